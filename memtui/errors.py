@@ -1,0 +1,28 @@
+"""The errors that a person is shown: each is one or two plain lines, with no traceback."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+
+class MemtuiError(Exception):
+    """Something memtui cannot do, in words for the person."""
+
+
+class Refused(MemtuiError):
+    """An action that was not carried out. Nothing was written."""
+
+
+class LockTimeout(MemtuiError, TimeoutError):
+    """Another process kept a lock for too long."""
+
+
+class Unreadable(MemtuiError, ValueError):
+    """A store file that cannot be read. `repair` describes a fix, where the format has one."""
+
+    def __init__(self, path: Path | str, cause: str, line: int | None = None, repair: str | None = None):
+        super().__init__(f"{path}, line {line}: {cause}" if line else f"{path}: {cause}")
+        self.path = Path(path)
+        self.cause = cause
+        self.line = line
+        self.repair = repair

@@ -1,0 +1,173 @@
+"""The small value types that every layer shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any, Literal, NamedTuple
+
+DAY = 86_400.0
+
+Severity = Literal["high", "medium", "low"]
+
+
+def digest(text: str) -> str:
+    """A 128-bit hash: wide enough that nobody can craft a text to match an approved one."""
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+
+
+class Note(NamedTuple):
+    """A remark on an entry that is milder than a flag, such as "past the load limit"."""
+
+    kind: str
+    why: str
+    start: int = 0
+    end: int = 0
+
+
+class Finding(NamedTuple):
+    """Why an entry is flagged. `start` and `end` count code points in the part named by `field`."""
+
+    kind: str
+    severity: Severity
+    start: int
+    end: int
+    why: str
+    field: str = "text"
+
+
+# Never changed once in a snapshot. Not `frozen`, which would triple the cost of opening a large store.
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One memory, as its store holds it."""
+
+    text: str
+    """Exactly what an edit replaces, with LF line ends."""
+    id: str = ""
+    """The store's own id. Formats that have none leave it empty, and the snapshot derives one."""
+    type: str = ""
+    title: str | None = None
+    agent: str = ""
+    fields: tuple[tuple[str, str], ...] = ()
+    """All else that the agent can read or that alters recall, as (name, value). No counters or dates."""
+    pinned: bool = False
+    """By the owner's own pin."""
+    superseded_by: str | None = None
+
+    # The rest is outside the fingerprint.
+    born: str = ""
+    """Where ids are reused: the creation time as stored, which tells two holders of an id apart."""
+    created: float | None = None
+    updated: float | None = None
+    """Unix seconds. Age runs from `updated`, or else from `created`."""
+    half_life: float | None = None
+    """In days, where the owner makes this entry fade."""
+    subject: str = ""
+    """What the text is about, where it makes no sense alone (an observation's entity)."""
+    where: str = ""
+    """Its place in the store for a person to find, such as `MEMORY.md:12`."""
+    scaffold: bool = False
+    """Structure with nothing in it (a bare heading): it comes and goes as its neighbours change."""
+    notes: tuple[Note, ...] = ()
+    raw: Any = None
+    """What the format needs to put this entry back. Plain JSON values; the ledger keeps it."""
+    place: Any = None
+    """The format's own pointer into the snapshot that the entry came from. Never kept."""
+    fingerprint: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        parts = [self.text, self.type, self.title or "", self.agent, self.superseded_by or ""]
+        for name_and_value in self.fields:
+            parts += name_and_value
+        joined = "\0".join(parts)
+        if joined.count("\0") >= len(parts):  # A NUL in the content could pass for a boundary.
+            joined = ascii(parts)
+        self.fingerprint = digest(("+" if self.pinned else "-") + joined)
+
+    @property
+    def key(self) -> str:
+        """Its identity within one snapshot."""
+        return f"{self.id}@{self.born}" if self.born else self.id
+
+    @property
+    def time(self) -> float | None:
+        return self.created if self.updated is None else self.updated
+
+    @property
+    def gist(self) -> str:
+        """The text to compare and to embed."""
+        return f"{self.subject}: {self.text}" if self.subject else self.text or self.title or ""
+
+    def readable(self) -> list[tuple[str, str]]:
+        """Every piece that an agent can read, by name."""
+        named = [("text", self.text), ("title", self.title or ""), ("type", self.type), ("agent", self.agent)]
+        return [(name, value) for name, value in (*named, *self.fields) if value]
+
+
+def decay(age_seconds: float, half_life_days: float | None) -> float:
+    """The share of its score that an entry keeps. Dates in the future count as now."""
+    return float(0.5 ** (max(age_seconds, 0.0) / DAY / half_life_days)) if half_life_days else 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Add:
+    """A new entry. `type` None means the format's default."""
+
+    text: str
+    type: str | None = None
+    title: str | None = None
+    agent: str = ""
+    beside: Entry | None = None
+    """An entry that it replaces: take its scope, type and place where the format has those."""
+    owner_rules: bool = False
+    """Saved as an agent would: the owner's duplicate refusal or replacement applies."""
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """None leaves a part as it is."""
+
+    entry: Entry
+    text: str | None = None
+    title: str | None = None
+    type: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+    absorbs: tuple[Entry, ...] = ()
+    """In a merge, the entries of this store whose tags and anchors it takes over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    entry: Entry
+    heir: Entry | None = None
+    """In a merge or supersede, the entry of this store that links to `entry` should now point at."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    entry: Entry
+    on: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Supersede:
+    """The owner's own link. Sent only to stores that declare it."""
+
+    entry: Entry
+    by: Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Restore:
+    """Bring back `old`, which has no `place`, so that it has the same fingerprint again.
+
+    It takes the place of `over`. With no `over` it returns as near to where it was as `old.raw` tells,
+    under a fresh id if its own is taken.
+    """
+
+    old: Entry
+    over: Entry | None = None
+
+
+Edit = Add | Update | Delete | Pin | Supersede | Restore

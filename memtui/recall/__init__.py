@@ -1,0 +1,1 @@
+"""Embedders, the vector cache, token counting, and memtui's own ranking."""

@@ -1,0 +1,1 @@
+"""One module for each format, and the safe reading and writing that they share."""

@@ -1,0 +1,245 @@
+"""The contract between a format and the rest of memtui.
+
+A format is pure: it turns an image (the store's bytes) into entries, and edits into a new image.
+Reading, locking order, atomic writes, the journal, undo and crash recovery are shared.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from memtui.errors import Refused, Unreadable
+from memtui.model import Edit, Entry, Note
+from memtui.stores import limits
+from memtui.stores.files import is_within, read_file
+from memtui.stores.places import Places
+from memtui.stores.serving import Request, Served, Tools
+
+Image = dict[str, bytes]
+"""A store's parts: files by absolute path, and database rows by `database.Table.part`. Absent means missing."""
+
+
+class Duplicate(Refused):
+    """The owner's rules drop this write, because the store already says it."""
+
+    def __init__(self, existing: Entry):
+        super().__init__(f"not saved: it duplicates {existing.id}")
+        self.existing = existing
+
+
+@dataclass(frozen=True, slots=True)
+class Abilities:
+    """What a store can do. The layers above ask this, never which format it has."""
+
+    own_ids: bool = False
+    titles: bool = False
+    """`Update.title` works."""
+    types: tuple[str, ...] = ()
+    """The types on offer to `Add` and `Update`, the default first. Empty: the type cannot be set."""
+    fields: tuple[str, ...] = ()
+    """The names in `Entry.fields` that `Update.fields` can set."""
+    pin: Literal["native", "moves", "none"] = "none"
+    """`Pin` sets the owner's own flag, or moves the entry to where it is loaded, or is never sent."""
+    pin_effect: str = "the agent has no pins, so only memtui guards it"
+    supersede: bool = False
+    ranks: bool = False
+    """The owner answers a query. Otherwise `serve` is only asked for the start-of-run context."""
+    decays: bool = False
+    """`Entry.half_life` is the whole truth about fading here."""
+    lasting_type: str | None = None
+    """A type that does not fade."""
+    revisions_advance: bool = False
+    """Undoing a change must move a revision or update time on, so old bytes are not put back."""
+
+
+class Gauge(NamedTuple):
+    """How full a capped store is."""
+
+    used: int
+    limit: int
+    unit: str
+    when_full: str
+    """What the owner then does, in a few words."""
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """A store as read at one moment."""
+
+    image: Image
+    entries: list[Entry]
+    abilities: Abilities
+    gauges: Sequence[Gauge] = ()
+    read_only: str | None = None
+    """Why nothing may be written, even by force: a newer version, a managed file."""
+    owner_error: str | None = None
+    """Why the owner cannot load what memtui has read."""
+    repair: str | None = None
+    """What `Store.repair` would do about it."""
+    warnings: Sequence[str] = ()
+    native: Any = None
+    """The format's own parsed form, for `apply` and `serve`."""
+
+    def __post_init__(self) -> None:
+        """Give every entry a key of its own."""
+        self.by_key: dict[str, Entry] = {}
+        repeats: dict[str, int] = {}
+        for entry in self.entries:
+            derived = not entry.id
+            if derived:
+                entry.id = entry.fingerprint[:8]
+            plain = entry.id
+            while entry.key in self.by_key:
+                repeats[plain] = repeats.get(plain, 1) + 1
+                entry.id = f"{plain}.{repeats[plain]}"
+            if entry.id != plain and not derived:
+                entry.notes += (Note("odd", f"an earlier entry also has the id {plain}"),)
+            self.by_key[entry.key] = entry
+
+
+@dataclass(eq=False)
+class Store(ABC):
+    """One store on disk. These fields alone must rebuild it: the journal reopens stores from them."""
+
+    path: Path
+    """The same however the store was found or named: the ledger files everything under it."""
+    scope: Literal["project", "user"] = "project"
+    project: Path | None = None
+    """The project that it belongs to, if known. It may be gone."""
+    boundary: Path | None = None
+    """No link is followed out of this folder. Discovery sets it for stores inside a project."""
+
+    format: ClassVar[str]
+    """The name of the format in reports."""
+    owner: ClassVar[str]
+    """The agent's name for a person: "Claude Code"."""
+    file_limit: ClassVar[int] = limits.TEXT_BYTES
+    owner_writes_in_place: ClassVar[bool] = True
+    """A reader can catch a half-written file."""
+    owner_locks: ClassVar[bool] = False
+    """`lock` keeps the owner out, so a write need not be checked again afterwards."""
+    hazard_can_be_accepted: ClassVar[bool] = False
+    """The person may allow writes once and for all, having read the `hazard`."""
+
+    @classmethod
+    @abstractmethod
+    def discover(cls, places: Places) -> Iterable[Self]:
+        """The stores that exist in this format's known places. Quick; never writes or raises."""
+
+    @classmethod
+    @abstractmethod
+    def recognise(cls, path: Path) -> Iterable[Self]:
+        """The stores that a person means by this absolute file or folder; none if it is not this format.
+
+        A damaged or missing file is claimed when its name and place tell the format. Never raises.
+        """
+
+    @abstractmethod
+    def parse(self, image: Image) -> Snapshot:
+        """Raises only `Unreadable`. An empty image is an empty store."""
+
+    @abstractmethod
+    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+        """The whole image after the edits, in one pass, or `Refused`. Changes neither disk nor `snapshot`.
+
+        The edits' entries are from `snapshot`, and no entry is the target of two.
+        """
+
+    @abstractmethod
+    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+        """What the owner gives its agent."""
+
+    @property
+    def label(self) -> str:
+        """A short name that tells it from the other open stores."""
+        return f"{self.format} ({self.scope})"
+
+    def files(self) -> Iterable[Path]:
+        """The files to read and to watch, present or not. Called several times a second."""
+        return (self.path,)
+
+    def watched(self) -> Iterable[Path]:
+        """The files whose change means that the store has changed."""
+        return self.files()
+
+    def read(self) -> Image:
+        image: Image = {}
+        total = 0
+        for path in self.files():
+            if not self.may_follow(path):
+                if path == self.path:
+                    raise Unreadable(path, "is a link out of the project; name its target to open it")
+            elif (data := read_file(path, self.file_limit)) is not None:
+                image[str(path)] = data
+                total += len(data)
+                if total > limits.STORE_BYTES:
+                    raise Unreadable(
+                        self.path, f"is over the limit of {limits.STORE_BYTES // limits.MIB} MiB"
+                    )
+        return image
+
+    def may_follow(self, path: Path) -> bool:
+        return self.boundary is None or is_within(path, self.boundary)
+
+    def lock(self) -> AbstractContextManager[object]:
+        """The owner's lock, held from the last read to the rename."""
+        return nullcontext()
+
+    def clear_stale_lock(self) -> None:  # noqa: B027 (optional)
+        """Remove what a killed memtui left of `lock`."""
+
+    def hazard(self) -> str | None:
+        """Why a write would not hold or could do harm just now, and the way on. `--force` overrides it."""
+        return None
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        """Said at the moment of an edit: it needs a restart, or the owner may write over it."""
+        return None
+
+    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+        """Other entries that go or are reworded when `entry` is changed or deleted."""
+        return ()
+
+    def repair(self, image: Image) -> Image:
+        """Carry out the `repair` that a snapshot or an `Unreadable` offered, losing no memory."""
+        raise Refused(f"{self.path}: memtui knows no repair for this")
+
+    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+        """Replace these secrets wherever the store holds them: text, titles, metadata, history."""
+        return {part: replace_in_bytes(data, replacements) for part, data in snapshot.image.items()}
+
+    def erase_traces(self) -> list[str]:
+        """After a purge or redaction: clear free pages and logs, and name the copies out of reach."""
+        return []
+
+    @property
+    def identity(self) -> str:
+        """The path with links resolved, so that one store has one history."""
+        return os.path.realpath(self.path)
+
+
+def replace_in_bytes(data: bytes, replacements: Mapping[str, str]) -> bytes:
+    """Replace each text as it is, with CRLF, in UTF-16, and as JSON spells it (once or nested)."""
+    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
+    for secret in sorted(replacements, key=len, reverse=True):
+        for spelling in spellings(secret):
+            data = data.replace(
+                spelling.encode(encoding, "surrogatepass"), replacements[secret].encode(encoding)
+            )
+    return data
+
+
+def spellings(text: str) -> list[str]:
+    """The ways that `text` can stand in a file, longest first."""
+    forms = {text, text.replace("\n", "\r\n")}
+    for _ in range(2):
+        forms |= {json.dumps(form, ensure_ascii=flag)[1:-1] for form in forms for flag in (True, False)}
+    forms |= {form.replace("/", "\\/") for form in forms}
+    return sorted(forms, key=len, reverse=True)

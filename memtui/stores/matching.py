@@ -1,0 +1,66 @@
+"""Telling which entry became which, in formats that have no ids."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from memtui.model import Entry
+
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w+")
+_ALIKE = 0.5
+_ALIKE_IN_PLACE = 0.25
+_COMMON_WORD = 200
+
+
+def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]:
+    """Pairs of indexes (old, new) that are one entry before and after: same content, text, then wording."""
+    pairs: list[tuple[int, int]] = []
+    free_old, free_new = dict(enumerate(old)), dict(enumerate(new))
+
+    def take(old_index: int, new_index: int) -> None:
+        pairs.append((old_index, new_index))
+        del free_old[old_index], free_new[new_index]
+
+    sames: tuple[Callable[[Entry], str], ...] = (lambda entry: entry.fingerprint, lambda entry: entry.text)
+    for same in sames:
+        waiting: dict[str, list[int]] = {}
+        for index in reversed(free_old):
+            waiting.setdefault(same(free_old[index]), []).append(index)
+        for index, entry in list(free_new.items()):
+            if candidates := waiting.get(same(entry)):
+                take(candidates.pop(), index)
+    for _, old_index, new_index in sorted(_resemblances(free_old, free_new), reverse=True):
+        if old_index in free_old and new_index in free_new:
+            take(old_index, new_index)
+    return pairs
+
+
+def _words(entry: Entry) -> set[str]:
+    return set(_WORD.findall(entry.text.casefold()))
+
+
+def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[tuple[float, int, int]]:
+    if not old or not new:
+        return []
+    old_words = {index: _words(entry) for index, entry in old.items()}
+    holders: dict[str, list[int]] = {}
+    for index, words in old_words.items():
+        for word in words:
+            holders.setdefault(word, []).append(index)
+    found = []
+    for new_index, entry in new.items():
+        words = _words(entry)
+        shared = Counter(
+            i for word in words if len(holders.get(word, ())) < _COMMON_WORD for i in holders.get(word, ())
+        )
+        for old_index, _ in shared.most_common(5):
+            theirs, former = old_words[old_index], old[old_index]
+            common = len(words & theirs)
+            # The mean of two shares, so that a sentence added to a short entry still reads as an edit.
+            score = common / (len(words) + len(theirs)) + common / min(len(words), len(theirs)) / 2
+            in_place = bool(entry.where) and (entry.where, entry.title) == (former.where, former.title)
+            if score >= (_ALIKE_IN_PLACE if in_place else _ALIKE):
+                found.append((score + 0.1 * in_place, old_index, new_index))
+    return found

@@ -1,0 +1,70 @@
+"""The surroundings that discovery searches, and the record of where it looked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memtui.errors import Unreadable
+from memtui.stores.files import read_file
+
+
+def repository_root(folder: Path) -> Path | None:
+    """The nearest folder at or above `folder` that holds a `.git`."""
+    return next((place for place in (folder, *folder.parents) if os.path.exists(place / ".git")), None)
+
+
+@dataclass
+class Places:
+    home: Path
+    cwd: Path
+    project: Path
+    """The repository around `cwd`, or else `cwd`."""
+    environ: Mapping[str, str]
+    all_projects: bool = False
+    looked: list[Path] = field(default_factory=list)
+
+    @classmethod
+    def around(cls, folder: Path, all_projects: bool = False) -> Places:
+        cwd = Path(os.path.realpath(folder))
+        return cls(Path.home(), cwd, repository_root(cwd) or cwd, os.environ, all_projects)
+
+    def look(self, path: Path) -> bool:
+        """Whether something is at `path`. `memtui stores` lists every path asked about."""
+        self.looked.append(path)
+        return os.path.lexists(path)
+
+    def folders_in(self, path: Path) -> list[Path]:
+        """The folders directly inside `path`, sorted; none if it cannot be listed."""
+        self.looked.append(path / "*")
+        try:
+            with os.scandir(path) as children:
+                return sorted(Path(child.path) for child in children if child.is_dir())
+        except OSError:
+            return []
+
+    def from_environment(self, name: str) -> Path | None:
+        value = self.environ.get(name, "").strip()
+        if value == "~" or value.startswith("~/"):
+            return self.home / value[2:]
+        return self.cwd / value if value else None
+
+    @property
+    def main_checkout(self) -> Path:
+        """The project, or for a linked git worktree the checkout that it belongs to."""
+        try:
+            pointer = os.fsdecode(read_file(self.project / ".git", 4096) or b"")
+        except Unreadable:
+            return self.project
+        git_folder = Path(os.path.normpath(self.project / pointer.removeprefix("gitdir:").strip()))
+        if git_folder.parts[-3:-1] != (".git", "worktrees"):
+            return self.project
+        # A cloned project could name any checkout here, so that checkout must name it back.
+        try:
+            back = os.fsdecode(read_file(git_folder / "gitdir", 4096) or b"").strip()
+        except (Unreadable, ValueError):
+            return self.project
+        linked = os.path.realpath(git_folder / back) == os.path.realpath(self.project / ".git")
+        return git_folder.parents[2] if linked else self.project
