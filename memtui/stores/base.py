@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from memtui.errors import Refused, Unreadable
 from memtui.model import Edit, Entry, Note
@@ -22,8 +22,12 @@ from memtui.stores.files import is_within, read_file
 from memtui.stores.places import Places
 from memtui.stores.serving import Request, Served, Tools
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 Image = dict[str, bytes]
-"""A store's parts: files by absolute path, and database rows by `database.Table.part`. Absent means missing."""
+"""A store's parts: files by absolute path, and database rows by `database.Table.part`."""
 
 
 class Duplicate(Refused):
@@ -206,6 +210,10 @@ class Store(ABC):
     def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
         """Other entries that go or are reworded when `entry` is changed or deleted."""
         return ()
+
+    def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:
+        """The store's own unit vectors, where it says that all-MiniLM-L6-v2 made them."""
+        return {}
 
     def repair(self, image: Image) -> Image:
         """Carry out the `repair` that a snapshot or an `Unreadable` offered, losing no memory."""

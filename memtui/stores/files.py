@@ -52,7 +52,7 @@ def _kind_of(mode: int) -> str:
 
 
 def walk(folder: Path, suffix: str) -> Iterator[Path]:
-    """Files below `folder` whose names end in `suffix`, in any letter case. Linked folders are not entered."""
+    """Files below `folder` that end in `suffix`, in any letter case. Linked folders are not entered."""
     seen = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != ".git")
@@ -122,7 +122,8 @@ def decode(path: Path | str, data: bytes, fallback: str | None = None) -> Decode
 
 def splice(text: str, cuts: Iterable[tuple[int, int, str]]) -> str:
     """Replace each (start, end) of `text` in one pass. Insertions at one point keep their order."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, replacement in sorted(cuts, key=lambda cut: cut[:2]):
         if start < done:
             raise Refused("two of these changes touch the same text; make them one at a time")
