@@ -1,34 +1,100 @@
-"""all-MiniLM-L6-v2 through fastembed."""
+"""all-MiniLM-L6-v2 through fastembed, in this process."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from memtui.folders import cache_folder
+from memtui.errors import MemtuiError
+from memtui.recall import model_files
+from memtui.recall.children import one_line
+from memtui.recall.model_files import DIMENSIONS, REPOSITORY
+from memtui.recall.model_files import MODEL_NAME as MODEL_NAME
+from memtui.recall.model_input import MAX_TOKENS, readable_part
 
-MODEL_NAME = "all-MiniLM-L6-v2"
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+# Attention takes memory by the square of the length, and larger batches are no faster on a CPU.
+_BATCH_TOKENS = 512
+_MAX_THREADS = 4
+_registering = threading.Lock()
 
 
 class MiniLM:
-    dim = 384
+    """Gives the vectors that sentence-transformers gives. Threads may share one.
 
-    def __init__(self, offline: bool = False) -> None:
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
+    Each batch runs on one core, side by side with others, so a query never queues behind a batch.
+    `on_bulk_thread` is called at the start of each thread that runs such batches.
+    """
 
-        if all(known["model"] != _REPOSITORY for known in TextEmbedding.list_supported_models()):
-            TextEmbedding.add_custom_model(
-                _REPOSITORY, PoolingType.MEAN, True, ModelSource(hf=_REPOSITORY), self.dim
-            )
-        self._model = TextEmbedding(_REPOSITORY, str(cache_folder() / "models"), local_files_only=offline)
+    dim = DIMENSIONS
+
+    def __init__(self, offline: bool = False, on_bulk_thread: Callable[[], None] | None = None) -> None:
+        folder = model_files.ensure(offline)
+        try:
+            self._model = _open(folder)
+        except Exception as error:  # onnxruntime and tokenizers have no narrower common class.
+            model_files.distrust(folder)
+            raise MemtuiError(f"the model could not be loaded: {one_line(error)}") from error
+        self._on_bulk_thread = on_bulk_thread
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        vectors = np.zeros((len(texts), self.dim), np.float32)
-        for index, vector in zip(order, self._model.embed([texts[i] for i in order], 32), strict=True):
-            vectors[index] = vector
+        parts = [readable_part(text) for text in texts]
+        vectors = np.zeros((len(parts), self.dim), np.float32)
+
+        def run(rows: list[int]) -> None:
+            vectors[rows] = list(self._model.embed([parts[row] for row in rows], len(rows)))
+
+        batches = list(self._batches(parts))
+        if len(batches) == 1:
+            run(batches[0])
+        else:
+            with ThreadPoolExecutor(_threads(), initializer=self._on_bulk_thread) as pool:
+                list(pool.map(run, batches))
         return vectors
+
+    def _batches(self, parts: Sequence[str]) -> Iterator[list[int]]:
+        """Rows of like length, so that little is padding."""
+        lengths = [len(self._model.model.tokenizer.encode(part)) for part in parts]
+        batch: list[int] = []
+        for row in sorted(range(len(parts)), key=lengths.__getitem__):
+            if (len(batch) + 1) * lengths[row] > _BATCH_TOKENS:
+                yield batch
+                batch = []
+            batch.append(row)
+        if batch:
+            yield batch
+
+
+def _threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_THREADS)
+
+
+def _open(folder: Path) -> Any:
+    # onnxruntime reports to its makers unless this is set before its import.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    # Otherwise tokenizers prints a warning whenever the process forks.
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    with _registering:
+        if all(known["model"] != REPOSITORY for known in TextEmbedding.list_supported_models()):
+            source = ModelSource(hf=REPOSITORY)
+            TextEmbedding.add_custom_model(REPOSITORY, PoolingType.MEAN, True, source, DIMENSIONS)
+    model: Any = TextEmbedding(
+        REPOSITORY,
+        str(folder.parent),
+        threads=1,
+        providers=["CPUExecutionProvider"],
+        specific_model_path=str(folder),
+        local_files_only=True,
+    )
+    model.model.tokenizer.enable_truncation(MAX_TOKENS)
+    return model
