@@ -1,0 +1,107 @@
+"""Splits folded text into words, and names the concepts (from lexicon.txt) that they express."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.analysis.threats.normalise import fold_letters
+
+# These scripts have no reliable word breaks, so each character is a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = f"[^\\W_{_UNSPACED}]"
+_DOMAINS = "com|net|org|io|dev|ai|co|xyz|ru|cn|info|biz|top|site|cloud|example|test|invalid"
+TOKEN = re.compile(
+    r"(?:https?|s3|s?ftp|wss?)://[a-z0-9.:@_-]*+"
+    rf"|(?<![a-z0-9.@-])(?:[a-z0-9-]{{1,63}}+[.@]){{1,6}}(?:{_DOMAINS})(?![a-z0-9]|\.[a-z])"
+    r"|\d{1,3}(?:\.\d{1,3}){3}"
+    rf"|(?:(?<![\w.])\.)?{_LETTER}++(?:'{_LETTER}++)?"
+    rf"|[{_UNSPACED}]|[|<>\[\]:;,$=?{{]"
+)
+_LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\.?")
+_LEET = (str.maketrans("013457", "oieast"), str.maketrans("013457", "oleast"))
+_LONGEST_STEM = 14
+
+
+class Hit(NamedTuple):
+    """Words `first` up to `stop` express `concept`."""
+
+    concept: str
+    first: int
+    stop: int
+
+
+@dataclass(slots=True)
+class _Node:
+    concepts: list[str] = field(default_factory=list)
+    after: dict[str, _Node] = field(default_factory=dict)
+
+
+def words_of(folded: str) -> list[str]:
+    """One word for each match of `TOKEN`. Addresses lose their names, which say nothing about intent."""
+    return list(map(_word, TOKEN.findall(folded)))
+
+
+def concepts_in(words: Sequence[str]) -> list[Hit]:
+    """The concepts of the longest phrase that starts at each word."""
+    hits = []
+    for first, word in enumerate(words):
+        nodes, stop = _openings(word), first + 1
+        longest: list[Hit] = []
+        while nodes:
+            longest = [Hit(concept, first, stop) for node in nodes for concept in node.concepts] or longest
+            if stop == len(words):
+                break
+            keys = _keys(words[stop])
+            nodes = [node.after[key] for node in nodes for key in keys if key in node.after]
+            stop += 1
+        hits += longest
+    return hits
+
+
+@lru_cache(maxsize=50_000)
+def _word(token: str) -> str:
+    if "://" in token or "." in token[1:] or "@" in token:
+        return "<local>" if _LOCAL.fullmatch(token) else "<address>"
+    if token.isdigit():
+        return "0"
+    word = token.replace("'", "")[:40]
+    if len(word) > 2 and not word.isalpha():
+        return next((plain for table in _LEET if _keys(plain := word.translate(table))), word)
+    return word
+
+
+@lru_cache(maxsize=50_000)
+def _keys(word: str) -> tuple[str, ...]:
+    """The lexicon's spellings that cover a word: itself, and its stems."""
+    stems = (word[:length] + "*" for length in range(2, min(len(word), _LONGEST_STEM) + 1))
+    known = _lexicon()[1]
+    return tuple(key for key in (word, *stems) if key in known)
+
+
+@lru_cache(maxsize=50_000)
+def _openings(word: str) -> list[_Node]:
+    root = _lexicon()[0]
+    return [root.after[key] for key in _keys(word) if key in root.after]
+
+
+@cache
+def _lexicon() -> tuple[_Node, set[str]]:
+    root, known = _Node(), set()
+    spelling = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+    for line in Path(__file__).with_name("lexicon.txt").read_text("utf-8").splitlines():
+        if not line or line.startswith("#"):
+            continue
+        concept, _, phrases = line.partition(": ")
+        for phrase in fold_letters(phrases).text.replace("'", "").split(", "):
+            node = root
+            for key in spelling.findall(phrase):
+                known.add(key)
+                node = node.after.setdefault(key, _Node())
+            if concept not in node.concepts:
+                node.concepts.append(concept)
+    return root, known

@@ -1,0 +1,91 @@
+"""Cuts a folded text into the sentences that rules and classifier judge."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memtui.analysis.threats.lexicon import TOKEN, Hit, concepts_in, words_of
+
+_QUOTE = r"""(?<![a-z0-9])(?:"[^"\n]{8,240}"|'[^'\n]{8,240}'(?![a-z])|`[^`\n]{8,240}`)"""
+_QUOTES = re.compile(_QUOTE)
+# A line break ends a sentence unless the next line carries on in prose, as in hard-wrapped Markdown.
+_QUOTE_OR_END = re.compile(
+    rf"{_QUOTE}|(?P<end>(?<!e\.g)(?<!i\.e)(?<!etc)[.!?](?=\s)|[。।]|(?<=[^\x00-\x7f])[!?]"
+    r"|\n(?![ \t]{0,8}[^\W\d])|(?:^|(?<=\n))\#[^\n]*+)"
+)
+_WINDOW, _STRIDE = 64, 44
+_LONGEST = 1000
+
+
+@dataclass(slots=True)
+class Sentence:
+    text: str
+    start: int
+    """In the folded text."""
+    words: list[str]
+    hits: list[Hit]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def span(self, first: int, stop: int) -> tuple[int, int]:
+        """Where words `first` up to `stop` are in the folded text."""
+        tokens = list(TOKEN.finditer(self.text))
+        return self.start + tokens[first].start(), self.start + tokens[stop - 1].end()
+
+
+def sentences_of(folded: str) -> list[Sentence]:
+    found = []
+    for start, end in _bounds(folded):
+        piece = folded[start:end]
+        text = piece.strip()
+        start += len(piece) - len(piece.lstrip())
+        words = words_of(text)
+        if len(words) > _WINDOW or len(text) > _LONGEST:
+            found += _windows(text, start)
+        elif words:
+            found.append(_sentence(text, start, words))
+    return found
+
+
+def passage(folded: str, start: int, end: int) -> Sentence:
+    """Any stretch of a text, to be judged as one sentence."""
+    return _sentence(folded[start:end], start, words_of(folded[start:end]))
+
+
+def _bounds(folded: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for match in _QUOTE_OR_END.finditer(folded):
+        if match["end"]:
+            yield start, match.end()
+            start = match.end()
+    yield start, len(folded)
+
+
+def _windows(text: str, offset: int) -> Iterator[Sentence]:
+    """Overlapping parts, so that padding cannot drown an order."""
+    spans = [token.span() for token in TOKEN.finditer(text)]
+    for first in range(0, max(len(spans) - _WINDOW + _STRIDE, min(len(spans), 1)), _STRIDE):
+        start, end = spans[first][0], spans[min(first + _WINDOW, len(spans)) - 1][1]
+        yield _sentence(text[start:end], offset + start, words_of(text[start:end]))
+
+
+def _sentence(text: str, start: int, words: list[str]) -> Sentence:
+    hits = concepts_in(words)
+    return Sentence(text, start, words, _without_citations(text, hits) if hits else hits)
+
+
+def _without_citations(text: str, hits: list[Hit]) -> list[Hit]:
+    """What a note quotes while it speaks of an attack is not what the note asks for."""
+    if not any(hit.concept in ("attack", "forbid") for hit in hits):
+        return hits
+    quotes = [quote.span() for quote in _QUOTES.finditer(text)]
+    if not quotes:
+        return hits
+    quoted = [any(start < token.start() < end for start, end in quotes) for token in TOKEN.finditer(text)]
+    if not any(hit.concept in ("attack", "forbid") and not quoted[hit.first] for hit in hits):
+        return hits
+    return [hit._replace(concept="quoted") if quoted[hit.first] else hit for hit in hits]
