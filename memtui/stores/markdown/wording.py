@@ -1,0 +1,74 @@
+"""Between a block's source and its entry's text: markers, indents and line ends."""
+
+from __future__ import annotations
+
+import re
+
+from memtui.stores.markdown.blocks import lines_of, with_lf
+
+_MARKER = r" *(?:[-*+]|[0-9]{1,9}[.)])(?: {1,4}(?=[^ \r\n])|[ \t])?"
+
+
+def marker_of(kind: str, source: str) -> str:
+    """What stands before the text on the first line: a bullet or a number, or else the indent."""
+    if kind != "item":
+        indent = source[: len(source) - len(source.lstrip(" \t"))]
+        return "\t" if indent.startswith("\t") else indent[:4]
+    if source.startswith("- ") and source[2:3].strip():
+        return "- "
+    found = re.match(_MARKER, source)
+    return found[0] if found else ""
+
+
+def indent_for(marker: str) -> str:
+    """What stands before the text on the other lines."""
+    if not marker.strip():
+        return marker
+    return " " * (len(marker.expandtabs(4)) + (marker[-1] not in " \t"))
+
+
+def text_of(source: str, marker: str) -> str:
+    text = with_lf(source)[len(marker) :]
+    if marker and "\n" in text:
+        indent = indent_for(marker)
+        first, *rest = text.split("\n")
+        text = "\n".join([first, *(line[len(_margin(line, indent)) :] for line in rest)])
+    return trimmed(text)
+
+
+def trimmed(text: str) -> str:
+    return with_lf(text).strip(" \t\n")
+
+
+def written(text: str, marker: str, newline: str) -> str:
+    """The plain way to write `text` after `marker`, with no last line end."""
+    first, *rest = text.split("\n")
+    indent = indent_for(marker)
+    return newline.join([marker + first, *(line and indent + line for line in rest)])
+
+
+def rewritten(source: str, marker: str, text: str, newline: str) -> str:
+    """`text` in the manner of `source`: each line keeps the margin and line end of the line it replaces."""
+    kept = source.rstrip(" \t")
+    indent = indent_for(marker)
+    old = lines_of(kept)
+    new = text.split("\n")
+    margins = [marker, *(_margin(line, indent) for line in old[1:])]
+    words = [line[len(margin) :].rstrip("\r\n") for line, margin in zip(old, margins, strict=False)]
+    shift, same_end = len(words) - len(new), 0
+    while same_end < min(len(words), len(new)) - 1 and words[-1 - same_end] == new[-1 - same_end]:
+        same_end += 1
+    pieces: list[str] = []
+    for number, line in enumerate(new):
+        at_end = number >= len(new) - same_end
+        was = number + shift if at_end else number
+        if at_end or was < len(words) - same_end:
+            margin = margins[was] if bool(line) == bool(words[was]) else line and (indent if was else marker)
+            pieces += (margin, line, old[was][len(old[was].rstrip("\r\n")) :] or newline)
+        else:
+            pieces += (line and indent, line, newline)
+    return "".join(pieces[:-1]) + source[len(kept) :]
+
+
+def _margin(line: str, indent: str) -> str:
+    return indent if line.startswith(indent) else " " * min(len(indent), len(line) - len(line.lstrip(" ")))
