@@ -1,0 +1,145 @@
+"""The signs that two readings are at odds, each with the terms that show it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memtui.analysis.pairs import lexicon
+from memtui.analysis.pairs.reading import SILENT, Reading
+from memtui.analysis.pairs.words import stem, stems
+
+
+def _related(pairs: Iterable[tuple[Iterable[str], Iterable[str]]]) -> dict[str, frozenset[str]]:
+    related: dict[str, frozenset[str]] = {}
+    for left, right in pairs:
+        for ones, others in ((stems(left), stems(right)), (stems(right), stems(left))):
+            for one in ones:
+                related[one] = related.get(one, frozenset()) | others - {one}
+    return related
+
+
+OPPOSITES = _related(lexicon.OPPOSITES)
+SYNONYMS = _related((group, group) for group in lexicon.SYNONYMS)
+RIVALS = _related((group, group) for group in lexicon.RIVALS)
+SUBJECTS = _related((group, group) for group in lexicon.SUBJECTS)
+_RELATIONS = frozenset(
+    ["to", "over", "than", "then", "into", "from", "not", "instead", "rather", "for", "on"]
+)
+_BEFORE, _AFTER = stem("before"), stem("after")
+
+
+class Sign(NamedTuple):
+    why: str
+    a: frozenset[str]
+    b: frozenset[str]
+    strength: float = 1.0
+
+
+def matched(
+    related: dict[str, frozenset[str]], ones: Iterable[str], others: frozenset[str]
+) -> frozenset[str]:
+    """Those of `ones` that are related to one of the others."""
+    return frozenset(one for one in ones if one in related and not related[one].isdisjoint(others))
+
+
+def other_number(a: Reading, b: Reading) -> Sign | None:
+    if not a.numbers or not b.numbers:
+        return None
+    ours, theirs = a.numbers - b.numbers, b.numbers - a.numbers
+    return Sign("they give different numbers", ours, theirs) if ours and theirs else None
+
+
+def denial(a: Reading, b: Reading) -> Sign | None:
+    """One denies what the other affirms. The strength is how much of the denied clause the other has."""
+    signs = []
+    for no, yes in ((a, b), (b, a)):
+        turned = (no.denied & yes.affirmed) - yes.denied
+        turned = turned - no.affirmed or (turned if not yes.denied else frozenset())
+        for term in sorted(turned):
+            position = no.terms.index(term)
+            clause = no.clause_of(position)
+            strength = len(clause & turned) / len(clause)
+            if position in no.aside:
+                why, ours, theirs = "one turns down what the other names", clause, clause & turned
+            else:
+                why, theirs = "one denies what the other says", clause & turned
+                ours = theirs | {no.terms[at] for at in no.negators}
+            signs.append(Sign(why, *((ours, theirs) if no is a else (theirs, ours)), strength))
+    return max(signs, key=lambda sign: (sign.strength, len(sign.a) + len(sign.b)), default=None)
+
+
+def opposite(a: Reading, b: Reading) -> Sign | None:
+    ours = matched(OPPOSITES, a.all - b.all, b.all - a.all)
+    if not ours:
+        return None
+    return Sign("they use opposite words", ours, matched(OPPOSITES, b.all - a.all, ours))
+
+
+def exchange(a: Reading, b: Reading) -> Sign | None:
+    """Two things change places round a middle that stays: "A calls B" and "B calls A"."""
+    if ("by" in a.all) != ("by" in b.all):
+        return None
+    runs = _common_runs(a, b)
+    for first, middle, last in zip(runs, runs[1:], runs[2:], strict=False):
+        if last[0][1] < middle[0][1] < first[0][1] and _binds(a, b, first, middle, last):
+            moved = frozenset(a.terms[at] for at, _ in first + last) - SILENT
+            if all(any(a.terms[at] in moved for at, _ in run) for run in (first, last)):
+                return Sign("two things have changed places", moved, moved)
+    return None
+
+
+_Run = list[tuple[int, int]]
+
+
+def _common_runs(a: Reading, b: Reading) -> list[_Run]:
+    """Stretches that both have, as positions in each, of the terms that each has once."""
+    ours, theirs = ([_BEFORE if term == _AFTER else term for term in side.terms] for side in (a, b))
+    counts = Counter(ours + theirs)
+    once = {term for term in set(ours).intersection(theirs) if counts[term] == 2}
+    once -= SILENT - _RELATIONS
+    places = {
+        term: (rank, at) for rank, (at, term) in enumerate(p for p in enumerate(theirs) if p[1] in once)
+    }
+    runs: list[_Run] = []
+    last = -2
+    for at, term in enumerate(ours):
+        if term in once:
+            rank, there = places[term]
+            if rank != last + 1:
+                runs.append([])
+            runs[-1].append((at, there))
+            last = rank
+    return runs
+
+
+def _binds(a: Reading, b: Reading, first: _Run, middle: _Run, last: _Run) -> bool:
+    """In a reordered list or sentence the pieces stand apart, or the little words move with them."""
+    if any(a.terms[at] in ("then", _BEFORE, _AFTER) for at, _ in middle):
+        return True
+    gaps = (
+        (a, first[-1][0], middle[0][0]),
+        (b, last[-1][1], middle[0][1]),
+        (a, middle[-1][0], last[0][0]),
+        (b, middle[-1][1], first[0][1]),
+    )
+    shapes = [
+        (side.clause[start] == side.clause[end], [t for t in side.terms[start + 1 : end] if t in SILENT])
+        for side, start, end in gaps
+    ]
+    tied = any(together and "or" not in between for together, between in shapes)
+    return tied and shapes[0] == shapes[1] and shapes[2] == shapes[3]
+
+
+def signs(a: Reading, b: Reading) -> dict[str, Sign]:
+    """Two reversals cancel: "A before B" is "B after A", and "not public" is "private"."""
+    found = {
+        test.__name__: sign for test in (other_number, exchange, opposite, denial) if (sign := test(a, b))
+    }
+    if "opposite" in found:
+        if "exchange" in found:
+            del found["opposite"], found["exchange"]
+        elif "denial" in found and found["denial"].strength >= 0.5:
+            del found["opposite"], found["denial"]
+    return found

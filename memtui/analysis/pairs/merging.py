@@ -1,0 +1,82 @@
+"""What to keep of a group of duplicates."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from memtui.analysis.pairs.contrast import signs
+from memtui.analysis.pairs.links import Span
+from memtui.analysis.pairs.reading import Reading
+from memtui.analysis.pairs.words import content, sentences, spans_outside, terms
+
+_LONGEST_COMPARED = 600
+_MOST_COMPARED = 20
+
+
+def best_to_keep(texts: Sequence[str]) -> int:
+    return max(range(len(texts)), key=lambda index: _worth(texts[index]))
+
+
+def _worth(text: str) -> tuple[int, bool, bool, int]:
+    well_cased = not text.isupper() and not text[:1].islower()
+    return len(content(terms(text))), well_cased, text.endswith((".", "。")), -len(text)
+
+
+def unique_spans(text: str, others: Sequence[str]) -> list[Span]:
+    return list(spans_outside(text, {term for other in others for term in terms(other)}))
+
+
+def merged_text(texts: Sequence[str]) -> str:
+    fullest, *others = sorted(texts, key=_worth, reverse=True)
+    kept = _Kept()
+    for start, end in sentences(fullest):
+        kept.add(fullest[start:end])
+    merged = fullest
+    for text in others:
+        for start, end in sentences(text):
+            if not kept.says(sentence := text[start:end]):
+                kept.add(sentence)
+                merged = merged.rstrip() + _separator(merged, sentence) + sentence
+    return merged
+
+
+def _separator(text: str, sentence: str) -> str:
+    if "\n" in text or "\n" in sentence or sentence.startswith(("- ", "* ", "#", "|", ">")):
+        return "\n"
+    return " " if text.rstrip().endswith((".", "!", "?", "。")) else "\n"
+
+
+class _Kept:
+    def __init__(self) -> None:
+        self._wordings: set[tuple[str, ...]] = set()
+        self._holding: dict[str, list[Reading]] = defaultdict(list)
+
+    def add(self, sentence: str) -> None:
+        self._wordings.add(_wording(sentence))
+        if len(sentence) <= _LONGEST_COMPARED:
+            reading = Reading(sentence)
+            for term in reading.said:
+                self._holding[term].append(reading)
+
+    def says(self, sentence: str) -> bool:
+        """In doubt it does not: a repeated sentence is a smaller harm than a lost one."""
+        if _wording(sentence) in self._wordings:
+            return True
+        if len(sentence) > _LONGEST_COMPARED or _is_code(sentence):
+            return False
+        new = Reading(sentence)
+        holders = min((self._holding[term] for term in sorted(new.said)), key=len, default=[])
+        return any(
+            new.affirmed <= old.affirmed and new.denied <= old.denied and not signs(old, new)
+            for old in holders[:_MOST_COMPARED]
+        )
+
+
+def _is_code(sentence: str) -> bool:
+    return "\n" in sentence
+
+
+def _wording(sentence: str) -> tuple[str, ...]:
+    """In code, case and punctuation count."""
+    return (sentence,) if _is_code(sentence) else terms(sentence) or (sentence,)

@@ -1,0 +1,137 @@
+"""What one short text says: its terms in order, their clauses, and which of them it denies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memtui.analysis.pairs import lexicon
+from memtui.analysis.pairs.links import Span
+from memtui.analysis.pairs.words import TERMS, WORD, is_number, joined, stem, stems
+
+_BREAKS = frozenset(",;:.!?()—–|\n，。；：、")
+_OPENERS = stems(lexicon.CLAUSE_OPENERS)
+_CHANGES = lexicon.CHANGES
+_VERBS = lexicon.VERBS | lexicon.AUXILIARIES
+_LABELS = stems(lexicon.LABELS)
+_PREFERS = stems(["prefer", "choose", "favour", "favor", "pick", "like"])
+_MOVES = stems(lexicon.CHANGES) - lexicon.GLUE
+_ENDS_ASIDE = frozenset(["to", "for", "in", "on", "with", "by", "as", "at"]) | lexicon.AUXILIARIES
+_REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "deprecated", "gone", "decommissioned"])
+SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
+_REPLACE = stem("replace")
+
+
+class Reading:
+    """The lists run in step, one item for each term."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.terms: list[str] = []
+        self.written: list[str] = []
+        self.spans: list[Span] = []
+        self.clause: list[int] = []
+        self.names: set[str] = set()
+        self._cut(text)
+        self.all = frozenset(self.terms)
+        self.said = self.all - SILENT
+        self.numbers = frozenset(filter(is_number, self.said))
+        self.changed = not _CHANGES.isdisjoint(self.written)
+        self.negators = [i for i, term in enumerate(self.terms) if term in lexicon.NEGATORS]
+        self.aside = self._set_aside()
+        self.denied, self.affirmed = self._sides()
+
+    def _cut(self, text: str) -> None:
+        clause = last = 0
+        for word in WORD.finditer(text):
+            span, written = word.span(), word[0]
+            gap, lower = text[last : span[0]], written.lower()
+            opens = gap != " " and not _BREAKS.isdisjoint(gap)
+            clause += opens or lower in lexicon.CLAUSE_OPENERS
+            is_name = (
+                (written[1:] != lower[1:] and not text.isupper())
+                or (written != lower and last > 0 and not opens)
+                or not (written.isalpha() or written.replace("-", "").replace("'", "").isalpha())
+                or gap[-1:] == "`"
+            )
+            last = span[1]
+            for term in TERMS[written]:
+                self.terms.append(term)
+                self.written.append(lower)
+                self.spans.append(span)
+                self.clause.append(clause)
+                if is_name and not is_number(term):
+                    self.names.add(term)
+
+    def _set_aside(self) -> set[int]:
+        """Positions of what is named only to be turned down: "not B", "instead of B", "moved from B"."""
+        aside: set[int] = set()
+        for position in range(len(self.terms) - 1):
+            if self._turns_down(position):
+                if position in self.negators:
+                    self.negators.remove(position)
+                for following in range(position + 1, min(position + 6, len(self.terms))):
+                    ended = self.terms[following] in _ENDS_ASIDE and following > position + 1
+                    if ended or self.clause[following] != self.clause[position]:
+                        break
+                    aside.add(following)
+        return aside
+
+    def _turns_down(self, position: int) -> bool:
+        term, following = self.terms[position], self.terms[position + 1]
+        if term in lexicon.CONTRASTS:
+            return term != "instead" or following == "of"
+        if term in ("from", "off"):
+            return not _MOVES.isdisjoint(self.terms[:position]) and self.changed
+        if term == "over":
+            return not _PREFERS.isdisjoint(self.terms[:position])
+        if term == _REPLACE:
+            return following not in ("by", "with")
+        return self.written[position] in _REMOVALS and following not in SILENT
+
+    def _sides(self) -> tuple[frozenset[str], frozenset[str]]:
+        negative: set[int] = set()
+        for position in self.negators:
+            negative ^= {self.clause[position]}
+        if not negative and not self.aside:
+            return frozenset(), self.said
+        denied, affirmed = set(), set()
+        for position, term in enumerate(self.terms):
+            is_denied = (self.clause[position] in negative) != (position in self.aside)
+            (denied if is_denied else affirmed).add(term)
+        return self.said & denied, self.said & affirmed
+
+    def verb_position(self) -> int | None:
+        """Where the subject seems to end. An order has no subject: its verb comes first."""
+        for position, word in enumerate(self.written):
+            if word in _VERBS or (position and word.endswith("ed") and len(word) > 4):
+                return position
+        return None
+
+    def labels(self) -> set[str]:
+        """Numbers that name a thing, as in "ticket 12" and "#12"."""
+        return {
+            term
+            for position, term in enumerate(self.terms)
+            if term in self.numbers
+            and (
+                self.text[: self.spans[position][0]].endswith("#")
+                or (position and self.terms[position - 1] in _LABELS and self._touches_last(position))
+            )
+        }
+
+    def _touches_last(self, position: int) -> bool:
+        singular = not self.written[position - 1].endswith("s")
+        return singular and self.clause[position] == self.clause[position - 1]
+
+    def clause_of(self, position: int) -> frozenset[str]:
+        """What the clause round this position says, or the part that is set aside if it is in one."""
+        clause, is_aside = self.clause[position], position in self.aside
+        return self.said.intersection(
+            term
+            for other, term in enumerate(self.terms)
+            if self.clause[other] == clause and (other in self.aside) == is_aside
+        )
+
+    def mark(self, wanted: Iterable[str]) -> tuple[Span, ...]:
+        chosen = set(wanted)
+        return joined(self.text, (self.spans[i] for i, term in enumerate(self.terms) if term in chosen))
