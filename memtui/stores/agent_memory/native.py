@@ -1,0 +1,54 @@
+"""What a snapshot keeps for `apply` and `serve`, and what one snapshot hands on to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from memtui.stores.agent_memory.entries import Reading
+from memtui.stores.serving import Tools
+
+if TYPE_CHECKING:
+    from memtui.stores.agent_memory.ranking import Index
+    from memtui.stores.agent_memory.vectors import Space, Vectors
+
+_COUNTS_KEPT = 50_000
+
+
+class Carried:
+    """The latest work on one store. It only ever saves time: all of it is checked before it is used."""
+
+    def __init__(self) -> None:
+        self.reading: Reading | None = None
+        self.vectors: Vectors | None = None
+        self.counter: tuple[object, Callable[[str], int]] | None = None
+
+
+class Native:
+    def __init__(self, reading: Reading, carried: Carried):
+        self.reading = reading
+        self._carried = carried
+        self._vectors: Vectors | None = None
+
+    @cached_property
+    def index(self) -> Index:
+        from memtui.stores.agent_memory.ranking import Index
+
+        return Index(self.reading.document)
+
+    def vectors(self, space: Space) -> Vectors:
+        from memtui.stores.agent_memory.vectors import Vectors
+
+        vectors = self._vectors
+        if vectors is None or vectors.space != space:
+            vectors = Vectors(self.reading.document, space, self._carried.vectors)
+            self._vectors = self._carried.vectors = vectors
+        return vectors
+
+    def counter(self, tools: Tools) -> Callable[[str], int]:
+        """`tools.count`, remembered: a nearly full budget tries every entry above the floor."""
+        counter, kind = self._carried.counter, (tools, tools.exact_tokens)
+        if counter is None or counter[0] != kind:
+            counter = self._carried.counter = kind, lru_cache(_COUNTS_KEPT)(tools.count)
+        return counter[1]
