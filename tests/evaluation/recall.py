@@ -1,0 +1,136 @@
+"""How much of what is relevant memtui's ranking finds, beside plain cosine.
+
+Run it with `python -m tests.evaluation.recall`.
+"""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from statistics import mean
+from unittest import mock
+
+import numpy as np
+
+from memtui.recall.minilm import MiniLM
+from memtui.recall.ranking import MIN_SCORE, Index
+from memtui.recall.tokens import TokenCounter
+from tests.support.environment import SHARED, model_folder
+from tests.support.tokenizer import install_table
+
+DATA = Path(__file__).parent / "data"
+PROJECTS = ("orchard", "quillstack", "emberfall")
+KINDS = ("paraphrase", "identifier", "task")
+HITS, BUDGET = 5, 300
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+class Collection:
+    """One project's entries and queries, and three ways to score them."""
+
+    def __init__(self, prefix, model, counter):
+        self.entries = read_rows(Path(f"{prefix}-entries.jsonl"))
+        self.queries = read_rows(Path(f"{prefix}-queries.jsonl"))
+        texts = [entry["text"] for entry in self.entries]
+        self.costs = [counter.count(text) for text in texts]
+        self.vectors = model.embed(texts)
+        self.query_vectors = model.embed([query["query"] for query in self.queries])
+        self.index = Index(texts, self.vectors)
+
+    def cosine(self, query, vector):
+        """With no floor, which favours it."""
+        return self.pack(self.vectors @ vector, -1)
+
+    def memtui(self, query, vector):
+        return self.pack(self.index.scores(query, vector), MIN_SCORE)
+
+    def keywords(self, query, vector):
+        return self.pack(self.index.scores(query, None), MIN_SCORE)
+
+    def pack(self, scores, floor):
+        hits, room = [], BUDGET
+        for row in np.argsort(-scores, kind="stable"):
+            if len(hits) < HITS and scores[row] >= floor and self.costs[row] <= room:
+                hits.append(self.entries[row]["id"])
+                room -= self.costs[row]
+        return hits
+
+
+METHODS = {
+    "plain cosine": Collection.cosine,
+    "memtui": Collection.memtui,
+    "memtui, no model": Collection.keywords,
+}
+
+
+def answers(collections, method):
+    """Each query with its hits."""
+    return [
+        (query, method(collection, query["query"], vector))
+        for collection in collections
+        for query, vector in zip(collection.queries, collection.query_vectors, strict=True)
+    ]
+
+
+def share_found(answered):
+    found = sum(len(set(hits) & set(query["relevant"])) for query, hits in answered)
+    return found / sum(len(query["relevant"]) for query, _ in answered)
+
+
+def share_first(answered):
+    return mean(bool(hits) and hits[0] in query["relevant"] for query, hits in answered)
+
+
+def of_kind(answered, kind):
+    return [(query, hits) for query, hits in answered if query["kind"] == kind]
+
+
+def print_table(title, collections):
+    print(f"\nRecall, {HITS} hits in {BUDGET} tokens: {title}")
+    columns = ("found", "per query", *KINDS, "first hit", "name first")
+    print(" " * 18 + "".join(f"{column:>12}" for column in columns))
+    for name, method in METHODS.items():
+        answered = answers(collections, method)
+        figures = (
+            share_found(answered),
+            mean(share_found([answer]) for answer in answered),
+            *(share_found(of_kind(answered, kind)) for kind in KINDS),
+            share_first(answered),
+            share_first(of_kind(answered, "identifier")),
+        )
+        print(f"{name:18}" + "".join(f"{figure:12.1%}" for figure in figures))
+
+
+def print_off_topic(collections, model):
+    queries = (DATA / "recall-off-topic.txt").read_text(encoding="utf-8").splitlines()
+    pairs = list(zip(queries, model.embed(queries), strict=True))
+    for name, method in list(METHODS.items())[1:]:
+        silent = mean(not method(collection, *pair) for collection in collections for pair in pairs)
+        print(f"{name}: no hit for {silent:.0%} of off-topic queries")
+
+
+def real_parts():
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {"MEMTUI_CACHE": model_folder().parent, "TIKTOKEN_CACHE_DIR": install_table(scratch)}
+        with mock.patch.dict(os.environ, {name: str(folder) for name, folder in folders.items()}):
+            counter = TokenCounter(offline=True)
+            counter.load()
+            return MiniLM(offline=True), counter
+
+
+def report() -> None:
+    model, counter = real_parts()
+    own = [Collection(DATA / f"recall-{project}", model, counter) for project in PROJECTS]
+    print_table("the tuning sets", own)
+    print_off_topic(own, model)
+    if (SHARED / "eval" / "recall-entries.jsonl").exists():
+        print_table("the held-out set", [Collection(SHARED / "eval" / "recall", model, counter)])
+    else:
+        print("\nThe held-out set is not beside this checkout.")
+
+
+if __name__ == "__main__":
+    report()
