@@ -51,7 +51,7 @@ def items(value: str) -> list[str]:
 
 
 def change(text: str, name: str, value: str | None) -> str:
-    """`text` with one key set, or removed by None. The key, its parent and front matter are made as needed."""
+    """`text` with one key set, or removed by None. Whatever is missing to hold it is made."""
     newline = Decoded(text).newline
     keys = _keys(text)
     if key := keys.get(name):

@@ -65,6 +65,11 @@ class Layout:
         self.top = self.root.part = part = Part((), self.root)
         self.parts: dict[Chain, list[Part]] = {(): [self.top]}
         self.by_start: dict[int, Piece] = {}
+        self.ending: str | None = ""
+        """The blank lines after the last piece. None: it has no line end."""
+        if document.blocks:
+            is_ended = document.text[document.blocks[-1].end - 1] in "\r\n"
+            self.ending = document.gap_before(len(document.blocks)) if is_ended else None
         chains = {section.first: section.chain for section in document.sections[1:]}
         for index, block in enumerate(document.blocks):
             piece = self.by_start[block.start] = self._piece(index, block)
@@ -174,12 +179,9 @@ class Layout:
         return text
 
     def _with_old_ending(self, text: str) -> str:
-        document = self.document
-        if not text or not document.blocks:
-            return text
-        if document.text[document.blocks[-1].end - 1] not in "\r\n":
+        if self.ending is None:
             return text.removesuffix("\n").removesuffix("\r")
-        return text + document.gap_before(len(document.blocks))
+        return text and text + self.ending
 
     def _keep_apart(self, before: Piece, piece: Piece) -> None:
         if before.tail.endswith("\r") and piece.gap.startswith("\n"):  # The two would be one line end.

@@ -29,6 +29,7 @@ class Record:
         self.next: str | None = raw.get("next")
         self.gap_before, self.gap_after = raw.get("gaps", ("", ""))
         self.head, self.tail = raw.get("around", ("", ""))
+        self.is_unended = "around" in raw and not self.tail.endswith(("\n", "\r"))
 
 
 class Restorer:
@@ -139,6 +140,8 @@ class Restorer:
             following.gap = its_gap if after is not self.layout.root else following.gap
         if following.hash == record.next:
             following.gap = record.gap_after
+        if record.next == "" and not self.layout.document.blocks:
+            self.layout.ending = None if record.is_unended else record.gap_after
         self.latest = piece
 
     def _place(self, part: Part, record: Record) -> Piece:
