@@ -131,6 +131,10 @@ class Store(ABC):
     """`lock` keeps the owner out, so a write need not be checked again afterwards."""
     hazard_can_be_accepted: ClassVar[bool] = False
     """The person may allow writes once and for all, having read the `hazard`."""
+    follows_branches: ClassVar[bool] = False
+    """Usually under git, so that a branch switch must not refill the inbox."""
+    entries_travel: ClassVar[bool] = False
+    """`Restore` can put an entry of another store of this class here, metadata and all."""
 
     @classmethod
     @abstractmethod
@@ -211,6 +215,10 @@ class Store(ABC):
         """Other entries that go or are reworded when `entry` is changed or deleted."""
         return ()
 
+    def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
+        """The entry for which the owner's model would drop this write. Asked before any lock is taken."""
+        return None
+
     def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:
         """The store's own unit vectors, where it says that all-MiniLM-L6-v2 made them."""
         return {}
@@ -237,17 +245,22 @@ def replace_in_bytes(data: bytes, replacements: Mapping[str, str]) -> bytes:
     """Replace each text as it is, with CRLF, in UTF-16, and as JSON spells it (once or nested)."""
     encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
     for secret in sorted(replacements, key=len, reverse=True):
-        for spelling in spellings(secret):
-            data = data.replace(
-                spelling.encode(encoding, "surrogatepass"), replacements[secret].encode(encoding)
-            )
+        for old, new in _spellings(secret, replacements[secret]):
+            data = data.replace(old.encode(encoding, "surrogatepass"), new.encode(encoding, "surrogatepass"))
     return data
 
 
+def _spellings(old: str, new: str) -> list[tuple[str, str]]:
+    """The ways that a text can stand in a file, longest first, each with its replacement spelt alike."""
+    forms = {old.replace("\n", end): new.replace("\n", end) for end in ("\r\n", "\n")}
+    for escape_all in (True, False, True, False):
+        for form, replacement in list(forms.items()):
+            escaped = (json.dumps(text, ensure_ascii=escape_all)[1:-1] for text in (form, replacement))
+            forms.setdefault(*escaped)
+    for form, replacement in list(forms.items()):
+        forms.setdefault(form.replace("/", "\\/"), replacement)
+    return sorted(forms.items(), key=lambda pair: len(pair[0]), reverse=True)
+
+
 def spellings(text: str) -> list[str]:
-    """The ways that `text` can stand in a file, longest first."""
-    forms = {text, text.replace("\n", "\r\n")}
-    for _ in range(2):
-        forms |= {json.dumps(form, ensure_ascii=flag)[1:-1] for form in forms for flag in (True, False)}
-    forms |= {form.replace("/", "\\/") for form in forms}
-    return sorted(forms, key=len, reverse=True)
+    return [form for form, _ in _spellings(text, "")]

@@ -1,0 +1,1 @@
+"""What only a reviewer needs: approved content, pins, dismissals, and the journal behind every write."""

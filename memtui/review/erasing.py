@@ -1,0 +1,105 @@
+"""Taking a secret or a purged entry out of everything that the ledger has kept."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from memtui.model import Entry
+from memtui.review.journal import Action, EntryChange, Erasure, Journal, Record
+from memtui.review.ledger import Ledger
+from memtui.review.marks import Address, Kind, Mark, pack, unpack
+from memtui.stores.base import replace_in_bytes
+
+
+def replaced(value: Any, replacements: Mapping[str, str]) -> Any:
+    """JSON values with the replacements made in every string."""
+    if isinstance(value, str):
+        data = replace_in_bytes(value.encode("utf-8", "surrogatepass"), replacements)
+        return data.decode("utf-8", "surrogatepass")
+    if isinstance(value, dict):
+        return {replaced(key, replacements): replaced(item, replacements) for key, item in value.items()}
+    return [replaced(item, replacements) for item in value] if isinstance(value, list | tuple) else value
+
+
+class _Eraser:
+    def __init__(self, erasure: Erasure) -> None:
+        self._replacements = erasure.replacements
+        self._keys = {(store, key) for store, key in erasure.entries}
+        self._purged_texts = set(erasure.texts)
+        self._clues = {max(secret.split() or [secret], key=len) for secret in erasure.replacements}
+        self.erased_texts = set(erasure.texts)
+
+    def is_purged(self, store: str, entry: Entry | None) -> bool:
+        if entry and ((store, entry.key) in self._keys or entry.text in self._purged_texts):
+            self._purged_texts.add(entry.text)
+            self.erased_texts.add(entry.gist)
+            return True
+        return False
+
+    def entry(self, entry: Entry | None) -> Entry | None:
+        if entry is None:
+            return None
+        # Replacing is slow, and nearly every entry can be passed over on sight.
+        flat = repr(pack(entry))
+        if not any(clue in flat or (not clue.isalnum() and repr(clue)[1:-1] != clue) for clue in self._clues):
+            return entry
+        clean = unpack(replaced(pack(entry), self._replacements))
+        if clean.gist != entry.gist:
+            self.erased_texts.add(entry.gist)
+        return clean
+
+    def mark(self, address: Address, mark: Mark | None, is_current: bool = False) -> Mark | None:
+        if mark is None or not (isinstance(mark.detail, dict) and "entry" in mark.detail):
+            return mark
+        entry = unpack(mark.detail["entry"])
+        # Another entry with the same text that is still in its store keeps its approval.
+        in_use = is_current and address.kind != Kind.RETIRED
+        if (address.store, address.key) in self._keys or (not in_use and self.is_purged(address.store, entry)):
+            self.erased_texts.add(entry.gist)
+            return None
+        clean = self.entry(entry)
+        if clean is entry or clean is None:
+            return mark
+        value = mark.value if address.kind == Kind.RETIRED else clean.fingerprint
+        return Mark(value, {**mark.detail, "entry": pack(clean)})
+
+    def record(self, record: Record) -> bool:
+        """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""
+        lost = False
+        for part in record.stores:
+            store = part.store.identity
+            kept = [
+                change
+                for change in part.changes
+                if not any([self.is_purged(store, change.before), self.is_purged(store, change.after)])
+            ]
+            lost |= len(kept) < len(part.changes)
+            part.changes = [EntryChange(self.entry(old), self.entry(new), left) for old, new, left in kept]
+        record.marks = {
+            address: (self.mark(address, before), self.mark(address, after))
+            for address, (before, after) in record.marks.items()
+        }
+        return lost
+
+
+def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> list[str]:
+    """Carry out a record's erasure, within a transaction. Returns the texts that are no more."""
+    assert record.erasure
+    eraser = _Eraser(record.erasure)
+    touched = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
+    # Newest first: each edit names the text that the entry had before, which is to go as well.
+    for earlier in reversed(journal.everything()):
+        old = journal.record(earlier)
+        stored = old.encode()
+        lost = eraser.record(old)
+        if earlier.number == action.number:
+            old = Record()
+        if old.encode() != stored or any(part.store.identity in touched for part in old.stores):
+            # Byte patches can hold scraps of the text, or hold it compressed. Undo does without them.
+            for part in old.stores:
+                part.patches = []
+            journal.rewrite(earlier, old, final=lost)
+    cleaned = ((address, mark, eraser.mark(address, mark, True)) for address, mark in ledger.every_mark())
+    ledger.put({address: clean for address, mark, clean in cleaned if clean is not mark})
+    return sorted(eraser.erased_texts)

@@ -1,0 +1,162 @@
+"""The ledger: one private SQLite file for each user, outside every store."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memtui.errors import MemtuiError
+from memtui.review import schema
+from memtui.review.marks import Address, Mark
+from memtui.stores.database import transaction
+from memtui.stores.locks import flock
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_WAIT_SECONDS = 60
+
+
+class LedgerReplaced(MemtuiError):
+    """The ledger turned out to be damaged. It has been set aside, and an empty one is open."""
+
+
+def storable(text: str) -> str:
+    """SQLite takes no lone surrogate, and odd ids and file names have them."""
+    if text.isascii() and "\\" not in text:
+        return text
+    return text.encode("unicode_escape").decode()
+
+
+def _restored(text: str) -> str:
+    return text.encode().decode("unicode_escape") if "\\" in text else text
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "ledger.sqlite"
+        self.notice: str | None = None
+        """Set when a damaged ledger was put aside."""
+        self._mutex = threading.RLock()
+        self._replacements = 0
+        try:
+            with self._explained():
+                self._open()
+        except LedgerReplaced:
+            pass
+
+    def _open(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self.path.exists():
+            os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
+        # The default rollback journal, not WAL, which does not work on a network home folder.
+        self._db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self._db.execute("PRAGMA secure_delete = ON")
+        version = schema.version_of(self._db)
+        if version > len(schema.MIGRATIONS):
+            raise MemtuiError(f"{self.path}: written by a newer memtui (format {version}); upgrade memtui")
+        if version < len(schema.MIGRATIONS):
+            with transaction(self._db):
+                schema.migrate(self._db)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        with self._mutex:
+            try:
+                yield
+            except (json.JSONDecodeError, UnicodeDecodeError) as error:
+                raise self._set_aside(error) from error
+            except sqlite3.Error as error:
+                unreadable = str(error).startswith(("no such table", "no such column", "Could not decode"))
+                if unreadable or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                    raise self._set_aside(error) from error
+                raise MemtuiError(f"{self.path}: the ledger cannot be used ({error})") from error
+            except OSError as error:
+                raise MemtuiError(f"{self.path}: the ledger cannot be used ({error.strerror})") from error
+
+    def _set_aside(self, cause: Exception) -> LedgerReplaced:
+        self._db.close()
+        kept = self.path.with_name(f"ledger.damaged-{time.time_ns() // 1_000_000}.sqlite")
+        self.path.rename(kept)
+        self._open()
+        self._replacements += 1
+        self.notice = (
+            f"The ledger was damaged ({cause}) and is kept as {kept}. Every entry is unreviewed again."
+        )
+        return LedgerReplaced(self.notice)
+
+    def close(self) -> None:
+        with self._mutex:
+            self._db.close()
+
+    def run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._explained():
+            return self._db.execute(statement, values).fetchall()
+
+    def decode(self, stored: str) -> Any:
+        with self._explained():
+            return json.loads(stored)
+
+    @contextmanager
+    def atomically(self) -> Iterator[None]:
+        with self._explained(), transaction(self._db):
+            yield
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """One action at a time among all of this user's memtui processes. A dead one holds nothing."""
+        with flock(self.path.with_suffix(".lock"), _WAIT_SECONDS):
+            yield
+
+    def outside_version(self) -> tuple[int, int]:
+        """Changes whenever something other than this object has changed the ledger."""
+        return self._replacements, self.run("PRAGMA data_version")[0][0]
+
+    def values(self, store: str, kind: str) -> dict[str, str]:
+        statement = "SELECT key, value FROM marks INDEXED BY mark_values WHERE store = ? AND kind = ?"
+        rows = self.run(statement, (storable(store), kind))
+        return {_restored(key) if "\\" in key else key: value for key, value in rows}
+
+    def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
+        """The marks of one kind with their details: all of them, or those with these keys."""
+        statement = "SELECT key, value, detail FROM marks WHERE store = ? AND kind = ?"
+        values = [storable(store), kind]
+        if keys is not None:
+            statement += " AND key IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps([storable(key) for key in keys]))
+        with self._explained():
+            rows = self._db.execute(statement, values).fetchall()
+            return {_restored(key): Mark(value, json.loads(detail)) for key, value, detail in rows}
+
+    def marks_at(self, addresses: Iterable[Address]) -> dict[Address, Mark]:
+        keys: dict[tuple[str, str], list[str]] = {}
+        for store, kind, key in addresses:
+            keys.setdefault((store, kind), []).append(key)
+        return {
+            Address(store, kind, key): mark
+            for (store, kind), wanted in keys.items()
+            for key, mark in self.marks(store, kind, wanted).items()
+        }
+
+    def every_mark(self) -> Iterator[tuple[Address, Mark]]:
+        for store, kind in self.run("SELECT DISTINCT store, kind FROM marks"):
+            for key, mark in self.marks(_restored(store), kind).items():
+                yield Address(_restored(store), kind, key), mark
+
+    def put(self, marks: Mapping[Address, Mark | None]) -> None:
+        """Set each mark, or with None remove it."""
+        rows = [((storable(store), kind, storable(key)), mark) for (store, kind, key), mark in marks.items()]
+        with self._explained():
+            self._db.executemany(
+                "DELETE FROM marks WHERE store = ? AND kind = ? AND key = ?",
+                (address for address, mark in rows if mark is None),
+            )
+            self._db.executemany(
+                "INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?)",
+                ((*address, mark.value, json.dumps(mark.detail)) for address, mark in rows if mark),
+            )

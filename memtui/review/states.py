@@ -1,0 +1,128 @@
+"""Each entry's state, from its fingerprint and what the ledger holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from memtui.model import Entry
+from memtui.review.ledger import Ledger
+from memtui.review.marks import Kind, unpack
+from memtui.stores.base import Snapshot
+from memtui.stores.matching import pair_up
+
+State = Literal["new", "changed", "removed", "reviewed"]
+
+
+class Item(NamedTuple):
+    """An entry under review."""
+
+    store: str
+    """The store's identity."""
+    key: str
+    """What the ledger files it under. It outlasts an edit, also where the store has no ids."""
+    id: str
+    """What a person calls it."""
+    entry: Entry
+    state: State
+    pinned: bool
+    position: int
+    before: Entry | None = None
+    """Of a changed entry, the approved content."""
+
+
+class GitState(NamedTuple):
+    tracked: bool = False
+    clean: bool = False
+    """The file is as git has it, so what it lacks was removed by a commit or a checkout."""
+
+
+def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> list[Item]:
+    """The store's entries in order, then the removed ones."""
+    approved, pins = ledger.values(store, Kind.APPROVED), ledger.values(store, Kind.PINNED)
+    known = pins | approved
+    own_ids = snapshot.abilities.own_ids
+    entries = snapshot.entries
+    keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(entries, known)
+    intact = {
+        key for key, entry in zip(keys, entries, strict=True) if known.get(key or "") == entry.fingerprint
+    }
+    earlier = _earlier_content(ledger, store, [key for key in known if key not in intact])
+    if not own_ids:
+        _keys_by_likeness(entries, keys, earlier, set(known))
+
+    items = []
+    for position, (key, entry) in enumerate(zip(keys, entries, strict=True)):
+        assert key is not None
+        before = earlier.pop(key, None) if earlier else None
+        state: State = "changed" if before else "reviewed" if key in approved else "new"
+        name = entry.id if own_ids else key
+        items.append(Item(store, key, name, entry, state, entry.pinned or key in pins, position, before))
+    removed = _removed(store, earlier, items, pins, own_ids)
+
+    once = ledger.values(store, Kind.ONCE_APPROVED)
+    if once and (removed or any(item.state != "reviewed" for item in items)) and (status := git()).tracked:
+        items = [
+            item._replace(state="reviewed", before=None) if item.entry.fingerprint in once else item
+            for item in items
+        ]
+        removed = [item for item in removed if item.pinned or not status.clean]
+    return items + removed
+
+
+def _earlier_content(ledger: Ledger, store: str, keys: list[str]) -> dict[str, Entry]:
+    """What was approved (or else pinned) under these keys, in the order that the store had."""
+    if not keys:
+        return {}
+    marks = ledger.marks(store, Kind.PINNED, keys) | ledger.marks(store, Kind.APPROVED, keys)
+    ordered = sorted(marks.items(), key=lambda pair: pair[1].detail["position"])
+    return {key: unpack(mark.detail["entry"]) for key, mark in ordered}
+
+
+def _keys_by_content(entries: list[Entry], known: dict[str, str]) -> list[str | None]:
+    keys = [entry.id if known.get(entry.id) == entry.fingerprint else None for entry in entries]
+    taken = set(keys)
+    free: dict[str, list[str]] = {}
+    for key in reversed(known):
+        if key not in taken:
+            free.setdefault(known[key], []).append(key)
+    return [
+        key or (free[entry.fingerprint].pop() if free.get(entry.fingerprint) else None)
+        for key, entry in zip(keys, entries, strict=True)
+    ]
+
+
+def _keys_by_likeness(
+    entries: list[Entry], keys: list[str | None], earlier: dict[str, Entry], taken: set[str]
+) -> None:
+    loose = [index for index, key in enumerate(keys) if key is None]
+    earlier_keys = list(earlier)
+    for old, new in pair_up(list(earlier.values()), [entries[index] for index in loose]):
+        keys[loose[new]] = earlier_keys[old]
+    for index in loose:
+        if keys[index] is None:
+            keys[index] = key = unused(entries[index].id, taken)
+            taken.add(key)
+
+
+def unused(name: str, taken: set[str], joint: str = ".") -> str:
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}{joint}{number}"
+    return candidate
+
+
+def _removed(
+    store: str, earlier: dict[str, Entry], living: list[Item], pins: dict[str, str], own_ids: bool
+) -> list[Item]:
+    taken = {item.id for item in living} if earlier else set()
+    removed = []
+    for key, entry in earlier.items():
+        if not entry.scaffold:
+            name = key
+            if own_ids:  # The id may have gone to a new entry since.
+                name = unused(f"{entry.id}-removed", taken, "-") if entry.id in taken else entry.id
+            taken.add(name)
+            removed.append(Item(store, key, name, entry, "removed", entry.pinned or key in pins, len(taken)))
+    return removed

@@ -1,0 +1,66 @@
+"""Planning the reverse of a recorded action, without taking back anything that an agent did since."""
+
+from __future__ import annotations
+
+from memtui.errors import Refused
+from memtui.model import Delete, Edit, Entry, Restore
+from memtui.review.journal import Record, StoreRecord
+from memtui.review.ledger import Ledger
+from memtui.review.patch import checksum
+from memtui.review.plan import Draft, Plan, counterpart
+
+
+def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
+    renamed: dict[tuple[str, str], str] = {}
+    for part in record.stores:
+        draft = plan.drafts[part.store.identity]
+        if not _put_back_bytes(draft, part):
+            for old_key, new_key in _put_back_entries(draft, part).items():
+                renamed[part.store.identity, old_key] = new_key
+    moved = {at: at._replace(key=renamed.get((at.store, at.key), at.key)) for at in record.marks}
+    current = ledger.marks_at(moved.values())
+    for address, (before, after) in record.marks.items():
+        now = current.get(moved[address])
+        if (now and now.value) == (after and after.value):  # Otherwise a later decision stands.
+            plan.marks[moved[address]] = before
+
+
+def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:
+    revised = any(change.before and change.after for change in part.changes)
+    if not part.patches or (revised and draft.snapshot.abilities.revisions_advance):
+        return False
+    if any(checksum(draft.image.get(patch.part)) != patch.after for patch in part.patches):
+        return False
+    image = dict(draft.image)
+    for patch in part.patches:
+        if (old := patch.reversed().applied_to(image.get(patch.part))) is None:
+            del image[patch.part]
+        else:
+            image[patch.part] = old
+    draft.replace(image)
+    return True
+
+
+def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
+    """Returns the keys that are now others, because an id was taken meanwhile."""
+    own_ids = draft.snapshot.abilities.own_ids
+    if not part.changes:
+        raise Refused(f"{part.store.path} has been written since, so this cannot be undone")
+    edits: list[Edit] = []
+    returning: list[Entry] = []
+    renamed: dict[str, str] = {}
+    for before, after, _ in part.changes:
+        if after and (before or not after.scaffold):
+            current = draft.find(after, after.id)
+            renamed[after.key] = current.key
+            edits.append(Restore(before, current) if before else Delete(current))
+        elif before and not before.scaffold and not (own_ids and counterpart(draft.snapshot, before)):
+            returning.append(before)
+            edits.append(Restore(before))
+    arrived = [change.after for change in draft.edit(edits) if change.after and not change.before]
+    homeless = [entry for entry in returning if entry.key not in {other.key for other in arrived}]
+    for entry in homeless:
+        if twin := next((other for other in arrived if other.fingerprint == entry.fingerprint), None):
+            arrived.remove(twin)
+            renamed[entry.key] = twin.key
+    return renamed if own_ids else {}

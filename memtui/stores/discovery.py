@@ -1,0 +1,82 @@
+"""From the working folder, or from the paths that a person names, to stores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memtui.errors import MemtuiError
+from memtui.stores.agent_memory import AgentMemory, default_path
+from memtui.stores.base import Store
+from memtui.stores.files import is_within, read_file
+from memtui.stores.limits import STORE_BYTES
+from memtui.stores.places import Places, repository_root
+from memtui.stores.registry import store_classes
+
+_PROJECT_STORE = Path(".agent_memory", "store.json")
+
+
+def distinct(stores: Iterable[Store]) -> list[Store]:
+    """Each store once, however many names lead to it."""
+    first: dict[str, Store] = {}
+    for store in stores:
+        first.setdefault(store.identity, store)
+    return list(first.values())
+
+
+def discover(places: Places) -> list[Store]:
+    found = distinct(store for kind in store_classes() for store in kind.discover(places))
+    return sorted(found, key=lambda store: store.scope != "project")
+
+
+def default_store(places: Places) -> Store:
+    """Where agent-memory would save for this project. It need not exist yet."""
+    path = default_path(places)
+    if path.is_relative_to(places.project) and places.project != places.home:
+        return AgentMemory(path, "project", places.project, places.project)
+    return AgentMemory(path, "user")
+
+
+def stores_at(name: str | Path) -> list[Store]:
+    """The stores meant by a file, a store's folder or a project's folder. The first takes new entries."""
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    stores = next((found for kind in store_classes() if (found := list(kind.recognise(path)))), [])
+    if path.is_dir():
+        stores = distinct([*stores, *_project_stores(path, only_inside=bool(stores))])
+        stores = stores or [AgentMemory(path / _PROJECT_STORE, "project", path, path)]
+    elif not stores and not os.path.exists(path):
+        stores = [AgentMemory(path if path.suffix else path / _PROJECT_STORE)]
+    elif not stores:
+        read_file(path, STORE_BYTES)  # A pipe, a device or a file that may not be read says so itself.
+        raise MemtuiError(f"{path}: not a memory store in any format that memtui knows")
+    for store in stores:
+        _place(store, path)
+    return stores
+
+
+def _project_stores(folder: Path, only_inside: bool) -> list[Store]:
+    """A project's own stores: those in its folder, and those that agents keep for it under the home."""
+    places = Places.around(folder)
+    if only_inside and places.project != places.cwd:
+        return []
+    places.project = places.cwd
+    return [
+        store
+        for store in discover(places)
+        if store.scope == "project"
+        and (store.path.is_relative_to(places.cwd) or (not store.boundary and store.project == places.cwd))
+    ]
+
+
+def _place(store: Store, named: Path) -> None:
+    """A person who names a link asks for its target, but not for the targets of the links within."""
+    root = repository_root(store.path if store.path.is_dir() else store.path.parent)
+    if root == Path.home():
+        root = None
+    if store.project is None and store.scope == "project":
+        store.project = root
+    if store.boundary is None and store.scope == "project" and (named.is_dir() or store.path != named):
+        own_folder = store.path if store.path.is_dir() and store.path in (named, *named.parents) else named
+        if store.path.is_relative_to(own_folder):
+            store.boundary = root if root and is_within(named, root) else own_folder
