@@ -70,12 +70,15 @@ class Document:
         data = b"".join((*pieces, body[done:]))
         return data if self.saved_as.is_plain_utf8 else self.saved_as.encode(data.decode())
 
-    def with_header(self, path: Path, header: Mapping[str, Any], vectors: Mapping[int, str]) -> Document:
+    def with_header(
+        self, path: Path, header: Mapping[str, Any], vectors: Mapping[int, str | None]
+    ) -> Document:
         """The whole file written anew, under other header values and with these entries' vectors replaced."""
         payload = json.loads(self.items.body.decode())
         jsondoc.check_nesting(path, payload["entries"])
         for index, vector in vectors.items():
-            payload["entries"][index]["embedding"] = vector
+            if type(record := payload["entries"][index]) is dict:
+                set_vector(record, vector)
         text = jsondoc.dump({"format": None, **payload, **header}, 2, self.saved_as.encoding == "cp1252")
         text += "\n" if self.items.body.endswith(b"\n") else ""
         if "\r\n" in self.items.array.lead:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memtui.stores.agent_memory.entries import Reading
-from memtui.stores.serving import Tools
 
 if TYPE_CHECKING:
     from memtui.stores.agent_memory.ranking import Index
     from memtui.stores.agent_memory.vectors import Space, Vectors
-
-_COUNTS_KEPT = 50_000
 
 
 class Carried:
@@ -22,7 +18,6 @@ class Carried:
     def __init__(self) -> None:
         self.reading: Reading | None = None
         self.vectors: Vectors | None = None
-        self.counter: tuple[object, Callable[[str], int]] | None = None
 
 
 class Native:
@@ -45,10 +40,3 @@ class Native:
             vectors = Vectors(self.reading.document, space, self._carried.vectors)
             self._vectors = self._carried.vectors = vectors
         return vectors
-
-    def counter(self, tools: Tools) -> Callable[[str], int]:
-        """`tools.count`, remembered: a nearly full budget tries every entry above the floor."""
-        counter, kind = self._carried.counter, (tools, tools.exact_tokens)
-        if counter is None or counter[0] != kind:
-            counter = self._carried.counter = kind, lru_cache(_COUNTS_KEPT)(tools.count)
-        return counter[1]

@@ -37,7 +37,7 @@ class _Answer:
         self.native, self.request, self.tools = native, request, tools
         self.index, self.entries = native.index, native.reading.entries
         self.records, self.header = self.index.records, self.index.header
-        self.budget = Budget(limit, native.counter(tools), joined=self.header.has_revisions)
+        self.budget = Budget(limit, tools.count, joined=self.header.has_revisions)
         self.hits: list[Hit] = []
         self.left_out: list[LeftOut] = []
         self.parts: list[str] = []

@@ -79,7 +79,7 @@ def duplicate_of(native: Native, edit: Add) -> Entry | None:
         embedder = HashingEmbedder(document.header.dim)
         vectors = native.vectors(Space(embedder.dim, True, "hashing"))
         vectors.fill(embedder.embed)
-        row = vectors.nearest(embedder.embed([edit.text])[0], DUPLICATE_COSINE)
+        row = vectors.nearest(embedder.embed([edit.text])[0], DUPLICATE_COSINE, native.index.live)
     else:
         # MiniLM sees neither letter case nor white space.
         fold = str.lower if document.header.is_minilm else str

@@ -54,6 +54,7 @@ class Vectors:
     def __init__(self, document: Document, space: Space, earlier: Vectors | None = None):
         self.records = document.records
         self.space = space
+        self._sizes = document.items.vector_sizes
         count = len(self.records)
         self.matrix: Matrix
         self._known: NDArray[np.bool_]
@@ -71,10 +72,7 @@ class Vectors:
             self.matrix = np.zeros((count, space.dim), np.float32)
             self._known, self.damaged = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
             fresh = list(range(count))
-        self._stored = np.array(
-            [space.stored and size == space.dim for size in document.items.vector_sizes], bool
-        )
-        wanted = [row for row in fresh if space.stored and document.items.vector_sizes[row] == space.dim]
+        wanted = [row for row in fresh if space.stored and self._sizes[row] == space.dim]
         for start in range(0, len(wanted), _BLOCK):
             self._decode(document, wanted[start : start + _BLOCK])
 
@@ -87,7 +85,7 @@ class Vectors:
         self._known[rows], self.damaged[rows] = sound, ~sound
 
     def stored_rows(self) -> list[int]:
-        return [int(row) for row in np.flatnonzero(self._stored & ~self.damaged)]
+        return [row for row in np.flatnonzero(~self.damaged).tolist() if self._sizes[row] == self.space.dim]
 
     def missing(self) -> dict[int, str]:
         """The texts that have no vector yet, by row."""
@@ -106,12 +104,14 @@ class Vectors:
             self._known[block] = True
         return True
 
-    def nearest(self, vector: Matrix, threshold: float) -> int | None:
-        """The row of the closest memory, if its cosine reaches `threshold`."""
+    def at(self, row: int) -> Matrix | None:
+        return self.matrix[row] if self._known[row] else None
+
+    def nearest(self, vector: Matrix, threshold: float, among: NDArray[np.bool_]) -> int | None:
+        """The closest of these rows, if its cosine reaches `threshold`."""
         cosines = self.matrix @ vector
-        close = np.flatnonzero(cosines >= threshold)
-        rows = close[np.argsort(-cosines[close], kind="stable")].tolist()
-        return next((row for row in rows if is_memory(self.records[row])), None)
+        close = np.flatnonzero(among & self._known & (cosines >= threshold))
+        return int(close[cosines[close].argmax()]) if len(close) else None
 
 
 def _stored_bytes(document: Document, rows: list[int]) -> list[bytes]:
