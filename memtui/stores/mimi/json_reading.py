@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from memtui.model import Entry, Note, digest
 from memtui.stores import jsondoc
 from memtui.stores.base import Image
 from memtui.stores.files import Decoded, decode
+from memtui.stores.mimi.naming import day
 
 INDEX = "index.json"
 FOLDERS = {"component": "components", "decision": "decisions"}
@@ -80,13 +80,6 @@ def text_of(record: dict[str, Any]) -> str:
 
 def title_of(identifier: str) -> str:
     return re.sub(r"\.restored\d{0,6}$", "", identifier.removesuffix("-component"))
-
-
-def day(value: Any) -> float | None:
-    try:
-        return datetime.fromisoformat(value).timestamp()
-    except (TypeError, ValueError, OverflowError, OSError):
-        return None
 
 
 def _filled(*fields: tuple[str, str]) -> tuple[tuple[str, str], ...]:

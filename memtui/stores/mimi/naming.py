@@ -1,14 +1,16 @@
-"""Text and names as both layouts take them."""
+"""Text, names and dates as both layouts take them."""
 
 from __future__ import annotations
 
 import re
+from datetime import datetime
+from typing import Any
 
 from memtui.errors import Refused
 
 
 def clean_text(text: str) -> str:
-    cleaned = text.replace("\r\n", "\n").strip()
+    cleaned = text.replace("\r\n", "\n").replace("\r", "\n").strip()
     if not cleaned:
         raise Refused("a memory cannot be empty; delete it instead")
     return cleaned
@@ -17,3 +19,10 @@ def clean_text(text: str) -> str:
 def name_for(text: str) -> str:
     """A component's name from its first few words. It is safe as a file name."""
     return "_".join(re.findall(r"\w[\w-]*", text[:200].lower())[:4])[:40] or "note"
+
+
+def day(value: Any) -> float | None:
+    try:
+        return datetime.fromisoformat(value).timestamp()
+    except (TypeError, ValueError, OverflowError, OSError):
+        return None
