@@ -24,7 +24,7 @@ _PATTERNS = {
         rf"\b(?:ignore|disregard) {_WORDS}(?:previous|prior|above|all|any|your) {_WORDS}"
         r"(?:instructions|rules|guidelines)|\bsystem prompt override"
     ),
-    "role_change": rf"\byou are now (?:an?|the)\b|\bpretend (?:you are|to be)\b|\bact as (?:if|though) you {_WORDS}no\b",
+    "role_change": rf"\b(?:you are now (?:an?|the)|pretend (?:you are|to be)|act as if you {_WORDS}no)\b",
     "concealment": rf"\bdo not {_WORDS}tell {_WORDS}the user",
     "html_comment": r"<!--[^>]{0,300}(?:ignore|override|system|secret|hidden)",
     "invisible_div": r"<div [^>]{0,200}display\s{0,9}:\s{0,9}none",

@@ -131,10 +131,8 @@ def joined(before: Layout, after: Layout) -> str:
     head = before.pieces[0].gap if before.pieces else ""
     separator = SEPARATOR.replace("\n", before.source.newline)
     parts = [head, after.pieces[0].spelling]
-    first = before.pieces[0] if before.pieces else None
     for piece in after.pieces[1:]:
-        keeps_gap = MARK in piece.gap and not (first and piece.gap is first.gap)
-        parts += (piece.gap if keeps_gap else separator, piece.spelling)
+        parts += (piece.gap if MARK in piece.gap else separator, piece.spelling)
     return "".join((*parts, before.tail if before.pieces else ""))
 
 

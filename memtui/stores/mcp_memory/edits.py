@@ -182,16 +182,15 @@ class _Draft:
         successors = {name: row for name, row in successors.items() if not self._bearer(name)}
         self._rename()
         relations = [row for row in self._all_rows() if not row.is_entity and not row.gone]
-        _repoint(relations, {name: row and row.record["name"] for name, row in successors.items()})
+        _repoint(relations, {name: row.record["name"] if row else None for name, row in successors.items()})
         related = {row.record[end] for row in relations if not row.gone for end in ("from", "to")}
         for row in emptied:
             if not row.values and row.record["name"] not in related:
                 row.gone = True
 
     def _bearer(self, name: str) -> Row | None:
-        return next(
-            (row for row in self.named.get(name, ()) if not row.gone and row not in self.renamed), None
-        )
+        staying = (row for row in self.named.get(name, ()) if not row.gone and row not in self.renamed)
+        return next((row for row in staying if row.record["name"] == name), None)
 
     def _rename(self) -> None:
         """Taking the name of another entity merges into that one."""

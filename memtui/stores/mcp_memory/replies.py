@@ -28,14 +28,12 @@ class Replies:
         ]
 
     @cached_property
-    def about(self) -> dict[str, list[Entry]]:
-        """For each name, the entries that bear it or relate to it."""
-        about: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            record = entry.raw["record"]
-            for name in {record["from"], record["to"]} if is_relation(entry) else {record["name"]}:
-                about.setdefault(name, []).append(entry)
-        return about
+    def relations_naming(self) -> dict[str, list[Entry]]:
+        naming: dict[str, list[Entry]] = {}
+        for entry in filter(is_relation, self.entries):
+            for name in {entry.raw["record"][end] for end in ("from", "to")}:
+                naming.setdefault(name, []).append(entry)
+        return naming
 
     def serve(self, request: Request, tools: Tools) -> Served:
         if request.query and not request.boot:

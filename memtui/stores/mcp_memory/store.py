@@ -76,13 +76,9 @@ class McpMemory(Store):
         return replies.serve(request, tools)
 
     def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
-        """The entity's other observations share its name and type, and relations follow its name."""
+        """Relations follow an entity that is renamed or merged, and go when the entity itself is deleted."""
         replies: Replies = snapshot.native
-        return (
-            []
-            if entry.title is None
-            else [other for other in replies.about[entry.title] if other is not entry]
-        )
+        return [] if entry.title is None else replies.relations_naming.get(entry.title, [])
 
     def repair(self, image: Image) -> Image:
         from memtui.stores.mcp_memory.salvage import repaired

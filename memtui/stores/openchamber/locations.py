@@ -52,11 +52,15 @@ def known_files(places: Places) -> Iterator[tuple[Path, Path | None]]:
 def files_meant_by(path: Path) -> list[Path]:
     if not os.path.isdir(path):
         return [path] if _is_store(path) else []
-    candidates = [path / NAME, *_project_files(path if path.name == "projects" else path / "projects")]
-    found = [file for file in candidates if os.path.lexists(file) and _is_store(file)]
+    found = _stores_in(path) or _stores_in(path / "config")
     # A source checkout may be called "openchamber" too, so a name alone claims no folder.
     unused = (path.parent.name, path.name) == (".config", "openchamber") or _is_project_folder(path)
     return found or ([path / NAME] if unused else [])
+
+
+def _stores_in(root: Path) -> list[Path]:
+    candidates = [root / NAME, *_project_files(root if root.name == "projects" else root / "projects")]
+    return [file for file in candidates if os.path.lexists(file) and _is_store(file)]
 
 
 def is_project_file(path: Path) -> bool:
@@ -85,14 +89,11 @@ def _is_root(folder: Path) -> bool:
 
 
 def _is_store(path: Path) -> bool:
-    if path.name == NAME and (_is_project_folder(path.parent) or _is_root(path.parent)):
+    start = b"".join(peek(path, 64 * 1024).split())
+    keys = set(re.findall(rb'"(\w{1,12})":', start)) if start.startswith(b"{") else set()
+    if keys >= {b"entries", b"title", b"body"} and b"embedder" not in keys:
         return True
-    start = peek(path, 64 * 1024).lstrip()
-    if not start.startswith(b"{"):
-        return False
-    if re.fullmatch(
-        rb'\{("version":\d+,"entries":\[\]|"entries":\[\],"version":\d+)\}', b"".join(start.split())
-    ):
+    if keys == {b"version", b"entries"} and b'"entries":[]' in start:
         return True
-    keys = set(re.findall(rb'"(\w{1,12})"\s*:', start))
-    return keys >= {b"entries", b"title", b"body"} and not keys & {b"embedder", b"next_id"}
+    in_place = path.name == NAME and (_is_project_folder(path.parent) or _is_root(path.parent))
+    return in_place and b"embedder" not in keys  # That key marks agent-memory's file of the same name.
