@@ -45,10 +45,18 @@ def matched(
 
 
 def other_number(a: Reading, b: Reading) -> Sign | None:
-    if not a.numbers or not b.numbers:
+    if a.numbers == b.numbers:
         return None
-    ours, theirs = a.numbers - b.numbers, b.numbers - a.numbers
+    ours, theirs = _own_numbers(a, b), _own_numbers(b, a)
     return Sign("they give different numbers", ours, theirs) if ours and theirs else None
+
+
+def _own_numbers(text: Reading, other: Reading) -> frozenset[str]:
+    own = text.numbers - other.numbers
+    if not own:
+        return frozenset() if "1" in other.numbers else (text.all - other.all) & {"one", "once"}
+    amounts, known = text.amounts(), set(other.amounts().values())
+    return frozenset(number for number in own if amounts[number] not in known)
 
 
 def denial(a: Reading, b: Reading) -> Sign | None:
@@ -56,10 +64,14 @@ def denial(a: Reading, b: Reading) -> Sign | None:
     signs = []
     for no, yes in ((a, b), (b, a)):
         turned = (no.denied & yes.affirmed) - yes.denied
-        turned = turned - no.affirmed or (turned if not yes.denied else frozenset())
+        if turned <= no.affirmed and not (no.changed or no.said <= yes.said):
+            continue
+        turned = turned - no.affirmed or turned
         for term in sorted(turned):
             position = no.terms.index(term)
             clause = no.clause_of(position)
+            if not clause.isdisjoint(yes.denied - yes.affirmed):
+                continue
             strength = len(clause & turned) / len(clause)
             if position in no.aside:
                 why, ours, theirs = "one turns down what the other names", clause, clause & turned
@@ -79,7 +91,7 @@ def opposite(a: Reading, b: Reading) -> Sign | None:
 
 def exchange(a: Reading, b: Reading) -> Sign | None:
     """Two things change places round a middle that stays: "A calls B" and "B calls A"."""
-    if ("by" in a.all) != ("by" in b.all):
+    if ("by" in a.all) != ("by" in b.all) or max(len(a.said - b.said), len(b.said - a.said)) > 2:
         return None
     runs = _common_runs(a, b)
     for first, middle, last in zip(runs, runs[1:], runs[2:], strict=False):

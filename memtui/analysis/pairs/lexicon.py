@@ -24,7 +24,7 @@ GLUE = (
     AUXILIARIES
     | PREPOSITIONS
     | _words("""and or but so because since if when whenever while where which who whose that this these
-    those it its they them their we our us you your i my me he she his her there here then now still always
+    those it its they them their we our you your i my me he she his her there here then now still always
     any all each every both some such what how why too use uses used using make makes sure ever currently
     anything everything something own like way else whether one ones instead rather anymore longer
     though although however otherwise therefore hence yet""")
@@ -34,19 +34,19 @@ CLAUSE_OPENERS = _words("""and but so because since if when whenever while which
     otherwise whereas before after""")
 
 # Each turns its whole clause round.
-NEGATORS = _words("""not never no none nothing nobody neither cannot dont doesnt avoid avoids avoided forbid
+NEGATORS = _words("""not never no none nothing nobody neither cannot dont doesnt avoid avoids avoided avoiding forbid
     forbids forbidden prohibited banned disallowed disable disables disabled off skip skips skipped optional
-    unsupported unnecessary unsafe unavailable dislikes dislike hates stopped refuses ❌
-    nicht nie niemals kein keine keinen pas jamais nunca não non niet inte nie не нет никогда нельзя ні
+    unsupported unnecessary unsafe unavailable dislikes dislike hates stopped deprecated gone ❌
+    nicht niemals kein keine keinen pas jamais nunca não niet inte nie не нет никогда нельзя ні
     不 没 沒 别 別 勿 禁 無 无 ない ません 않 안 لا لم ليس לא नहीं मत δεν μην ไม่""")
 
 # Each sets aside the few words after it: "pnpm instead of npm".
 CONTRASTS = _words("instead rather without except unlike formerly previously")
 
-CHANGES = _words("""move moved moves migrate migrated switch switched change changed changes replace replaced
-    replaces rename renamed raise raised lowered increased reduced bumped upgraded downgraded dropped
+CHANGES = _words("""moved migrated switched changed replace replaced
+    replaces replacing renamed raised lowered increased reduced bumped upgraded downgraded dropped
     retired removed abandoned deprecated superseded relocated cut extended shortened took handed ported
-    rewritten went now longer anymore""")
+    rewritten slipped postponed shut gone now anymore""")
 
 # A number after one of these names a thing, and is not its value.
 LABELS = _words("""ticket issue pr mr bug task step phase item entry memory fact case shard node worker
@@ -65,20 +65,17 @@ VERBS = _words("""use uses run runs live lives listen listens store stores keep 
     serve serves retry retries work works like likes stay stays last lasts point points depend depends
     belong belongs lead leads maintain maintains review reviews publish publishes expect expects""")
 
+# "One" is left out: it is more often a pronoun than a count.
+_COUNTS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
 NUMBER_WORDS = {
-    word: str(value)
-    for value, words in [
-        *enumerate(_groups("zero, once, two twice, three, four, five, six, seven, eight, nine, ten")),
-        *enumerate(_groups("eleven, twelve dozen, thirteen, fourteen, fifteen, sixteen"), 11),
-        *zip(
-            range(20, 101, 10),
-            _groups("twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety, hundred"),
-            strict=True,
-        ),
-    ]
-    for word in words
-    if word != "once"
+    "zero": "0",
+    "twice": "2",
+    **{word: str(value) for value, word in enumerate(_COUNTS.split(), 2)},
+    **{word: str(value * 10) for value, word in enumerate(_TENS.split(), 2)},
 }
+
+SECONDS_IN = {"millisecond": 0.001, "second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 
 # Other spellings of the first word.
 SPELLINGS = _groups("""second sec secs, millisecond ms, minute min mins, hour h hr hrs, percent %, megabyte mb
@@ -137,9 +134,9 @@ OPPOSITES = [
 
 # One of a kind is a value that shuts out the others.
 RIVALS = _groups("""monday tuesday wednesday thursday friday saturday sunday weekend weekday,
-    january february march april june july august september october november december,
+    january february march april May june july august september october november december,
     millisecond second minute hour day week month year hourly daily nightly weekly monthly quarterly yearly,
-    kilobyte megabyte gigabyte byte, morning afternoon evening night noon midnight,
+    kilobyte megabyte gigabyte byte, first second third fourth, morning afternoon evening night noon midnight,
     red green blue yellow orange purple black white grey teal, tabs spaces, metric imperial,
     postgres mysql sqlite mariadb mongodb dynamodb oracle cassandra, redis memcached valkey,
     npm pnpm yarn bun, pip poetry uv pipenv conda, pytest unittest nose, jest vitest mocha,

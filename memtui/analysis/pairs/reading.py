@@ -9,16 +9,22 @@ from memtui.analysis.pairs.links import Span
 from memtui.analysis.pairs.words import TERMS, WORD, is_number, joined, stem, stems
 
 _BREAKS = frozenset(",;:.!?()—–|\n，。；：、")
-_OPENERS = stems(lexicon.CLAUSE_OPENERS)
-_CHANGES = lexicon.CHANGES
 _VERBS = lexicon.VERBS | lexicon.AUXILIARIES
 _LABELS = stems(lexicon.LABELS)
 _PREFERS = stems(["prefer", "choose", "favour", "favor", "pick", "like"])
 _MOVES = stems(lexicon.CHANGES) - lexicon.GLUE
 _ENDS_ASIDE = frozenset(["to", "for", "in", "on", "with", "by", "as", "at"]) | lexicon.AUXILIARIES
-_REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "deprecated", "gone", "decommissioned"])
+_REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "decommissioned"])
 SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
+_SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
 _REPLACE = stem("replace")
+_CHANGE_PHRASES = ("no longer", "used to be", "used to go", "used to use", "used to run", "as of ")
+
+
+def tells_of_change(text: str) -> bool:
+    lower = text.lower().replace("switched on", "").replace("switched off", "")
+    words = (word.strip(".,;:!") for word in lower.split())
+    return not lexicon.CHANGES.isdisjoint(words) or any(phrase in lower for phrase in _CHANGE_PHRASES)
 
 
 class Reading:
@@ -35,8 +41,12 @@ class Reading:
         self.all = frozenset(self.terms)
         self.said = self.all - SILENT
         self.numbers = frozenset(filter(is_number, self.said))
-        self.changed = not _CHANGES.isdisjoint(self.written)
-        self.negators = [i for i, term in enumerate(self.terms) if term in lexicon.NEGATORS]
+        self.changed = tells_of_change(text)
+        self.negators = [
+            position
+            for position, term in enumerate(self.terms)
+            if term in lexicon.NEGATORS and not text.startswith((" just", " only"), self.spans[position][1])
+        ]
         self.aside = self._set_aside()
         self.denied, self.affirmed = self._sides()
 
@@ -100,12 +110,22 @@ class Reading:
             (denied if is_denied else affirmed).add(term)
         return self.said & denied, self.said & affirmed
 
+    def amounts(self) -> dict[str, str | float]:
+        """Each number with what it comes to, so that "2 weeks" equals "14 days"."""
+        found: dict[str, str | float] = {}
+        for term, unit in zip(self.terms, [*self.terms[1:], ""], strict=False):
+            if term in self.numbers:
+                is_period = unit in _SECONDS_IN and term.isdecimal() and len(term) < 10
+                found[term] = int(term) * _SECONDS_IN[unit] if is_period else term
+        return found
+
     def verb_position(self) -> int | None:
-        """Where the subject seems to end. An order has no subject: its verb comes first."""
+        """Where the subject seems to end: at a verb, or else at a colon. An order opens with its verb."""
         for position, word in enumerate(self.written):
             if word in _VERBS or (position and word.endswith("ed") and len(word) > 4):
                 return position
-        return None
+        colon = max(self.text.find(": "), self.text.find("："))
+        return sum(end <= colon for _, end in self.spans) if colon > 0 else None
 
     def labels(self) -> set[str]:
         """Numbers that name a thing, as in "ticket 12" and "#12"."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memtui.analysis.pairs import candidates
 from memtui.analysis.pairs.candidates import NEIGHBOURS, Near, Vectors
-from memtui.analysis.pairs.judge import judge
+from memtui.analysis.pairs.notes import compare
 from memtui.analysis.pairs.links import Link
 from memtui.analysis.pairs.reading import SILENT
 from memtui.analysis.pairs.words import is_number, terms
@@ -35,7 +35,7 @@ def find_links(
     for a, b, cosine in shortlist.pairs():
         if cancelled():
             break
-        if link := judge(texts[a], texts[b], None if vectors is None else cosine):
+        if link := compare(texts[a], texts[b], None if vectors is None else cosine):
             links.append(link._replace(a=a, b=b))
     return [] if cancelled() else sorted(links)
 

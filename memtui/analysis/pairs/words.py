@@ -18,7 +18,9 @@ WORD = re.compile(
     rf"|ない|ません|ไม่|[{_UNSPACED}%&❌✅→$€£]|[<>!=]=|->|(?<=\w )[<>+*](?= )|[<>](?=\d)"
 )
 _QUANTITY = re.compile(r"v?(-?\d[\d.,:]*+)-?([a-z]*+)")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:(?<=[^\d\s])|(?<=\S\d)|(?<=\w \d))[.!?](?=\s)|[。！？]")
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:(?<=[^\d\s])|(?<=\S\d)|(?<=\w \d))[.!?](?=\s)|[。！？]"
+)
 _ENDINGS = ("ation", "ment", "ing", "ion", "ed", "ly", "al", "er")
 _CACHE_LIMIT = 100_000
 
@@ -55,6 +57,8 @@ def stems(words: Iterable[str]) -> frozenset[str]:
 
 
 def _terms_of(written: str) -> tuple[str, ...]:
+    if written == "May":
+        return (written,)
     word = unicodedata.normalize("NFKC", written).casefold().replace("’", "'").strip("_")
     if word.endswith("n't") or word in ("cannot", "dont", "doesnt"):
         return ("not",)

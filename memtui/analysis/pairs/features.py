@@ -1,0 +1,122 @@
+"""Describes a pair of short texts in numbers, the same whichever comes first."""
+
+from __future__ import annotations
+
+from math import log1p
+from typing import NamedTuple
+
+from memtui.analysis.pairs.contrast import RIVALS, SUBJECTS, SYNONYMS, Sign, matched, signs
+from memtui.analysis.pairs.reading import SILENT, Reading
+
+_SCOPES = frozenset(["for", "of", "about"])
+
+
+class Side(NamedTuple):
+    """One text, as seen from the other. Shares are of its own terms."""
+
+    shared: float
+    echoed: float
+    unechoed: float
+    own_names: float
+    own_numbers: float
+    gaps: float
+    first_gap: float
+    subject_named: float
+    subject_kept: float
+    rest_kept: float
+    opens_alike: float
+    scope_differs: float
+    tells_of_change: float
+
+
+class Comparison:
+    def __init__(self, a: Reading, b: Reading) -> None:
+        self.a, self.b = a, b
+        self.only_a, self.only_b = a.said - b.said, b.said - a.said
+        self.signs: dict[str, Sign] = signs(a, b)
+        self.sides = _side(a, b), _side(b, a)
+        self.skeleton = _skeleton_share(a, b)
+        converted = a.numbers - b.numbers and b.numbers - a.numbers and "other_number" not in self.signs
+        self.has_rivals = not converted and bool(matched(RIVALS, self.only_a, self.only_b))
+
+    def features(self) -> list[float]:
+        a, b, found, sides = self.a, self.b, self.signs, self.sides
+        shortest = max(1, min(len(a.terms), len(b.terms)))
+        start, end = _alike(a.terms, b.terms), _alike(a.terms[::-1], b.terms[::-1])
+        verb = a.verb_position()
+        return [
+            *map(log1p, map(min, *sides)),
+            *map(log1p, map(max, *sides)),
+            log1p(len(a.said & b.said)),
+            min(len(a.said), len(b.said)) / max(len(a.said), len(b.said), 1),
+            start / shortest,
+            end / shortest,
+            verb is not None and 0 < verb < start,
+            verb is not None and verb >= start,
+            self.skeleton,
+            "other_number" in found,
+            "exchange" in found,
+            "opposite" in found,
+            found["denial"].strength if "denial" in found else 0,
+            bool(a.negators) != bool(b.negators),
+            bool(a.negators and b.negators),
+            a.changed != b.changed,
+            not a.numbers.isdisjoint(b.numbers),
+            bool(a.names & b.said or b.names & a.said),
+            self.has_rivals,
+            bool(matched(SUBJECTS, self.only_a, self.only_b)),
+        ]
+
+
+def _side(text: Reading, other: Reading) -> Side:
+    own, theirs = text.said - other.said, other.said - text.said
+    unechoed = own - _echoed(own, theirs) - text.numbers
+    size = max(1, len(text.said))
+    said = [(position, term) for position, term in enumerate(text.terms) if term not in SILENT]
+    verb = text.verb_position() or 0
+    subject = [term not in unechoed for position, term in said if position < verb]
+    rest = [term not in unechoed for position, term in said if position >= verb]
+    gaps = [
+        position
+        for position, term in said
+        if term in own and (position == 0 or text.terms[position - 1] not in own)
+    ]
+    return Side(
+        shared=1 - len(own) / size,
+        echoed=1 - len(unechoed) / size,
+        unechoed=len(unechoed),
+        own_names=bool(unechoed & text.names),
+        own_numbers=bool(own & text.numbers),
+        gaps=len(gaps),
+        first_gap=gaps[0] / len(text.terms) if gaps else 1,
+        subject_named=verb == 1 and text.text[text.spans[0][0]].isupper() and text.spans[0][0] == 0,
+        subject_kept=sum(subject) / len(subject) if subject else 0.8,
+        rest_kept=sum(rest) / len(rest) if rest else 0.8,
+        opens_alike=bool(said) and said[0][1] not in unechoed,
+        scope_differs=any(position and text.terms[position - 1] in _SCOPES for position in gaps),
+        tells_of_change=text.changed and bool(text.aside or text.negators),
+    )
+
+
+def _echoed(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
+    """The terms that the other text has in other words, or with another ending."""
+    roots = {term[:5] for term in theirs if term.isalpha()}
+    return matched(SYNONYMS, own, theirs) | {term for term in own if term[:5] in roots and term.isalpha()}
+
+
+def _alike(ours: list[str], theirs: list[str]) -> int:
+    for count, (one, other) in enumerate(zip(ours, theirs, strict=False)):
+        if one != other:
+            return count
+    return min(len(ours), len(theirs))
+
+
+def _skeleton_share(a: Reading, b: Reading) -> float:
+    """How alike they are once each stretch that only one has is blanked: 1 for one template filled twice."""
+    ours, theirs = _skeleton(a, b), _skeleton(b, a)
+    return len(ours & theirs) / len(ours | theirs)
+
+
+def _skeleton(text: Reading, other: Reading) -> set[tuple[str, str]]:
+    frame = ["^", *(term if term in other.all or term in SILENT else "_" for term in text.terms), "$"]
+    return set(zip(frame, frame[1:], strict=False)) - {("_", "_")}

@@ -1,0 +1,91 @@
+"""Trains the judge of pairs: `python -m tests.training.pairs` rewrites its weights.
+
+It learns from the development set alone, and prints how it does on families that it was not shown.
+"""
+
+import json
+from collections import Counter
+from itertools import product
+
+import numpy as np
+from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
+
+from memtui.analysis.pairs import network
+from memtui.analysis.pairs.features import Comparison
+from memtui.analysis.pairs.reading import Reading
+from tests.evaluation.pairs import Pair, families
+
+MEMBERS, HIDDEN, PENALTY = 5, 8, 6.0
+
+
+def examples(embed):
+    """Gives (family, pair): the written pairs, those that follow from them, and near strangers."""
+    written = families("pairs-development.txt")
+    for number, family in enumerate(written):
+        yield from ((number, pair) for pair in family)
+        for same, other in product(family, family):
+            if same.kind in ("paraphrase", "reorder") and other.label != "duplicate":
+                yield number, Pair(same.b, other.b, other.label, "derived")
+    owners = {text: number for number, family in enumerate(written) for pair in family for text in pair[:2]}
+    texts = list(owners)
+    vectors = embed(texts)
+    for a, b in np.argwhere(np.triu(vectors @ vectors.T, 1) > 0.55):
+        if owners[texts[a]] != owners[texts[b]]:
+            yield owners[texts[a]], Pair(texts[a], texts[b], "distinct", "stranger")
+
+
+def table(pairs, embed):
+    """The features of each pair, with the cosine last."""
+    cosines = (embed([pair.a for pair in pairs]) * embed([pair.b for pair in pairs])).sum(axis=1)
+    rows = [Comparison(Reading(pair.a), Reading(pair.b)).features() for pair in pairs]
+    return np.column_stack([np.array(rows, float), cosines])
+
+
+def fit(rows, pairs):
+    """Several small networks, laid side by side as one whose output is their mean."""
+    labels = [network.LABELS.index(pair.label) for pair in pairs]
+    weights = [0.35 if pair.kind == "derived" else 1 for pair in pairs]
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
+    members = [
+        MLPClassifier((HIDDEN,), alpha=PENALTY, solver="lbfgs", max_iter=150, random_state=seed).fit(
+            (rows - mean) / spread, labels, sample_weight=weights
+        )
+        for seed in range(MEMBERS)
+    ]
+    inner = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
+    return network.Network(
+        inner,
+        np.hstack([member.intercepts_[0] for member in members]) - mean @ inner,
+        np.vstack([member.coefs_[1] for member in members]) / MEMBERS,
+        np.mean([member.intercepts_[1] for member in members], axis=0),
+    )
+
+
+def held_out(rows, pairs, groups):
+    """The chances that each pair gets from a network that never saw its family."""
+    chances = np.zeros((len(pairs), len(network.LABELS)))
+    for shown, hidden in GroupKFold(5).split(rows, groups=groups):
+        trained = fit(rows[shown], [pairs[index] for index in shown])
+        chances[hidden] = [trained.chances(row) for row in rows[hidden]]
+    return chances
+
+
+def main(embed):
+    groups, pairs = zip(*examples(embed), strict=True)
+    rows = table(pairs, embed)
+    saved = {}
+    for name, columns in (("meaning", rows), ("words", rows[:, :-1])):
+        guesses = held_out(columns, pairs, groups).argmax(axis=1)
+        right = Counter(p.kind for p, g in zip(pairs, guesses, strict=True) if network.LABELS[g] == p.label)
+        print(
+            name, {kind: f"{right[kind]}/{count}" for kind, count in Counter(p.kind for p in pairs).items()}
+        )
+        saved[name] = [layer.round(4).tolist() for layer in fit(columns, pairs)]
+    network.WEIGHTS.write_text(json.dumps(saved, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    from memtui.recall.minilm import MiniLM
+
+    main(MiniLM().embed)
