@@ -66,9 +66,18 @@ def _placed(snapshot: Snapshot, edit: Add) -> tuple[str, Add]:
     kind = edit.type or ("fact" if edit.owner_rules and snapshot.native.rows else "hot")
     if kind not in _HOMES:
         raise Refused(f"Timmy has no type {kind!r}; use one of {', '.join(snapshot.abilities.types)}")
-    return _HOMES[kind], replace(
-        edit, type=kind, title=edit.title or _SECTIONS.get(_HOMES[kind]), beside=None
-    )
+    home = _HOMES[kind]
+    title = edit.title or _SECTIONS.get(home)
+    beside = _above_footer(snapshot.native.pages[home], title) if home in PAGES else None
+    return home, replace(edit, type=kind, title=title, beside=beside)
+
+
+def _above_footer(page: Document, title: str | None) -> Entry | None:
+    """The last section ends in a rule and a footer, which a new entry must stay above."""
+    last = page.blocks[-3:]
+    if [block.kind for block in last[1:]] == ["rule", "ignored"] and last[0].heading == title:
+        return Entry("", title=title, place=last[0])
+    return None
 
 
 def _for_page(name: str, edit: Edit) -> Edit:
