@@ -90,7 +90,8 @@ def _is_root(folder: Path) -> bool:
 
 def _is_store(path: Path) -> bool:
     start = b"".join(peek(path, 64 * 1024).split())
-    keys = set(re.findall(rb'"(\w{1,12})":', start)) if start.startswith(b"{") else set()
+    is_json = start.startswith(b"{") or path.suffix.lower() == ".json"
+    keys = set(re.findall(rb'"(\w{1,12})":', start)) if is_json else set()
     if keys >= {b"entries", b"title", b"body"} and b"embedder" not in keys:
         return True
     if keys == {b"version", b"entries"} and b'"entries":[]' in start:
