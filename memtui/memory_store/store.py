@@ -135,7 +135,7 @@ class MemoryStore:
             if not records:
                 return []
             choice = contents.choice
-            cosines = contents.all_vectors(choice).matrix @ choice.embed([query])[0]
+            cosines = contents.all_vectors(choice).cosines(choice.embed([query])[0])
             scores = index.score(cosines, time.time(), decay)
             wanted = index.live & (scores.scores >= min_score)
             if type_filter:
@@ -194,11 +194,12 @@ class MemoryStore:
         target = _absolute(path) if path else self.path
         if target is None:
             raise ValueError("this store has no file: pass a path")
-        if target == self.path:
-            with self._reading() as contents, contents.writing(None) as (choice, _):
-                return contents.commit(contents.changes(choice))
         with self._reading() as contents:
-            write_copy(target, contents.as_saved())
+            if target != self.path:
+                write_copy(target, contents.as_saved())
+                return
+            with contents.writing(None) as (choice, _):
+                contents.commit(contents.changes(choice))
 
     def load(self, path: str | os.PathLike[str] | None = None) -> None:
         """Read the file again, or hold another file's entries in place of this store's."""

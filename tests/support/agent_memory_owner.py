@@ -187,7 +187,7 @@ class Owner:
 
     def _repeats(self, text, kind, vector):
         if self.version == 2:
-            return bool((self.matrix @ vector >= 0.97).any())
+            return bool((np.einsum("ij,j", self.matrix, vector) >= 0.97).any())
         active = (entry for entry in self.entries if entry["status"] == "active" and not entry["source"])
         return any(entry["type"] == kind and entry["text"].split() == text.split() for entry in active)
 
@@ -248,7 +248,9 @@ class Owner:
         """(entry, score) pairs, best first."""
         self.reload()
         now, scored = now or time.time(), []
-        for entry, cosine in zip(self.entries, (self.matrix @ embed(query)).tolist(), strict=True):
+        for entry, cosine in zip(
+            self.entries, np.einsum("ij,j", self.matrix, embed(query)).tolist(), strict=True
+        ):
             fades = cosine > 0 and entry["type"] in HALF_LIVES
             score = cosine * 0.5 ** (age_in_days(entry, now) / HALF_LIVES[entry["type"]]) if fades else cosine
             if score >= floor and entry.get("status") != "superseded":

@@ -10,7 +10,7 @@ from typing import Any
 from memtui.errors import Unreadable
 from memtui.stores import jsondoc
 from memtui.stores.agent_memory.hashing import pack, unpack
-from memtui.stores.agent_memory.scanning import Items, scan
+from memtui.stores.agent_memory.scanning import BAD_JSON, Items, scan
 from memtui.stores.agent_memory.schema import NEW_HEADER, NEWEST_FORMAT, Header, Record
 from memtui.stores.files import Decoded, decode
 
@@ -35,7 +35,7 @@ class Document:
             members, items = scan(path, data, known)
         except Unreadable:
             raise
-        except (ValueError, RecursionError):
+        except BAD_JSON:
             source = _decode(path, data)
             saved_as = source._replace(text="")
             members, items = _scan_or_explain(path, source.text, known)
@@ -112,6 +112,6 @@ def _scan_or_explain(path: Path, text: str, known: Items | None) -> tuple[dict[s
         return scan(path, text.encode(), known)
     except Unreadable:
         raise
-    except (ValueError, RecursionError):
+    except BAD_JSON:
         jsondoc.check_nesting(path, jsondoc.load(path, text))
         return {}, None

@@ -154,7 +154,7 @@ class Editor:
         record, current = self._old_record(old), self.changes.document.whole_record(index)
         if type(record) is dict and type(current) is dict:
             if current.get("text") == record.get("text") and current.get("embedding"):
-                record["embedding"] = current["embedding"]
+                record.setdefault("embedding", current["embedding"])
             if self.header.has_revisions:
                 revised = self.changes.revise(index, {})
                 record |= {key: revised[key] for key in ("history", "revision", "updated_by")}

@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 import json
+from datetime import datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.model import Entry, Note
 from memtui.stores import jsondoc, limits
 from memtui.stores.agent_memory.document import Document
-from memtui.stores.agent_memory.faults import REVISED_KINDS, Fault, faults_of, has_lone_surrogate
+from memtui.stores.agent_memory.faults import FIRST_KINDS, REVISED_KINDS, Fault, faults_of
 from memtui.stores.agent_memory.scanning import id_of
-from memtui.stores.agent_memory.schema import HALF_LIVES, TYPES, Header, Record, is_superseded, seconds
+from memtui.stores.agent_memory.schema import (
+    HALF_LIVES,
+    TYPES,
+    Header,
+    Record,
+    is_superseded,
+    revision_defaults,
+    seconds,
+)
 
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
-_KEYS = tuple(REVISED_KINDS)
+_first_values, _revised_values = itemgetter(*FIRST_KINDS), itemgetter(*revision_defaults())
+_UNREVISED = tuple(revision_defaults().values())
 
 
 class Reading(NamedTuple):
@@ -30,18 +41,20 @@ def read_entries(path: Path, document: Document, earlier: Reading | None) -> Rea
     known: dict[int, Entry] = {}
     if earlier and earlier.document.header.members == header.members:
         known = {id(entry.place): entry for entry in earlier.entries if not entry.notes}
-    entries, fatal = [], []
+    entries: list[Entry] = []
+    fatal: list[str] = []
     seen: set[str] = set()
     previous = ""
     for record, vector_size in zip(document.records, document.items.vector_sizes, strict=True):
         entry = known.get(id(record))
         if entry is None or entry.raw[1] != previous or entry.id in seen:
-            entry = _plain_entry(record, header) if vector_size in (header.dim, None) else None
+            entry = _plain_entry(record, header) if vector_size == header.dim or vector_size is None else None
             if entry is None or entry.id in seen:
                 jsondoc.check_nesting(path, record)
                 faults = faults_of(record, vector_size, header) + _id_faults(id_of(record), seen, header)
-                entry = _any_entry(record, header)
-                entry.notes = tuple(Note("odd", fault.why) for fault in faults)
+                entry = _any_entry(record, header, faults)
+                if not entry.id or entry.id in seen:
+                    known = {}  # The snapshot will rename entries, and must not touch an earlier one's.
                 name = entry.id or f"entry {len(entries) + 1}"
                 fatal += [f"{name}: {fault.why}" for fault in faults if fault.fatal]
             entry.place, entry.raw = record, [record, previous, header.members]
@@ -59,20 +72,22 @@ def _id_faults(own_id: str, seen: set[str], header: Header) -> list[Fault]:
 
 def _plain_entry(record: Any, header: Header) -> Entry | None:
     """The quick way, for an entry just as the owner first writes it. None for any other."""
-    if type(record) is not dict or tuple(record) != (_KEYS if header.has_revisions else _KEYS[:6]):
+    try:
+        own_id, kind, text, metadata, born, agent = _first_values(record)
+        if header.has_revisions and (
+            _revised_values(record) != _UNREVISED or type(record["revision"]) is not int
+        ):
+            return None
+        created = datetime.fromisoformat(born)
+        if not text.isascii():
+            text.encode()
+    except (AttributeError, KeyError, TypeError, ValueError):
         return None
-    own_id, kind, text, metadata, born, agent, *revised = record.values()
-    if not (own_id and type(own_id) is type(text) is type(agent) is str and type(metadata) is dict):
+    if len(record) != len(REVISED_KINDS if header.has_revisions else FIRST_KINDS) or "\r" in text:
         return None
-    if revised and (revised != [None, "", 1, "active", None, {}, []] or type(revised[2]) is not int):
+    if not (own_id and type(own_id) is type(agent) is str and type(metadata) is dict):
         return None
-    created = seconds(born)
-    if (
-        created is None
-        or kind not in TYPES
-        or "\r" in text
-        or (not text.isascii() and has_lone_surrogate(text))
-    ):
+    if kind not in TYPES or not created.tzinfo:
         return None
     fields: tuple[tuple[str, str], ...] = ()
     if metadata:
@@ -80,7 +95,9 @@ def _plain_entry(record: Any, header: Header) -> Entry | None:
             return None
         fields = (("metadata", shown),)
     half_life = HALF_LIVES.get(kind) if header.version > 1 else None
-    return Entry(text, own_id, kind, None, agent, fields, False, None, born, created, None, half_life)
+    return Entry(
+        text, own_id, kind, None, agent, fields, False, None, born, created.timestamp(), None, half_life
+    )
 
 
 def _shallow_json(value: Record) -> str | None:
@@ -95,7 +112,7 @@ def _shallow_json(value: Record) -> str | None:
     return None if doubtful else shown
 
 
-def _any_entry(item: Any, header: Header) -> Entry:
+def _any_entry(item: Any, header: Header, faults: list[Fault]) -> Entry:
     record = item if type(item) is dict else {"text": item}
     kind = _as_text(record.get("type"))
     updated = record.get("updated_at") if header.has_revisions else None
@@ -110,6 +127,7 @@ def _any_entry(item: Any, header: Header) -> Entry:
         created=seconds(record.get("created_at")),
         updated=seconds(updated),
         half_life=HALF_LIVES.get(kind) if header.version > 1 and (not updated or seconds(updated)) else None,
+        notes=tuple(Note("odd", fault.why) for fault in faults),
     )
 
 

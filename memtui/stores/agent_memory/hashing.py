@@ -71,8 +71,8 @@ def unpack(stored: Any, dim: int) -> Sequence[float] | None:
 def stored_size(stored: Any) -> int:
     """How many values a stored vector has, told without decoding it. -1 if it is no vector."""
     if type(stored) is str:
-        size = len(stored) // 4 * 3 - stored[-2:].count("=")
-        return -1 if size % 2 or len(stored) % 4 else size // 2
+        eighths = len(stored) * 3 - stored.count("=", -2) * 4
+        return -1 if eighths % 8 else eighths // 8
     try:
         return len(stored) if type(stored) is list and math.isfinite(sum(stored)) else -1
     except (TypeError, OverflowError):

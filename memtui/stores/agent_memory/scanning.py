@@ -1,13 +1,16 @@
 """One pass over the file that finds each entry's bytes, and skips those that the last pass has read.
 
 The bytes are read as Latin-1, so that every offset is a byte offset and one emoji does not quadruple the
-memory. A value that holds other than ASCII is read again as UTF-8. Bad JSON raises ValueError.
+memory. A value that holds other than ASCII is read again as UTF-8. Bad JSON raises `BAD_JSON`.
 """
 
 from __future__ import annotations
 
+import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +18,8 @@ from memtui.errors import Unreadable
 from memtui.stores import jsondoc, limits
 from memtui.stores.agent_memory.hashing import stored_size
 from memtui.stores.jsondoc import Array, skip_space
+
+BAD_JSON = (ValueError, StopIteration, RecursionError)
 
 _DECODER = json.JSONDecoder()
 _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
@@ -33,6 +38,19 @@ class Items(NamedTuple):
     vector_sizes: list[int | None]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no cycles; looking for cycles among them would take 40% of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
 def scan(path: Path, body: bytes, earlier: Items | None) -> tuple[dict[str, Any], Items | None]:
     """The top-level members but for the list of entries, and that list."""
     text = body.decode("latin-1")
@@ -80,8 +98,10 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items
     ends: list[int] = []
     reuse = _Reuse(earlier) if earlier and earlier.records else None
     position = end = skip_space(text, opening + 1)
-    more = not text.startswith("]", position)
-    while more:
+    is_ascii = text.isascii()
+    # This loop is most of the time that it takes to open a store, so it spares every call that it can.
+    read_value, match_comma = _DECODER.scan_once, _COMMA.match  # type: ignore[attr-defined]
+    for _ in range(limits.ENTRIES + 1 if text[position : position + 1] != "]" else 0):
         if reuse and (run := reuse.run_at(body, position)):
             old = reuse.earlier
             shift = position - old.array.starts[run.start]
@@ -91,7 +111,9 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items
             ends += [stop + shift for stop in old.array.ends[run]]
             end = ends[-1]
         else:
-            record, end = _value(text, body, position)
+            record, end = read_value(text, position)
+            if not (is_ascii or body[position:end].isascii()):
+                record = read_value(body[position:end].decode(), 0)[0]
             vector = record.pop("embedding", None) if type(record) is dict else None
             records.append(record)
             sizes.append(None if vector is None else stored_size(vector))
@@ -99,11 +121,11 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items
             ends.append(end)
             if reuse:
                 reuse.resume_after(record)
-        if len(records) > limits.ENTRIES:
-            raise Unreadable(path, f"has more than the limit of {limits.ENTRIES:,} entries")
-        if more := bool(comma := _COMMA.match(text, end)):
-            assert comma
-            position = comma.end()
+        if not (comma := match_comma(text, end)):
+            break
+        position = comma.end()
+    if len(records) > limits.ENTRIES:
+        raise Unreadable(path, f"has more than the limit of {limits.ENTRIES:,} entries")
     _past(text, end, "]")
     return Items(body, Array.at(text, opening, skip_space(text, end), starts, ends), records, sizes)
 

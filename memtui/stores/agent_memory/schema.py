@@ -75,10 +75,8 @@ def last_touched(record: Record, header: Header) -> Any:
 
 def is_memory(record: Any) -> bool:
     """Whether an item has what it takes to be served."""
-    return (
-        type(record) is dict
-        and type(record.get("text")) is type(record.get("type")) is str
-        and "id" in record
+    return type(record) is dict and (
+        type(record.get("id")) is type(record.get("text")) is type(record.get("type")) is str
     )
 
 

@@ -9,8 +9,16 @@ import numpy as np
 
 from memtui.stores.agent_memory.native import Native
 from memtui.stores.agent_memory.ranking import NEAR_MISSES, Budget, Scores
-from memtui.stores.agent_memory.schema import HASHING_DIM, NEWEST_FORMAT, Header, Record, last_touched
-from memtui.stores.agent_memory.vectors import HashingEmbedder, Matrix, Space
+from memtui.stores.agent_memory.schema import (
+    HASHING,
+    HASHING_DIM,
+    MODEL,
+    NEWEST_FORMAT,
+    Header,
+    Record,
+    last_touched,
+)
+from memtui.stores.agent_memory.vectors import HashingEmbedder, Matrix, Space, Vectors
 from memtui.stores.serving import Hit, LeftOut, Request, Served, Tools
 
 _RECALL_TOKENS, _RECALL_LINES = 300, 5
@@ -65,10 +73,14 @@ class _Answer:
         self.remark = "what the session-start hook gives, where it is installed"
 
     def search(self) -> None:
-        cosines, floor = self._cosines()
-        if cosines is None:
-            self.remark = "a stored vector is damaged, so agent-memory cannot search this store"
-            return
+        vectors, asked, floor = self._embedded()
+        if vectors.damaged.any():
+            name = self.entries[int(vectors.damaged.argmax())].id
+            self.remark = f"the stored vector of {name} is damaged; an edit of its text replaces it"
+            if self.header.has_revisions:
+                return
+            self.inexact = "a stored vector is damaged, and agent-memory may fail on it"
+        cosines = vectors.cosines(asked)
         floor = floor if self.request.min_score is None else self.request.min_score
         decay = self.request.decay and self.header.version > 1
         self.scores = scores = self.index.score(cosines, self.request.now, decay)
@@ -90,24 +102,20 @@ class _Answer:
         ):
             self._leave_out(scores.best_first(chosen)[:NEAR_MISSES], why)
 
-    def _cosines(self) -> tuple[Matrix | None, float]:
-        """Each item's cosine with the query, and the floor that goes with the embedder used."""
+    def _embedded(self) -> tuple[Vectors, Matrix, float]:
+        """The entries' vectors, the query's, and the floor that goes with the embedder used."""
         header, query = self.header, self.request.query
         if header.is_minilm and (asked := self.tools.embed([query])) is not None:
-            vectors = self.native.vectors(Space(header.dim, True, "model"))
+            vectors = self.native.vectors(Space(header.dim, True, MODEL))
             if vectors.fill(self.tools.embed):
-                return None if vectors.damaged.any() and header.has_revisions else vectors.matrix @ asked[
-                    0
-                ], _MODEL_FLOOR
+                return vectors, asked[0], _MODEL_FLOOR
         if not header.is_hashing and self.records:
             lacking = "the model is not loaded" if header.is_minilm else "memtui lacks this store's embedder"
             self.inexact = f"{lacking}, so this is ranked by wording"
         embedder = HashingEmbedder(header.dim if header.is_hashing else HASHING_DIM)
-        vectors = self.native.vectors(Space(embedder.dim, header.is_hashing, "hashing"))
+        vectors = self.native.vectors(Space(embedder.dim, header.is_hashing, HASHING))
         vectors.fill(embedder.embed)
-        if vectors.damaged.any() and header.has_revisions:
-            return None, _HASHING_FLOOR
-        return vectors.matrix @ embedder.embed([query])[0], _HASHING_FLOOR
+        return vectors, embedder.embed([query])[0], _HASHING_FLOOR
 
     def _latest(self, kind: str, render: Callable[[Record], str]) -> int | None:
         row = self.index.latest(kind)
@@ -167,6 +175,8 @@ class _Answer:
     def _doubt(self) -> str | None:
         if self.header.version > NEWEST_FORMAT:
             return f"format {self.header.version} is newer than memtui knows, so these are format 3's rules"
+        if not (self.index.live | self.index.superseded).all():
+            return "an odd entry is left out here, and agent-memory may fail on it"
         size = sum(len(text.encode(errors="replace")) for text in self.budget.taken)
         tight = self.budget.skipped or max(size * _MOST_TOKENS_PER_BYTE, self.budget.used * 1.2) > (
             self.budget.limit or 0

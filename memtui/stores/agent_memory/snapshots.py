@@ -11,10 +11,19 @@ from memtui.stores.agent_memory.document import Document, set_vector
 from memtui.stores.agent_memory.editing import editable_fields, type_for
 from memtui.stores.agent_memory.entries import Reading, read_entries
 from memtui.stores.agent_memory.native import Carried, Native
-from memtui.stores.agent_memory.schema import DUPLICATE_COSINE, NEWEST_FORMAT, TYPES, Header, is_memory
+from memtui.stores.agent_memory.scanning import collector_paused
+from memtui.stores.agent_memory.schema import (
+    DUPLICATE_COSINE,
+    HASHING,
+    NEWEST_FORMAT,
+    TYPES,
+    Header,
+    is_memory,
+)
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot
 
 
+@collector_paused()
 def snapshot_of(path: Path, image: Image, carried: Carried) -> Snapshot:
     data, earlier = image.get(str(path)), carried.reading
     document = (
@@ -77,7 +86,7 @@ def duplicate_of(native: Native, edit: Add) -> Entry | None:
         from memtui.stores.agent_memory.vectors import HashingEmbedder, Space
 
         embedder = HashingEmbedder(document.header.dim)
-        vectors = native.vectors(Space(embedder.dim, True, "hashing"))
+        vectors = native.vectors(Space(embedder.dim, True, HASHING))
         vectors.fill(embedder.embed)
         row = vectors.nearest(embedder.embed([edit.text])[0], DUPLICATE_COSINE, native.index.live)
     else:

@@ -137,7 +137,8 @@ class AgentMemory(Store):
         return self.may_follow(self.path) and self.may_follow(self.path.parent)
 
     def caveat(self, entry: Entry | None) -> str | None:
-        if entry is None or entry.raw[2].get("format", 1) > 1:
+        reading = self._carried.reading
+        if reading is None or reading.document.header.version > 1:
             return None
         return "saved as format 2, which needs agent-memory 0.3; a running 0.2 would write over this edit"
 
@@ -153,9 +154,10 @@ class AgentMemory(Store):
         header = snapshot.native.reading.document.header
         if not header.is_minilm:
             return {}
+        from memtui.stores.agent_memory.schema import MODEL
         from memtui.stores.agent_memory.vectors import Space
 
-        vectors = snapshot.native.vectors(Space(header.dim, True, "model"))
+        vectors = snapshot.native.vectors(Space(header.dim, True, MODEL))
         return {snapshot.entries[row]: vectors.matrix[row] for row in vectors.stored_rows()}
 
     def repair(self, image: Image) -> Image:
@@ -181,4 +183,6 @@ def _could_be_ours(path: Path) -> bool:
     keys = re.findall(rb'"(\w{1,40})"\s{0,40}:', start)
     if start.startswith(b"{") and b"embedder" in keys and b"dim" in keys:
         return True
+    if ".mimi" in path.parts:  # Its files come later in the registry, and some are lists with no keys.
+        return False
     return path.suffix.lower() == ".json" and (not keys or (start.startswith(b"{") and keys[0] in _OWN_KEYS))

@@ -15,7 +15,9 @@ from memtui.stores.agent_memory.hashing import signed_counts, unpack
 from memtui.stores.agent_memory.schema import HASHING_DIM, is_memory
 
 Matrix = NDArray[np.float32]
-_BLOCK = 512
+_BLOCK = 256
+# A table look-up is several times quicker than numpy's own conversion.
+_HALF_TO_FLOAT = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 _LAST_KEY = b' "embedding": "'
 
 
@@ -78,8 +80,8 @@ class Vectors:
 
     def _decode(self, document: Document, rows: list[int]) -> None:
         halves = np.frombuffer(b"".join(_stored_bytes(document, rows)), "<u2").reshape(len(rows), -1)
-        sound = ((halves & 0x7C00) != 0x7C00).all(axis=1)  # All exponent bits set: NaN or infinite.
-        block = halves.view("<f2").astype(np.float32)
+        block = _HALF_TO_FLOAT.take(halves)
+        sound = np.isfinite(np.einsum("ij,ij->i", block, block))
         block[~sound] = 0
         self.matrix[rows] = _to_unit(block)
         self._known[rows], self.damaged[rows] = sound, ~sound
@@ -107,9 +109,14 @@ class Vectors:
     def at(self, row: int) -> Matrix | None:
         return self.matrix[row] if self._known[row] else None
 
+    def cosines(self, vector: Matrix) -> Matrix:
+        # Not `@`: its threads wait for each other, which takes ten times as long on a busy machine.
+        cosines: Matrix = np.einsum("ij,j->i", self.matrix, vector)
+        return cosines
+
     def nearest(self, vector: Matrix, threshold: float, among: NDArray[np.bool_]) -> int | None:
         """The closest of these rows, if its cosine reaches `threshold`."""
-        cosines = self.matrix @ vector
+        cosines = self.cosines(vector)
         close = np.flatnonzero(among & self._known & (cosines >= threshold))
         return int(close[cosines[close].argmax()]) if len(close) else None
 
@@ -128,7 +135,7 @@ def _stored_bytes(document: Document, rows: list[int]) -> list[bytes]:
             and body[quote + 1 : ends[row]].strip() == b"}"
         ):
             with suppress(ValueError):
-                data = a2b_base64(body[quote - length : quote], strict_mode=True)
+                data = a2b_base64(body[quote - length : quote])
         found.append(
             data if len(data) == 2 * dim else _slow_bytes(document.whole_record(row)["embedding"], dim)
         )

@@ -55,6 +55,4 @@ def _example(version):
 
 
 EXAMPLES = {f"format{version}": _example(version) for version in (1, 2, 3)}
-MALFORMED = {
-    name: ("", b'{\n  "format": 2,\n  "entries": [\n    {"id": "mem_0001", "te') for name in EXAMPLES
-}
+MALFORMED = dict.fromkeys(EXAMPLES, ("", b'{\n  "format": 2,\n  "entries": [\n    {"id": "mem_0001", "te'))
