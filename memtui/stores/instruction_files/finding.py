@@ -207,7 +207,8 @@ class _Search:
         listed = setting(self.places, self.gemini / "projects.json")
         listed = listed.get("projects", listed) if isinstance(listed, dict) else None
         pairs = listed.items() if isinstance(listed, dict) else ()
-        return {path: name for path, name in pairs if strings([path, name])[1:] and "/" not in name != ".."}
+        texts = (pair for pair in pairs if len(strings(list(pair))) == 2)
+        return {path: name for path, name in texts if "/" not in name and name != ".."}
 
     def _gemini_notes(self, folder: Path, project: Path) -> None:
         notes = [note for note in self._rules(folder, ".md", None) if note.parent == folder]

@@ -132,13 +132,12 @@ class Editor:
 
     def _under(self, title: str) -> Part:
         """The section with this heading, made at the end of the file if there is none."""
-        title = " ".join(title.split("\n")).strip()
+        title = " ".join(wording.trimmed(title).split("\n"))
         for parts in self.layout.parts.values():
-            if _title(parts[0]) == title:
+            if parts and _title(parts[0]) == title:
                 return parts[0]
-        blocks = split(self.document.path, f"## {title}")
-        if len(title) >= TITLE_CHARS or [block.heading for block in blocks] != [title]:
-            raise self._refusal(f"a heading is one line of under {TITLE_CHARS} characters, with no last #")
+        if len(title) >= TITLE_CHARS:
+            raise self._refusal(f"a heading must be under {TITLE_CHARS} characters")
         return self.layout.add_heading(self.layout.last_part, ((2, title),))
 
     def _given(self, text: str) -> str:

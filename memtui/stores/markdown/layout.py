@@ -64,6 +64,7 @@ class Layout:
         self.root.previous = self.root.next = self.root
         self.top = self.root.part = part = Part((), self.root)
         self.parts: dict[Chain, list[Part]] = {(): [self.top]}
+        self.by_heading: dict[tuple[int, str], list[Part]] = {}
         self.by_start: dict[int, Piece] = {}
         self.ending: str | None = ""
         """The blank lines after the last piece. None: it has no line end."""
@@ -102,8 +103,18 @@ class Layout:
 
     def _open(self, after: Part, chain: Chain, heading: Piece) -> Part:
         after.following = part = Part(chain, heading, after.following)
-        self.parts.setdefault(chain, []).append(part)
+        self._index(part)
         return part
+
+    def _index(self, part: Part) -> None:
+        self.parts.setdefault(part.chain, []).append(part)
+        self.by_heading.setdefault(part.chain[-1], []).append(part)
+
+    def reword(self, part: Part, chain: Chain) -> None:
+        self.parts[part.chain].remove(part)
+        self.by_heading[part.chain[-1]].remove(part)
+        part.chain, part.heading.body = chain, _heading_line(chain)
+        self._index(part)
 
     @property
     def last_part(self) -> Part:
@@ -128,8 +139,7 @@ class Layout:
         self._enter(piece, after.part)
 
     def add_heading(self, after: Part, chain: Chain, source: str | None = None) -> Part:
-        level, words = chain[-1]
-        piece = Piece("heading", source or f"{'#' * level} {words}".rstrip(), tail=self.newline)
+        piece = Piece("heading", source or _heading_line(chain), tail=self.newline)
         self._insert(piece, self._end(after))
         part = self._open(after, chain, piece)
         self._enter(piece, part)
@@ -216,6 +226,12 @@ class Layout:
     @staticmethod
     def _name(piece: Piece) -> str:
         return f"the {piece.kind} at line {piece.line}" if piece.line else "the new text"
+
+
+def _heading_line(chain: Chain) -> str:
+    level, words = chain[-1]
+    closing = " #" if words.endswith("#") else ""  # Or the words' own last # would be read as one.
+    return f"{'#' * level} {words}{closing}".rstrip(" ")
 
 
 def _height(gap: str) -> int:

@@ -76,7 +76,7 @@ class Restorer:
                 continue
             part = self._above(over.part, depth)
             if current and wanted:
-                self._reword(part, old[: len(old) - depth])
+                self.layout.reword(part, old[: len(old) - depth])
             elif current:
                 self.drop_if_bare(part)
             else:
@@ -88,16 +88,8 @@ class Restorer:
             part = part.heading.previous.part if part.chain else part
         return part
 
-    def _reword(self, part: Part, chain: Chain) -> None:
-        level, words = chain[-1]
-        self.layout.parts[part.chain].remove(part)
-        self.layout.parts.setdefault(chain, []).append(part)
-        part.chain, part.heading.body = chain, f"{'#' * level} {words}"
-
     def _named(self, heading: tuple[int, str]) -> list[Part]:
-        return [
-            part for chain, parts in self.layout.parts.items() if chain[-1:] == (heading,) for part in parts
-        ]
+        return self.layout.by_heading.get(heading, [])
 
     def _part(self, record: Record, source: str | None = None) -> Part:
         """The old section, made again if it is gone."""

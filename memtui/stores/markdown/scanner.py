@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
 from memtui.errors import Unreadable
@@ -19,7 +19,7 @@ from memtui.stores.markdown.blocks import TITLE_CHARS, Block, lines_of, with_lf
 
 LINES = 250_000
 STEPS = 400_000
-"""Some of markdown-it's rules are quadratic. A 2 MB file of ordinary nested lists stays within this."""
+"""Some of markdown-it's rules are quadratic. Plain bullets and paragraphs cost no steps."""
 _CHARS_IN_A_STEP = 20
 
 _KINDS = {
@@ -35,6 +35,8 @@ _KINDS = {
     "hr": "rule",
 }
 _BULLET = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)]) [-*]{0,2}+[^-*|:\s]")
+
+_DEFINITION = re.compile(r""" {0,3}\[[^\[\]]++\]:[ \t]*+\S++(?:[ \t]++["'(].*["')])?[ \t]*+""")
 
 
 class _State(StateBlock):
@@ -67,8 +69,9 @@ def _ends_top_list(state: StateBlock, _line: int, _end: int, silent: bool) -> bo
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING}).enable("table")
+    parser.disable("reference")  # It takes minutes over a long address. `_DEFINITION` stands in for it.
     rules = parser.block.ruler
-    rules.before("table", "meter", _meter, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    rules.before("table", "meter", _meter, {"alt": ["paragraph", "blockquote", "list"]})
     rules.after("meter", "one item", _ends_top_list, {"alt": ["list"]})
     return parser
 
@@ -78,6 +81,8 @@ def scan(path: Path | str, text: str) -> list[Block]:
     if source.count("\n") > LINES:
         raise Unreadable(path, f"has more than the limit of {LINES:,} lines")
     lines = source.split("\n")
+    if max(map(len, lines)) > limits.ENTRY_CHARS:
+        raise Unreadable(path, f"has a line over the limit of {limits.ENTRY_CHARS:,} characters")
     starts = [0, *accumulate(map(len, lines_of(text)))]
     state = _State(source, _parser(), {}, [])
     state.path = path
@@ -89,13 +94,13 @@ def scan(path: Path | str, text: str) -> list[Block]:
         title, level = "", 0
         if matter_end and not blocks:
             kind, end = "front matter", starts.index(matter_end)
-        elif kind := _one_liner(lines, first):
-            end = first + 1
+        elif plain := _plain_block(lines, first):
+            kind, end = plain
         else:
             kind, title, level = _run_rules(state, first)
             end = min(state.line, state.lineMax)
-            while not lines[end - 1].strip(" \t"):
-                end -= 1
+        while not lines[end - 1].strip(" \t"):
+            end -= 1
         if level:
             heading = title.replace("\n", " ")[:TITLE_CHARS]
         start, tail = starts[first], starts[end - 1] + len(lines[end - 1])
@@ -104,27 +109,33 @@ def scan(path: Path | str, text: str) -> list[Block]:
     return blocks
 
 
-def _one_liner(lines: list[str], number: int) -> str:
-    """The kind of a block that plainly ends with its line. Most do, and the rules take 20 times as long."""
-    line, following = lines[number], lines[number + 1 : number + 3]
+def _plain_block(lines: list[str], first: int) -> tuple[str, int] | None:
+    """The kind and end of a block whose end is plain to see. Most are, and the rules are far slower."""
+    line, end = lines[first], first + 1
     if line[0].isalpha():
-        return "" if following and following[0] else "paragraph"
+        return None if end < len(lines) and lines[end] else ("paragraph", end)
     if not _BULLET.match(line):
-        return ""
-    if not following or following == [""] or _BULLET.match(following[0]):
-        return "item"
-    return "item" if not following[0] and following[1][:1].strip() else ""
+        return ("definition", end) if _DEFINITION.fullmatch(line) else None
+    indent = " " * (line.index(" ") + 1)
+    while end < len(lines) and (lines[end].startswith(indent) or not lines[end]):
+        end += 1
+    if (
+        end == len(lines)
+        or _BULLET.match(lines[end])
+        or (not lines[end - 1] and lines[end][0] not in " 	")
+    ):
+        return "item", end
+    return None
 
 
 def _run_rules(state: _State, line: int) -> tuple[str, str, int]:
     """Read one block: its kind, and for a heading its words and level."""
     state.tokens.clear()
     state.line = line
-    for rule in state.md.block.ruler.getRules(""):
+    is_item = _BULLET.match(state.src, state.bMarks[line])  # Even if its first lines look like a table.
+    for rule in [list_block] if is_item else state.md.block.ruler.getRules(""):
         if rule(state, line, state.lineMax, False):
             break
-    if not state.tokens:
-        return "definition", "", 0
     token = state.tokens[0]
     kind = _KINDS[token.type]
     if kind == "heading":

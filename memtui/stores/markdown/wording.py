@@ -51,19 +51,20 @@ def rewritten(source: str, marker: str, text: str, newline: str) -> str:
     """`text` in the manner of `source`: each line keeps the margin and line end of the line it replaces."""
     kept = source.rstrip(" \t")
     indent = indent_for(marker)
-    old = lines_of(kept)
+    opening = kept[: len(kept) - len(kept[len(marker) :].lstrip(" \t\r\n"))]
+    old = lines_of(kept[len(opening) :])
     new = text.split("\n")
-    margins = [marker, *(_margin(line, indent) for line in old[1:])]
+    margins = ["", *(_margin(line, indent) for line in old[1:])]
     words = [line[len(margin) :].rstrip("\r\n") for line, margin in zip(old, margins, strict=False)]
     shift, same_end = len(words) - len(new), 0
     while same_end < min(len(words), len(new)) - 1 and words[-1 - same_end] == new[-1 - same_end]:
         same_end += 1
-    pieces: list[str] = []
+    pieces = [opening]
     for number, line in enumerate(new):
         at_end = number >= len(new) - same_end
         was = number + shift if at_end else number
         if at_end or was < len(words) - same_end:
-            margin = margins[was] if bool(line) == bool(words[was]) else line and (indent if was else marker)
+            margin = margins[was] if not was or bool(line) == bool(words[was]) else line and indent
             pieces += (margin, line, old[was][len(old[was].rstrip("\r\n")) :] or newline)
         else:
             pieces += (line and indent, line, newline)

@@ -32,7 +32,7 @@ def type_of(name: str) -> str | None:
         return None
     if name == "MEMORY.md":
         return "long-term"
-    if name == "USER.md" or parts[::2] == ["users", "USER.md"] == [parts[0], parts[-1]]:
+    if name == "USER.md" or (len(parts) == 3 and parts[::2] == ["users", "USER.md"]):
         return "user"
     if parts[0] == "memory" and name.lower().endswith(".md"):
         return "daily" if re.fullmatch(DATED, parts[-1]) else "note"
