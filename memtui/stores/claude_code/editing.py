@@ -177,9 +177,9 @@ class Editor:
         pointers = self.pointers.get(entry.id)
         if not pointers:
             self._give_line(entry)
-        elif all(pointer.shared for pointer in pointers):
+        elif not any(pointer.movable for pointer in pointers):
             self.index.remove(pointers[0])
-            self.index.add_line(pointers[0].alone, "", pointers[0])
+            self.index.add_line(pointers[0].alone, "")
         self.pinned.append(entry.id)
 
     def _restore(self, edit: Restore) -> None:
@@ -223,7 +223,9 @@ class Editor:
         return Index(self.memory.root, self.memory.index_name, self.index_data, self.files)
 
     def _check_index(self, edits: Sequence[Edit]) -> None:
-        if not any(isinstance(edit, Add | Update) for edit in edits):
+        """What comes back may pass the limits, since it was there before. Nothing else may."""
+        origins = {(edit.old.raw or {}).get("store") for edit in edits if isinstance(edit, Restore)}
+        if origins <= {self.memory.mark} and not any(isinstance(edit, Add | Update) for edit in edits):
             return
         index = self._new_index()
         for text in self.plain_texts:
@@ -242,7 +244,7 @@ class Editor:
         if self.pinned:
             index = self._new_index()
             pointers = (index.pointers.get(file, ()) for file in self.pinned)
-            own = (next((p.line for p in some if not p.shared), None) for some in pointers)
+            own = (next((p.line for p in some if p.movable), None) for some in pointers)
             self.index_data = index.document.apply([Pin(line) for line in own if line])
 
 

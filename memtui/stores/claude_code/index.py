@@ -12,11 +12,14 @@ from memtui.model import Entry
 from memtui.stores.claude_code.links import Link, file_links, plain_label
 from memtui.stores.files import utf16_length
 from memtui.stores.markdown import Block, Document, without
+from memtui.stores.markdown.loading import fitting
 
 MOST_LINES = 200
 MOST_UNITS = 25_000
 NOT_LOADED = ("front matter", "comment")
 _NO_POINTERS = (*NOT_LOADED, "fence", "heading")
+_SHARED_OPENING = 300
+"""Longer words before a line's first link belong to that link alone."""
 _BETWEEN = " \t\n,;·•|/&"
 _OPENER = re.compile(r"[ \t]*+(?:[-*+] |[0-9]{1,9}[.)] |\|)")
 _DASH = re.compile(r"[*_]{0,2}[ \t]*+(?:[—–:：|→]++|-++(?=\s))?[ \t]*+")
@@ -40,6 +43,11 @@ class Pointer(NamedTuple):
     @property
     def hook(self) -> str:
         return self.line.text[self.hook_start : self.end]
+
+    @property
+    def movable(self) -> bool:
+        """Whether the line can go elsewhere as it is: it is this topic's only, and not nested."""
+        return not self.shared and self.line.place.body == self.line.place.start
 
     @property
     def alone(self) -> str:
@@ -89,6 +97,7 @@ class Index:
             pointer = Pointer(line, link, dash.end() if dash else end, end, opening, len(links) > 1)
             self.pointers.setdefault(link.key, []).append(pointer)
             self.on_line.setdefault(line, []).append(pointer)
+            opening = opening if len(opening) <= _SHARED_OPENING else ""
 
     def _adjust(self, text: str, blocks: list[Block]) -> Iterator[Block]:
         for block in blocks:
@@ -113,7 +122,8 @@ class Index:
             mid_sentence = depth is None and (before[-1:].isalnum() or before.endswith(","))
             is_sibling = opens and depth is not None and indent <= depth
             if not rows or is_sibling or (links and opens) or (leads and not mid_sentence):
-                rows.append(row)
+                # Read alone, a deeply nested bullet would be code, so its indent stays outside its text.
+                rows.append(row._replace(body=row.start + indent) if rows and opens else row)
                 depth = indent if links else None
             else:
                 rows[-1] = rows[-1]._replace(end=row.end, tail=row.tail)
@@ -129,9 +139,9 @@ def _loaded(document: Document) -> Loaded:
     text = "\n".join(lines[:MOST_LINES])
     limit = f"{MOST_LINES}-line" if len(lines) > MOST_LINES else None
     if utf16_length(text) > MOST_UNITS:
-        fitting = len(text.encode("utf-16-le")[: 2 * MOST_UNITS].decode("utf-16-le", "ignore"))
-        line_end = text.rfind("\n", 0, fitting + 1)
-        text, limit = text[: line_end if line_end > 0 else fitting], "25 KB"
+        room = fitting(text, MOST_UNITS, "utf-16-le")
+        line_end = text.rfind("\n", 0, room + 1)
+        text, limit = text[: line_end if line_end > 0 else room], "25 KB"
     cut_at = len(shown) - len(shown.lstrip()) + len(text) if limit else len(document.text)
     for block in hidden:
         cut_at += block.end - block.start if block.start < cut_at else 0

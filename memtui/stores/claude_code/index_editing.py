@@ -25,7 +25,7 @@ class IndexEdits:
 
     def add_line(self, text: str, kind: str, beside: Pointer | None = None) -> None:
         """After the line of `beside`, or under a heading that names the type, or at the end."""
-        if beside and beside.line.place.kind == "item":
+        if beside and beside.movable and beside.line.place.kind == "item":
             self.edits.append(Add(text, beside=beside.line))
             return
         headings = (chain[-1][1] for chain, _, _ in self.index.document.sections if chain)

@@ -6,10 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from memtui.model import Entry, Note
+from memtui.model import Entry, Note, digest
 from memtui.stores.base import Image
 from memtui.stores.claude_code.index import NOT_LOADED, Index, Pointer
 from memtui.stores.claude_code.links import INDEX, links_in, target_for
@@ -37,6 +38,10 @@ class Memory:
                 self.holders.setdefault(name, []).append(topic.file)
         self.by_file = {file: self._topic_entry(topic) for file, topic in self.topics.items()}
         self.entries = steady_ids(list(dict.fromkeys(self._in_order())))
+        self.mark = digest(str(root))[:8]
+        """Tells an entry that comes back from one that moves here."""
+        for entry in self.entries:
+            entry.raw["store"] = self.mark
 
     def _in_order(self) -> Iterator[Entry]:
         for line in self.index.document.entries:
@@ -124,9 +129,9 @@ class Memory:
             yield self._cut(pointers[0].line)
         for pointer in pointers:
             yield from self._missing(pointer.line)
-        for link in links_in(topic.body, str(self.root)):
-            if not link.target and link.key not in self.holders:
-                yield Note("info", "this [[link]] names no memory in the folder", link.start, link.end)
+        named = (link for link in links_in(topic.body, str(self.root)) if not link.target)
+        for link in islice((link for link in named if link.key not in self.holders), _MOST_NAMED):
+            yield Note("info", "this [[link]] names no memory in the folder", link.start, link.end)
 
 
 def _pointer_fields(pointer: Pointer, title: str) -> list[tuple[str, str]]:

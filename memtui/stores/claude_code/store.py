@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
@@ -26,6 +27,7 @@ _ABILITIES = Abilities(
 class ClaudeCode(Store):
     format = "claude-code"
     owner = "Claude Code"
+    entries_travel = True
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
@@ -48,13 +50,16 @@ class ClaudeCode(Store):
         return f"{self.format} ({parent.name}/{self.path.name})"
 
     def files(self) -> Iterable[Path]:
-        return dict.fromkeys((self.path / "MEMORY.md", *walk(self.path, ".md")))
+        return list(walk(self.path, ".md"))
 
     def read(self) -> Image:
-        if not self.may_follow(self.path):
-            raise Unreadable(self.path, "is a link out of the project; name its target to open it")
-        if self.path.exists() and not self.path.is_dir():
-            raise Unreadable(self.path, "is not a folder")
+        for path in (self.path, self.path / "MEMORY.md"):
+            if not self.may_follow(path):
+                raise Unreadable(path, "is a link out of the project; name its target to open it")
+        if os.path.exists(self.path) and not (os.path.isdir(self.path) and os.access(self.path, os.R_OK)):
+            raise Unreadable(self.path, "is not a folder that can be listed")
+        if os.path.isdir(self.path / "MEMORY.md"):
+            raise Unreadable(self.path / "MEMORY.md", "is a folder, not a regular file")
         return super().read()
 
     def parse(self, image: Image) -> Snapshot:

@@ -56,8 +56,9 @@ class MimiJson(Store):
         return dict.fromkeys((self.path / "index.json", *found))
 
     def read(self) -> Image:
-        if not self.may_follow(self.path):
-            raise Unreadable(self.path, "is a link out of the project; name its target to open it")
+        for path in (self.path, self.path / "index.json"):
+            if not self.may_follow(path):
+                raise Unreadable(path, "is a link out of the project; name its target to open it")
         return super().read()
 
     def parse(self, image: Image) -> Snapshot:

@@ -31,6 +31,7 @@ _ABILITIES = Abilities(
 class MimiMarkdown(Store):
     format = "mimi"
     owner = "mimi"
+    entries_travel = True
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:

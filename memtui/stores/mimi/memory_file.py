@@ -97,8 +97,13 @@ class MemoryFile:
             elif edit.on:
                 appended.append(kept.pop(edit.entry.place).block)
         slots = list(kept.values())
+        hashes = ["", *(_hash(slot.block) for slot in slots), ""]
         for raw in returning:
-            slots.insert(_old_position(slots, raw), Slot(raw["gap"], self._remembered(raw)))
+            block = self._remembered(raw)
+            earliest = 1 if slots and not slots[0].block.heading else 0
+            position = max(_old_position(hashes, raw), earliest) if block.heading else 0
+            slots.insert(position, Slot(raw["gap"], block))
+            hashes.insert(position + 1, _hash(block))
         return self.decoded.encode(self._written(slots + [Slot("", block) for block in appended]))
 
     def _new(self, edit: Add, now: float) -> Block:
@@ -146,12 +151,10 @@ class MemoryFile:
         return text
 
 
-def _old_position(slots: list[Slot], raw: dict[str, Any]) -> int:
-    hashes = ["", *(_hash(slot.block) for slot in slots), ""]
-    earliest = 1 if slots and not slots[0].block.heading else 0
-
-    def fit(position: int) -> tuple[int, int]:
-        neighbours = (hashes[position] == raw["previous"]) + (hashes[position + 1] == raw["next"] != "")
-        return neighbours, -abs(position - raw["at"])
-
-    return max(range(earliest, len(slots) + 1), key=fit)
+def _old_position(hashes: list[str], raw: dict[str, Any]) -> int:
+    """After the block that it followed, or before the one that followed it, or at its old count."""
+    if raw["previous"] in hashes:
+        return hashes.index(raw["previous"])
+    if raw["next"] and raw["next"] in hashes:
+        return hashes.index(raw["next"]) - 1
+    return min(int(raw["at"]), len(hashes) - 2)
