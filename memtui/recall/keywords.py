@@ -42,9 +42,7 @@ class Keywords:
         self._terms_by_row[order] = np.cumsum(is_first, dtype=np.int32) - 1
 
         self._counts = np.diff(self._term_starts)
-        # BM25's weight of a term, scaled so that one found in a single text has 1.
-        weights = np.log((self._size + 1) / (self._counts + 0.5))
-        self._rarity = (weights / np.log((max(self._size, 1) + 1) / 1.5)).astype(np.float32)
+        self._rarity = self._rarity_of(self._counts)
         relative_length = lengths / max(len(hashes) / max(self._size, 1), 1)
         self._brevity = (1 / (1 + _LENGTH_PENALTY * (relative_length - 1))).astype(np.float32)
 
@@ -56,6 +54,13 @@ class Keywords:
         # No text holds all of a long task, so a few rare terms make a full match.
         scale = max(min(float(whole), _TERMS_FOR_FULL_MATCH), float(found.max(initial=0)), 1e-6)
         return found / np.float32(scale)
+
+    def any_of(self, terms: Sequence[str]) -> Scores:
+        """For each text that has one of these terms, how rare it is to have one."""
+        has = np.zeros(self._size, bool)
+        has[self._rows_by_term[_spans(self._term_starts, self._find(terms))]] = True
+        weights: Scores = has * self._rarity_of(has.sum(keepdims=True)) * np.minimum(self._brevity, 1)
+        return weights
 
     def holders(self, term: str) -> Numbers:
         """The rows that have this term."""
@@ -69,6 +74,12 @@ class Keywords:
         shared = self._sum(terms, self._rarity[terms] ** 2) * self._brevity * self._brevity[row]
         links: Scores = np.minimum(shared, 1)
         return links
+
+    def _rarity_of(self, counts: NDArray[np.integer]) -> Scores:
+        """BM25's weight of a term, scaled so that one found in a single text has 1."""
+        weights = np.log((self._size + 1) / (counts + 0.5)) / np.log((max(self._size, 1) + 1) / 1.5)
+        rarity: Scores = weights.astype(np.float32)
+        return rarity
 
     def _find(self, terms: Sequence[str]) -> NDArray[np.intp]:
         places, found = _look_up(self._vocabulary, _hashes(terms))

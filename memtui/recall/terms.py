@@ -12,6 +12,7 @@ from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 _NAME_MARK = "="
 _LONGEST_STEMMED = 40
 _SHORTEST_BARE_NAME = 6
+_NORMALISED_AT_ONCE = 256
 
 # Thai, Lao, kana, Han and Hangul: scripts where spaces do not set off the words.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+)")
@@ -22,7 +23,7 @@ _LETTER = r"[\w\u0900-\u0963\u0966-\u0dff]"
 _TOKEN = re.compile(rf"{_LETTER}++(?:[-./:\\#]++{_LETTER}++)*+")
 _SEGMENT_BREAK = re.compile(r"[./:\\#]+")
 _WORD_BREAK = re.compile(r"[-_./:\\#]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_SURELY_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d|\w\w[./:\\#]+\w|[./:\\#]\w\w|-.*-")
+_SURELY_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d|\w\w[./:\\#]+\w|[./:\\#]\w\w|-\w+-")
 _PERHAPS_CODE = re.compile(r"[A-Z]{2}|\d{3}|\d[A-Za-z]|[-./:\\#]")
 
 _STOP_WORDS = frozenset(
@@ -34,7 +35,11 @@ _STOP_WORDS = frozenset(
         when where which who why will with would you your""",
     )
 )
-_stem = SnowballStemmer("english").stem_word
+_STEMMER = SnowballStemmer("english")
+
+
+def stem(word: str) -> str:
+    return _STEMMER.stem_word(word) if len(word) <= _LONGEST_STEMMED else word
 
 
 def terms_of(text: str) -> list[str]:
@@ -63,6 +68,8 @@ def names_in(query: str) -> dict[str, bool]:
                 names[_name_term(name)] = bool(_SURELY_CODE.search(name))
             elif len(token) >= _SHORTEST_BARE_NAME:
                 names.setdefault(_name_term(token), False)  # As typed in a hurry, in lower case.
+    if len(terms := terms_of(query)) == 1:
+        names.setdefault(terms[0], False)  # One word alone is a look-up.
     return names
 
 
@@ -70,15 +77,13 @@ def _parts(text: str) -> list[str]:
     """Spaced and unspaced scripts by turns, with accents and full-width forms levelled."""
     if text.isascii():
         return [text]
-    decomposed = unicodedata.normalize("NFKD", text) if _is_safe_to_normalise(text) else None
-    if decomposed is not None:
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
-    return _UNSPACED.split(text)
+    # In pieces, since normalising takes quadratic time on a long run of combining marks.
+    pieces = (text[start : start + _NORMALISED_AT_ONCE] for start in range(0, len(text), _NORMALISED_AT_ONCE))
+    return _UNSPACED.split("".join(map(_levelled, pieces)))
 
 
-def _is_safe_to_normalise(text: str) -> bool:
-    """Normalising takes quadratic time on a long run of combining marks."""
-    return len(text) < 1000 or sum(map(bool, map(unicodedata.combining, text))) < 1000
+def _levelled(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def _words(token: str) -> Iterator[str]:
@@ -87,7 +92,7 @@ def _words(token: str) -> Iterator[str]:
         words.append(token)  # PgBouncer is also written pgbouncer.
     for word in map(str.casefold, words):
         if word and word not in _STOP_WORDS:
-            yield _stem(word) if len(word) <= _LONGEST_STEMMED else word
+            yield stem(word)
 
 
 def _names(token: str) -> list[str]:

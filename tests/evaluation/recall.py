@@ -44,6 +44,10 @@ class Collection:
         """With no floor, which favours it."""
         return self.pack(self.vectors @ vector, -1)
 
+    def cosine_with_floor(self, query, vector):
+        """agent-memory's floor for this model."""
+        return self.pack(self.vectors @ vector, 0.2)
+
     def memtui(self, query, vector):
         return self.pack(self.index.scores(query, vector), MIN_SCORE)
 
@@ -107,7 +111,7 @@ def print_table(title, collections):
 def print_off_topic(collections, model):
     queries = (DATA / "recall-off-topic.txt").read_text(encoding="utf-8").splitlines()
     pairs = list(zip(queries, model.embed(queries), strict=True))
-    for name, method in list(METHODS.items())[1:]:
+    for name, method in {**METHODS, "plain cosine": Collection.cosine_with_floor}.items():
         silent = mean(not method(collection, *pair) for collection in collections for pair in pairs)
         print(f"{name}: no hit for {silent:.0%} of off-topic queries")
 
