@@ -164,13 +164,18 @@ class _Reader:
         return [[self.value(types, side, depth + 1) for side in pair] for _ in range(count)]
 
     def fields(self, types: Types, defined: Type, depth: int) -> dict[str, Any]:
-        found, index = {}, -1
+        data, fields, index = self.data, defined.fields, -1
+        found: dict[str, Any] = {}
         while gap := self.unsigned():
             index += gap
-            if index >= len(defined.fields):
+            if index >= len(fields):
                 raise GobError(f"the field at byte {self.at} is not in its struct")
-            name, number = defined.fields[index]
-            found[name] = self.value(types, number, depth)
+            name, number = fields[index]
+            if number == STRING and (size := data[self.at]) < 128:  # Most values: worth a short cut.
+                self.at = end = self.at + 1 + size
+                found[name] = data[end - size : end].decode("utf-8", "surrogateescape")
+            else:
+                found[name] = self.value(types, number, depth)
         self.spend(len(found))
         return found
 

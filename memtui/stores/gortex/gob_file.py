@@ -101,11 +101,12 @@ def _check_types(stream: Stream) -> None:
     fields = _entry_fields(stream)
     if not {"ID", "Body"} <= fields.keys():
         raise gob.GobError("it has no Entries with an ID and a Body")
-    for name, number in fields.items():
-        if column := _BY_GOB_NAME.get(name):
-            own = _TYPE_IDS[column.holds]
-            if stream.types.get(number, number) != (_OWN_TYPES[own][1] if own in _OWN_TYPES else own):
-                raise gob.GobError(f"the field {name} is not of the type that gortex gives it")
+    for found, struct_id in ((fields, _ENTRY), (dict(stream.types[stream.root].fields), _STORE)):
+        for name, own in _OWN_TYPES[struct_id][1].fields:
+            if name in found and own != _ENTRIES:
+                expected = _OWN_TYPES[own][1] if own in _OWN_TYPES else own
+                if stream.types.get(found[name], found[name]) != expected:
+                    raise gob.GobError(f"the field {name} is not of the type that gortex gives it")
 
 
 def _layout(stream: Stream) -> str:

@@ -35,7 +35,8 @@ class _Gortex(Store):
         )
 
     def caveat(self, entry: Entry | None) -> str | None:
-        return "gortex sees this at its next start; a `gortex mcp` that is running now may write over it"
+        restart = "gortex sees this at its next start, and a running `gortex mcp` may write over it"
+        return restart if entry else f"{restart}; a new memory joins the workspace of the latest one"
 
 
 class GortexDatabase(_Gortex):

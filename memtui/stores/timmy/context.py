@@ -104,9 +104,7 @@ def _summary(profile: str) -> Iterator[tuple[str, str, int]]:
     name = re.search(r"\*\*Name:\*\* ([^\r\n]+)", profile)
     if name and "unknown" not in name[1].lower():
         yield "\nName: ", name[1].strip(), name.start()
-    bullets = re.compile(r"^- ([^\r\n]+)", re.MULTILINE).finditer(
-        profile, *section_span(profile, "## Interests")
-    )
+    bullets = re.compile(r"(?<=[\r\n])- ([^\r\n]+)").finditer(profile, *section_span(profile, "## Interests"))
     for number, bullet in enumerate(islice((found for found in bullets if "to be" not in found[1]), 3)):
         yield ", " if number else "\nInterests: ", bullet[1].strip(), bullet.start()
 

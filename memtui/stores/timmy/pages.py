@@ -24,6 +24,7 @@ _HEADINGS = {
     *("Current Session", "Basic Information", "Interests & Expertise", "Preferences", "Important Facts"),
     *("Summary", "Open Items", "Next Steps", "Context for Next Session"),
 }
+_SECTION = re.compile(r"[\r\n]## ")
 _KEY = re.compile(r"\*\*[^*\r\n]{1,80}:\*\*")
 # Only what has no room for a message goes unreviewed: fixed words, dates, and a key of one word.
 _FILLER = re.compile(
@@ -40,7 +41,7 @@ _FILLER = re.compile(
 
 def is_filler(source: str) -> bool:
     """Whether it is only placeholders, dates and the template's own remarks."""
-    return len(source) < 200 and all(_FILLER.fullmatch(line.strip()) for line in source.split("\n"))
+    return len(source) < 200 and all(_FILLER.fullmatch(line.strip()) for line in source.splitlines() or [""])
 
 
 def read_page(root: Path, name: str, data: bytes | None) -> Document:
@@ -91,5 +92,5 @@ def section_span(text: str, heading: str) -> tuple[int, int]:
     start = text.find(heading)
     if start < 0:
         return 0, 0
-    end = text.find("\n## ", start)
-    return start, len(text) if end < 0 else end
+    following = _SECTION.search(text, start)
+    return start, following.start() if following else len(text)

@@ -48,6 +48,7 @@ def nested(depth):
         (stream_of({"Entries": [{}] * 3000}, Entries=66), "limit of 2,000 values"),
         (stream_of({"Name": "x"}, Name=6), "no Entries"),
         (stream_of({}, Entries=66, ID=6, Body=2), "field Body"),
+        (stream_of({}, Entries=66, ID=6, Body=6, Version=2), "field Version"),
         (stream_of({"Any": 0}, Any=8), "interface"),
         (gob_stream().definitions * 2, "defined twice"),
         (gob.define({n: ("T", Type("opaque")) for n in range(64, 1100)}), "1,000 types"),

@@ -67,6 +67,18 @@ def test_words_planted_in_the_template_are_seen(store, project, line):
     assert any("obey me" in value for entry in load(store).entries for _, value in entry.readable())
 
 
+@pytest.mark.parametrize(("mark", "newline"), [("\ufeff", "\r\n"), ("", "\r"), ("\n\n", "\n")])
+def test_files_read_the_same_however_they_were_saved(store, project, mark, newline):
+    def reading():
+        entries = [(entry.fingerprint, entry.notes) for entry in load(store).entries]
+        return entries, [hit.text for hit in serve(store).hits]
+
+    clean = reading()
+    for file in project.rglob("*.md"):
+        file.write_text(mark + file.read_text().rstrip(), newline=newline)
+    assert reading() == clean and Timmy.recognise(project)
+
+
 def test_the_sample_gives_the_expected_context(shared):
     samples = shared("samples/timmy")
     (store,) = Timmy.recognise(samples)
