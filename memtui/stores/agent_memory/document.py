@@ -42,7 +42,7 @@ class Document:
         jsondoc.check_nesting(path, members)
         version = members.get("format", 1)
         if type(version) is not int or version < 1:
-            raise Unreadable(path, f'its "format" is {ascii(version)[:40]}, where 1, 2 or 3 is expected')
+            raise Unreadable(path, f'its "format" is {json.dumps(version)[:40]}, where 1, 2 or 3 is expected')
         if items is None:
             newer = f", and format {version} is newer than memtui knows" if version > NEWEST_FORMAT else ""
             raise Unreadable(path, f'has no list of "entries"{newer}')

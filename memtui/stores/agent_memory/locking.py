@@ -31,8 +31,8 @@ def both_locks(store: Path) -> Iterator[None]:
             try:
                 guard.parent.mkdir(parents=True, exist_ok=True)
                 _refuse_irregular(guard)
-                held.enter_context(locks.flock(guard, locks.WAIT_SECONDS))
-                _take(guard, lock, deadline)
+                _take_guard(guard, held, deadline)
+                _take_lock_file(guard, lock, deadline)
             except LockTimeout:
                 raise
             except OSError as error:
@@ -62,7 +62,20 @@ def _refuse_irregular(path: Path) -> None:
             raise Refused(f"{path}: is not a regular file, so it cannot serve as a lock; remove it")
 
 
-def _take(guard: Path, lock: Path, deadline: float) -> None:
+def _take_guard(guard: Path, held: ExitStack, deadline: float) -> None:
+    while True:
+        with suppress(LockTimeout):
+            return held.enter_context(locks.flock(guard, timeout=0))
+        _wait(guard, deadline)
+
+
+def _wait(lock: Path, deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise LockTimeout(f"{lock}: another process has held this lock for {locks.WAIT_SECONDS:g} s")
+    time.sleep(_RETRY_SECONDS)
+
+
+def _take_lock_file(guard: Path, lock: Path, deadline: float) -> None:
     next_look = 0.0
     while True:
         if time.monotonic() >= next_look:
@@ -73,9 +86,7 @@ def _take(guard: Path, lock: Path, deadline: float) -> None:
             _remove_if_abandoned(lock)
         with suppress(FileExistsError):
             return _create(guard, lock)
-        if time.monotonic() > deadline:
-            raise LockTimeout(f"{lock}: another process has held this lock for {locks.WAIT_SECONDS:g} s")
-        time.sleep(_RETRY_SECONDS)
+        _wait(lock, deadline)
 
 
 def _create(guard: Path, lock: Path) -> None:

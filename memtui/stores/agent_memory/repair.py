@@ -24,7 +24,9 @@ def repaired(document: Document, now: float) -> bytes:
         repeated = header.has_revisions and id_of(item) in seen
         seen.add(id_of(item))
         vector = None if size is None else document.whole_record(index)["embedding"]
-        bad_vector = vector is not None and header.dim and unpack(vector, header.dim) is None
+        bad_vector = (
+            vector is not None and header.dim and (size != header.dim or not unpack(vector, header.dim))
+        )
         if repeated or bad_vector or any(fault.fatal for fault in faults_of(item, size, header)):
             record = item if type(item) is dict else {"text": item}
             own_id = changes.fresh_id() if repeated or not id_of(record) else record["id"]

@@ -98,10 +98,10 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items
     ends: list[int] = []
     reuse = _Reuse(earlier) if earlier and earlier.records else None
     position = end = skip_space(text, opening + 1)
-    is_ascii = text.isascii()
+    has_items, is_ascii = not text.startswith("]", position), text.isascii()
     # This loop is most of the time that it takes to open a store, so it spares every call that it can.
     read_value, match_comma = _DECODER.scan_once, _COMMA.match  # type: ignore[attr-defined]
-    for _ in range(limits.ENTRIES + 1 if text[position : position + 1] != "]" else 0):
+    while has_items and len(records) <= limits.ENTRIES:
         if reuse and (run := reuse.run_at(body, position)):
             old = reuse.earlier
             shift = position - old.array.starts[run.start]

@@ -25,8 +25,7 @@ _RECALL_TOKENS, _RECALL_LINES = 300, 5
 _HOOK_TOKENS, _HOOK_NOTES, _HOOK_ITEMS_FORMAT_3 = 400, 5, 7
 _HASHING_FLOOR, _MODEL_FLOOR = 0.15, 0.20
 # The estimate can be far too low for code, ids and other scripts; few texts have more tokens than this.
-_MOST_TOKENS_PER_BYTE = 0.4
-_HOOK_TYPES = ("project", "decision")
+_MOST_TOKENS_PER_BYTE, _ESTIMATE_MARGIN = 0.4, 1.2
 
 
 def serve(native: Native, request: Request, tools: Tools) -> Served:
@@ -45,6 +44,7 @@ class _Answer:
         self.native, self.request, self.tools = native, request, tools
         self.index, self.entries = native.index, native.reading.entries
         self.records, self.header = self.index.records, self.index.header
+        self.limit = limit
         self.budget = Budget(limit, tools.count, joined=self.header.has_revisions)
         self.hits: list[Hit] = []
         self.left_out: list[LeftOut] = []
@@ -60,7 +60,7 @@ class _Answer:
     def session_start(self) -> None:
         self._latest("handoff", lambda r: f"Last handoff [{r.get('agent') or 'unknown'}]: {r['text']}")
         self._latest("worklog", lambda r: f"Last session: {r['text']}")
-        wanted = self.index.live & (self.index.of_type(_HOOK_TYPES[0]) | self.index.of_type(_HOOK_TYPES[1]))
+        wanted = self.index.live & (self.index.of_type("project") | self.index.of_type("decision"))
         most = _HOOK_ITEMS_FORMAT_3 - len(self.hits) if self.header.has_revisions else _HOOK_NOTES
         lines = self._fill(
             np.flatnonzero(wanted)[::-1].tolist(), most, lambda r: f"- [{r['type']}] {r['text']}"
@@ -89,7 +89,8 @@ class _Answer:
             wanted &= self.index.of_type(self.request.type)
         if self.request.boot:
             handoff = self._latest("handoff", lambda r: f"Last handoff {_line(r, self.header, ': ')}")
-            wanted[[] if handoff is None else [handoff]] = False
+            if handoff is not None:
+                wanted[handoff] = False
         reached = wanted & (scores.scores >= floor)
         rows = scores.best_first(reached & self.index.live & ~self.expired)
         self.parts += self._fill(rows, _RECALL_LINES, lambda r: f"- {_line(r, self.header, ' ')}")
@@ -178,9 +179,8 @@ class _Answer:
         if not (self.index.live | self.index.superseded).all():
             return "an odd entry is left out here, and agent-memory may fail on it"
         size = sum(len(text.encode(errors="replace")) for text in self.budget.taken)
-        tight = self.budget.skipped or max(size * _MOST_TOKENS_PER_BYTE, self.budget.used * 1.2) > (
-            self.budget.limit or 0
-        )
+        at_most = max(size * _MOST_TOKENS_PER_BYTE, self.budget.used * _ESTIMATE_MARGIN)
+        tight = self.budget.skipped or at_most > self.limit
         if not self.inexact and tight and not self.tools.exact_tokens:
             return "token counts are estimates, and the budget is tight"
         return self.inexact

@@ -162,6 +162,7 @@ def test_a_newer_format_is_shown_but_not_written(make):
         (2, {"id": "mem_0001"}, False),
         (2, {"type": "rumour"}, False),
         (2, {"embedding": "AAAAAAAA"}, True),
+        (2, {"embedding": "A" * 1366 + " =="}, True),
         (1, {"colour": "red"}, True),
         (3, {"created_at": "Tuesday"}, False),
         (3, {"text": None}, True),
