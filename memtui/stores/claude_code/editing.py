@@ -10,7 +10,7 @@ from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.claude_code import links, summaries
-from memtui.stores.claude_code.index import MOST_LINES, Index
+from memtui.stores.claude_code.index import MOST_LINES, Index, lines_alone
 from memtui.stores.claude_code.index_editing import IndexEdits
 from memtui.stores.claude_code.reading import Memory, content_of, remembered_line
 from memtui.stores.claude_code.topic import Topic, new_topic
@@ -38,6 +38,7 @@ class Editor:
         """Files whose text was given, and so is written exactly."""
         self.lined: set[str] = set()
         self.pinned: list[str] = []
+        self.unnested: list[str] = []
         self.plain_texts: list[str] = []
 
     def apply(self, edits: Sequence[Edit]) -> Image:
@@ -77,6 +78,11 @@ class Editor:
             edit = replace(edit, fields={name: value for name, value in edit.fields.items() if value})
             if edit.text is not None and edit.entry.place.kind not in ("fence", "comment"):
                 self.plain_texts.append(edit.text)
+        block = edit.entry.place
+        if isinstance(edit, Pin) and edit.on and block.body > block.start:  # Its indent must not go with it.
+            self.index.add_line(edit.entry.text, "")
+            self.unnested.append(edit.entry.text)
+            edit = Delete(edit.entry)
         self.index.direct(edit, edit.entry)
 
     def _add(self, edit: Add) -> None:
@@ -178,8 +184,11 @@ class Editor:
         if not pointers:
             self._give_line(entry)
         elif not any(pointer.movable for pointer in pointers):
-            self.index.remove(pointers[0])
-            self.index.add_line(pointers[0].alone, "")
+            first, text = next(iter(lines_alone(pointers).items()))
+            for pointer in pointers:
+                if pointer.line is first.line:
+                    self.index.remove(pointer)
+            self.index.add_line(text, "")
         self.pinned.append(entry.id)
 
     def _restore(self, edit: Restore) -> None:
@@ -241,11 +250,13 @@ class Editor:
             )
 
     def _move_pinned(self) -> None:
-        if self.pinned:
+        if self.pinned or self.unnested:
             index = self._new_index()
             pointers = (index.pointers.get(file, ()) for file in self.pinned)
             own = (next((p.line for p in some if p.movable), None) for some in pointers)
-            self.index_data = index.document.apply([Pin(line) for line in own if line])
+            by_text = {line.text: line for line in index.document.entries}
+            lines = (*own, *map(by_text.get, self.unnested))
+            self.index_data = index.document.apply([Pin(line) for line in lines if line])
 
 
 def _line(label: str, file: str, hook: str) -> str:

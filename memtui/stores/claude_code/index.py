@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _NO_POINTERS = (*NOT_LOADED, "fence", "heading")
 _SHARED_OPENING = 300
 """Longer words before a line's first link belong to that link alone."""
 _BETWEEN = " \t\n,;·•|/&"
-_OPENER = re.compile(r"[ \t]*+(?:[-*+] |[0-9]{1,9}[.)] |\|)")
+_OPENER = re.compile(r"[ \t]*+(?:[-*+][ \t]|[0-9]{1,9}[.)][ \t]|\|)")
 _DASH = re.compile(r"[*_]{0,2}[ \t]*+(?:[—–:：|→]++|-++(?=\s))?[ \t]*+")
 
 
@@ -49,10 +49,15 @@ class Pointer(NamedTuple):
         """Whether the line can go elsewhere as it is: it is this topic's only, and not nested."""
         return not self.shared and self.line.place.body == self.line.place.start
 
-    @property
-    def alone(self) -> str:
-        """The line as it would be with no other topic on it."""
-        return self.opening + self.line.text[self.link.start : self.end] if self.shared else self.line.text
+
+def lines_alone(pointers: Iterable[Pointer]) -> dict[Pointer, str]:
+    """One topic's lines as they would be with no other topic on them, each by its first pointer."""
+    lines = {}
+    for line, on_line in groupby(pointers, key=lambda pointer: pointer.line):
+        own = list(on_line)
+        shares = ", ".join(line.text[pointer.link.start : pointer.end] for pointer in own)
+        lines[own[0]] = own[0].opening + shares if own[0].shared else line.text
+    return lines
 
 
 class Loaded(NamedTuple):
@@ -90,11 +95,12 @@ class Index:
             else:
                 self.missing.setdefault(line, []).append(link.key)
         opening = line.text[: links[0].start] if links else ""
+        shared = len({link.key for link in links}) > 1
         for link, following in zip_longest(links, links[1:]):
             words = line.text[link.end : following.start if following else None].rstrip(_BETWEEN)
             end = link.end + len(words.removesuffix(" and") if following else words)
             dash = _DASH.match(line.text, link.end, end)
-            pointer = Pointer(line, link, dash.end() if dash else end, end, opening, len(links) > 1)
+            pointer = Pointer(line, link, dash.end() if dash else end, end, opening, shared)
             self.pointers.setdefault(link.key, []).append(pointer)
             self.on_line.setdefault(line, []).append(pointer)
             opening = opening if len(opening) <= _SHARED_OPENING else ""
@@ -118,7 +124,7 @@ class Index:
                 continue
             indent, opens = len(words) - len(words.lstrip()), bool(_OPENER.match(words))
             links = file_links(words, self.root)
-            leads = bool(links) and not words[: links[0].start].strip(" \t*>")
+            leads = bool(links) and not words[: links[0].start].strip(" \xa0\t*>-")
             mid_sentence = depth is None and (before[-1:].isalnum() or before.endswith(","))
             is_sibling = opens and depth is not None and indent <= depth
             if not rows or is_sibling or (links and opens) or (leads and not mid_sentence):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
-from memtui.stores.claude_code.index import Index, Pointer
+from memtui.stores.claude_code.index import Index, Pointer, lines_alone
 from memtui.stores.claude_code.links import link_to
 
 
@@ -41,13 +41,12 @@ class IndexEdits:
 
     def restore(self, old: list[Entry], over: list[Pointer]) -> None:
         """Put remembered lines in place of those that a topic has now."""
-        if [line.text for line in old] == [pointer.alone for pointer in over] and all(
-            line.raw.get("headings") == pointer.line.raw.get("headings")
-            for line, pointer in zip(old, over, strict=True)
-        ):
+        now = lines_alone(over)
+        wanted = [(line.text, line.raw.get("headings")) for line in old]
+        if wanted == [(text, pointer.line.raw.get("headings")) for pointer, text in now.items()]:
             return
-        replaceable = [pointer for pointer in over if not pointer.shared][: len(old)]
-        for pointer in set(over) - set(replaceable):
+        replaceable = [pointer for pointer in now if not pointer.shared][: len(old)]
+        for pointer in over:  # A line that is replaced outright pays no heed to this.
             self.remove(pointer)
         for number, line in enumerate(old):
             current = replaceable[number].line if number < len(replaceable) else None

@@ -12,12 +12,12 @@ from typing import Any
 
 from memtui.model import Entry, Note, digest
 from memtui.stores.base import Image
-from memtui.stores.claude_code.index import NOT_LOADED, Index, Pointer
+from memtui.stores.claude_code.index import NOT_LOADED, Index, Pointer, lines_alone
 from memtui.stores.claude_code.links import INDEX, links_in, target_for
 from memtui.stores.claude_code.topic import Topic
 from memtui.stores.markdown import steady_ids
 
-_PUNCTUATION = " \t\n-*+|>_"
+_PUNCTUATION = " \xa0\t\n-*+|>_"
 _MOST_NAMED = 3
 
 
@@ -112,7 +112,11 @@ class Memory:
             updated=topic.modified,
             where=topic.file,
             notes=tuple(dict.fromkeys(self._topic_notes(topic, pointers))),
-            raw={"topic": topic.file, **_content(topic.data), "lines": [_remembered(p) for p in pointers]},
+            raw={
+                "topic": topic.file,
+                **_content(topic.data),
+                "lines": [_remembered(*line) for line in lines_alone(pointers).items()],
+            },
             place=topic,
         )
 
@@ -159,11 +163,11 @@ def content_of(raw: dict[str, Any]) -> bytes:
     return bytes(raw["source"], "utf-8") if "source" in raw else bytes(raw["bytes"], "latin-1")
 
 
-def _remembered(pointer: Pointer) -> dict[str, Any]:
+def _remembered(pointer: Pointer, text: str) -> dict[str, Any]:
     raw = pointer.line.raw
     if pointer.shared:  # The source would be other topics' words too.
         raw = {key: value for key, value in raw.items() if key != "source"}
-    return {"text": pointer.alone, "raw": raw}
+    return {"text": text, "raw": raw}
 
 
 def remembered_line(line: dict[str, Any]) -> Entry:

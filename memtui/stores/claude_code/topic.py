@@ -105,7 +105,10 @@ def _with_body(rest: str, body: str, newline: str) -> str:
     if not old:
         return rest + wording.written(body, "", newline) + newline
     start = len(rest) - len(rest.lstrip(" \t\r\n"))
-    return rest[:start] + wording.rewritten(old, "", body, newline) + rest[start + len(old) :]
+    new = wording.rewritten(old, "", body, newline)
+    if wording.trimmed(new) != body:  # In a file of mixed line ends, a CR and an LF can run together.
+        new = wording.written(body, "", newline)
+    return rest[:start] + new + rest[start + len(old) :]
 
 
 def new_topic(title: str, description: str, kind: str, body: str, now: float | None) -> str:

@@ -32,6 +32,8 @@ class MimiJson(Store):
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
         candidates = [path, path / "memory", path / ".mimi" / "memory"]
+        if path.name == ".mimi" and os.path.lexists(path / "MEMORY.md"):
+            return []  # The folder then means the layout that is in use.
         if path.name == "index.json":
             candidates = [path.parent]
         elif path.suffix == ".json" or path.name in _FOLDERS:

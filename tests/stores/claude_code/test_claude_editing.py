@@ -9,6 +9,7 @@ from tests.support.stores import load, named, save, serve
 
 INDEX_SHAPES = {
     "shared line": "- Kitchen: [Ovens](ovens.md) — halves, [N](night-shifts.md); [W](user_wording.md)\n",
+    "linked twice": "- [Ovens](ovens.md) — halves, [more](ovens.md), [N](night-shifts.md)\n",
     "table": "| Topic | Hook |\n|---|---|\n| [Ovens](ovens.md) | halves |\n| [N](night-shifts.md) | rest |\n",
     "nested": "- Kitchen\n    - [Ovens](ovens.md): halves\n    - [N](night-shifts.md)\n    - Keep it clean\n",
     "bare lines": "Topics:\n[Ovens](./ovens.md#top) — halves\n**[N](night-shifts.md)** — rest\n",
@@ -148,6 +149,12 @@ def test_in_any_shape_of_index_a_topic_has_its_own_share(store, index):
     assert serve(store).hits[0].entry.id == "night-shifts.md"
 
 
+def test_a_nested_fact_is_pinned_without_its_indent(store):
+    before = load(ClaudeCode(write(store.path, {"MEMORY.md": INDEX_SHAPES["nested"]})))
+    save(store, before, Pin(named(before, "Keep it clean")))
+    assert text_of(store).startswith("- Keep it clean\n- Kitchen\n    - [Ovens]")
+
+
 def test_a_wiped_folder_comes_back_byte_for_byte(store):
     original = load(store)
     write_parts(differences(original.image, {}))
@@ -239,6 +246,13 @@ def test_windows_files_read_the_same_and_keep_their_form(store):
     assert fingerprints(load(store)) == fingerprints(clean)
     change(store, "ovens.md", text="One.\nTwo.")
     assert text_of(store, "ovens.md") == "\ufeffOne.\r\nTwo.\r\n"
+
+
+def test_mixed_line_ends_and_no_break_spaces_confuse_nothing(store):
+    write(store.path, {"ovens.md": "One\rtwo.\n", "MEMORY.md": INDEX.replace("- [Oven", "-\xa0[Oven")})
+    after = change(store, "ovens.md", text="One\n\ntwo.")
+    assert after.by_key["ovens.md"].text == "One\n\ntwo."
+    assert dict(after.by_key["user_wording.md"].fields)["hook"] == "no jargon in messages"
 
 
 def test_a_topic_that_is_not_text_is_odd_and_can_be_deleted_and_restored(store):

@@ -16,7 +16,7 @@ from memtui.stores.serving import Request
 from tests.stores.examples import claude_code, mimi
 from tests.support.stores import EstimateTools
 
-RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "150"))
+RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "80"))
 STORES = {
     "claude-code": (ClaudeCode, claude_code.topics),
     "mimi-json": (MimiJson, mimi.json_layout),

@@ -35,6 +35,8 @@ def test_every_way_of_naming_the_store_gives_the_discovered_one(store, project):
     inside = ["", "index.json", "components", "components/print/labels.json", "sessions/0c11aa42/meta.json"]
     for path in [project, project / ".mimi", *(store.path / name for name in inside)]:
         assert [each.path for each in MimiJson.recognise(path)] == [found.path]
+    (project / ".mimi" / "MEMORY.md").touch()
+    assert not MimiJson.recognise(project / ".mimi")
     copy = store.path.rename(project / "backup")
     assert [each.path for each in MimiJson.recognise(copy)] == [copy]
     write_json(project / "web" / "index.json", [{"file": "components/button.js"}])
