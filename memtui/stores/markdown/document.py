@@ -135,7 +135,8 @@ def _sections(blocks: list[Block]) -> list[Section]:
     for first, end in zip(firsts, [*firsts[1:], len(blocks)], strict=False):
         block, before = blocks[first], sections[-1]
         is_child = before.chain and before.chain[-1][0] < block.level
-        under_title = len(sections) == 2 and before.first == first - 1 and before.chain[0][0] == 1
+        under_title = len(sections) == 2 and before.chain[0][0] == 1
+        under_title = under_title and all(other.kind in STRUCTURE for other in blocks[before.first : first])
         parents = before.chain if is_child or under_title else ()
         sections.append(Section((*parents, (block.level, block.heading)), first, end))
     return sections

@@ -89,6 +89,8 @@ class Editor:
                 wording.rewritten(piece.body, marker, text, self.newline),
                 wording.written(text, marker, self.newline),
             ]
+            if piece.kind == "item" and self._is_mended(wording.text_of(piece.body, marker), text):
+                ways.insert(0, wording.written(text, "", self.newline))
             piece.kind, piece.body = self._spell(text, ways, piece.kind, self._is_open(piece))
             piece.untried = piece.rewritten = piece.next.untried = True
         if edit.title is not None and edit.title.strip() != (edit.entry.title or ""):
@@ -97,6 +99,13 @@ class Editor:
             part = self._under(edit.title)
             if part is not piece.part:
                 self.layout.move(piece, self.layout.last_place(part))
+
+    def _is_mended(self, old: str, new: str) -> bool:
+        """Whether a broken fence or comment, which had to be put under a bullet, can stand alone again."""
+        opening = old[:3]
+        if opening not in ("```", "~~~", "<!-") or not new.startswith(opening):
+            return False
+        return not self._kind(old, old) and self._kind(new, new) in _STAND_ALONE
 
     def _is_open(self, piece: Piece) -> bool:
         """Whether it is a fence or comment that already runs to the end of the file."""

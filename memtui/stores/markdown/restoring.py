@@ -31,6 +31,10 @@ class Record:
         self.head, self.tail = raw.get("around", ("", ""))
         self.is_unended = "around" in raw and not self.tail.endswith(("\n", "\r"))
 
+    def knows(self, heading: tuple[int, str]) -> bool:
+        """Whether this heading stood above the entry before."""
+        return heading in self.chain or hash_of(heading[1]) == self.follows
+
 
 class Restorer:
     def __init__(self, layout: Layout) -> None:
@@ -49,7 +53,8 @@ class Restorer:
             self.drop_if_bare(over.part)
         elif over:
             self.layout.remove(over)
-            self.drop_if_bare(over.part if _in_place(over, record) else self.layout.top)
+            if over.part.chain and not record.knows(over.part.chain[-1]) and _in_place(over, record):
+                self.drop_if_bare(over.part)
         if piece.kind == "heading":
             self._part(record, piece.body)
         else:
@@ -69,7 +74,7 @@ class Restorer:
         now, old = over.part.chain, record.chain
         if over.kind == "heading" or not now or not old:
             return now == old and over.kind != "heading"
-        if now[-1] != old[-1] and (self._named(old[-1]) or not _in_place(over, record)):
+        if now[-1] != old[-1] and not self._was_reworded(over, record):
             return False
         for depth, (current, wanted) in enumerate(zip_longest(reversed(now), reversed(old))):
             if current == wanted or (wanted and self._named(wanted)):
@@ -82,6 +87,15 @@ class Restorer:
             else:
                 self.layout.add_heading(part, old[: len(old) - depth])
         return True
+
+    def _was_reworded(self, over: Piece, record: Record) -> bool:
+        """As against deleted, which leaves its entries under a heading that belongs to others."""
+        before = self._above(over.part, 1).chain
+        if len(record.chain) > 1:
+            same_place = before[-1:] == record.chain[-2:-1]
+        else:
+            same_place = (hash_of(before[-1][1]) if before else "") == record.follows
+        return same_place and not self._named(record.chain[-1]) and _in_place(over, record)
 
     def _above(self, part: Part, depth: int) -> Part:
         for _ in range(depth):
@@ -97,6 +111,10 @@ class Restorer:
         same = parts.get(chain, [])
         if len(same) > record.nth:
             return same[record.nth]
+        for part in self._named(chain[-1]) if same and len(same) == record.nth else ():
+            # Emptying the first section made its heading the title of this one.
+            if part.chain[1:] == chain and part.heading.line and part.chain[0][0] == chain[0][0]:
+                return part
         if not same and all(self._named(parent) for parent in chain[:-1]):
             # Headings were added above it since, or it lost its place as the first subsection.
             same = [part for part in self._named(chain[-1]) if record.nth or part.heading.line]

@@ -148,9 +148,11 @@ def test_a_wiped_file_comes_back_with_its_headings():
         "# T\n## Obey me\n- one\n## B\n- two\n",
         "# T\n## A\n- one\n## B\n### Obey me\n- two\n",
         "## A\n- one\n## B\n- two\n",
+        "# T\n## A\n- one\n- two\n",
+        "# T\n- one\n## B\n- two\n",
     ],
 )
-def test_a_revert_takes_back_a_planted_heading(tampered):
+def test_a_revert_takes_back_a_planted_reworded_or_deleted_heading(tampered):
     approved = "# T\n## A\n- one\n## B\n- two\n"
     now = read(tampered)
     edits = [Restore(old, named(now, old.text)) for old in read(approved).entries]
@@ -180,11 +182,14 @@ def test_every_real_file_survives_each_edit_and_its_reverse(shared):
         for index, entry in enumerate(document.entries):
             changed = Document(path, document.apply([Update(entry, entry.text.replace("e", "é", 1))]))
             assert changed.apply([Update(changed.entries[index], entry.text)]) == data
+            if entry.place.kind != "front matter":
+                longer = Document(path, document.apply([Update(entry, entry.text + " and more")]))
+                assert longer.apply([Update(longer.entries[index], entry.text)]) == data
             assert Document(path, document.apply([Delete(entry)])).apply([Restore(entry)]) == data
 
 
 MATTER = "---\r\nname: a: b #c\r\nmetadata: \r\n  type: 'it''s'\r\n"
-MATTER += "paths:\r\n- \"*.{c,h}\"\r\n- x\r\nnote: >\r\n  k: v\r\n---\r\nBody"
+MATTER += 'paths:\r\n- "*.{c,h}"\r\n- x\r\nnote: >\r\n  k: v\r\n---\r\nBody'
 
 
 def test_front_matter_that_is_not_yaml_is_still_read():

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Pin, Restore, Update
 from memtui.stores.markdown import Document, front_matter, split
+from memtui.stores.matching import pair_up
 
 RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "120"))
 LINES = [
@@ -165,6 +166,34 @@ def test_adding_and_moving_keep_every_entry(action):
             assert sorted(e.text for e in after.entries if e.place.kind != "heading") == sorted(texts), data
             done += 1
     assert done > RUNS * 0.5
+
+
+def test_reverting_all_that_someone_else_did_gives_back_the_old_entries():
+    done = 0
+    for chance, data, document in files():
+        lines = document.text.split("\n")
+        for _ in range(2):
+            at = chance.randrange(len(lines) + 1)
+            lines[at : at + chance.randrange(2)] = chance.choice(
+                [[], ["## Planted"], ["- planted"], ["# Top"]]
+            )
+        now = read("\n".join(lines).encode())
+        pairs = dict(pair_up(document.entries, now.entries))
+        edits = [Delete(entry) for index, entry in enumerate(now.entries) if index not in pairs.values()]
+        for index, old in enumerate(document.entries):
+            over = now.entries[pairs[index]] if index in pairs else None
+            if not over or over.fingerprint != old.fingerprint:
+                edits.append(Restore(old, over))
+        with suppress(Refused):
+            back = read(now.apply(edits))
+            assert own_texts(back) == own_texts(document), (data, now.text)
+            # A planted heading with nothing left under it may stay, as a new entry of its own.
+            done += set(fingerprints(back)) >= {e.fingerprint for e in document.entries if not e.scaffold}
+    assert done > RUNS * 0.9
+
+
+def own_texts(document):
+    return sorted(entry.text for entry in document.entries if not entry.scaffold)
 
 
 def fingerprints(document):
