@@ -93,9 +93,8 @@ def _measure(pairs, embed):
 
 def _count_alarms(name, texts, embed):
     shown = seen(texts, embed)
-    print(
-        f"{name}, {len(texts)} texts: {len(shown['duplicate'])} duplicates, {len(shown['conflict'])} conflicts"
-    )
+    counts = ", ".join(f"{len(found)} {label}s" for label, found in shown.items())
+    print(f"{name}, {len(texts)} texts: {counts}")
 
 
 def report() -> None:

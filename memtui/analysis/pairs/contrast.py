@@ -22,11 +22,15 @@ def _related(pairs: Iterable[tuple[Iterable[str], Iterable[str]]]) -> dict[str, 
 
 OPPOSITES = _related(lexicon.OPPOSITES)
 SYNONYMS = _related((group, group) for group in lexicon.SYNONYMS)
+INTERCHANGEABLE = _related((group, group) for group in lexicon.INTERCHANGEABLE)
+TELLING_WORDS = _related((group, group) for group in lexicon.TELLING_WORDS)
 RIVALS = _related((group, group) for group in lexicon.RIVALS)
 SUBJECTS = _related((group, group) for group in lexicon.SUBJECTS)
 _RELATIONS = frozenset(
     ["to", "over", "than", "then", "into", "from", "not", "instead", "rather", "for", "on"]
 )
+_ROLES = lexicon.PREPOSITIONS | stems(lexicon.CLAUSE_OPENERS) - {"and"}
+_UNDOING = ("un", "in", "im", "dis", "non", "de")
 _BEFORE, _AFTER = stem("before"), stem("after")
 
 
@@ -83,22 +87,82 @@ def denial(a: Reading, b: Reading) -> Sign | None:
 
 
 def opposite(a: Reading, b: Reading) -> Sign | None:
-    ours = matched(OPPOSITES, a.all - b.all, b.all - a.all)
+    only_a, only_b = a.all - b.all, b.all - a.all
+    ours = matched(OPPOSITES, only_a, only_b)
+    theirs = matched(OPPOSITES, only_b, ours)
     if not ours:
-        return None
-    return Sign("they use opposite words", ours, matched(OPPOSITES, b.all - a.all, ours))
+        ours, theirs = _undone(only_a, only_b)
+    if not ours:
+        theirs, ours = _undone(only_b, only_a)
+    return Sign("they use opposite words", ours, theirs) if ours else None
+
+
+def _undone(ones: frozenset[str], others: frozenset[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """A pair like "unlocked" and "locked"."""
+    for one in sorted(one for one in ones if one.startswith(_UNDOING)):
+        for root in map(one.removeprefix, _UNDOING):
+            if len(root) > 3 and root in others:
+                return frozenset([one]), frozenset([root])
+    return frozenset(), frozenset()
 
 
 def exchange(a: Reading, b: Reading) -> Sign | None:
-    """Two things change places round a middle that stays: "A calls B" and "B calls A"."""
+    """Much the same words, in other roles. The passive voice changes the order and not the roles."""
     if ("by" in a.all) != ("by" in b.all) or max(len(a.said - b.said), len(b.said - a.said)) > 2:
         return None
+    if [term for term in a.terms if term in b.all] == [term for term in b.terms if term in a.all]:
+        return None
+    moved = _round_a_middle(a, b)
+    if not moved and len(a.said ^ b.said) <= 1:
+        moved = _under_other_words(a, b)
+    return Sign("two things have changed places", moved, moved) if moved else None
+
+
+def _round_a_middle(a: Reading, b: Reading) -> frozenset[str]:
+    """As in "A calls B" and "B calls A"."""
     runs = _common_runs(a, b)
     for first, middle, last in zip(runs, runs[1:], runs[2:], strict=False):
         if last[0][1] < middle[0][1] < first[0][1] and _binds(a, b, first, middle, last):
             moved = frozenset(a.terms[at] for at, _ in first + last) - SILENT
             if all(any(a.terms[at] in moved for at, _ in run) for run in (first, last)):
-                return Sign("two things have changed places", moved, moved)
+                return moved
+    return frozenset()
+
+
+def _under_other_words(a: Reading, b: Reading) -> frozenset[str]:
+    """As in "from A to B" and "to A from B": a little word governs something else, which both name."""
+    ours, theirs = _governed(a), _governed(b)
+    for role in sorted(ours.keys() & theirs.keys()):
+        one, other = ours[role], theirs[role]
+        if one and other and one.isdisjoint(other) and one <= b.said and other <= a.said:
+            return frozenset(one | other)
+    return frozenset()
+
+
+def _governed(text: Reading) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    phrase: set[str] = set()
+    for term in text.terms:
+        if term in _ROLES:
+            phrase = found.setdefault(_BEFORE if term == _AFTER else term, set())
+        elif term not in SILENT:
+            phrase.add(term)
+        elif term not in ("and", "or"):
+            phrase = set()
+    return found
+
+
+def replaced(a: Reading, b: Reading) -> Sign | None:
+    """The same words in the same places but for a few, which are neither moved nor synonyms."""
+    if len(a.terms) != len(b.terms):
+        return None
+    changes = [(one, other) for one, other in zip(a.terms, b.terms, strict=True) if one != other]
+    if len(changes) > 2 or sorted(a.terms) == sorted(b.terms):
+        return None
+    for one, other in changes:
+        both_say = one in a.said and other in b.said and other not in INTERCHANGEABLE.get(one, ())
+        if both_say or other in TELLING_WORDS.get(one, ()):
+            return Sign("they give different values for the same thing", frozenset([one]), frozenset([other]))
     return None
 
 

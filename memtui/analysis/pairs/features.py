@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
@@ -119,4 +120,4 @@ def _skeleton_share(a: Reading, b: Reading) -> float:
 
 def _skeleton(text: Reading, other: Reading) -> set[tuple[str, str]]:
     frame = ["^", *(term if term in other.all or term in SILENT else "_" for term in text.terms), "$"]
-    return set(zip(frame, frame[1:], strict=False)) - {("_", "_")}
+    return set(pairwise(frame)) - {("_", "_")}

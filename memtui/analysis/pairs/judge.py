@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
-from memtui.analysis.pairs import network
-from memtui.analysis.pairs.contrast import Sign
+from memtui.analysis.pairs import lexicon, network
+from memtui.analysis.pairs.contrast import Sign, replaced
 from memtui.analysis.pairs.features import Comparison
 from memtui.analysis.pairs.links import Kind
 from memtui.analysis.pairs.reading import Reading
@@ -13,10 +14,13 @@ from memtui.analysis.pairs.reading import Reading
 SURE_OF_DUPLICATE = 0.55
 SURE_OF_CONFLICT = 0.65
 _MAY_ECHO = 0.3
+_MAY_CONFLICT = 0.5
+_NEAR_IN_MEANING = 0.75
 _FEWEST_TERMS = 2
 _FEW_OWN_TERMS = 4
 _CLEAR_DENIAL = 0.6
 _ONE_TEMPLATE = 0.8
+_JOINERS = re.compile(r"[\s_*`'’\"“”]|[-–—.,:;!](?![\d=])|(?<=[a-z])-")
 
 
 class Verdict(NamedTuple):
@@ -26,14 +30,16 @@ class Verdict(NamedTuple):
 
 
 def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
-    if not _comparable(a, b):
+    if min(len(a.said), len(b.said)) < _FEWEST_TERMS or a.said.isdisjoint(b.said) or _other_labels(a, b):
         return None
+    if _differ_only_in_form(a, b):
+        return Verdict("duplicate", 1.0, Sign("the same words", frozenset(), frozenset()))
     pair = Comparison(a, b)
     if _one_holds_the_other(pair):
         return Verdict("duplicate", 1.0, Sign("one says all that the other does", pair.only_a, pair.only_b))
     duplicate, conflict, _ = network.chances(pair.features(), cosine)
     if not _cannot_merge(pair):
-        if duplicate >= SURE_OF_DUPLICATE and _close_enough_to_merge(pair):
+        if duplicate >= SURE_OF_DUPLICATE and _close_enough_to_merge(pair, cosine):
             sign = Sign("they say the same in other words", pair.only_a, pair.only_b)
             return Verdict("duplicate", min(round(duplicate, 2), 0.99), sign)
     elif pair.skeleton >= _ONE_TEMPLATE:
@@ -46,54 +52,71 @@ def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
 
 def echoes(new: Reading, old: Reading, cosine: float | None) -> bool:
     """Whether the new may well be the old in other words, where a miss costs more than a false alarm."""
-    if not _comparable(new, old):
+    if _other_labels(new, old) or min(len(new.said), len(old.said)) < _FEWEST_TERMS:
         return False
     pair = Comparison(new, old)
     if _one_holds_the_other(pair):
         return True
     duplicate, conflict, _ = network.chances(pair.features(), cosine)
-    if _cannot_merge(pair):
+    if conflict >= _MAY_CONFLICT or _at_odds(pair):
         return False
-    shares_a_name = any(not name.isalpha() for name in new.names & old.names)
-    return duplicate >= (_MAY_ECHO / 3 if shares_a_name else _MAY_ECHO) and conflict < SURE_OF_CONFLICT
+    same_address = any("@" in name or "://" in name for name in new.names & old.names)
+    word_for_word = min(side.echoed for side in pair.sides) >= 0.6
+    if same_address or word_for_word or (cosine is not None and cosine >= _NEAR_IN_MEANING):
+        return duplicate >= _MAY_ECHO / 4
+    return duplicate >= _MAY_ECHO
 
 
-def _comparable(a: Reading, b: Reading) -> bool:
-    """They have something in common, and are not about "ticket 12" and "ticket 13"."""
-    if min(len(a.said), len(b.said)) < _FEWEST_TERMS or a.said.isdisjoint(b.said):
-        return False
-    return a.numbers == b.numbers or not (a.labels() - b.numbers and b.labels() - a.numbers)
+def _other_labels(a: Reading, b: Reading) -> bool:
+    """They are about "ticket 12" and "ticket 13"."""
+    return a.numbers != b.numbers and bool(a.labels() - b.numbers and b.labels() - a.numbers)
+
+
+def _differ_only_in_form(a: Reading, b: Reading) -> bool:
+    """As "don't" and "do not" do, or "on-call" and "oncall"."""
+    ours, theirs = ([term for term in side.terms if term not in lexicon.AUXILIARIES] for side in (a, b))
+    if ours == theirs:
+        return not replaced(a, b)
+    return _JOINERS.sub("", a.text.casefold()) == _JOINERS.sub("", b.text.casefold())
 
 
 def _one_holds_the_other(pair: Comparison) -> bool:
     """One has every word of the other, in the same sense, and its extra words stand apart from them."""
     short, long = sorted((pair.a, pair.b), key=lambda side: len(side.said))
-    if pair.signs or long.changed > short.changed or not short.said <= long.said:
+    if pair.signs or replaced(short, long) or long.changed > short.changed or not short.said <= long.said:
         return False
     if short.said == long.said:
-        return short.all == long.all
+        return short.all == long.all and len(short.negators) == len(long.negators)
     positions = [position for position, term in enumerate(long.terms) if term in short.said]
     return len(short.said) > _FEWEST_TERMS and long.said.intersection(
         long.terms[positions[0] : positions[0] + len(short.terms)]
     ) == (short.said)
 
 
+def _at_odds(pair: Comparison) -> bool:
+    """However alike they are, they do not make one claim."""
+    a, b = pair.a, pair.b
+    for name, sign in pair.signs.items():
+        if name != "denial" or sign.strength >= _CLEAR_DENIAL or pair.skeleton >= _ONE_TEMPLATE / 2:
+            return True
+    one_more_not = (len(a.negators) + len(b.negators)) % 2 and a.said == b.said
+    refilled = pair.skeleton >= _ONE_TEMPLATE and all(side.unechoed for side in pair.sides)
+    return bool(one_more_not or refilled or pair.has_rivals or replaced(a, b))
+
+
 def _cannot_merge(pair: Comparison) -> bool:
-    """A merge would lose one of the claims, however alike the texts are."""
-    if any(name != "denial" or sign.strength >= _CLEAR_DENIAL for name, sign in pair.signs.items()):
-        return True
+    """They are at odds, or each names something else, or one tells of a change to something new."""
     a, b = pair.sides
-    if pair.a.changed != pair.b.changed and (a if pair.a.changed else b).own_names:
-        return True
-    refilled = pair.skeleton >= _ONE_TEMPLATE and a.unechoed and b.unechoed
-    return bool(refilled or pair.has_rivals or (a.own_names and b.own_names))
+    new_name = pair.a.changed != pair.b.changed and (a if pair.a.changed else b).own_names
+    return bool(new_name or (a.own_names and b.own_names)) or _at_odds(pair)
 
 
-def _close_enough_to_merge(pair: Comparison) -> bool:
+def _close_enough_to_merge(pair: Comparison, cosine: float | None) -> bool:
     """The network has seen few long texts, so it is trusted only where one side has little of its own."""
     nearer = max(pair.sides, key=lambda side: side.echoed)
     is_statement = min(len(pair.a.said), len(pair.b.said)) > _FEWEST_TERMS
-    return is_statement and (nearer.unechoed <= _FEW_OWN_TERMS or nearer.echoed >= 0.7)
+    allowed = _FEW_OWN_TERMS * (2 if cosine is not None and cosine >= 0.65 else 1)
+    return is_statement and (nearer.unechoed <= allowed or nearer.echoed >= 0.7)
 
 
 def _about_one_thing(pair: Comparison, reason: Sign) -> bool:
@@ -116,9 +139,9 @@ def _reason(pair: Comparison) -> Sign | None:
     """The words to show. With none to show there is no conflict."""
     strongest = max(pair.signs.values(), key=lambda sign: sign.strength, default=None)
     if strongest and strongest.strength >= _CLEAR_DENIAL:
-        return strongest
+        return strongest or replaced(pair.a, pair.b)
     if pair.a.changed != pair.b.changed and (pair.only_a or pair.only_b):
         return Sign("one says that this has changed", pair.only_a, pair.only_b)
     if strongest is None and pair.only_a and pair.only_b:
         return Sign("they give different values for the same thing", pair.only_a, pair.only_b)
-    return strongest
+    return strongest or replaced(pair.a, pair.b)

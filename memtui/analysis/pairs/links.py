@@ -71,7 +71,7 @@ class _Graph:
                     group.add(other)
                     covered.append(other)
         likes = self.alike[centre]
-        for other in sorted(likes.keys() & free - group, key=lambda head: (-likes[head], head)):
+        for other in sorted((free.intersection(likes)) - group, key=lambda head: (-likes[head], head)):
             if self.rivals[other].isdisjoint(group) and (
                 not loose or not loose.isdisjoint(self.alike[other])
             ):

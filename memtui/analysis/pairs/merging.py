@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memtui.analysis.pairs.contrast import signs
+from memtui.analysis.pairs.judge import judge
 from memtui.analysis.pairs.links import Span
 from memtui.analysis.pairs.reading import Reading
 from memtui.analysis.pairs.words import content, sentences, spans_outside, terms
 
 _LONGEST_COMPARED = 600
 _MOST_COMPARED = 20
+_INLINE_CODE = re.compile(r"`([^`]++)`")
 
 
 def best_to_keep(texts: Sequence[str]) -> int:
@@ -67,10 +69,16 @@ class _Kept:
             return False
         new = Reading(sentence)
         holders = min((self._holding[term] for term in sorted(new.said)), key=len, default=[])
-        return any(
-            new.affirmed <= old.affirmed and new.denied <= old.denied and not signs(old, new)
-            for old in holders[:_MOST_COMPARED]
-        )
+        return any(_holds(old, new) for old in holders[:_MOST_COMPARED])
+
+
+def _holds(old: Reading, new: Reading) -> bool:
+    if not new.said <= old.said or not all(code in old.text for code in _INLINE_CODE.findall(new.text)):
+        return False
+    verdict = judge(old, new, None)
+    return (
+        verdict is not None and verdict.kind == "duplicate" and (verdict.score == 1 or new.said == old.said)
+    )
 
 
 def _is_code(sentence: str) -> bool:
@@ -79,4 +87,8 @@ def _is_code(sentence: str) -> bool:
 
 def _wording(sentence: str) -> tuple[str, ...]:
     """In code, case and punctuation count."""
-    return (sentence,) if _is_code(sentence) else terms(sentence) or (sentence,)
+    return (
+        (sentence,)
+        if _is_code(sentence)
+        else (*terms(sentence), *_INLINE_CODE.findall(sentence)) or (sentence,)
+    )

@@ -1,4 +1,4 @@
-"""The learned part of the judge: a small network over a pair's features. tests/training/pairs.py trains it."""
+"""The learned part of the judge: a small network, trained by tests/training/pairs.py."""
 
 from __future__ import annotations
 

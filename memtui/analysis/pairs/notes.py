@@ -17,6 +17,7 @@ _MOST_JUDGED = 12
 _FEWEST_TERMS = 3
 _STAMP = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?Z?)?|^\W{0,4}\d\d:\d\d(?::\d\d)?")
 _STAMP_WITHIN = 60
+_ITEM_NUMBER = re.compile(r"\d{1,3}[.)] ")
 
 
 class Sentence(NamedTuple):
@@ -84,8 +85,8 @@ def _compare_whole(first: str, second: str, cosine: float | None) -> Link | None
 
 
 def _unstamped(text: str) -> str:
-    """The date that a note opens with is not one of its claims."""
-    stamp = _STAMP.search(text[:_STAMP_WITHIN])
+    """The date that a note opens with is not one of its claims, and nor is its place in a list."""
+    stamp = _ITEM_NUMBER.match(text) or _STAMP.search(text[:_STAMP_WITHIN])
     if stamp and not WORD.search(text, 0, stamp.start()):
         return " " * stamp.end() + text[stamp.end() :]
     return text

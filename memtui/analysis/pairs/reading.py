@@ -18,6 +18,7 @@ _REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "decommissi
 SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
 _SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
 _REPLACE = stem("replace")
+_TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch"])
 _CHANGE_PHRASES = ("no longer", "used to be", "used to go", "used to use", "used to run", "as of ")
 
 
@@ -45,7 +46,7 @@ class Reading:
         self.negators = [
             position
             for position, term in enumerate(self.terms)
-            if term in lexicon.NEGATORS and not text.startswith((" just", " only"), self.spans[position][1])
+            if term in lexicon.NEGATORS and self._denies(position)
         ]
         self.aside = self._set_aside()
         self.denied, self.affirmed = self._sides()
@@ -71,6 +72,12 @@ class Reading:
                 self.clause.append(clause)
                 if is_name and not is_number(term):
                     self.names.add(term)
+
+    def _denies(self, position: int) -> bool:
+        """Nothing is denied by "not only", or by the "off" of "sign off"."""
+        if self.terms[position] == "off":
+            return position == 0 or self.terms[position - 1] not in _TAKES_OFF
+        return not self.text.startswith((" just", " only"), self.spans[position][1])
 
     def _set_aside(self) -> set[int]:
         """Positions of what is named only to be turned down: "not B", "instead of B", "moved from B"."""
@@ -104,7 +111,7 @@ class Reading:
             negative ^= {self.clause[position]}
         if not negative and not self.aside:
             return frozenset(), self.said
-        denied, affirmed = set(), set()
+        denied, affirmed = set[str](), set[str]()
         for position, term in enumerate(self.terms):
             is_denied = (self.clause[position] in negative) != (position in self.aside)
             (denied if is_denied else affirmed).add(term)
@@ -128,13 +135,14 @@ class Reading:
         return sum(end <= colon for _, end in self.spans) if colon > 0 else None
 
     def labels(self) -> set[str]:
-        """Numbers that name a thing, as in "ticket 12" and "#12"."""
+        """Numbers that name a thing, as in "ticket 12", "#12" and an opening "Draft 12:"."""
         return {
             term
             for position, term in enumerate(self.terms)
             if term in self.numbers
             and (
                 self.text[: self.spans[position][0]].endswith("#")
+                or (position < 2 and self.text.startswith(": ", self.spans[position][1]))
                 or (position and self.terms[position - 1] in _LABELS and self._touches_last(position))
             )
         }

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from memtui.analysis.pairs import candidates
-from memtui.analysis.pairs.candidates import NEIGHBOURS, Vectors
+from memtui.analysis.pairs.candidates import Vectors
 from memtui.analysis.pairs.contrast import SYNONYMS
 from memtui.analysis.pairs.judge import echoes
 from memtui.analysis.pairs.notes import LONGEST_READ, Note, Sentence, compare
@@ -19,6 +20,7 @@ from memtui.analysis.pairs.reading import Reading
 _ENOUGH = 0.75
 _WORDS_IN_COMMON = 0.4
 _COMMON_TERM = 200
+_TRIED = 2
 _MOST_SENTENCES = 40
 
 
@@ -27,16 +29,16 @@ def came_back(
 ) -> list[tuple[int, int]]:
     if not texts or not retired:
         return []
-    nearest: dict[int, list[int]] = {}
+    nearest: dict[int, dict[int, float | None]] = {}
     if vectors is not None and retired_vectors is not None:
-        found = candidates.between(vectors, retired_vectors, candidates.MEANING_FLOOR)
-        nearest = {near.row: near.others for near in found}
+        for near in candidates.between(vectors, retired_vectors, candidates.MEANING_FLOOR):
+            nearest[near.row] = dict(zip(near.others[:_TRIED], near.cosines, strict=False))
     index, returns = _Index(retired), []
     for row, text in enumerate(texts):
-        note = Note(text)
-        for other in dict.fromkeys([*nearest.get(row, ()), *index.held_by(note)]):
-            has_both = vectors is not None and retired_vectors is not None
-            cosine = float(vectors[row] @ retired_vectors[other]) if has_both else None  # type: ignore[index]
+        note, tried = Note(text), nearest.pop(row, {})
+        for other in index.held_by(note):
+            tried.setdefault(other, None)
+        for other, cosine in tried.items():
             if _says_again(note, index.notes[other], cosine):
                 returns.append((row, other))
                 break
@@ -55,14 +57,12 @@ class _Index:
 
     def held_by(self, note: Note) -> Iterator[int]:
         wanted = note.said.union([note.text], *(SYNONYMS.get(term, ()) for term in note.said))
-        lists = sorted((self._holding[term] for term in wanted if term in self._holding), key=len)
-        counts = Counter(
-            number
-            for rank, held in enumerate(lists)
-            if rank < 2 or len(held) <= _COMMON_TERM
-            for number in held
+        lists = sorted(
+            (self._holding[term] for term in sorted(filter(self._holding.__contains__, wanted))), key=len
         )
-        for number, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:NEIGHBOURS]:
+        telling = lists[:2] + [held for held in lists[2:] if len(held) <= _COMMON_TERM]
+        counts = Counter(chain.from_iterable(telling))
+        for number, _ in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_TRIED]:
             said = self.notes[number].said
             if len(said & wanted) >= _WORDS_IN_COMMON * len(said):
                 yield number

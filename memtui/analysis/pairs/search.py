@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import pairwise
+from math import inf
+from statistics import median
+from typing import NamedTuple
+from zlib import crc32
 
 from memtui.analysis.pairs import candidates
 from memtui.analysis.pairs.candidates import NEIGHBOURS, Near, Vectors
-from memtui.analysis.pairs.notes import compare
 from memtui.analysis.pairs.links import Link
+from memtui.analysis.pairs.notes import compare
 from memtui.analysis.pairs.reading import SILENT
-from memtui.analysis.pairs.words import is_number, terms
+from memtui.analysis.pairs.words import Memo, is_number, terms
 
-# Up to this many pairs are all judged. A larger search judges the likeliest, one for every four texts.
-_PAIRS_IN_FULL = 2500
-_TEXTS_PER_PAIR = 4
+# A close pair that stands out from its neighbours is always judged. Of the rest, only the likeliest are.
+_CLOSE = 0.75
+_STANDS_OUT = 0.15
+_FEWEST_JUDGED = 1000
+_TEXTS_PER_PAIR = 10
+_MOST_HELD = 60_000
+# A text whose farthest neighbour is this near was made from a template.
+_CROWDED = 0.8
 # This many texts that differ only in their numbers are a log or a table, and not rival claims.
 _SERIES = 5
+
+_SHAPES = Memo(lambda term: "" if is_number(term) else term)
+_BITS = Memo(
+    lambda term: 0 if term in SILENT or is_number(term) else 1 << (crc32(term.encode(errors="replace")) & 511)
+)
 
 
 def find_links(
@@ -26,13 +41,12 @@ def find_links(
         return []
     floor = candidates.WORDS_FLOOR if vectors is None else candidates.MEANING_FLOOR
     rows = candidates.word_vectors(texts) if vectors is None else vectors
-    shortlist = _Shortlist(
-        texts, max(_PAIRS_IN_FULL, len(texts if fresh is None else fresh) // _TEXTS_PER_PAIR)
-    )
+    shortlist = _Shortlist(texts)
     for near in candidates.within(rows, fresh, floor, cancelled):
         shortlist.offer(near)
-    links = list(shortlist.copies(range(len(texts)) if fresh is None else set(fresh)))
-    for a, b, cosine in shortlist.pairs():
+    new = range(len(texts)) if fresh is None else set(fresh)
+    links = list(shortlist.copies(new))
+    for _, a, b, cosine in shortlist.best(max(_FEWEST_JUDGED, len(new) // _TEXTS_PER_PAIR)):
         if cancelled():
             break
         if link := compare(texts[a], texts[b], None if vectors is None else cosine):
@@ -40,63 +54,85 @@ def find_links(
     return [] if cancelled() else sorted(links)
 
 
-class _Shortlist:
-    """Keeps the likeliest pairs, on a quick look at their terms. Texts with no neighbour are never read."""
+class _Sketch(NamedTuple):
+    """Stands for a text's terms, which would not fit in memory for a whole store."""
 
-    def __init__(self, texts: Sequence[str], room: int) -> None:
+    wording: int
+    shape: int
+    """The wording with its numbers blanked."""
+    bits: int
+    """One for each word that says something."""
+
+
+class _Sketches(dict[int, _Sketch]):
+    """Made on demand: a text with no neighbour is never read."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
-        self._room = room
-        self._wording: dict[int, int] = {}
-        self._shape: dict[int, int] = {}
-        self._bits: dict[int, int] = {}
-        self._pairs: dict[tuple[int, int], tuple[float, int, int, float]] = {}
-        self._bar = float("-inf")
 
-    def _read(self, index: int) -> None:
+    def __missing__(self, index: int) -> _Sketch:
         found = terms(self._texts[index])
-        words = [term for term in found if not is_number(term)]
-        # Hashes and a bit for each word stand for the terms, which would not fit in memory.
-        self._wording[index] = hash(found or self._texts[index])
-        self._shape[index] = hash(tuple(words))
-        self._bits[index] = sum({_bit(word) for word in words if word not in SILENT})
+        shape, bits = tuple(map(_SHAPES.__getitem__, found)), set(map(_BITS.__getitem__, found))
+        sketch = self[index] = _Sketch(hash(found or self._texts[index]), hash(shape), sum(bits))
+        return sketch
+
+
+_Pair = tuple[float, int, int, float]
+"""How promising it is, the two indexes, and their cosine."""
+
+
+class _Shortlist:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._sketches = _Sketches(texts)
+        self._pairs: dict[int, _Pair] = {}
+        self._limit = _MOST_HELD
 
     def offer(self, near: Near) -> None:
-        row, wording, bits = near.row, self._wording, self._bits
-        for index in (row, *near.others):
-            if index not in wording:
-                self._read(index)
+        row, sketches = near.row, self._sketches
+        wording, shape, bits = sketches[row]
         crowd = near.cosines[-1] if len(near.others) == NEIGHBOURS else candidates.MEANING_FLOOR
         for other, cosine in zip(near.others, near.cosines, strict=True):
-            nested = (bits[row] & bits[other]) in (bits[row], bits[other])
-            # In a crowd of look-alikes, the pair that matters stands out or shares all its words.
-            promise = 2 * cosine - crowd + nested
-            if promise > self._bar and wording[row] != wording[other]:
-                key = min(wording[row], wording[other]), max(wording[row], wording[other])
-                self._pairs.setdefault(key, (promise, min(row, other), max(row, other), cosine))
+            their_wording, their_shape, their_bits = sketches[other]
+            common = bits & their_bits
+            nested = common in (bits, their_bits)
+            if wording == their_wording or not (nested or common):
+                continue
+            stands_out = cosine >= _CLOSE and cosine - crowd >= _STANDS_OUT
+            if crowd >= _CROWDED and not (nested or stands_out):
+                continue
+            promise = inf if stands_out else 2 * cosine - crowd + nested + (shape == their_shape)
+            # Keyed by wording, so that 600 copies of a text are judged against its rival once.
+            self._pairs.setdefault(
+                wording ^ their_wording, (promise, min(row, other), max(row, other), cosine)
+            )
 
-    def pairs(self) -> Iterator[tuple[int, int, float]]:
-        wordings = defaultdict(set)
-        for index, shape in self._shape.items():
-            wordings[shape].add(self._wording[index])
-        room = self._room
-        for _, a, b, cosine in sorted(self._pairs.values(), reverse=True):
-            if self._shape[a] != self._shape[b] or len(wordings[self._shape[a]]) < _SERIES:
-                yield a, b, cosine
-                if not (room := room - 1):
-                    return
+        if len(self._pairs) > self._limit:
+            self._drop_the_worse_half()
 
-    def copies(self, fresh: Iterable[int]) -> Iterator[Link]:
+    def _drop_the_worse_half(self) -> None:
+        bar = median(pair[0] for pair in self._pairs.values())
+        self._pairs = {key: pair for key, pair in self._pairs.items() if pair[0] > bar or pair[0] == inf}
+        self._limit = max(_MOST_HELD, 2 * len(self._pairs))
+
+    def best(self, room: int) -> Iterator[_Pair]:
+        variants = Counter(shape for _, shape in {sketch[:2] for sketch in self._sketches.values()})
+        for pair in sorted(self._pairs.values(), reverse=True):
+            shape = self._sketches[pair[1]].shape
+            if shape == self._sketches[pair[2]].shape and variants[shape] >= _SERIES:
+                continue
+            room -= pair[0] != inf
+            if room < 0:
+                return
+            yield pair
+
+    def copies(self, fresh: Container[int]) -> Iterator[Link]:
         """Ties each copy to the first and to the one before it: enough to hold them in one cluster."""
         groups = defaultdict(list)
-        for index in sorted(self._wording, key=lambda index: (index in fresh, index)):
-            groups[self._wording[index]].append(index)
+        for index, sketch in self._sketches.items():
+            groups[sketch.wording].append(index)
         for group in groups.values():
-            for previous, index in zip(group, group[1:], strict=False):
-                for other in {group[0], previous} if index in fresh else ():
-                    yield Link(min(index, other), max(index, other), "duplicate", 1.0, "the same words")
-
-
-def _bit(word: str) -> int:
-    from zlib import crc32
-
-    return 1 << (crc32(word.encode(errors="replace")) & 511)
+            if len(group) > 1:
+                group.sort(key=lambda index: (index in fresh, index))
+                for previous, index in pairwise(group):
+                    for other in {group[0], previous} if index in fresh else ():
+                        yield Link(min(index, other), max(index, other), "duplicate", 1.0, "the same words")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
 
 from memtui.analysis.pairs import lexicon
 from memtui.analysis.pairs.links import Span
@@ -22,7 +23,8 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:(?<=[^\d\s])|(?<=\S\d)|(?<=\w \d))[.!?](?=\s)|[。！？]"
 )
 _ENDINGS = ("ation", "ment", "ing", "ion", "ed", "ly", "al", "er")
-_CACHE_LIMIT = 100_000
+_CACHE_LIMIT = 30_000
+_Value = TypeVar("_Value")
 
 _SPELLING = {other: first for first, *others in lexicon.SPELLINGS for other in others}
 _SPELLING |= {"->": "to", "→": "to", **lexicon.NUMBER_WORDS}
@@ -73,17 +75,20 @@ def _terms_of(written: str) -> tuple[str, ...]:
     return tuple(stem(part) for part in parts if part and part not in lexicon.FILLERS)
 
 
-class _Terms(dict[str, tuple[str, ...]]):
-    """A word as written gives its terms. As a dict it is several times quicker than a cached function."""
+class Memo(dict[str, _Value]):
+    """A function of a word, remembered. As a dict it is several times quicker than functools.cache."""
 
-    def __missing__(self, written: str) -> tuple[str, ...]:
+    def __init__(self, function: Callable[[str], _Value]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> _Value:
         if len(self) > _CACHE_LIMIT:
             self.clear()
-        found = self[written] = _terms_of(written)
-        return found
+        value = self[word] = self._function(word)
+        return value
 
 
-TERMS = _Terms()
+TERMS = Memo(_terms_of)
 
 
 def terms(text: str) -> tuple[str, ...]:
