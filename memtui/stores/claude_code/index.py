@@ -128,13 +128,17 @@ class Index:
             mid_sentence = depth is None and (before[-1:].isalnum() or before.endswith(","))
             is_sibling = opens and depth is not None and indent <= depth
             if not rows or is_sibling or (links and opens) or (leads and not mid_sentence):
-                # Read alone, a deeply nested bullet would be code, so its indent stays outside its text.
-                rows.append(row._replace(body=row.start + indent) if rows and opens else row)
+                rows.append(_standing_alone(row, indent, opens) if rows else row)
                 depth = indent if links else None
             else:
                 rows[-1] = rows[-1]._replace(end=row.end, tail=row.tail)
             before = words
         return rows
+
+
+def _standing_alone(row: Block, indent: int, opens: bool) -> Block:
+    """Read alone, a deeply nested bullet would be code, so its indent stays outside its text."""
+    return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
 
 
 def _loaded(document: Document) -> Loaded:

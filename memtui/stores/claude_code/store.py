@@ -46,7 +46,8 @@ class ClaudeCode(Store):
             reach = "local" if parent.name.endswith("-local") else self.scope
             return f"{self.format} ({self.path.name}, {reach})"
         if parent.parent.name == "projects":
-            return f"{self.format} ({self.project.name if self.project else parent.name})"
+            name = self.project.name if self.project and os.path.isdir(self.project) else parent.name
+            return f"{self.format} ({name})"
         return f"{self.format} ({parent.name}/{self.path.name})"
 
     def files(self) -> Iterable[Path]:
