@@ -55,7 +55,9 @@ class _Eraser:
         entry = unpack(mark.detail["entry"])
         # Another entry with the same text that is still in its store keeps its approval.
         in_use = is_current and address.kind != Kind.RETIRED
-        if (address.store, address.key) in self._keys or (not in_use and self.is_purged(address.store, entry)):
+        if (address.store, address.key) in self._keys or (
+            not in_use and self.is_purged(address.store, entry)
+        ):
             self.erased_texts.add(entry.gist)
             return None
         clean = self.entry(entry)

@@ -153,6 +153,9 @@ class Journal:
         statement = "UPDATE journal SET record = ?, kind = ? WHERE id = ?"
         self._ledger.run(statement, (record.encode(), kind, action.number))
 
+    def stands(self, action: Action) -> bool:
+        return bool(self._actions(f"id = {action.number:d} AND state = 'done' AND kind != 'final'"))
+
     def unfinished(self) -> list[Action]:
         return self._actions("state = 'open' ORDER BY id")
 

@@ -32,6 +32,7 @@ class Written(NamedTuple):
     plan: Plan
     record: Record
     out_of_reach: list[str]
+    number: int | None = None
 
 
 @contextmanager
@@ -68,7 +69,7 @@ class Writer:
                         plan = Plan(Draft(reader, damaged) for reader in readers)
                         build(plan)
                         record = self._record(plan)
-                        if not (record.stores or record.marks or record.erasure):
+                        if not (record.stores or record.marks or record.erasure or reverses):
                             return Written(plan, record, [])
                         action = self._write(plan, record, kind, verb, reverses)
                     break
@@ -77,7 +78,7 @@ class Writer:
                         raise
                     time.sleep(0.002 * attempt)
             self._hold(record)
-            return Written(plan, record, self._finish(action, record))
+            return Written(plan, record, self._finish(action, record), action.number)
 
     def _record(self, plan: Plan) -> Record:
         stores = [draft.record() for draft in plan.drafts.values() if draft.parts or plan.erasure]

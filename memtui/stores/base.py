@@ -215,6 +215,10 @@ class Store(ABC):
         """Other entries that go or are reworded when `entry` is changed or deleted."""
         return ()
 
+    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+        """The owner's score for one entry that `serve` did not mention, if it has one."""
+        return None
+
     def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
         """The entry for which the owner's model would drop this write. Asked before any lock is taken."""
         return None

@@ -38,13 +38,20 @@ def default_store(places: Places) -> Store:
     return AgentMemory(path, "user")
 
 
+def project_store(folder: Path) -> Store:
+    return AgentMemory(folder / _PROJECT_STORE, "project", folder, folder)
+
+
 def stores_at(name: str | Path) -> list[Store]:
     """The stores meant by a file, a store's folder or a project's folder. The first takes new entries."""
     path = Path(os.path.abspath(os.path.expanduser(name)))
-    stores = next((found for kind in store_classes() if (found := list(kind.recognise(path)))), [])
+    stores: list[Store] = []
+    for kind in store_classes():
+        if not stores or kind.format == stores[0].format:
+            stores += kind.recognise(path)
     if path.is_dir():
-        stores = distinct([*stores, *_project_stores(path, only_inside=bool(stores))])
-        stores = stores or [AgentMemory(path / _PROJECT_STORE, "project", path, path)]
+        stores = distinct([*stores, *_project_stores(path)])
+        stores = stores or [project_store(path)]
     elif not stores and not os.path.exists(path):
         stores = [AgentMemory(path if path.suffix else path / _PROJECT_STORE)]
     elif not stores:
@@ -55,11 +62,9 @@ def stores_at(name: str | Path) -> list[Store]:
     return stores
 
 
-def _project_stores(folder: Path, only_inside: bool) -> list[Store]:
+def _project_stores(folder: Path) -> list[Store]:
     """A project's own stores: those in its folder, and those that agents keep for it under the home."""
     places = Places.around(folder)
-    if only_inside and places.project != places.cwd:
-        return []
     places.project = places.cwd
     return [
         store

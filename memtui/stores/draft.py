@@ -63,7 +63,8 @@ def _check_bystanders(store: Store, snapshot: Snapshot, edits: Sequence[Edit], c
     harmed = [
         before
         for before, after in changes
-        if before and before not in meant and not before.scaffold and (not after or after.text != before.text)
+        if before and before not in meant and before.text and not before.scaffold
+        if not after or after.text != before.text
         if not (after and any(isinstance(edit, Add) and edit.owner_rules for edit in edits))
     ]
     if harmed:

@@ -82,12 +82,15 @@ class Reader:
     def _read_settled(self) -> Snapshot:
         deadline = time.monotonic() + PATIENCE
         while True:
-            self._stamps = seen = stamps(self.store)
+            seen = stamps(self.store)
+            earlier, self._stamps = self._stamps or seen, seen
             # A second write within one tick of the file clock leaves the stamps as they are.
             recent = bool(seen) and _age(seen) < _CLOCK_TICK
             self._read_again_at = time.monotonic() + _CLOCK_TICK if recent else None
             image = self.store.read()
-            if self.snapshot and image == self.snapshot.image:
+            # An owner's settings, such as its limits, are watched but are no part of the image.
+            settings_changed = any(stamp[0] not in image for stamp in set(seen) - set(earlier))
+            if self.snapshot and image == self.snapshot.image and not settings_changed:
                 return self.snapshot
             try:
                 snapshot = parse(self.store, image)

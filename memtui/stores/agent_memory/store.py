@@ -49,6 +49,7 @@ class AgentMemory(Store):
     owner = "agent-memory"
     file_limit = limits.JSON_BYTES
     owner_locks = True
+    entries_travel = True
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:

@@ -25,6 +25,7 @@ class InstructionFile(Store):
     """What discovery learnt from settings and imports. It sharpens the preview; no entry depends on it."""
 
     format = "instruction-files"
+    follows_branches = True
     owner = "the agent"
 
     @classmethod

@@ -139,9 +139,7 @@ def _entity_entries(
         notes += (Note("info", "another entity has the same name"),)
     if not entity["observations"]:
         notes += (Note("info", "an entity with no observations"),)
-        yield Entry(
-            "", type=kind, title=name, where=where, scaffold=True, notes=notes, raw=raw, place=(index, None)
-        )
+        yield Entry("", type=kind, title=name, where=where, notes=notes, raw=raw, place=(index, None))
     for position, value in enumerate(entity["observations"]):
         yield Entry(
             as_text(value).replace("\r\n", "\n"),

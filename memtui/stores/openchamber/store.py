@@ -19,6 +19,7 @@ _ABILITIES = Abilities(own_ids=True, titles=True, types=rules.TYPES, revisions_a
 
 class OpenChamber(Store):
     format = "openchamber"
+    entries_travel = True
     owner = "OpenChamber"
     owner_writes_in_place = False
 

@@ -1,0 +1,46 @@
+"""What changed between two texts, word by word."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+_TOKEN = re.compile(r"[\u3040-\u9fff]|\w+|\s+|.", re.DOTALL)
+_MOST_TOKENS = 3000
+
+
+class Run(NamedTuple):
+    """A stretch of the old text (removed) or of the new one (same, added)."""
+
+    kind: Literal["same", "removed", "added"]
+    start: int
+    end: int
+
+
+def word_diff(old: str, new: str) -> list[Run]:
+    old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
+    if len(old_tokens) + len(new_tokens) > _MOST_TOKENS:  # Matching is quadratic at worst.
+        old_tokens, new_tokens = old.splitlines(True), new.splitlines(True)
+    old_at, new_at = _offsets(old_tokens), _offsets(new_tokens)
+    matcher = SequenceMatcher(None, old_tokens, new_tokens, autojunk=len(new_tokens) > _MOST_TOKENS)
+    runs = []
+    old_done = new_done = 0
+    for old_start, new_start, size in matcher.get_matching_blocks():
+        start, end = new_at[new_start], new_at[new_start + size]
+        if size and new[start:end].isspace() and old_start > old_done and new_start > new_done:
+            continue  # A lone shared space would chop one replacement into many.
+        runs += [
+            Run("removed", old_at[old_done], old_at[old_start]),
+            Run("added", new_at[new_done], start),
+            Run("same", start, end),
+        ]
+        old_done, new_done = old_start + size, new_start + size
+    return [run for run in runs if run.end > run.start]
+
+
+def _offsets(tokens: list[str]) -> list[int]:
+    offsets = [0]
+    for token in tokens:
+        offsets.append(offsets[-1] + len(token))
+    return offsets

@@ -1,0 +1,170 @@
+"""The commands that decide or change something. Each is one action of the desk."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memtui.analysis.fading import SWEEP_BELOW
+from memtui.analysis.masking import masked
+from memtui.cli.output import emit, reference, say, scan, store_errors, tell
+from memtui.desk.desk import Desk
+from memtui.desk.operation import Outcome
+from memtui.desk.shelf import Shelf
+from memtui.errors import MemtuiError
+from memtui.review.states import Item
+from memtui.stores.base import Duplicate
+from memtui.visible import one_line
+
+
+def announce(desk: Desk, arguments: Namespace, outcome: Outcome, **more: object) -> int:
+    if arguments.json:
+        entries = [
+            {**reference(desk, item), "fingerprint": item.entry.fingerprint, "state": item.state}
+            for item in outcome.items
+        ]
+        first = entries[0] if entries else {}
+        emit(
+            {
+                "action": outcome.verb,
+                "summary": outcome.summary,
+                **first,
+                **more,
+                "entries": entries,
+                "remarks": outcome.remarks,
+            }
+        )
+    else:
+        say(one_line(outcome.summary[:1].upper() + outcome.summary[1:]) + ".")
+    for remark in outcome.remarks:
+        tell(one_line(masked(remark)))
+    return 0
+
+
+def _named(desk: Desk, arguments: Namespace) -> list[Item]:
+    expect = getattr(arguments, "expect", None)
+    if expect is not None and len(arguments.ids) != 1:
+        raise MemtuiError("--expect goes with exactly one id")
+    return list(dict.fromkeys(desk.find(name, expect) for name in arguments.ids))
+
+
+def add(desk: Desk, arguments: Namespace) -> int:
+    shelf = desk.shelf(desk.store_for_new_entries())
+    desk.meaning.patient = True
+    try:
+        outcome = desk.act.add_as_agent(
+            shelf, arguments.text, arguments.type, arguments.title, arguments.agent
+        )
+    except Duplicate as duplicate:
+        twin = desk.shelf(shelf.identity).item_of(duplicate.existing)
+        said = f"not saved: it duplicates {twin.id if twin else duplicate.existing.id}"
+        return announce(desk, arguments, Outcome("add", said, [twin] if twin else []), saved=False)
+    return announce(desk, arguments, outcome, saved=True)
+
+
+def approve(desk: Desk, arguments: Namespace) -> int:
+    if arguments.all == bool(arguments.ids):
+        raise MemtuiError("name the entries to approve, or give --all")
+    items = _named(desk, arguments)
+    scan(desk)
+    outcome = desk.act.approve(items) if items else desk.act.approve_unflagged(desk.board().inbox)
+    return announce(desk, arguments, outcome, approved=outcome.count) or (0 if items else store_errors(desk))
+
+
+def dismiss(desk: Desk, arguments: Namespace) -> int:
+    items = _named(desk, arguments)
+    scan(desk)
+    return announce(desk, arguments, desk.act.dismiss(items))
+
+
+def edit(desk: Desk, arguments: Namespace) -> int:
+    if any("=" not in pair for pair in arguments.field):
+        raise MemtuiError("--field takes NAME=VALUE")
+    fields = dict(pair.split("=", 1) for pair in arguments.field)
+    if not fields and (arguments.text, arguments.title, arguments.type) == (None, None, None):
+        raise MemtuiError("nothing to change: give --text, --title, --type or --field")
+    outcome = desk.act.edit(_named(desk, arguments), arguments.text, arguments.title, arguments.type, fields)
+    return announce(desk, arguments, outcome)
+
+
+def merge(desk: Desk, arguments: Namespace) -> int:
+    return announce(desk, arguments, desk.act.merge(_named(desk, arguments), arguments.text))
+
+
+def pin(desk: Desk, arguments: Namespace) -> int:
+    outcome = desk.act.pin(_named(desk, arguments))
+    for item in outcome.items:
+        if item.entry.half_life and (lasting := desk.shelf(item.store).abilities.lasting_type):
+            outcome.remarks.append(
+                f"a pin does not stop it fading; `memtui edit {item.id} --type {lasting}` does"
+            )
+    return announce(desk, arguments, outcome)
+
+
+def unpin(desk: Desk, arguments: Namespace) -> int:
+    return announce(desk, arguments, desk.act.pin(_named(desk, arguments), on=False))
+
+
+def supersede(desk: Desk, arguments: Namespace) -> int:
+    if (arguments.by is None) == (arguments.text is None):
+        raise MemtuiError("give either --by ID or --text T")
+    by = None if arguments.by is None else desk.find(arguments.by)
+    return announce(desk, arguments, desk.act.supersede(_named(desk, arguments), by, arguments.text))
+
+
+def move(desk: Desk, arguments: Namespace) -> int:
+    items = _named(desk, arguments)
+    return announce(desk, arguments, desk.act.move(items, desk.shelf_at(arguments.to)))
+
+
+def delete(desk: Desk, arguments: Namespace) -> int:
+    action = desk.act.purge if arguments.purge else desk.act.delete
+    return announce(desk, arguments, action(_named(desk, arguments)))
+
+
+def sweep(desk: Desk, arguments: Namespace) -> int:
+    return announce(
+        desk, arguments, desk.act.sweep(SWEEP_BELOW if arguments.below is None else arguments.below)
+    )
+
+
+def redact(desk: Desk, arguments: Namespace) -> int:
+    return announce(desk, arguments, desk.act.redact(_named(desk, arguments)))
+
+
+def revert(desk: Desk, arguments: Namespace) -> int:
+    return announce(desk, arguments, desk.act.revert(_named(desk, arguments)))
+
+
+def undo(desk: Desk, arguments: Namespace) -> int:
+    action = None
+    if arguments.number is not None:
+        action = next((action for action in desk.act.history() if action.number == arguments.number), None)
+        if action is None:
+            raise MemtuiError(f"the history of these stores has no action {arguments.number}")
+    return announce(desk, arguments, desk.act.undo(action))
+
+
+def redo(desk: Desk, arguments: Namespace) -> int:
+    return announce(desk, arguments, desk.act.redo())
+
+
+def repair(desk: Desk, arguments: Namespace) -> int:
+    shelf = _one([shelf for shelf in desk.shelves if shelf.repair], "memtui has no repair to offer")
+    return announce(desk, arguments, desk.act.repair(shelf))
+
+
+def restore(desk: Desk, arguments: Namespace) -> int:
+    hurt = [
+        shelf for shelf in desk.shelves if shelf.error or any(item.state == "removed" for item in shelf.items)
+    ]
+    return announce(
+        desk, arguments, desk.act.rebuild(_one(hurt, "no open store is damaged or lacks an approved entry"))
+    )
+
+
+def _one(shelves: list[Shelf], if_none: str) -> Shelf:
+    if len(shelves) > 1:
+        raise MemtuiError(f"name one with --store: {', '.join(str(shelf.store.path) for shelf in shelves)}")
+    if not shelves:
+        raise MemtuiError(if_none)
+    return shelves[0]

@@ -1,0 +1,125 @@
+"""`memtui recall`, `boot` and `watch`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+from memtui.cli.acting import announce
+from memtui.cli.output import emit, reference, say, scan, store_errors, tell
+from memtui.desk.answers import Answer, Ask, Row
+from memtui.desk.desk import Desk
+from memtui.errors import MemtuiError
+from memtui.visible import one_line
+
+
+def recall(desk: Desk, arguments: Namespace) -> int:
+    boot = arguments.command == "boot"
+    if arguments.reviewed_only and arguments.rules == "owner":
+        raise MemtuiError("--reviewed-only needs --rules memtui: an owner knows nothing of reviews")
+    ask = Ask(
+        arguments.query.strip(),
+        arguments.rules or ("memtui" if arguments.reviewed_only else "owner"),
+        boot,
+        arguments.k,
+        arguments.budget,
+        arguments.min_score,
+        None if boot else arguments.type,
+        not arguments.no_decay,
+        arguments.as_of,
+        arguments.reviewed_only,
+    )
+    answer = _answer(desk, ask)
+    if arguments.json:
+        emit(_document(desk, answer, arguments.reveal))
+    elif boot:
+        say(answer.shown_text(arguments.reveal))
+    else:
+        for row in answer.hits:
+            score = "    " if row.score is None else f"{row.score:.2f}"
+            text = one_line(row.shown_text(arguments.reveal))
+            say(f"{score} {row.tokens:>4}  {one_line(row.item.id)}  {text}")
+        for row in answer.left_out:
+            say(f"left out   {one_line(row.item.id)}  ({row.why})")
+    if not arguments.json:
+        limit = "" if answer.budget is None else f" of {answer.budget:,}"
+        about = "" if desk.meaning.exact_tokens else "~"
+        whose = "memtui's" if answer.rules == "memtui" else "the owner's"
+        tell(f"{about}{answer.tokens:,}{limit} tokens, by {whose} rules")
+    for remark in (*answer.remarks, *(f"approximate: {reason}" for reason in answer.inexact)):
+        tell(remark)
+    return store_errors(desk)
+
+
+boot = recall
+
+
+def _answer(desk: Desk, ask: Ask) -> Answer:
+    if desk.preview.rules_for(ask, desk.board()).rules == "memtui":
+        scan(desk)
+    else:
+        desk.wait_for_tools(model=False)  # An owner that needs the model asks for it.
+    return desk.preview.answer(ask)
+
+
+def _document(desk: Desk, answer: Answer, reveal: bool) -> dict[str, Any]:
+    def hit(row: Row) -> dict[str, Any]:
+        return {
+            **reference(desk, row.item),
+            "text": row.shown_text(reveal),
+            "score": None if row.score is None else round(row.score, 4),
+            "tokens": row.tokens,
+            "decay": round(row.decay, 4),
+            "reviewed": not row.unreviewed,
+        }
+
+    return {
+        "rules": answer.rules,
+        "exact": not answer.inexact,
+        "budget": answer.budget,
+        "tokens": answer.tokens,
+        "hits": [hit(row) for row in answer.hits],
+        "left_out": [{**reference(desk, row.item), "why": row.why} for row in answer.left_out],
+        "stores": [
+            {
+                "path": str(desk.shelf(store).store.path),
+                "exact": not inexact,
+                "budget": budget,
+                "tokens": tokens,
+            }
+            for store, budget, tokens, inexact in answer.stores
+        ],
+        "context": answer.shown_text(reveal),
+        "tokenizer": desk.meaning.tokens.name,
+        "inexact": answer.inexact,
+    }
+
+
+def watch(desk: Desk, arguments: Namespace) -> int:
+    if arguments.query is None:
+        return _list_saved(desk, arguments)
+    if arguments.forget:
+        return announce(desk, arguments, desk.act.forget_query(arguments.query))
+    scan(desk)
+    ask = Ask(arguments.query, arguments.rules or "owner", budget=arguments.budget)
+    answers = [desk.find(name) for name in arguments.ids] or [
+        row.item for row in desk.preview.answer(ask).hits[:1]
+    ]
+    return announce(desk, arguments, desk.act.save_query(ask.query, ask.rules, ask.budget, answers))
+
+
+def _list_saved(desk: Desk, arguments: Namespace) -> int:
+    saved = desk.preview.saved_queries(desk.board())
+    if arguments.json:
+        emit(
+            {
+                "queries": [
+                    {"query": ask.query, "answers": [reference(desk, item) for item in items]}
+                    for ask, items in saved
+                ]
+            }
+        )
+    else:
+        lines = [one_line(f"{ask.query} → {', '.join(item.id for item in items)}") for ask, items in saved]
+        say("\n".join(lines) or "No saved queries. `memtui watch QUERY ID` saves one.")
+    return 0

@@ -1,0 +1,99 @@
+"""The entry point: reads the arguments first, and only then imports what the command needs."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from importlib import import_module
+
+from memtui.cli.parser import COMMANDS, completion_parser, parse
+from memtui.errors import MemtuiError
+
+_MODULES = {
+    "report": "reporting",
+    "summary": "summary",
+    "stores": "listing",
+    "history": "listing",
+    "recall": "asking",
+    "boot": "asking",
+    "watch": "asking",
+    "mcp": "server",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """The exit status: 0 done, 1 `--fail-on` matched, 2 an error."""
+    try:
+        status = _run(parse(sys.argv[1:] if words is None else words))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (MemtuiError, OSError, MemoryError) as error:
+        from memtui.cli.output import complain
+
+        complain(error)
+        return 2
+    return status
+
+
+def _run(arguments: Namespace) -> int:
+    # Reading a store makes many objects and next to no garbage.
+    gc.set_threshold(100_000, 20, 100)
+    if arguments.command == "completion":
+        import shtab
+
+        print(shtab.complete(completion_parser(), arguments.shell))
+        return 0
+    if arguments.command == "demo":
+        from memtui.cli.demo import demo_home
+
+        with demo_home():
+            arguments.store, arguments.offline = [], True
+            return _open(arguments)
+    if arguments.command is None:
+        _refuse_misspelt_command(arguments.paths)
+        arguments.store = [*arguments.paths, *arguments.store]
+        return _open(arguments)
+    return _command(arguments.command, arguments)
+
+
+def _refuse_misspelt_command(paths: Sequence[str]) -> None:
+    for path in paths:
+        if path in COMMANDS and not os.path.exists(path):
+            raise MemtuiError(f"flags follow the command: memtui {path} --store PATH")
+        if path.isalpha() and not os.path.exists(path):
+            from difflib import get_close_matches
+
+            guess = "".join(
+                f"; did you mean `memtui {name}`?" for name in get_close_matches(path.lower(), COMMANDS, 1)
+            )
+            raise MemtuiError(f"{path} is neither a command nor a file or folder{guess}")
+
+
+def _open(arguments: Namespace) -> int:
+    if arguments.json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        return _command("report", Namespace(**vars(parse(["report"])) | vars(arguments)))
+    from memtui.cli.output import choice_of
+    from memtui.ui.launch import run_app
+
+    return run_app(choice_of(arguments), arguments.reveal)
+
+
+def _command(name: str, arguments: Namespace) -> int:
+    from memtui.cli.output import choice_of, tell
+    from memtui.desk.desk import Desk
+
+    command = getattr(import_module(f"memtui.cli.{_MODULES.get(name, 'acting')}"), name)
+    with Desk(choice_of(arguments)) as desk:
+        try:
+            status: int = command(desk, arguments)
+        finally:
+            for notice in desk.take_notices():
+                tell(notice)
+    return status
