@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -19,16 +19,15 @@ _STOPPED = "the model's process stopped"
 
 
 class ModelProcess:
-    """`on_failure` is told why, when the child ends or cannot use the model."""
+    """`ended` says why, once the child has gone or has failed to use the model."""
 
-    def __init__(self, cache: Path, on_failure: Callable[[str], None]) -> None:
+    def __init__(self, cache: Path) -> None:
         # numpy's own threads would only spin.
         environment = {"MEMTUI_CACHE": str(cache), "OPENBLAS_NUM_THREADS": "1"}
         self._child = children.start("memtui.recall.model_child", environment=environment)
-        self._on_failure = on_failure
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[bytes]] = {}
-        self._ended: str | None = None
+        self.ended: str | None = None
         self._writing = threading.Lock()
         self._reader = threading.Thread(target=self._read, name="memtui-model", daemon=True)
         self._reader.start()
@@ -39,8 +38,8 @@ class ModelProcess:
         number = next(self._numbers)
         request = json.dumps([number, urgent, [readable_part(text) for text in texts]]).encode()
         with self._writing:
-            if self._ended or not self._child.stdin:
-                reply.set_exception(MemtuiError(self._ended))
+            if self.ended or not self._child.stdin:
+                reply.set_exception(MemtuiError(self.ended))
                 return reply
             self._waiting[number] = reply
             with suppress(OSError):  # The reader sees the end too, and fails the reply.
@@ -50,14 +49,14 @@ class ModelProcess:
 
     def kill(self) -> None:
         self._child.kill()
-        self._reader.join()
+        if threading.current_thread() is not self._reader:  # The garbage collector may call from there.
+            self._reader.join()
 
     def _read(self) -> None:
         reason = self._pass_on_replies()
         self._child.kill()
-        self._on_failure(reason)
         with self._writing:
-            self._ended = reason
+            self.ended = reason
             children.stop(self._child)
         for reply in self._waiting.values():
             reply.set_exception(MemtuiError(reason))

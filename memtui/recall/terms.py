@@ -12,6 +12,7 @@ from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 _NAME_MARK = "="
 _LONGEST_STEMMED = 40
 _SHORTEST_BARE_NAME = 6
+_LONGEST_ENDING = 4
 _NORMALISED_AT_ONCE = 256
 
 # Thai, Lao, kana, Han and Hangul: scripts where spaces do not set off the words.
@@ -22,6 +23,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _LETTER = r"[\w\u0900-\u0963\u0966-\u0dff]"
 _TOKEN = re.compile(rf"{_LETTER}++(?:[-./:\\#]++{_LETTER}++)*+")
 _SEGMENT_BREAK = re.compile(r"[./:\\#]+")
+_LINE_NUMBER = re.compile(r"(?::\d{1,6}){1,2}$")
 _WORD_BREAK = re.compile(r"[-_./:\\#]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SURELY_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d|\w\w[./:\\#]+\w|[./:\\#]\w\w|-\w+-")
 _PERHAPS_CODE = re.compile(r"[A-Z]{2}|\d{3}|\d[A-Za-z]|[-./:\\#]")
@@ -61,9 +63,11 @@ def names_in(query: str) -> dict[str, bool]:
     names: dict[str, bool] = {}
     tokens = [token for part in _parts(query)[::2] for token in _TOKEN.findall(part)]
     for token in tokens:
-        segments = _SEGMENT_BREAK.split(token)
+        if not _has_substance(token):
+            continue
+        segments = _SEGMENT_BREAK.split(_LINE_NUMBER.sub("", token))
         # Of a path, the file's name counts, and its folders alone do not.
-        for name in (token, ".".join(segments[-2:]), *segments):
+        for name in (token, *_endings(segments), *segments):
             if _looks_like_code(name):
                 names[_name_term(name)] = bool(_SURELY_CODE.search(name))
             elif len(token) >= _SHORTEST_BARE_NAME:
@@ -96,11 +100,21 @@ def _words(token: str) -> Iterator[str]:
 
 
 def _names(token: str) -> list[str]:
-    """`api/user_view.py` goes by that, by `api/user_view`, by `user_view.py` and by `user_view`."""
+    """`app/api/user_view.py` also goes by `api/user_view.py`, `user_view.py`, `user_view` and `app/api`."""
     if not _looks_like_code(token):
         return []
-    segments = _SEGMENT_BREAK.split(token)
-    return [token, *map(".".join, pairwise(segments)), *filter(_looks_like_code, segments)]
+    segments = _SEGMENT_BREAK.split(_LINE_NUMBER.sub("", token))
+    pairs = map(".".join, pairwise(segments))
+    return [token, *_endings(segments), *pairs, *filter(_looks_like_code, segments)]
+
+
+def _endings(segments: list[str]) -> list[str]:
+    return [".".join(segments[-count:]) for count in range(2, min(len(segments), _LONGEST_ENDING) + 1)]
+
+
+def _has_substance(token: str) -> bool:
+    """False for prose that is punctuated like code, such as "e.g" and "and/or"."""
+    return any(len(word) > 1 or word.isdigit() for word in _words(token))
 
 
 def _looks_like_code(token: str) -> bool:

@@ -25,6 +25,10 @@ _SET_UP = """
     PRAGMA secure_delete = ON;
     CREATE TABLE IF NOT EXISTS vectors (key BLOB NOT NULL UNIQUE, vector BLOB, checksum INTEGER);
 """
+# By rowid, so that each page is read once and in order.
+_SELECT = """
+    SELECT key, vector, checksum FROM vectors WHERE rowid IN (SELECT rowid FROM vectors WHERE key IN ({}))
+"""
 
 
 def key_of(text: str) -> bytes:
@@ -33,6 +37,15 @@ def key_of(text: str) -> bytes:
 
 def _checksum(key: bytes, vector: bytes) -> int:
     return zlib.crc32(vector, zlib.crc32(key))
+
+
+def _select(connection: sqlite3.Connection, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        some = keys[start : start + _KEYS_AT_ONCE]
+        select = _SELECT.format(",".join("?" * len(some)))
+        for key, vector, checksum in connection.execute(select, some).fetchall():
+            if type(key) is type(vector) is bytes and _checksum(key, vector) == checksum:
+                yield key, vector
 
 
 class VectorCache:
@@ -49,12 +62,7 @@ class VectorCache:
         if self._unsaved:
             yield from ((key, vector) for key in keys if (vector := self._unsaved.get(key)))
         with suppress(*_FAILURES), self._connect() as connection:
-            for start in range(0, len(keys), _KEYS_AT_ONCE):
-                some = keys[start : start + _KEYS_AT_ONCE]
-                select = f"SELECT key, vector, checksum FROM vectors WHERE key IN ({_marks(some)})"
-                for key, vector, checksum in connection.execute(select, some).fetchall():
-                    if type(key) is type(vector) is bytes and _checksum(key, vector) == checksum:
-                        yield key, vector
+            yield from _select(connection, keys)
 
     def save(self, vectors: Mapping[bytes, bytes]) -> None:
         """What the disk will not take stays in memory."""
@@ -65,6 +73,8 @@ class VectorCache:
             try:
                 with self._connect() as connection, connection:
                     connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+                    if sum(1 for _ in _select(connection, list(kept))) < len(kept):
+                        raise sqlite3.DatabaseError("the index is damaged")
             except _FAILURES:
                 self._unsaved.update(kept)
 
@@ -78,6 +88,8 @@ class VectorCache:
                 return
             try:
                 with self._connect() as connection:
+                    if connection.execute("PRAGMA integrity_check(1)").fetchone() != (b"ok",):
+                        raise sqlite3.DatabaseError("a damaged index could hide the vector")
                     with connection:
                         erased = connection.executemany("DELETE FROM vectors WHERE key = ?", zip(keys))
                     if erased.rowcount:
@@ -111,7 +123,3 @@ class VectorCache:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
                 self._remove()
             raise
-
-
-def _marks(values: Sequence[bytes]) -> str:
-    return ",".join("?" * len(values))

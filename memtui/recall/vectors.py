@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,7 @@ class Vectors:
     """
 
     def __init__(self, offline: bool = False) -> None:
-        self.problem: str | None = None
+        self._problem: str | None = None
         self._offline = offline
         self._folder = cache_folder()
         self._cache = VectorCache(self._folder / f"vectors-{MODEL_NAME}.sqlite")
@@ -47,6 +48,10 @@ class Vectors:
     def ready(self) -> bool:
         return self._has_files and self.problem is None and not self._closed
 
+    @property
+    def problem(self) -> str | None:
+        return self._problem or (self._process.ended if self._process and not self._closed else None)
+
     def load(self, progress: Callable[[str], None] | None = None) -> bool:
         """Make sure of the model's files, once, downloading them if need be. Returns `ready`."""
         with self._loading:
@@ -55,7 +60,7 @@ class Vectors:
                     model_files.ensure(self._offline, progress)
                     self._has_files = True
                 except MemtuiError as error:
-                    self.problem = str(error)
+                    self._problem = str(error)
         return self.ready
 
     def warm(self) -> None:
@@ -140,14 +145,11 @@ class Vectors:
                 from memtui.recall.model_process import ModelProcess
 
                 try:
-                    self._process = ModelProcess(self._folder, self._fail)
+                    self._process = ModelProcess(self._folder)
+                    weakref.finalize(self, self._process.kill)
                 except OSError as error:
-                    self._fail(f"the model's process could not start: {error.strerror}")
+                    self._problem = f"the model's process could not start: {error.strerror}"
             return self._process if self.ready else None
-
-    def _fail(self, reason: str) -> None:
-        if not self._closed:
-            self.problem = self.problem or reason
 
     def _ask(
         self, texts: Sequence[str], urgent: bool, cancelled: Callable[[], bool] | None = None
@@ -164,6 +166,6 @@ class Vectors:
             except TimeoutError:
                 if cancelled and cancelled():
                     return None
-        self._fail("the model stopped answering")
+        self._problem = "the model stopped answering"
         process.kill()
         return None
