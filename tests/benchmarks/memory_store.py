@@ -36,7 +36,7 @@ def compare(name, ours, plain, rounds, target=None, clock=time.perf_counter):
             taken.append((clock() - start) * 1000)
     mine, theirs = map(statistics.median, times.values())
     verdict = f"target {target}x: {'met' if theirs / mine >= target else 'MISSED'}" if target else ""
-    print(f"{name:24}{mine:9.1f} ms{theirs:9.1f} ms{theirs / mine:7.1f}x  {verdict}")
+    print(f"{name:28}{mine:9.1f} ms{theirs:9.1f} ms{theirs / mine:7.2f}x  {verdict}")
 
 
 def report(clock=time.perf_counter) -> None:
@@ -59,9 +59,16 @@ def report(clock=time.perf_counter) -> None:
             ]:
                 raise AssertionError(f"the two stores answer {queries[number]!r} differently")
 
-        print(f"{f'MemoryStore, {ENTRIES:,} entries':24}{'memtui':>9}{'plain':>12}")
+        print(f"{f'MemoryStore, {ENTRIES:,} entries':28}{'memtui':>12}{'plain':>12}")
         rows = [
-            ("recall", lambda n: recall(store, n), lambda n: plain_recall(plain, n), 40, 5),
+            # A single recall is shorter than the scheduler's time slice, so one delay would swamp it.
+            (
+                f"{len(queries)} recalls",
+                lambda _: [recall(store, n) for n in range(len(queries))],
+                lambda _: [plain_recall(plain, n) for n in range(len(queries))],
+                5,
+                5,
+            ),
             (
                 "write",
                 lambda n: store.write(distinct_text("a", n)),

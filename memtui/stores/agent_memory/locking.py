@@ -6,6 +6,7 @@ holds the guard first: one that holds it and finds such a link knows that its ma
 
 from __future__ import annotations
 
+import fcntl
 import os
 import stat
 import time
@@ -13,11 +14,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from memtui.errors import LockTimeout, MemtuiError, Refused
+from memtui.errors import LockTimeout, Refused
 from memtui.stores import locks
 from memtui.stores.files import peek
 
 _ABANDONED_AFTER = 60.0
+_CLEARING_SECONDS = 0.2
 # A busy owner takes the lock again within a moment of letting go, so the gap must be watched closely.
 _RETRY_SECONDS = 0.0001
 _MARK = b"memtui\n"
@@ -31,7 +33,7 @@ def both_locks(store: Path) -> Iterator[None]:
             try:
                 guard.parent.mkdir(parents=True, exist_ok=True)
                 _refuse_irregular(guard)
-                _take_guard(guard, held, deadline)
+                held.enter_context(_guard_held(guard, deadline))
                 _take_lock_file(guard, lock, deadline)
             except LockTimeout:
                 raise
@@ -46,7 +48,7 @@ def both_locks(store: Path) -> Iterator[None]:
 def clear_stale(store: Path) -> None:
     for guard, lock in _lock_names(store):
         if _is_ours(guard, lock):
-            with suppress(MemtuiError), locks.flock(guard, timeout=0.5):
+            with suppress(OSError), _guard_held(guard, time.monotonic() + _CLEARING_SECONDS):
                 _remove_if_ours(guard, lock)
 
 
@@ -62,11 +64,19 @@ def _refuse_irregular(path: Path) -> None:
             raise Refused(f"{path}: is not a regular file, so it cannot serve as a lock; remove it")
 
 
-def _take_guard(guard: Path, held: ExitStack, deadline: float) -> None:
-    while True:
-        with suppress(LockTimeout):
-            return held.enter_context(locks.flock(guard, timeout=0))
-        _wait(guard, deadline)
+@contextmanager
+def _guard_held(guard: Path, deadline: float) -> Iterator[None]:
+    """Not `locks.flock`, whose tries are too far apart: beside busy owners it waits five times as long."""
+    descriptor = os.open(guard, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
+    try:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            _wait(guard, deadline)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _wait(lock: Path, deadline: float) -> None:
