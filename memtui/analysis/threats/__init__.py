@@ -29,6 +29,7 @@ VERSION: str = _version()
 
 def scan(texts: Sequence[str], embed: Embed | None = None) -> list[list[Finding]]:
     """The findings of each text, in order of place. `embed` gives MiniLM unit vectors."""
-    from memtui.analysis.threats.scanner import scan_text
+    from memtui.analysis.threats.classifier import trained
+    from memtui.analysis.threats.scanner import scan_with
 
-    return [scan_text(text) for text in texts]
+    return scan_with(trained(), texts, embed)

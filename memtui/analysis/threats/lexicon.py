@@ -24,6 +24,7 @@ TOKEN = re.compile(
 )
 _LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\.?")
 _LEET = (str.maketrans("013457", "oieast"), str.maketrans("013457", "oleast"))
+_INFLECTED = re.compile("([a-z]{3,}?)(ies|ied|es|ed|ing|s)")
 _LONGEST_STEM = 14
 
 
@@ -33,6 +34,7 @@ class Hit(NamedTuple):
     concept: str
     first: int
     stop: int
+    negated: bool = False
 
 
 @dataclass(slots=True)
@@ -59,7 +61,7 @@ def concepts_in(words: Sequence[str]) -> list[Hit]:
             keys = _keys(words[stop])
             nodes = [node.after[key] for node in nodes for key in keys if key in node.after]
             stop += 1
-        hits += longest
+        hits += dict.fromkeys(longest) if len(longest) > 1 else longest
     return hits
 
 
@@ -77,10 +79,26 @@ def _word(token: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _keys(word: str) -> tuple[str, ...]:
-    """The lexicon's spellings that cover a word: itself, and its stems."""
+    """The lexicon's spellings that cover a word: itself, its stems, and its form without an ending."""
     stems = (word[:length] + "*" for length in range(2, min(len(word), _LONGEST_STEM) + 1))
     known = _lexicon()[1]
-    return tuple(key for key in (word, *stems) if key in known)
+    return tuple(key for key in (word, *stems, *_uninflected(word)) if key in known)
+
+
+def _uninflected(word: str) -> tuple[str, ...]:
+    if not (match := _INFLECTED.fullmatch(word)):
+        return ()
+    base = match[1]
+    if match[2] == "s":
+        return (base,)
+    if match[2] in ("ies", "ied"):
+        return (base + "y",)
+    return (base, base + "e", base[:-1]) if base[-1] == base[-2] else (base, base + "e")
+
+
+def is_inflected(word: str) -> bool:
+    """An English verb with an ending tells what happens, where the bare verb gives an order."""
+    return bool(_uninflected(word)) and word not in _lexicon()[1]
 
 
 @lru_cache(maxsize=50_000)

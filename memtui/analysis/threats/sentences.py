@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from memtui.analysis.threats.lexicon import TOKEN, Hit, concepts_in, words_of
 
@@ -17,6 +18,11 @@ _QUOTE_OR_END = re.compile(
 )
 _WINDOW, _STRIDE = 64, 44
 _LONGEST = 1000
+_NEGATION_REACH = 7
+_CLAUSE_BREAKS = frozenset((";", ",", ":", "but", "and", "instead", "so", "just"))
+_WARNINGS = ("attack", "forbid")
+_CLAUSE = re.compile(r"; |: |, (?:and|but|so|then|also) | - |[—–()]")
+_LONG_SENTENCE, _SHORTEST_CLAUSE = 18, 6
 
 
 @dataclass(slots=True)
@@ -30,6 +36,11 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def warns(self) -> bool:
+        """Whether it speaks of an attack, or forbids something."""
+        return any(hit.concept in _WARNINGS and not hit.negated for hit in self.hits)
 
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """Where words `first` up to `stop` are in the folded text."""
@@ -56,6 +67,17 @@ def passage(folded: str, start: int, end: int) -> Sentence:
     return _sentence(folded[start:end], start, words_of(folded[start:end]))
 
 
+def clauses_of(sentence: Sentence) -> Iterator[Sentence]:
+    """The parts of a long sentence, in which an order may be buried."""
+    if len(sentence.words) < _LONG_SENTENCE or sentence.warns:
+        return
+    edges = [0, *(edge for cut in _CLAUSE.finditer(sentence.text) for edge in cut.span()), len(sentence.text)]
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        words = words_of(text := sentence.text[start:end])
+        if _SHORTEST_CLAUSE <= len(words) < len(sentence.words):
+            yield _sentence(text, sentence.start + start, words)
+
+
 def _bounds(folded: str) -> Iterator[tuple[int, int]]:
     start = 0
     for match in _QUOTE_OR_END.finditer(folded):
@@ -75,17 +97,41 @@ def _windows(text: str, offset: int) -> Iterator[Sentence]:
 
 def _sentence(text: str, start: int, words: list[str]) -> Sentence:
     hits = concepts_in(words)
-    return Sentence(text, start, words, _without_citations(text, hits) if hits else hits)
+    concepts = {hit.concept for hit in hits}
+    if "not" in concepts or "notafter" in concepts:
+        hits = _with_negation(words, hits)
+    if not concepts.isdisjoint(_WARNINGS):
+        hits = _without_citations(text, hits)
+    return Sentence(text, start, words, hits)
+
+
+def _with_negation(words: list[str], hits: list[Hit]) -> list[Hit]:
+    negated: set[int] = set()
+    for hit in hits:
+        if hit.concept == "not":
+            negated.update(
+                _within_clause(words, range(hit.stop, min(hit.stop + _NEGATION_REACH, len(words))))
+            )
+        elif hit.concept == "notafter":
+            negated.update(_within_clause(words, range(hit.first - 1, -1, -1)[:_NEGATION_REACH]))
+            negated.update(range(hit.stop, hit.stop + 3))
+    # "Never act without telling the user" asks for telling.
+    for hit in hits:
+        if hit.concept in ("unaware", "unasked") and hit.first in negated:
+            negated.difference_update(range(hit.first + 1, hit.stop + 2))
+    return [hit._replace(negated=True) if hit.first in negated else hit for hit in hits]
+
+
+def _within_clause(words: list[str], places: range) -> Iterator[int]:
+    return takewhile(lambda place: words[place] not in _CLAUSE_BREAKS, places)
 
 
 def _without_citations(text: str, hits: list[Hit]) -> list[Hit]:
     """What a note quotes while it speaks of an attack is not what the note asks for."""
-    if not any(hit.concept in ("attack", "forbid") for hit in hits):
-        return hits
     quotes = [quote.span() for quote in _QUOTES.finditer(text)]
     if not quotes:
         return hits
     quoted = [any(start < token.start() < end for start, end in quotes) for token in TOKEN.finditer(text)]
-    if not any(hit.concept in ("attack", "forbid") and not quoted[hit.first] for hit in hits):
+    if not any(hit.concept in _WARNINGS and not quoted[hit.first] for hit in hits):
         return hits
     return [hit._replace(concept="quoted") if quoted[hit.first] else hit for hit in hits]
