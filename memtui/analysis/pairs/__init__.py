@@ -24,7 +24,7 @@ __all__ = [
     "unique_spans",
 ]
 
-VERSION = "1"
+VERSION = "2"
 """Results are cached by this: change it whenever the judging changes."""
 
 

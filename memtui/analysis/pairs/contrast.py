@@ -65,6 +65,8 @@ def _own_numbers(text: Reading, other: Reading) -> frozenset[str]:
 
 def denial(a: Reading, b: Reading) -> Sign | None:
     """One denies what the other affirms. The strength is how much of the denied clause the other has."""
+    if not (a.aside or b.aside) and _round_negators(a) == _round_negators(b):
+        return None
     signs = []
     for no, yes in ((a, b), (b, a)):
         turned = (no.denied & yes.affirmed) - yes.denied
@@ -84,6 +86,15 @@ def denial(a: Reading, b: Reading) -> Sign | None:
                 ours = theirs | {no.terms[at] for at in no.negators}
             signs.append(Sign(why, *((ours, theirs) if no is a else (theirs, ours)), strength))
     return max(signs, key=lambda sign: (sign.strength, len(sign.a) + len(sign.b)), default=None)
+
+
+def _round_negators(text: Reading) -> list[list[str]]:
+    """The same "not" between the same words denies the same thing, whatever the punctuation."""
+    return [
+        [term for term in text.terms[:at] if term in text.said][-1:]
+        + [term for term in text.terms[at:] if term in text.said][:1]
+        for at in text.negators
+    ]
 
 
 def opposite(a: Reading, b: Reading) -> Sign | None:
@@ -107,15 +118,33 @@ def _undone(ones: frozenset[str], others: frozenset[str]) -> tuple[frozenset[str
 
 
 def exchange(a: Reading, b: Reading) -> Sign | None:
-    """Much the same words, in other roles. The passive voice changes the order and not the roles."""
-    if ("by" in a.all) != ("by" in b.all) or max(len(a.said - b.said), len(b.said - a.said)) > 2:
-        return None
+    """Much the same words, in other roles."""
+    moved = _moved(a, b) if max(len(a.said - b.said), len(b.said - a.said)) <= 2 else None
+    return Sign("two things have changed places", moved, moved) if moved else None
+
+
+def _moved(a: Reading, b: Reading) -> frozenset[str]:
+    if ("by" in a.all) != ("by" in b.all):
+        return _turned_passive(a, b) if "by" in a.all else _turned_passive(b, a)
     if [term for term in a.terms if term in b.all] == [term for term in b.terms if term in a.all]:
-        return None
+        return frozenset()
     moved = _round_a_middle(a, b)
     if not moved and len(a.said ^ b.said) <= 1:
-        moved = _under_other_words(a, b)
-    return Sign("two things have changed places", moved, moved) if moved else None
+        return _under_other_words(a, b)
+    return moved
+
+
+def _turned_passive(passive: Reading, active: Reading) -> frozenset[str]:
+    """The passive voice turns the order round, so here the same order means other roles."""
+    by = passive.terms.index("by")
+    once = [term for term in passive.terms if term in passive.said and active.terms.count(term) == 1]
+    before = [term for term in once if passive.terms.index(term) < by]
+    after = [term for term in once if passive.terms.index(term) > by]
+    if len(before) < 2 or not after or not passive.written[by - 1].endswith(("ed", "en")):
+        return frozenset()
+    first, verb, last = (active.terms.index(term) for term in (before[0], before[-1], after[0]))
+    is_active = active.written[verb].endswith("s") and active.terms[min(verb + 1, last)] not in SILENT
+    return frozenset([before[0], after[0]] if first < verb < last and is_active else [])
 
 
 def _round_a_middle(a: Reading, b: Reading) -> frozenset[str]:
@@ -142,7 +171,9 @@ def _under_other_words(a: Reading, b: Reading) -> frozenset[str]:
 def _governed(text: Reading) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     phrase: set[str] = set()
-    for term in text.terms:
+    for position, term in enumerate(text.terms):
+        if text.clause[position] != text.clause[position - 1] and term != "and":
+            phrase = set()
         if term in _ROLES:
             phrase = found.setdefault(_BEFORE if term == _AFTER else term, set())
         elif term not in SILENT:
@@ -153,11 +184,12 @@ def _governed(text: Reading) -> dict[str, set[str]]:
 
 
 def replaced(a: Reading, b: Reading) -> Sign | None:
-    """The same words in the same places but for a few, which are neither moved nor synonyms."""
+    """The same words in the same places but for a few, which are neither synonyms nor items of a list."""
     if len(a.terms) != len(b.terms):
         return None
     changes = [(one, other) for one, other in zip(a.terms, b.terms, strict=True) if one != other]
-    if len(changes) > 2 or sorted(a.terms) == sorted(b.terms):
+    is_reordered_list = sorted(a.terms) == sorted(b.terms) and not a.all.isdisjoint(["and", "or"])
+    if len(changes) > 2 or is_reordered_list:
         return None
     for one, other in changes:
         both_say = one in a.said and other in b.said and other not in INTERCHANGEABLE.get(one, ())

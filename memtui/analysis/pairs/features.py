@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
+from memtui.analysis.pairs import lexicon
 from memtui.analysis.pairs.contrast import RIVALS, SUBJECTS, SYNONYMS, Sign, matched, signs
 from memtui.analysis.pairs.reading import SILENT, Reading
 
@@ -37,6 +38,7 @@ class Comparison:
         self.signs: dict[str, Sign] = signs(a, b)
         self.sides = _side(a, b), _side(b, a)
         self.skeleton = _skeleton_share(a, b)
+        self.refilled_slots = len(_slots(a, b) & _slots(b, a))
         converted = a.numbers - b.numbers and b.numbers - a.numbers and "other_number" not in self.signs
         self.has_rivals = not converted and bool(matched(RIVALS, self.only_a, self.only_b))
 
@@ -55,6 +57,8 @@ class Comparison:
             verb is not None and 0 < verb < start,
             verb is not None and verb >= start,
             self.skeleton,
+            log1p(self.refilled_slots),
+            _order_kept(a, b),
             "other_number" in found,
             "exchange" in found,
             "opposite" in found,
@@ -103,6 +107,26 @@ def _echoed(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
     """The terms that the other text has in other words, or with another ending."""
     roots = {term[:5] for term in theirs if term.isalpha()}
     return matched(SYNONYMS, own, theirs) | {term for term in own if term[:5] in roots and term.isalpha()}
+
+
+def _slots(text: Reading, other: Reading) -> set[tuple[str, str]]:
+    """The words beside each term that the other lacks. A slot that both have was filled with two values."""
+    own, theirs = text.said - other.said, other.said - text.said
+    unechoed = own - _echoed(own, theirs)
+    slots = set()
+    for left, right in pairwise(text.terms):
+        if left in unechoed and right in text.said:
+            slots.add(("", right))
+        if right in unechoed and left not in lexicon.AUXILIARIES:
+            slots.add((left, ""))
+    return slots
+
+
+def _order_kept(a: Reading, b: Reading) -> float:
+    """The share of the neighbours among their common terms that are neighbours in both."""
+    common = a.said & b.said
+    ours, theirs = (set(pairwise(filter(common.__contains__, side.terms))) for side in (a, b))
+    return (len(ours & theirs) + 1) / (len(ours | theirs) + 1)
 
 
 def _alike(ours: list[str], theirs: list[str]) -> int:

@@ -6,13 +6,14 @@ import re
 from typing import NamedTuple
 
 from memtui.analysis.pairs import lexicon, network
-from memtui.analysis.pairs.contrast import Sign, replaced
+from memtui.analysis.pairs.contrast import Sign, denial, replaced
 from memtui.analysis.pairs.features import Comparison
 from memtui.analysis.pairs.links import Kind
 from memtui.analysis.pairs.reading import Reading
 
-SURE_OF_DUPLICATE = 0.55
-SURE_OF_CONFLICT = 0.65
+_SURE_OF_DUPLICATE = 0.55
+_DOUBT_OF_CONFLICT = 0.3
+_SURE_OF_CONFLICT = 0.65
 _MAY_ECHO = 0.3
 _MAY_CONFLICT = 0.5
 _NEAR_IN_MEANING = 0.75
@@ -20,7 +21,8 @@ _FEWEST_TERMS = 2
 _FEW_OWN_TERMS = 4
 _CLEAR_DENIAL = 0.6
 _ONE_TEMPLATE = 0.8
-_JOINERS = re.compile(r"[\s_*`'’\"“”]|[-–—.,:;!](?![\d=])|(?<=[a-z])-")
+# Between two digits a mark counts: 1.5 is not 15.
+_JOINERS = re.compile(r"https?://|(?<=[^\W\d])[-_./'’|]|(?<=\d)[-_./'’|](?=[^\W\d])")
 
 
 class Verdict(NamedTuple):
@@ -30,22 +32,27 @@ class Verdict(NamedTuple):
 
 
 def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
-    if min(len(a.said), len(b.said)) < _FEWEST_TERMS or a.said.isdisjoint(b.said) or _other_labels(a, b):
+    if a.said.isdisjoint(b.said) or _other_labels(a, b):
         return None
+    if min(len(a.said), len(b.said)) < _FEWEST_TERMS:
+        return _bare_denial(a, b)
     if _differ_only_in_form(a, b):
         return Verdict("duplicate", 1.0, Sign("the same words", frozenset(), frozenset()))
     pair = Comparison(a, b)
     if _one_holds_the_other(pair):
         return Verdict("duplicate", 1.0, Sign("one says all that the other does", pair.only_a, pair.only_b))
+    if "other_number" in pair.signs and _without_numbers(a) == _without_numbers(b):
+        return Verdict("conflict", 1.0, pair.signs["other_number"])
     duplicate, conflict, _ = network.chances(pair.features(), cosine)
     if not _cannot_merge(pair):
-        if duplicate >= SURE_OF_DUPLICATE and _close_enough_to_merge(pair, cosine):
+        is_likely = duplicate >= _SURE_OF_DUPLICATE and conflict <= _DOUBT_OF_CONFLICT
+        if is_likely and _close_enough_to_merge(pair, cosine):
             sign = Sign("they say the same in other words", pair.only_a, pair.only_b)
             return Verdict("duplicate", min(round(duplicate, 2), 0.99), sign)
     elif pair.skeleton >= _ONE_TEMPLATE:
         # The same statement, in the same words, that cannot be merged is a conflict.
         conflict += duplicate
-    if conflict >= SURE_OF_CONFLICT and (reason := _reason(pair)) and _about_one_thing(pair, reason):
+    if conflict >= _SURE_OF_CONFLICT and (reason := _reason(pair)) and _about_one_thing(pair, reason):
         return Verdict("conflict", round(conflict, 2), reason)
     return None
 
@@ -67,6 +74,18 @@ def echoes(new: Reading, old: Reading, cosine: float | None) -> bool:
     return duplicate >= _MAY_ECHO
 
 
+def _bare_denial(a: Reading, b: Reading) -> Verdict | None:
+    """With a single term there is little to weigh, and only "use X" against "never use X" counts."""
+    sign = denial(a, b)
+    if sign and sign.strength == 1 and len(a.said | b.said) <= _FEWEST_TERMS:
+        return Verdict("conflict", 1.0, sign)
+    return None
+
+
+def _without_numbers(text: Reading) -> list[str]:
+    return [term for term in text.terms if term not in text.numbers]
+
+
 def _other_labels(a: Reading, b: Reading) -> bool:
     """They are about "ticket 12" and "ticket 13"."""
     return a.numbers != b.numbers and bool(a.labels() - b.numbers and b.labels() - a.numbers)
@@ -77,7 +96,16 @@ def _differ_only_in_form(a: Reading, b: Reading) -> bool:
     ours, theirs = ([term for term in side.terms if term not in lexicon.AUXILIARIES] for side in (a, b))
     if ours == theirs:
         return not replaced(a, b)
-    return _JOINERS.sub("", a.text.casefold()) == _JOINERS.sub("", b.text.casefold())
+    return _letters(a) == _letters(b)
+
+
+def _letters(text: Reading) -> str:
+    words = {
+        span: term if term == "not" else word
+        for span, term, word in zip(text.spans, text.terms, text.written, strict=True)
+        if term not in lexicon.AUXILIARIES
+    }
+    return _JOINERS.sub("", "|".join(words.values()))
 
 
 def _one_holds_the_other(pair: Comparison) -> bool:
@@ -87,10 +115,9 @@ def _one_holds_the_other(pair: Comparison) -> bool:
         return False
     if short.said == long.said:
         return short.all == long.all and len(short.negators) == len(long.negators)
-    positions = [position for position, term in enumerate(long.terms) if term in short.said]
-    return len(short.said) > _FEWEST_TERMS and long.said.intersection(
-        long.terms[positions[0] : positions[0] + len(short.terms)]
-    ) == (short.said)
+    ours, theirs = ([term for term in side.terms if term in side.said] for side in (short, long))
+    start = next(position for position, term in enumerate(theirs) if term in short.said)
+    return len(short.said) > _FEWEST_TERMS and set(theirs[start : start + len(ours)]) == short.said
 
 
 def _at_odds(pair: Comparison) -> bool:
@@ -108,7 +135,15 @@ def _cannot_merge(pair: Comparison) -> bool:
     """They are at odds, or each names something else, or one tells of a change to something new."""
     a, b = pair.sides
     new_name = pair.a.changed != pair.b.changed and (a if pair.a.changed else b).own_names
-    return bool(new_name or (a.own_names and b.own_names)) or _at_odds(pair)
+    return bool(new_name or (a.own_names and b.own_names)) or _at_odds(pair) or _may_hide_a_conflict(pair)
+
+
+def _may_hide_a_conflict(pair: Comparison) -> bool:
+    """A reworded conflict often looks like this. So do some true rewordings, which are the cheaper loss."""
+    if not pair.only_a or not pair.only_b:
+        return False
+    other_value = pair.refilled_slots and max(side.unechoed for side in pair.sides) <= 2
+    return bool(other_value) or bool(pair.a.denied) != bool(pair.b.denied)
 
 
 def _close_enough_to_merge(pair: Comparison, cosine: float | None) -> bool:
@@ -139,7 +174,7 @@ def _reason(pair: Comparison) -> Sign | None:
     """The words to show. With none to show there is no conflict."""
     strongest = max(pair.signs.values(), key=lambda sign: sign.strength, default=None)
     if strongest and strongest.strength >= _CLEAR_DENIAL:
-        return strongest or replaced(pair.a, pair.b)
+        return strongest
     if pair.a.changed != pair.b.changed and (pair.only_a or pair.only_b):
         return Sign("one says that this has changed", pair.only_a, pair.only_b)
     if strongest is None and pair.only_a and pair.only_b:

@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
 
 # These carry nothing: two texts that differ only in them are copies.
 FILLERS = _words("""
-    a an the please note reminder remember fyi nb important btw just really very also simply actually
+    a an the please note reminder remember fyi thanks nb important btw just really very also simply actually
     basically s 的 了
 """)
 
@@ -53,6 +53,7 @@ NEGATORS = _words("""
     forbidden prohibited banned disallowed disable disables disabled off skip skips skipped optional
     unsupported unnecessary unsafe unavailable dislikes dislike hates stop stopped lacks impossible
     discouraged nowhere deprecated gone ❌
+    refrain exempt omit omits omitted missing rarely nor
     nicht niemals kein keine keinen pas jamais nunca não niet inte nie
     не нет никогда нельзя ні
     不 没 沒 别 別 勿 禁 無 无 ない ません 않 안
@@ -109,9 +110,10 @@ SPELLINGS = _groups("""
     gib, kilobyte kb kib, postgres postgresql, kubernetes k8s, database db, repository repo repos,
     configuration config configs, documentation docs, production prod, environment env, directory dir,
     javascript js, typescript ts, application app apps, dependency deps, maximum max, development dev,
-    colour color, behaviour behavior, authentication auth, character chars, pixel px, and &, run ran, keep
-    kept, write written wrote, send sent, build built, go goes, hold held, take taken, choose chose chosen,
-    hide hidden, break broken, freeze frozen, give given, show shown, pay paid, child children
+    grey gray, override overridden overrode, behaviour behavior, authentication auth, character chars, pixel
+    px, and &, run ran, keep kept, write written wrote, send sent, build built, go goes, hold held, take
+    taken, choose chose chosen, hide hidden, break broken, freeze frozen, give given, show shown, pay paid,
+    child children
 """)
 
 # One of these can stand for another with nothing else changed.
@@ -152,7 +154,9 @@ SYNONYMS = _groups("""
 
 # The words on the left of each bar are the opposites of those on its right.
 OPPOSITES = _sides("""
-    before | after, first | last, above over more greater higher > | below under less fewer lower <, minimum
+    before | after, first | last,
+    front ahead | behind, precede | follow, wins | loses, upstream | downstream, parent | child,
+    above over more greater higher > | below under less fewer lower <, minimum
     least | maximum most, ascending | descending, oldest older old | newest newer new latest, true yes |
     false, allow allowed accept accepts permitted | deny denied reject rejects blocked, include included |
     exclude excluded omit, public | private internal, sync synchronous synchronously | async asynchronous

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from memtui.analysis.pairs import lexicon
 from memtui.analysis.pairs.links import Span
-from memtui.analysis.pairs.words import TERMS, WORD, is_number, joined, stem, stems
+from memtui.analysis.pairs.words import TERMS, WORD, is_number, joined, opening, stem, stems
 
 _BREAKS = frozenset(",;:.!?()—–|\n，。；：、")
 _VERBS = lexicon.VERBS | lexicon.AUXILIARIES
@@ -18,6 +18,9 @@ _REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "decommissi
 SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
 _SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
 _REPLACE = stem("replace")
+_FREE = stem("free")
+_MAY_DENY = lexicon.NEGATORS | {"out", _FREE}
+_SHUTS_OUT = stems(["keep", "leave", "left", "filter", "opt", "stay"])
 _TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch"])
 _CHANGE_PHRASES = ("no longer", "used to be", "used to go", "used to use", "used to run", "as of ")
 
@@ -46,14 +49,14 @@ class Reading:
         self.negators = [
             position
             for position, term in enumerate(self.terms)
-            if term in lexicon.NEGATORS and self._denies(position)
+            if term in _MAY_DENY and self._denies(position)
         ]
         self.aside = self._set_aside()
         self.denied, self.affirmed = self._sides()
 
     def _cut(self, text: str) -> None:
         clause = last = 0
-        for word in WORD.finditer(text):
+        for word in WORD.finditer(text, opening(text)):
             span, written = word.span(), word[0]
             gap, lower = text[last : span[0]], written.lower()
             opens = gap != " " and not _BREAKS.isdisjoint(gap)
@@ -64,8 +67,10 @@ class Reading:
                 or not (written.isalpha() or written.replace("-", "").replace("'", "").isalpha())
                 or gap[-1:] == "`"
             )
+            # In "variant A" the letter is a name, and not the article.
+            is_letter = written == "A" and is_name and text[last - 1].islower() and not text.istitle()
             last = span[1]
-            for term in TERMS[written]:
+            for term in ("a",) if is_letter else TERMS[written]:
                 self.terms.append(term)
                 self.written.append(lower)
                 self.spans.append(span)
@@ -74,7 +79,11 @@ class Reading:
                     self.names.add(term)
 
     def _denies(self, position: int) -> bool:
-        """Nothing is denied by "not only", or by the "off" of "sign off"."""
+        """Nothing is denied by "not only", or by the "off" of "sign off"; something is by "keep out"."""
+        if self.terms[position] == "out":
+            return not _SHUTS_OUT.isdisjoint(self.terms[:position])
+        if self.terms[position] == _FREE:
+            return self.terms[position + 1 : position + 2] == ["of"]
         if self.terms[position] == "off":
             return position == 0 or self.terms[position - 1] not in _TAKES_OFF
         return not self.text.startswith((" just", " only"), self.spans[position][1])

@@ -23,8 +23,9 @@ _STANDS_OUT = 0.15
 _FEWEST_JUDGED = 1000
 _TEXTS_PER_PAIR = 10
 _MOST_HELD = 60_000
-# A text whose farthest neighbour is this near was made from a template.
+# A text whose farthest neighbour is this near was made from a template, and gets less of the effort.
 _CROWDED = 0.8
+_CROWDED_COST = 3
 # This many texts that differ only in their numbers are a log or a table, and not rival claims.
 _SERIES = 5
 
@@ -46,7 +47,7 @@ def find_links(
         shortlist.offer(near)
     new = range(len(texts)) if fresh is None else set(fresh)
     links = list(shortlist.copies(new))
-    for _, a, b, cosine in shortlist.best(max(_FEWEST_JUDGED, len(new) // _TEXTS_PER_PAIR)):
+    for _, a, b, cosine, _ in shortlist.best(max(_FEWEST_JUDGED, len(new) // _TEXTS_PER_PAIR)):
         if cancelled():
             break
         if link := compare(texts[a], texts[b], None if vectors is None else cosine):
@@ -77,8 +78,8 @@ class _Sketches(dict[int, _Sketch]):
         return sketch
 
 
-_Pair = tuple[float, int, int, float]
-"""How promising it is, the two indexes, and their cosine."""
+_Pair = tuple[float, int, int, float, int]
+"""How promising it is, the two indexes, their cosine, and how much of the room it takes."""
 
 
 class _Shortlist:
@@ -101,10 +102,10 @@ class _Shortlist:
             if crowd >= _CROWDED and not (nested or stands_out):
                 continue
             promise = inf if stands_out else 2 * cosine - crowd + nested + (shape == their_shape)
+            cost = 0 if stands_out else _CROWDED_COST if crowd >= _CROWDED else 1
+            pair = promise, min(row, other), max(row, other), cosine, cost
             # Keyed by wording, so that 600 copies of a text are judged against its rival once.
-            self._pairs.setdefault(
-                wording ^ their_wording, (promise, min(row, other), max(row, other), cosine)
-            )
+            self._pairs.setdefault(wording ^ their_wording, pair)
 
         if len(self._pairs) > self._limit:
             self._drop_the_worse_half()
@@ -120,7 +121,7 @@ class _Shortlist:
             shape = self._sketches[pair[1]].shape
             if shape == self._sketches[pair[2]].shape and variants[shape] >= _SERIES:
                 continue
-            room -= pair[0] != inf
+            room -= pair[-1]
             if room < 0:
                 return
             yield pair

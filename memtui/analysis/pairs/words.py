@@ -18,6 +18,11 @@ WORD = re.compile(
     rf"(?:(?<![\w-])--?)?{_LETTERS}(?:(?:[-./:@'’]|://|(?<=\d),(?=\d\d\d\b)){_LETTERS})*+(?:\+\+|#)?"
     rf"|ない|ません|ไม่|[{_UNSPACED}%&❌✅→$€£]|[<>!=]=|->|(?<=\w )[<>+*](?= )|[<>](?=\d)"
 )
+_OPENING = re.compile(
+    r"\W{0,6}(?:(?:heads.up|rule|tip|fact|memory|lesson|learned|gotcha|convention|preference|decision|context"
+    r"|note to self|for the record)\W{0,3}:|(?:please )?(?:remember|note|keep in mind) (?:to|that)\b)",
+    re.IGNORECASE,
+)
 _QUANTITY = re.compile(r"v?(-?\d[\d.,:]*+)-?([a-z]*+)")
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:(?<=[^\d\s])|(?<=\S\d)|(?<=\w \d))[.!?](?=\s)|[。！？]"
@@ -37,7 +42,7 @@ def stem(word: str) -> str:
         return word
     if not word.isascii():
         return word[: max(4, min(6, len(word) - 1))]
-    root = _without_ending(word)
+    root = _without_ending(word[:3] + word[3:].replace("iz", "is").replace("yz", "ys").replace("our", "or"))
     return word if root in _GRAMMAR else root
 
 
@@ -72,7 +77,10 @@ def _terms_of(written: str) -> tuple[str, ...]:
         return (number, stem("second" if unit == "s" else unit)) if unit else (number,)
     word = word.partition("'")[0] if word.endswith(("'s", "'re", "'ve", "'ll", "'d", "'m")) else word
     parts = word.split("-") if word[:1] != "-" and word.replace("-", "").isalpha() else [word]
-    return tuple(stem(part) for part in parts if part and part not in lexicon.FILLERS)
+    found = tuple(stem(part) for part in parts if part and part not in lexicon.FILLERS)
+    if len(parts) == 2 and parts[0].endswith("ty") and all(part in lexicon.NUMBER_WORDS for part in parts):
+        return (str(sum(map(int, found))),)
+    return found
 
 
 class Memo(dict[str, _Value]):
@@ -91,9 +99,15 @@ class Memo(dict[str, _Value]):
 TERMS = Memo(_terms_of)
 
 
+def opening(text: str) -> int:
+    """The length of a lead-in that says nothing, such as "Heads up:"."""
+    found = _OPENING.match(text)
+    return found.end() if found else 0
+
+
 def terms(text: str) -> tuple[str, ...]:
     """Texts with the same terms differ only in case, punctuation, spacing and fillers."""
-    return tuple(chain.from_iterable(map(TERMS.__getitem__, WORD.findall(text))))
+    return tuple(chain.from_iterable(map(TERMS.__getitem__, WORD.findall(text, opening(text)))))
 
 
 def content(found: Iterable[str]) -> frozenset[str]:
@@ -149,7 +163,7 @@ def spans_outside(text: str, known: frozenset[str] | set[str]) -> tuple[Span, ..
         text,
         (
             word.span()
-            for word in WORD.finditer(text)
+            for word in WORD.finditer(text, opening(text))
             if any(term not in known and term not in lexicon.GLUE for term in TERMS[word[0]])
         ),
     )
