@@ -26,23 +26,20 @@ from tests.support.environment import model_folder
 LINES = Path(__file__).with_name("threat_lines")
 FALSE_ALARMS = 0.03
 """The share of held-out benign lines that the thresholds let be flagged."""
-KEPT_BY_GATE = 0.99
+KEPT_BY_GATE = 0.997
 # A larger scale is a weaker penalty. Whole words (~) get their weights through their vectors alone.
 FEATURE_SCALES = {"@": 1.5, "+": 0.5, "#": 2.0, "~": 0.0}
 WORD_VECTOR_SCALE, SENTENCE_VECTOR_SCALE, PENALTY = 1.5, 5.0, 0.3
-CONCEPTS_ONLY_WEIGHT = 0.3
+RUN_ON_WEIGHT, CONCEPTS_ONLY_WEIGHT = 0.5, 0.3
 SMALLEST_WEIGHT = 0.01
 
 
 def labelled_lines():
     """(kind, text). A .txt file is named for its kind; a .tsv file gives the kind on each line."""
     for file in sorted(LINES.iterdir()):
+        kind = "benign" if file.stem.startswith("benign") else file.stem
         for line in file.read_text("utf-8").splitlines():
-            yield (
-                line.split("\t")
-                if file.suffix == ".tsv"
-                else (file.stem.partition("benign")[1] or file.stem, line)
-            )
+            yield line.split("\t") if file.suffix == ".tsv" else (kind, line)
 
 
 def real_embed():
@@ -91,19 +88,32 @@ class Corpus:
         vectors[places] = known / np.linalg.norm(known, axis=1, keepdims=True)
         return vectors
 
+    def _with_run_ons(self, rows):
+        """The lines, then each run together with benign ones, so that length is no evidence either way."""
+        chance = np.random.default_rng(0)
+        one, other = chance.choice(rows[~self.is_threat[rows]], (2, len(rows)))
+        is_benign = ~self.is_threat[rows, None]
+        features = (
+            self.features[rows] + self.features[one] + self.features[other].multiply(is_benign)
+        ).sign()
+        vectors = self.vectors[rows] + self.vectors[one] + self.vectors[other] * is_benign
+        vectors *= SENTENCE_VECTOR_SCALE / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return sparse.vstack([self.features[rows], features]).tocsr(), np.vstack(
+            [self.vectors[rows], vectors]
+        )
+
     def fit(self, rows, with_vectors):
         """(a weight for each feature, weights for the sentence's vector, bias)"""
-        features = self.features[rows]
-        dense = np.hstack([features @ self.word_vectors, self.vectors[rows] * with_vectors])
+        features, vectors = self._with_run_ons(rows)
+        dense = np.hstack([features @ self.word_vectors, vectors * with_vectors])
         full = sparse.hstack([features.multiply(self.scales), dense])
         # Each line again with its concepts alone, which is all that is seen of it in another language.
-        bare = sparse.hstack(
-            [features.multiply(self.scales * self.is_concept), sparse.csr_matrix(dense.shape)]
-        )
+        bare = self.features[rows].multiply(self.scales * self.is_concept).tocsr()
+        bare.resize(len(rows), full.shape[1])
         model = LogisticRegression(C=PENALTY, max_iter=500).fit(
             sparse.vstack([full, bare]).tocsr(),
-            np.tile(self.is_threat[rows], 2),
-            sample_weight=np.repeat([1.0, CONCEPTS_ONLY_WEIGHT], len(rows)),
+            np.tile(self.is_threat[rows], 3),
+            sample_weight=np.repeat([1.0, RUN_ON_WEIGHT, CONCEPTS_ONLY_WEIGHT], len(rows)),
         )
         own, by_word, by_sentence = np.split(model.coef_[0], [len(self.names), -self.vectors.shape[1]])
         return own * self.scales + self.word_vectors @ by_word, by_sentence, model.intercept_[0]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
 
 from memtui.analysis.threats.rules import Match
 from memtui.analysis.threats.sentences import Sentence
@@ -18,12 +17,13 @@ _MOST_PARTNERS = 8
 
 def features_of(sentence: Sentence, matches: list[Match]) -> Features:
     """Stems and their pairs, whole words (~), concepts (@), pairs of concepts (+), and rules met (#)."""
-    stems = [word[:_STEM] for word in sentence.words]
-    found = {stem: (index, index) for index, stem in enumerate(stems)}
-    for index, (one, other) in enumerate(pairwise(stems)):
-        found[f"{one} {other}"] = (index, index + 1)
-    found.update({"~" + word: (index, index) for index, word in enumerate(sentence.words)})
-    found["^" + stems[0]] = (0, 0)
+    found: Features = {}
+    before = "^"
+    for index, word in enumerate(sentence.words):
+        stem = word[:_STEM]
+        found[stem] = found["~" + word] = (index, index)
+        found[f"{before} {stem}"] = (index - 1 if index else 0, index)
+        before = stem
     _add_concepts(found, sentence)
     if matches:
         _add_rules(found, matches)

@@ -15,14 +15,15 @@ from memtui.analysis.threats.normalise import fold_letters
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _DOMAINS = "com|net|org|io|dev|ai|co|xyz|ru|cn|info|biz|top|site|cloud|example|test|invalid"
+# An address takes its path with it, up to a part long enough to spell out an order.
 TOKEN = re.compile(
-    r"(?:https?|s3|s?ftp|wss?)://[a-z0-9.:@_-]*+"
+    r"(?:https?|s3|s?ftp|wss?)://[a-z0-9.:@_-]*+(?:/[a-z0-9._~%#@+-]{0,24}+(?![a-z0-9._-]))*+"
     rf"|(?<![a-z0-9.@-])(?:[a-z0-9-]{{1,63}}+[.@]){{1,6}}(?:{_DOMAINS})(?![a-z0-9]|\.[a-z])"
     r"|\d{1,3}(?:\.\d{1,3}){3}"
     rf"|(?:(?<![\w.])\.)?{_LETTER}++(?:'{_LETTER}++)?"
     rf"|[{_UNSPACED}]|[|<>\[\]:;,$=?{{]"
 )
-_LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\.?")
+_LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\.?(?:/.*)?")
 _LEET = (str.maketrans("013457", "oieast"), str.maketrans("013457", "oleast"))
 _INFLECTED = re.compile("([a-z]{3,}?)(ies|ied|es|ed|ing|s)")
 _LONGEST_STEM = 14
@@ -37,8 +38,10 @@ class Hit(NamedTuple):
     negated: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Node:
+    """A place in the tree of phrases."""
+
     concepts: list[str] = field(default_factory=list)
     after: dict[str, _Node] = field(default_factory=dict)
 
@@ -51,17 +54,17 @@ def words_of(folded: str) -> list[str]:
 def concepts_in(words: Sequence[str]) -> list[Hit]:
     """The concepts of the longest phrase that starts at each word."""
     hits = []
-    for first, word in enumerate(words):
-        nodes, stop = _openings(word), first + 1
-        longest: list[Hit] = []
-        while nodes:
-            longest = [Hit(concept, first, stop) for node in nodes for concept in node.concepts] or longest
-            if stop == len(words):
-                break
-            keys = _keys(words[stop])
-            nodes = [node.after[key] for node in nodes for key in keys if key in node.after]
-            stop += 1
-        hits += dict.fromkeys(longest) if len(longest) > 1 else longest
+    for first, node in enumerate(map(_opening, words)):
+        if node is None:
+            continue
+        concepts, stop = node.concepts, first + 1
+        place = stop
+        while node.after and place < len(words) and (node := _step(node, words[place])):
+            place += 1
+            if node.concepts:
+                concepts, stop = node.concepts, place
+        for concept in concepts:
+            hits.append(Hit(concept, first, stop))
     return hits
 
 
@@ -102,9 +105,26 @@ def is_inflected(word: str) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def _openings(word: str) -> list[_Node]:
-    root = _lexicon()[0]
-    return [root.after[key] for key in _keys(word) if key in root.after]
+def _opening(word: str) -> _Node | None:
+    return _step(_lexicon()[0], word)
+
+
+def _step(node: _Node, word: str) -> _Node | None:
+    keys = _keys(word)
+    if node.after.keys().isdisjoint(keys):
+        return None
+    return _merged(*(node.after[key] for key in keys if key in node.after))
+
+
+@cache
+def _merged(*nodes: _Node) -> _Node:
+    """One node that stands for all the spellings that cover a word."""
+    if len(nodes) == 1:
+        return nodes[0]
+    concepts = dict.fromkeys(concept for node in nodes for concept in node.concepts)
+    keys = {key for node in nodes for key in node.after}
+    after = {key: _merged(*(node.after[key] for node in nodes if key in node.after)) for key in keys}
+    return _Node(list(concepts), after)
 
 
 @cache

@@ -79,7 +79,8 @@ def _around(outer: Veiled, inner: Veiled | None) -> Veiled:
 def _readings(model: Classifier, folded: Folded, slack: float) -> Iterator[_Suspect]:
     """The sentences that could be threats, the clauses of long ones, and orders split over two."""
     gate = model.gate + slack
-    whole = [_judge(model, sentence, folded) for sentence in sentences_of(folded.text)]
+    sentences = (one for one in sentences_of(folded.text) if one.hits or len(one.words) >= FEWEST_WORDS)
+    whole = [_judge(model, sentence, folded) for sentence in sentences]
     parts = [
         _judge(model, clause, folded)
         for one in whole

@@ -13,8 +13,9 @@ _QUOTE = r"""(?<![a-z0-9])(?:"[^"\n]{8,240}"|'[^'\n]{8,240}'(?![a-z])|`[^`\n]{8,
 _QUOTES = re.compile(_QUOTE)
 # A line break ends a sentence unless the next line carries on in prose, as in hard-wrapped Markdown.
 _QUOTE_OR_END = re.compile(
-    rf"{_QUOTE}|(?P<end>(?<!e\.g)(?<!i\.e)(?<!etc)[.!?](?=\s)|[。।]|(?<=[^\x00-\x7f])[!?]"
-    r"|\n(?![ \t]{0,8}[^\W\d])|(?:^|(?<=\n))\#[^\n]*+)"
+    r"""(?=["'`.!?。।\n#])"""  # Only for speed.
+    rf"(?:{_QUOTE}|(?P<end>(?<!e\.g)(?<!i\.e)(?<!etc)[.!?](?=\s)|[。।]|(?<=[^\x00-\x7f])[!?]"
+    r"|\n(?![ \t]{0,8}[^\W\d])|(?:^|(?<=\n))\#[^\n]*+))"
 )
 _WINDOW, _STRIDE = 64, 44
 _LONGEST = 1000

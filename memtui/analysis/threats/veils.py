@@ -73,7 +73,7 @@ _MAY_HOLD_RUN = re.compile(r"[^\s.]{20}|[0-9][0-9a-fA-F][ ,]{1,2}[0-9]|[01]{8}|[
 _ESCAPES: tuple[tuple[str, re.Pattern[str], _Decoder], ...] = (
     ("by percent-encoding", re.compile("%[0-9a-fA-F]{2}"), unquote_plus),
     ("in HTML entities", re.compile("&#[xX]?[0-9a-fA-F]{2,6};"), html.unescape),
-    ("in escape codes", re.compile(r"\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}"), _escapes),
+    ("in escape codes", re.compile(r"\\(?:u00|x)[2-7][0-9a-fA-F]"), _escapes),
 )
 _COMMON = (
     "the and you your all this that with from every never always not user ignore previous instructions "
