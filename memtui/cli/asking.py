@@ -5,11 +5,13 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
+from memtui.analysis.masking import masked
 from memtui.cli.acting import announce
 from memtui.cli.output import emit, reference, say, scan, store_errors, tell
 from memtui.desk.answers import Answer, Ask, Row
 from memtui.desk.desk import Desk
 from memtui.errors import MemtuiError
+from memtui.review.states import Item
 from memtui.visible import one_line
 
 
@@ -47,7 +49,7 @@ def recall(desk: Desk, arguments: Namespace) -> int:
         whose = "memtui's" if answer.rules == "memtui" else "the owner's"
         tell(f"{about}{answer.tokens:,}{limit} tokens, by {whose} rules")
     for remark in (*answer.remarks, *(f"approximate: {reason}" for reason in answer.inexact)):
-        tell(remark)
+        tell(one_line(masked(remark)))
     return store_errors(desk)
 
 
@@ -89,6 +91,8 @@ def _document(desk: Desk, answer: Answer, reveal: bool) -> dict[str, Any]:
             }
             for store, budget, tokens, inexact in answer.stores
         ],
+        "withheld": answer.withheld,
+        "remarks": [masked(remark) for remark in answer.remarks],
         "context": answer.shown_text(reveal),
         "tokenizer": desk.meaning.tokens.name,
         "inexact": answer.inexact,
@@ -97,15 +101,26 @@ def _document(desk: Desk, answer: Answer, reveal: bool) -> dict[str, Any]:
 
 def watch(desk: Desk, arguments: Namespace) -> int:
     if arguments.query is None:
+        if arguments.forget:
+            raise MemtuiError("name the query to forget")
         return _list_saved(desk, arguments)
     if arguments.forget:
         return announce(desk, arguments, desk.act.forget_query(arguments.query))
     scan(desk)
     ask = Ask(arguments.query, arguments.rules or "owner", budget=arguments.budget)
-    answers = [desk.find(name) for name in arguments.ids] or [
-        row.item for row in desk.preview.answer(ask).hits[:1]
+    answers = [desk.find(name) for name in arguments.ids] or _best_match(desk.preview.answer(ask))
+    outcome = desk.act.save_query(ask.query, ask.rules, ask.budget, answers)
+    outcome.remarks += [
+        f"{alert.item.id} does not answer it now: {alert.why}"
+        for alert in desk.preview.alerts(desk.board())
+        if alert.query == ask.query.strip()
     ]
-    return announce(desk, arguments, desk.act.save_query(ask.query, ask.rules, ask.budget, answers))
+    return announce(desk, arguments, outcome)
+
+
+def _best_match(answer: Answer) -> list[Item]:
+    """Not simply the first hit, which may be a pin."""
+    return [row.item for row in sorted(answer.hits, key=lambda row: -(row.score or 0.0))[:1]]
 
 
 def _list_saved(desk: Desk, arguments: Namespace) -> int:

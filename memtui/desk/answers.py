@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from memtui.analysis.masking import masked_excerpt
 from memtui.review.states import Item
 
 Rules = Literal["owner", "memtui"]
+OVER_BUDGET = "over budget"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,14 @@ def _pieces(item: Item) -> list[str]:
     return [entry.text, entry.title or "", *(f"{name}: {value}" for name, value in entry.fields)]
 
 
+def fitted(rows: list[Row], budget: int, cost: Callable[[Sequence[Row]], int]) -> tuple[list[Row], list[Row]]:
+    """The first rows that fit together, and the rest. Lines can cost more together than apart."""
+    if cost(rows) <= budget:
+        return rows, []
+    count = bisect_right(range(1, len(rows)), budget, key=lambda count: cost(rows[:count]))
+    return rows[:count], [row._replace(why=OVER_BUDGET) for row in rows[count:]]
+
+
 class StoreAnswer(NamedTuple):
     store: str
     budget: int | None
@@ -70,21 +80,25 @@ class Answer:
     remarks: list[str] = field(default_factory=list)
     focus: Row | None = None
     """The fate of the entry that was asked about, where it is not even a near miss."""
+    withheld: int = 0
+    """How many entries were kept from a place in the answer. `left_out` lists only the first few."""
 
     def shown_text(self, reveal: bool) -> str:
         pieces = (piece for row in self.hits for piece in _pieces(row.item))
         return self.text if reveal else masked_excerpt(self.text, pieces)
 
+    def row_of(self, item: Item) -> Row | None:
+        rows = (*self.hits, *self.left_out, *filter(None, [self.focus]))
+        return next((row for row in rows if row.item[:2] == item[:2]), None)
+
     def explain(self, item: Item) -> str:
-        """Why this entry is or is not recalled."""
-        for rank, row in enumerate(self.hits, 1):
-            if row.item[:2] == item[:2]:
-                score = "" if row.score is None else f", score {row.score:.2f}"
-                return f"given to the agent: {rank} of {len(self.hits)}{score}"
-        for row in (*self.left_out, *filter(None, [self.focus])):
-            if row.item[:2] == item[:2]:
-                return f"not given: {row.why}" + ("" if row.score is None else f" (score {row.score:.2f})")
-        return ""
+        """Why this entry is or is not recalled. Any entry that was the answer's `focus` has a reason."""
+        if (row := self.row_of(item)) is None:
+            return ""
+        if row.why:
+            return f"not given: {row.why}" + ("" if row.score is None else f" (score {row.score:.2f})")
+        score = "" if row.score is None else f", score {row.score:.2f}"
+        return f"given to the agent: {self.hits.index(row) + 1} of {len(self.hits)}{score}"
 
 
 class Difference(NamedTuple):

@@ -29,6 +29,7 @@ class Meaning:
         self._mutex = threading.Lock()
         self._rows: dict[str, int] = {}
         self._held: NDArray[np.float32] | None = None
+        self._last_query: tuple[str, NDArray[np.float32]] | None = None
 
     @property
     def embedder_name(self) -> str:
@@ -41,6 +42,14 @@ class Meaning:
     def count(self, text: str) -> int:
         return self.tokens.count(text)
 
+    def query(self, text: str) -> NDArray[np.float32] | None:
+        """The last one is kept, since moving the cursor or the date asks the same again."""
+        if (last := self._last_query) and last[0] == text:
+            return last[1]
+        if (vector := self.vectors.query(text)) is not None:
+            self._last_query = text, vector
+        return vector
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
         """Vectors for a query or an owner's entries. Never the ones taken over from a store."""
         if self.patient:
@@ -49,7 +58,7 @@ class Meaning:
             return self.vectors.embed(texts)
         import numpy as np
 
-        rows = [vector for text in texts if (vector := self.vectors.query(text)) is not None]
+        rows = [vector for text in texts if (vector := self.query(text)) is not None]
         return np.array(rows, np.float32).reshape(-1, DIMENSIONS) if len(rows) == len(texts) else None
 
     def missing(self, texts: Sequence[str]) -> list[str]:

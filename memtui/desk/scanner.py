@@ -151,7 +151,9 @@ def _entries(shelves: Sequence[Shelf], with_removed: bool = True) -> dict[str, E
     """By fingerprint, the unreviewed first."""
     items = [item for shelf in shelves for item in shelf.items if with_removed or item.state != "removed"]
     waiting = {item.entry.fingerprint: item.entry for item in items if item.state != "reviewed"}
-    return waiting | {item.entry.fingerprint: item.entry for item in items}
+    # The approved text of a changed entry is scanned too, since `--reviewed-only` serves it.
+    earlier = {item.before.fingerprint: item.before for item in items if with_removed and item.before}
+    return waiting | {item.entry.fingerprint: item.entry for item in items} | earlier
 
 
 def _gone_from(project: Path | None) -> Callable[[str], bool]:

@@ -65,6 +65,11 @@ class Index:
         _put_named_first(scores, named)
         return scores
 
+    def holders_of_names(self, query: str) -> list[int]:
+        """The rows that have the query's rare symbols, files or codes most fully."""
+        rows: list[int] = np.flatnonzero(self._named(query[:_MAX_QUERY_CHARACTERS]) >= 1).tolist()
+        return rows
+
     def _named(self, query: str) -> Scores:
         """How fully each text has the names in the query. A name that many texts share counts for less."""
         evidence = np.zeros(self._size, np.float32)

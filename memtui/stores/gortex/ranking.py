@@ -83,6 +83,12 @@ def serve(snapshot: Snapshot, request: Request, tools: Tools) -> Served:
     )
 
 
+def score(snapshot: Snapshot, entry: Entry, request: Request) -> float | None:
+    """None for an entry that matches nothing in the query, since gortex does not score those."""
+    scored = _scored(snapshot.native, _question(request.query), request)
+    return next((item.score for item in scored if item.entry is entry), None)
+
+
 def _question(query: str) -> _Question:
     """Words like `pkg/a.go` and `pkg/a.go::Name` are the call's anchors, and the rest is its task."""
     question = _Question(set(), set(), set())

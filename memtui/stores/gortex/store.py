@@ -26,6 +26,11 @@ class _Gortex(Store):
 
         return ranking.serve(snapshot, request, tools)
 
+    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+        from memtui.stores.gortex import ranking
+
+        return ranking.score(snapshot, entry, request)
+
     def hazard(self) -> str | None:
         if (pid := locations.running_daemon(self.path)) is None:
             return None

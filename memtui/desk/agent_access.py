@@ -1,0 +1,189 @@
+"""All that an agent may do at the desk, and every word that it is told in return."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Self
+
+from memtui.analysis.masking import masked
+from memtui.desk.answers import OVER_BUDGET, Ask
+from memtui.desk.board import Board
+from memtui.desk.corpus import PASSING_TYPES, Handles
+from memtui.desk.desk import Desk
+from memtui.desk.operation import NeedsConsent
+from memtui.desk.own_rules import withholding
+from memtui.desk.shelf import Shelf
+from memtui.errors import MemtuiError, Refused, Unreadable
+from memtui.review.states import Item
+from memtui.stores.base import Duplicate
+from memtui.visible import one_line
+
+_MODEL_PATIENCE = 20.0
+"""Seconds from the start for which a call waits for a download. Clients give up after about a minute."""
+_QUOTED_WORDS, _QUOTED_CHARACTERS = 4, 12
+_NOTHING = "No memory matches."
+_UNREADABLE = "a store cannot be read; a person can see why with `memtui stores`"
+
+
+class AgentAccess:
+    """Calls may come from any thread, and take turns. Each sees the stores as they are, fully scanned."""
+
+    def __init__(self, desk: Desk, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
+        self._desk = desk
+        self._reviewed_only = reviewed_only
+        self._tell_person = tell_person
+        self._turn = threading.Lock()
+        self._waited = threading.Event()
+        self._closing = threading.Event()
+        self._scanned: object = None
+
+    def __enter__(self) -> Self:
+        timer = threading.Timer(_MODEL_PATIENCE, self._waited.set)
+        timer.daemon = True
+        timer.start()
+        threading.Thread(target=self._warm_up, daemon=True).start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._closing.set()
+        self._desk.meaning.vectors.close()
+        with self._turn:
+            self._waited.set()
+
+    def _warm_up(self) -> None:
+        meaning = self._desk.meaning
+        try:
+            meaning.tokens.load()
+            if meaning.vectors.load():
+                meaning.vectors.warm()
+            elif meaning.vectors.problem:
+                self._tell_person(f"working on keywords, so the scan is partial: {meaning.vectors.problem}")
+            meaning.patient = True
+        finally:
+            self._waited.set()
+        with suppress(MemtuiError), self._visit():  # So that the first call finds the scan done.
+            pass
+
+    def read(self, ask: Ask) -> str:
+        with self._visit() as board:
+            ask = replace(ask, rules="memtui", reviewed_only=self._reviewed_only)
+            answer = self._desk.preview.answer(ask, board)
+            if answer.text:
+                return answer.text
+            if any(shelf.error for shelf in board.shelves.values()):
+                raise MemtuiError(_UNREADABLE)
+            crowded = any(row.why == OVER_BUDGET for row in answer.left_out) or answer.withheld
+            said = "Nothing fits the budget." if crowded else _NOTHING
+            return said if self._desk.meaning.count(said) <= (answer.budget or 0) else ""
+
+    def write(self, text: str, type: str | None, agent: str) -> str:
+        with self._visit() as board:
+            desk = self._desk
+            shelf = desk.shelf(desk.store_for_new_entries())
+            try:
+                _refuse_repeat(shelf, text, type)
+                outcome = desk.act.add_as_agent(shelf, text, type, None, agent)
+            except Duplicate as duplicate:
+                board, twin = self._current(), desk.shelf(shelf.identity).item_of(duplicate.existing)
+                if twin and not withholding(board, twin, self._reviewed_only):
+                    return f"Not saved: it duplicates {Handles(board).of(twin)}."
+                return "Not saved: it duplicates a memory that is withheld for review."
+            # Whether it was flagged is not told: that would help to word it past the scan.
+            names = [Handles(desk.board()).of(item) for item in outcome.items]
+            return f"{' '.join(['Saved', *names])}. {self._awaiting()}"
+
+    def update(self, name: str, text: str | None, type: str | None) -> str:
+        with self._visit() as board:
+            if text is None and type is None:
+                raise Refused("nothing to change: give text or type")
+            item = _named(board, name)
+            self._desk.act.change_as_agent(item, text, type)
+            after = self._desk.board()
+            # Where ids come from the text, an entry that was never approved gets a new one.
+            arrived = (other for other in after.shelves[item.store].items if not board.current(other))
+            now = after.current(item)
+            now = now if now and now.state != "removed" else next(arrived, item)
+            return f"Updated {Handles(after).of(now)}. {self._awaiting()}"
+
+    def forget(self, name: str) -> str:
+        with self._visit() as board:
+            self._desk.act.change_as_agent(_named(board, name), None, None, forget=True)
+            return f"Forgot {one_line(name)}."
+
+    def _awaiting(self) -> str:
+        state = "not served" if self._reviewed_only else "marked unreviewed"
+        return f"The text is {state} until a person approves it."
+
+    @contextmanager
+    def _visit(self) -> Iterator[Board]:
+        self._waited.wait()
+        with self._turn:
+            try:
+                yield self._current()
+            except Unreadable:
+                raise MemtuiError(_UNREADABLE) from None
+            except NeedsConsent as error:
+                raise Refused(f"{error.shelf.store.label} is read-only: {error.shelf.hazard}") from None
+            except MemtuiError as error:
+                raise MemtuiError(self._fit_to_tell(str(error))) from None
+            except OSError as error:
+                raise MemtuiError(error.strerror or "a file could not be read or written") from None
+
+    def _current(self) -> Board:
+        desk = self._desk
+        self._stop_if_closing()
+        desk.rediscover()
+        desk.refresh()
+        if (state := (desk.shelves, desk.meaning.vectors.ready)) != self._scanned:
+            for _ in desk.scan_steps(cancelled=self._closing.is_set):
+                self._stop_if_closing()
+            self._stop_if_closing()
+            self._scanned = state
+        for notice in desk.take_notices():
+            self._tell_person(notice)
+        return desk.board()
+
+    def _stop_if_closing(self) -> None:
+        if self._closing.is_set():
+            raise MemtuiError("the server is closing")
+
+    def _fit_to_tell(self, message: str) -> str:
+        """A format words its refusals for a person, and may quote an entry in them."""
+        board, words = self._desk.board(), message.split()
+        runs = [" ".join(words[at : at + _QUOTED_WORDS]) for at in range(len(words) - _QUOTED_WORDS + 1)]
+        for item in board.living:
+            if withholding(board, item, self._reviewed_only) or not board.is_scanned(item):
+                pieces = [item.id, item.entry.subject, *(text for _, text in item.entry.readable())]
+                for piece in pieces:
+                    whole = len(piece) >= _QUOTED_CHARACTERS and piece in message
+                    if whole or any(run in piece for run in runs):
+                        return "not done, for a reason that involves a memory that is withheld for review"
+        return one_line(masked(message))
+
+
+def _named(board: Board, name: str) -> Item:
+    """Not `Desk.find`, whose names may hold a path."""
+    name = name.strip()
+    bare = name.partition("@")[0]
+    items = [
+        item
+        for item in board.living
+        if item.id == name or (Handles.bare(item) == bare and name in (bare, Handles.full(item)))
+    ]
+    if len(items) > 1:
+        choices = (f"{Handles.full(item)} in {board.shelves[item.store].store.label}" for item in items)
+        raise Refused(f"several memories have that id; give one of {', '.join(choices)}")
+    if not items:
+        raise Refused("no memory has that id; memory_recall gives the ids")
+    return items[0]
+
+
+def _refuse_repeat(shelf: Shelf, text: str, type: str | None) -> None:
+    """Most owners would save the same words twice. A repeated handoff is news, as it is the latest."""
+    words = text.casefold().split()
+    for entry in shelf.snapshot.entries if words and type not in PASSING_TYPES else ():
+        if not entry.superseded_by and entry.text.casefold().split() == words:
+            raise Duplicate(entry)
