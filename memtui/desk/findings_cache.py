@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from memtui.folders import cache_folder
+from memtui.review.sealing import seal, unseal
 
 
 class FindingsCache:
@@ -24,17 +25,18 @@ class FindingsCache:
         )
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as connection:
             rows = connection.execute(statement, (version, json.dumps(keys)))
-            return {key: [] if value == "[]" else json.loads(value) for key, value in rows}
+            return {key: unseal(value, key) for key, value in rows}
         return {}
 
     def put(self, version: str, values: Mapping[str, Any]) -> None:
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as connection, connection:
-            rows = ((key, version, json.dumps(value)) for key, value in values.items())
+            rows = ((key, version, seal(value, key)) for key, value in values.items())
             connection.executemany("INSERT OR REPLACE INTO found VALUES (?, ?, ?)", rows)
 
     def clear(self) -> None:
-        with suppress(OSError):
-            self._path.unlink()
+        for suffix in ("-journal", ""):
+            with suppress(OSError):
+                os.unlink(f"{self._path}{suffix}")
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:

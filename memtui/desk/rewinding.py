@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.desk.operation import Operation, Outcome, carry_out
 from memtui.desk.shelf import Shelf
 from memtui.errors import Refused, Unreadable
-from memtui.model import Restore
+from memtui.model import Entry, Restore
 from memtui.review.journal import Action, ActionKind
-from memtui.review.marks import Address, Kind, unpack
+from memtui.review.marks import Address, Kind
 from memtui.review.plan import Draft, MovedOn
+from memtui.review.states import GitState, Item, review
 from memtui.review.undoing import plan_reversal
 from memtui.stores.draft import parse
 from memtui.visible import counted
@@ -32,6 +34,7 @@ class Rewinding:
 
     def undo(self, action: Action | None = None) -> Outcome:
         """Take back the person's last action on the open stores, or an earlier one that still stands."""
+        self._desk.writer.recover()  # The last action may be one that another window died in.
         action = action or self._desk.journal.last_undoable(self._open_stores())
         if action is None:
             raise Refused("there is nothing to undo")
@@ -57,7 +60,8 @@ class Rewinding:
             try:
                 plan_reversal(operation.plan, desk.journal.record(action), desk.ledger)
             except MovedOn as moved:
-                raise Refused(f"cannot {kind} “{deed}”: {moved}") from moved
+                way_on = "; earlier actions can be undone from the history" if kind == "undo" else ""
+                raise Refused(f"cannot {kind} “{deed}”: {moved}{way_on}") from moved
             return f"{'undid' if kind == 'undo' else 'redid'}: {deed}"
 
         return carry_out(desk, kind, stores, build, kind, action)
@@ -109,30 +113,39 @@ class Rewinding:
 
     def rebuild(self, shelf: Shelf) -> Outcome:
         """Put the approved entries back into a store that was wiped or corrupted."""
-        marks = self._desk.ledger.marks(shelf.identity, Kind.APPROVED).values()
-        approved = [
-            unpack(mark.detail["entry"]) for mark in sorted(marks, key=lambda mark: mark.detail["position"])
-        ]
-        if not approved:
+        ledger, store = self._desk.ledger, shelf.identity
+        if not ledger.values(store, Kind.APPROVED):
             raise Refused(f"{shelf.store.path}: the ledger has no approved entries of this store")
 
         def build(operation: Operation) -> str:
-            draft = operation.plan.drafts[shelf.identity]
+            draft = operation.plan.drafts[store]
             while error := _fault(draft):
                 _keep_copy(operation, draft, error)
                 draft.replace({part: data for part, data in draft.image.items() if part != str(error.path)})
-            present = {entry.fingerprint for entry in draft.snapshot.entries}
-            present.update(draft.snapshot.by_key if draft.snapshot.abilities.own_ids else ())
             missing = [
-                entry
-                for entry in approved
-                if not {entry.fingerprint, entry.key} & present and not entry.scaffold
+                item for item in review(ledger, store, draft.snapshot, GitState) if item.state == "removed"
             ]
-            draft.edit([Restore(entry) for entry in missing])
+            restored = operation.restore(store, [Restore(item.entry) for item in missing])
+            if draft.snapshot.abilities.own_ids:
+                _follow_new_ids(operation, missing, restored, ledger.values(store, Kind.APPROVED))
             entries = counted(len(missing), "approved entry", "approved entries")
             return f"restored {entries} to {shelf.store.label}"
 
-        return carry_out(self._desk, "restore", [shelf.identity], build, "final", damaged=True)
+        return carry_out(self._desk, "restore", [store], build, "final", damaged=True)
+
+
+def _follow_new_ids(
+    operation: Operation, items: Sequence[Item], restored: Sequence[Entry | None], approved: Container[str]
+) -> None:
+    """Where an agent has taken an id meanwhile, the approval and the pin go to the fresh one."""
+    moved = [
+        (item, entry) for item, entry in zip(items, restored, strict=True) if entry and entry.key != item.key
+    ]
+    for item, _ in moved:
+        operation.forget(item)
+    for item, entry in moved:
+        settle = operation.approve if item.key in approved else operation.pin
+        settle(item._replace(key=entry.key), entry)
 
 
 def _fault(draft: Draft) -> Unreadable | None:
@@ -147,5 +160,5 @@ def _keep_copy(operation: Operation, draft: Draft, error: Unreadable) -> None:
     if (data := draft.image.get(str(error.path))) is None:
         raise error
     name = f"{error.path}.damaged-{time.time_ns() // 1_000_000}"
-    operation.plan.extra_files[name] = data
+    draft.copies[name], draft.modes[name] = data, 0o600
     operation.remarks.append(f"The damaged file is kept as {name}")

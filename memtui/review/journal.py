@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from memtui.errors import MemtuiError
 from memtui.model import Entry
 from memtui.review.ledger import Ledger, storable
 from memtui.review.marks import Address, Mark, pack, unpack
 from memtui.review.patch import Patch
+from memtui.review.sealing import seal
 from memtui.stores.base import Store
 from memtui.stores.registry import store_classes
 
@@ -46,6 +48,8 @@ class StoreRecord:
     store: Store
     changes: list[EntryChange] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)
+    """The patched files that are no part of the store."""
 
 
 @dataclass
@@ -66,6 +70,10 @@ class Record:
     marks: dict[Address, tuple[Mark | None, Mark | None]] = field(default_factory=dict)
     erasure: Erasure | None = None
 
+    @property
+    def modes(self) -> dict[str, int]:
+        return {patch.part: patch.mode for part in self.stores for patch in part.patches if patch.mode}
+
     def encode(self) -> str:
         stores = [
             {
@@ -74,11 +82,12 @@ class Record:
                 "paths": [path and str(path) for path in _paths(part.store)],
                 "changes": [[old and pack(old), new and pack(new), left] for old, new, left in part.changes],
                 "patches": part.patches,
+                "copies": part.copies,
             }
             for part in self.stores
         ]
         marks = [[address, *values] for address, values in self.marks.items()]
-        return json.dumps({"stores": stores, "marks": marks, "erasure": self.erasure and vars(self.erasure)})
+        return seal({"stores": stores, "marks": marks, "erasure": self.erasure and vars(self.erasure)})
 
     @classmethod
     def decode(cls, stored: dict[str, Any]) -> Record:
@@ -95,16 +104,21 @@ def _paths(store: Store) -> tuple[Path | None, ...]:
 
 
 def _store_record(stored: dict[str, Any]) -> StoreRecord:
-    kind = next(kind for kind in store_classes() if kind.__name__ == stored["class"])
+    kind = next((kind for kind in store_classes() if kind.__name__ == stored["class"]), None)
+    if kind is None:
+        raise MemtuiError(f"this action is on a {stored['class']} store, which needs a newer memtui")
     path, project, boundary = (name and Path(name) for name in stored["paths"])
     return StoreRecord(
         kind(path, stored["scope"], project, boundary),
         [EntryChange(old and unpack(old), new and unpack(new), left) for old, new, left in stored["changes"]],
         [Patch(*patch) for patch in stored["patches"]],
+        stored["copies"],
     )
 
 
 _COLUMNS = "id, at, kind, state, verb, summary, reverses"
+_COLUMN_TYPES = (int, float, str, str, str, str, int | None)
+_YEAR_9999 = 253e9
 _ON_STORES = "id IN (SELECT action FROM journal_stores WHERE store IN (SELECT value FROM json_each(?)))"
 
 
@@ -183,4 +197,6 @@ class Journal:
 
     def _actions(self, condition: str, *values: str) -> list[Action]:
         rows = self._ledger.run(f"SELECT {_COLUMNS} FROM journal WHERE {condition}", values)
+        for row in rows:
+            self._ledger.expect(all(map(isinstance, row, _COLUMN_TYPES)) and 0 <= row[1] < _YEAR_9999)
         return [Action(*row) for row in rows]

@@ -8,17 +8,22 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from memtui.errors import MemtuiError
 from memtui.review import schema
-from memtui.review.marks import Address, Mark
+from memtui.review.marks import Address, Kind, Mark
+from memtui.review.sealing import BrokenSeal, seal, unseal
 from memtui.stores.database import transaction
-from memtui.stores.locks import flock
+from memtui.stores.locks import flock, folders_held
 
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
+_DAMAGE_IN_WORDS = (
+    "no such table", "no such column", "no such index", "no query solution", "table ", "Could not decode",
+    "unsupported file format",
+)  # fmt: skip
 _WAIT_SECONDS = 60
 
 
@@ -37,6 +42,12 @@ def _restored(text: str) -> str:
     return text.encode().decode("unicode_escape") if "\\" in text else text
 
 
+def _is_damage(error: Exception) -> bool:
+    if not isinstance(error, sqlite3.Error):
+        return True
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_DAMAGE_IN_WORDS)
+
+
 class Ledger:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "ledger.sqlite"
@@ -44,19 +55,20 @@ class Ledger:
         """Set when a damaged ledger was put aside."""
         self._mutex = threading.RLock()
         self._replacements = 0
-        try:
-            with self._explained():
-                self._open()
-        except LedgerReplaced:
-            pass
+        with suppress(LedgerReplaced), self._explained():
+            self._open()
 
     def _open(self) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self.path.exists():
             os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
+        if not self.path.is_file():
+            raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
+        self._file = self._file_at_path()
         # The default rollback journal, not WAL, which does not work on a network home folder.
         self._db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
         self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute("PRAGMA cell_size_check = ON")
         version = schema.version_of(self._db)
         if version > len(schema.MIGRATIONS):
             raise MemtuiError(f"{self.path}: written by a newer memtui (format {version}); upgrade memtui")
@@ -64,31 +76,50 @@ class Ledger:
             with transaction(self._db):
                 schema.migrate(self._db)
 
+    def _file_at_path(self) -> tuple[int, int] | None:
+        with suppress(FileNotFoundError):
+            status = self.path.stat()
+            return status.st_dev, status.st_ino
+        return None
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         with self._mutex:
             try:
-                yield
-            except (json.JSONDecodeError, UnicodeDecodeError) as error:
-                raise self._set_aside(error) from error
-            except sqlite3.Error as error:
-                unreadable = str(error).startswith(("no such table", "no such column", "Could not decode"))
-                if unreadable or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                try:
+                    yield
+                except (BrokenSeal, UnicodeDecodeError, sqlite3.Error) as error:
+                    if not _is_damage(error):
+                        raise
                     raise self._set_aside(error) from error
-                raise MemtuiError(f"{self.path}: the ledger cannot be used ({error})") from error
-            except OSError as error:
-                raise MemtuiError(f"{self.path}: the ledger cannot be used ({error.strerror})") from error
+            except (sqlite3.Error, OSError) as error:
+                cause = getattr(error, "strerror", None) or error
+                raise MemtuiError(f"{self.path}: the ledger cannot be used ({cause})") from error
 
     def _set_aside(self, cause: Exception) -> LedgerReplaced:
-        self._db.close()
         kept = self.path.with_name(f"ledger.damaged-{time.time_ns() // 1_000_000}.sqlite")
-        self.path.rename(kept)
+        self.notice = "The ledger was damaged, and another window has set it aside."
+        with folders_held([str(self.path.parent)]):
+            if self._file_at_path() == self._file:
+                self._db.rollback()
+                self.path.rename(kept)
+                with suppress(FileNotFoundError):
+                    os.rename(f"{self.path}-journal", f"{kept}-journal")
+                self.notice = f"The ledger was damaged ({cause}) and is kept as {kept}."
+        self.notice += " Every entry is unreviewed again."
+        self._reopen()
+        return LedgerReplaced(self.notice)
+
+    def _reopen(self) -> None:
+        self._db.close()
         self._open()
         self._replacements += 1
-        self.notice = (
-            f"The ledger was damaged ({cause}) and is kept as {kept}. Every entry is unreviewed again."
-        )
-        return LedgerReplaced(self.notice)
+
+    def expect(self, sound: bool) -> None:
+        """For values that memtui cannot have written."""
+        if not sound:
+            with self._explained():
+                raise BrokenSeal("a record holds a value of the wrong kind")
 
     def close(self) -> None:
         with self._mutex:
@@ -100,12 +131,25 @@ class Ledger:
 
     def decode(self, stored: str) -> Any:
         with self._explained():
-            return json.loads(stored)
+            return unseal(stored)
 
     @contextmanager
     def atomically(self) -> Iterator[None]:
-        with self._explained(), transaction(self._db):
-            yield
+        with self._mutex:
+            self._follow_replacement()
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                with self._explained():
+                    self._db.rollback()
+
+    def _follow_replacement(self) -> None:
+        """Another window may have set the file aside, or the person may have put a backup in its place."""
+        with self._explained():
+            if not self._db.in_transaction and self._file_at_path() != self._file:
+                self._reopen()
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -115,12 +159,19 @@ class Ledger:
 
     def outside_version(self) -> tuple[int, int]:
         """Changes whenever something other than this object has changed the ledger."""
+        self._follow_replacement()
         return self._replacements, self.run("PRAGMA data_version")[0][0]
 
     def values(self, store: str, kind: str) -> dict[str, str]:
-        statement = "SELECT key, value FROM marks INDEXED BY mark_values WHERE store = ? AND kind = ?"
-        rows = self.run(statement, (storable(store), kind))
-        return {_restored(key) if "\\" in key else key: value for key, value in rows}
+        if kind in (Kind.COST, Kind.SEEN):  # Numbers, which must be checked before they are used.
+            return {key: mark.value for key, mark in self.marks(store, kind).items()}
+        statement = (
+            "SELECT ifnull(key, '') || '', ifnull(value, '') || '' FROM marks INDEXED BY mark_values"
+            " WHERE store = ? AND kind = ?"
+        )
+        with self._explained():
+            rows = self._db.execute(statement, (storable(store), kind))
+            return {_restored(key) if "\\" in key else key: value for key, value in rows}
 
     def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
         """The marks of one kind with their details: all of them, or those with these keys."""
@@ -131,7 +182,8 @@ class Ledger:
             values.append(json.dumps([storable(key) for key in keys]))
         with self._explained():
             rows = self._db.execute(statement, values).fetchall()
-            return {_restored(key): Mark(value, json.loads(detail)) for key, value, detail in rows}
+            marks = [(key, Mark(value, unseal(detail, f"{kind}{key}{value}"))) for key, value, detail in rows]
+            return {_restored(key): mark for key, mark in marks}
 
     def marks_at(self, addresses: Iterable[Address]) -> dict[Address, Mark]:
         keys: dict[tuple[str, str], list[str]] = {}
@@ -158,5 +210,9 @@ class Ledger:
             )
             self._db.executemany(
                 "INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?)",
-                ((*address, mark.value, json.dumps(mark.detail)) for address, mark in rows if mark),
+                (
+                    (store, kind, key, mark.value, seal(mark.detail, f"{kind}{key}{mark.value}"))
+                    for (store, kind, key), mark in rows
+                    if mark
+                ),
             )

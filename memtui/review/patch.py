@@ -21,10 +21,12 @@ class Patch(NamedTuple):
     """Checksums of the whole part. None is absent."""
     hunks: list[tuple[int, str, str]]
     """Offset in the old bytes, what stood there and what replaces it, one character for each byte."""
+    mode: int | None = None
+    """Of a file that comes or goes, so that a private one returns private."""
 
     @classmethod
-    def between(cls, part: str, before: bytes | None, after: bytes | None) -> Patch:
-        return cls(part, checksum(before), checksum(after), _hunks(before or b"", after or b"", 0, 0))
+    def between(cls, part: str, before: bytes | None, after: bytes | None, mode: int | None = None) -> Patch:
+        return cls(part, checksum(before), checksum(after), _hunks(before or b"", after or b"", 0, 0), mode)
 
     def applied_to(self, data: bytes | None) -> bytes | None:
         if self.after is None:
@@ -41,7 +43,7 @@ class Patch(NamedTuple):
         for offset, old, new in self.hunks:
             hunks.append((offset + shift, new, old))
             shift += len(new) - len(old)
-        return Patch(self.part, self.after, self.before, hunks)
+        return Patch(self.part, self.after, self.before, hunks, self.mode)
 
 
 def _hunks(old: bytes, new: bytes, offset: int, depth: int) -> list[tuple[int, str, str]]:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from memtui.errors import Refused
 from memtui.model import Edit, Entry
 from memtui.review.journal import EntryChange, Erasure, StoreRecord
 from memtui.review.marks import Address, Mark
 from memtui.review.patch import Patch
-from memtui.stores.base import Image, Snapshot
-from memtui.stores.draft import Change, compare, parse, try_edits
+from memtui.stores.base import Image, Snapshot, Store
+from memtui.stores.database import file_of
+from memtui.stores.draft import Change, compare, parse, target_of, try_edits
 from memtui.stores.matching import pair_up
 from memtui.stores.reader import Reader
-from memtui.stores.writing import differences
+from memtui.stores.writing import differences, mode_of
 
 
 class MovedOn(Refused):
@@ -40,6 +42,21 @@ def counterpart(snapshot: Snapshot, entry: Entry) -> Entry | None:
     return next((other for other in same if other.born == entry.born), None)
 
 
+def check_inside(store: Store, parts: Iterable[str]) -> None:
+    """A cloned project can hold a link at any name that memtui is about to use."""
+    for path in {str(store.path), *map(file_of, parts)} if store.boundary else ():
+        if not store.may_follow(Path(path)):
+            raise Refused(f"{path}: is a link out of the project, so nothing was changed")
+
+
+def check_spares_others(store: Store, edits: Sequence[Edit], changes: Iterable[Change]) -> None:
+    """For edits that nobody is looking at: what an agent has since hung on an entry must not go with it."""
+    meant = {target_of(edit) for edit in edits}
+    for before, after in changes:
+        if before and not after and before not in meant and not before.scaffold:
+            raise Refused(f"{store.path}: that would also remove {before.id}, which was written since")
+
+
 class Draft:
     """One store's part in a plan."""
 
@@ -51,6 +68,10 @@ class Draft:
         self._snapshot = None if damaged else reader.snapshot
         self._living: dict[str, Change] = {}
         self._gone: list[Entry] = []
+        self.copies: dict[str, bytes] = {}
+        """Written beside the store: the copy of a damaged file."""
+        self.modes: dict[str, int | None] = {}
+        """For files that this draft creates."""
 
     @property
     def snapshot(self) -> Snapshot:
@@ -104,7 +125,7 @@ class Draft:
 
     @property
     def parts(self) -> dict[str, tuple[bytes | None, bytes | None]]:
-        return dict(differences(self._original, self.image))
+        return dict(differences(self._original, self.image | self.copies))
 
     def record(self) -> StoreRecord:
         left: Counter[str] = Counter()
@@ -113,7 +134,11 @@ class Draft:
         return StoreRecord(
             self.store,
             [EntryChange(old, new, left[old.fingerprint] if old else 0) for old, new in self.changes],
-            [Patch.between(part, *contents) for part, contents in self.parts.items()],
+            [
+                Patch.between(part, old, new, mode_of(part) if new is None else self.modes.get(part))
+                for part, (old, new) in self.parts.items()
+            ],
+            list(self.copies),
         )
 
 
@@ -123,5 +148,3 @@ class Plan:
         self.marks: dict[Address, Mark | None] = {}
         self.summary = ""
         self.erasure: Erasure | None = None
-        self.extra_files: dict[str, bytes] = {}
-        """Written with the stores: the copy of a damaged file."""

@@ -28,7 +28,7 @@ def version_of(connection: sqlite3.Connection) -> int:
 
 def migrate(connection: sqlite3.Connection) -> None:
     """Bring an older ledger up to date. The caller's transaction makes it all or nothing."""
-    for version in range(version_of(connection), len(MIGRATIONS)):
+    for version in range(max(version_of(connection), 0), len(MIGRATIONS)):
         for statement in MIGRATIONS[version]:
             connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {version + 1}")

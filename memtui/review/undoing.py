@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from memtui.errors import Refused
 from memtui.model import Delete, Edit, Entry, Restore
 from memtui.review.journal import Record, StoreRecord
 from memtui.review.ledger import Ledger
 from memtui.review.patch import checksum
-from memtui.review.plan import Draft, Plan, counterpart
+from memtui.review.plan import Draft, Plan, check_spares_others, counterpart
 
 
 def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
@@ -37,6 +39,7 @@ def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:
             del image[patch.part]
         else:
             image[patch.part] = old
+            draft.modes[patch.part] = patch.mode
     draft.replace(image)
     return True
 
@@ -49,15 +52,20 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
     edits: list[Edit] = []
     returning: list[Entry] = []
     renamed: dict[str, str] = {}
-    for before, after, _ in part.changes:
+    copies = Counter(entry.fingerprint for entry in draft.snapshot.entries)
+    for before, after, twins_left in part.changes:
         if after and (before or not after.scaffold):
             current = draft.find(after, after.id)
             renamed[after.key] = current.key
             edits.append(Restore(before, current) if before else Delete(current))
+        elif before and not own_ids and copies[before.fingerprint] > twins_left:
+            copies[before.fingerprint] -= 1  # An agent has saved it again, and once is enough.
         elif before and not before.scaffold and not (own_ids and counterpart(draft.snapshot, before)):
             returning.append(before)
             edits.append(Restore(before))
-    arrived = [change.after for change in draft.edit(edits) if change.after and not change.before]
+    changes = draft.edit(edits)
+    check_spares_others(draft.store, edits, changes)
+    arrived = [change.after for change in changes if change.after and not change.before]
     homeless = [entry for entry in returning if entry.key not in {other.key for other in arrived}]
     for entry in homeless:
         if twin := next((other for other in arrived if other.fingerprint == entry.fingerprint), None):

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from memtui.errors import MemtuiError, Unreadable
-from memtui.model import Delete, Edit, Restore
+from memtui.errors import MemtuiError, Refused
 from memtui.review.erasing import erase
-from memtui.review.journal import Action, ActionKind, EntryChange, Journal, Record
-from memtui.review.ledger import Ledger
-from memtui.review.patch import Patch, checksum
-from memtui.review.plan import Draft, Plan, counterpart
-from memtui.stores import limits
-from memtui.stores.base import Snapshot, Store
-from memtui.stores.database import file_of, is_row
-from memtui.stores.files import read_file
+from memtui.review.journal import Action, ActionKind, Journal, Record
+from memtui.review.ledger import Ledger, LedgerReplaced
+from memtui.review.plan import Draft, Plan, check_inside
+from memtui.review.recovery import reassert, resume
+from memtui.stores.base import Store
 from memtui.stores.reader import Reader, stamps
-from memtui.stores.writing import HalfWritten, Overtaken, differences, remove_leftovers, write_parts
+from memtui.stores.writing import HalfWritten, Overtaken, write_parts
 
 _ATTEMPTS = 40
 RECHECK_SECONDS = 0.03
@@ -39,8 +33,20 @@ class Written(NamedTuple):
 def _locked(stores: Sequence[Store]) -> Iterator[None]:
     with ExitStack() as locks:
         for store in sorted(stores, key=lambda store: store.identity):
+            check_inside(store, ())
             locks.enter_context(store.lock())
         yield
+
+
+def _unfinished(action: Action, error: MemtuiError) -> MemtuiError:
+    return MemtuiError(f"“{action.summary}” was begun, and memtui will finish it when it can: {error}")
+
+
+def _resume(record: Record) -> bool:
+    for _ in range(_ATTEMPTS):
+        with suppress(Overtaken, HalfWritten):
+            return resume(record)
+    return resume(record)
 
 
 class Writer:
@@ -78,12 +84,17 @@ class Writer:
                         raise
                     time.sleep(0.002 * attempt)
             self._hold(record)
-            return Written(plan, record, self._finish(action, record), action.number)
+            try:
+                return Written(plan, record, self._finish(action, record), action.number)
+            except LedgerReplaced:
+                raise
+            except MemtuiError as error:
+                raise _unfinished(action, error) from error
 
     def _record(self, plan: Plan) -> Record:
         stores = [draft.record() for draft in plan.drafts.values() if draft.parts or plan.erasure]
-        if plan.extra_files:
-            stores[0].patches += [Patch.between(name, None, data) for name, data in plan.extra_files.items()]
+        for part in stores:
+            check_inside(part.store, (patch.part for patch in part.patches))
         earlier = self._ledger.marks_at(plan.marks)
         marks = {at: (earlier.get(at), mark) for at, mark in plan.marks.items() if earlier.get(at) != mark}
         return Record(stores, marks, plan.erasure)
@@ -93,35 +104,37 @@ class Writer:
     ) -> Action:
         with self._ledger.atomically():
             action = self.journal.begin(kind, verb, plan.summary, record, reverses and reverses.number)
-        parts = dict(differences({}, plan.extra_files))
-        for draft in plan.drafts.values():
-            parts |= draft.parts
+        parts = {part: change for draft in plan.drafts.values() for part, change in draft.parts.items()}
         try:
-            write_parts(parts)
-        except HalfWritten:
-            self._resume(record)
-            return action
-        except MemtuiError:
-            with suppress(MemtuiError), self._ledger.atomically():
-                self.journal.drop(action)
+            write_parts(parts, record.modes)
+        except MemtuiError as error:
+            try:
+                if isinstance(error, HalfWritten) and _resume(record):
+                    return action
+            except MemtuiError as obstacle:
+                raise _unfinished(action, obstacle) from obstacle
+            try:
+                self._drop(action)
+            except MemtuiError:
+                raise Refused(str(error)) from error  # No second try while this one is open.
             raise
         for draft in plan.drafts.values():
             draft.reader.adopt(draft.snapshot)
         return action
 
+    def _drop(self, action: Action) -> None:
+        with self._ledger.atomically():
+            self.journal.drop(action)
+
     def _hold(self, record: Record) -> None:
         """Make a change again if an owner that takes no lock has just written over it."""
-        exposed = [part for part in record.stores if not part.store.owner_locks]
+        exposed = [part for part in record.stores if part.patches and not part.store.owner_locks]
         for _ in range(_ATTEMPTS if exposed else 0):
             time.sleep(RECHECK_SECONDS)
             seen = [stamps(part.store) for part in exposed]
             try:
-                made_again = [
-                    _reassert(part.store, part.changes)
-                    for part in exposed
-                    if not _intact(part.store, part.patches)
-                ]
-            except Overtaken:
+                made_again = [reassert(part, record.erasure) for part in exposed]
+            except (Overtaken, HalfWritten):
                 continue
             except MemtuiError:
                 return  # The next reading shows what is wrong, and the entry as changed.
@@ -138,107 +151,44 @@ class Writer:
                 self._forget_texts(erase(self._ledger, self.journal, action, record))
             self.journal.close(action)
         if record.erasure:
-            self._ledger.run("VACUUM")
+            with suppress(MemtuiError):  # It needs room. Deleted rows have been overwritten in any case.
+                self._ledger.run("VACUUM")
         return out_of_reach
 
     def recover(self) -> list[str]:
         """Finish or take back what a dead process left open, and say which."""
         if not self.journal.unfinished():
             return []
-        with self._ledger.exclusively():
-            return self._recover()
+        try:
+            with self._ledger.exclusively():
+                return self._recover()
+        except LedgerReplaced:
+            raise
+        except MemtuiError as error:
+            return [f"An interrupted action cannot be finished yet: {error}"]
 
     def _recover(self) -> list[str]:
         told = []
         for action in self.journal.unfinished():
-            record = self.journal.record(action)
             try:
-                with _locked([part.store for part in record.stores]):
-                    happened = self._resume(record)
+                outcome = "finished" if self._settle(action) else "not made"
+                told.append(f"An interrupted action was {outcome}: {action.summary}")
+            except LedgerReplaced:
+                raise
             except MemtuiError as error:
                 told.append(f"An interrupted action ({action.summary}) cannot be finished yet: {error}")
-                continue
-            if happened:
-                self._finish(action, record)
-            else:
-                with self._ledger.atomically():
-                    self.journal.drop(action)
-            told.append(
-                f"An interrupted action was {'finished' if happened else 'not made'}: {action.summary}"
-            )
         return told
 
-    @staticmethod
-    def _resume(record: Record) -> bool:
-        """Complete an action of which some part reached a store. False if none did."""
-        waiting: dict[str, tuple[bytes | None, bytes | None]] = {}
-        overwritten, begun = [], not any(part.patches for part in record.stores)
-        for part in record.stores:
-            contents = _contents(part.store, part.patches)
-            for patch in part.patches:
-                remove_leftovers(file_of(patch.part))
-                now = checksum(contents[patch.part])
-                if now == patch.after:
-                    begun = True
-                elif now == patch.before:
-                    waiting[patch.part] = (contents[patch.part], patch.applied_to(contents[patch.part]))
-                elif part not in overwritten:
-                    overwritten.append(part)
-        for part in overwritten:
-            made = [change for change in part.changes if not _is_scaffold(change)]
-            begun |= len(missing_edits(Reader(part.store).read(), made)) < len(made)
-        if begun:
-            write_parts(waiting)
-            for part in overwritten:
-                _reassert(part.store, part.changes)
-        return begun
-
-
-def _contents(store: Store, patches: Sequence[Patch]) -> dict[str, bytes | None]:
-    rows = store.read() if any(is_row(patch.part) for patch in patches) else {}
-    return {
-        part: rows.get(part) if is_row(part) else read_file(part, limits.STORE_BYTES)
-        for part in (patch.part for patch in patches)
-    }
-
-
-def _intact(store: Store, patches: Sequence[Patch]) -> bool:
-    with suppress(Unreadable):
-        contents = _contents(store, patches)
-        return all(checksum(contents[patch.part]) == patch.after for patch in patches)
-    return False
-
-
-def _is_scaffold(change: EntryChange) -> bool:
-    return all(entry.scaffold for entry in change[:2] if entry)
-
-
-def missing_edits(snapshot: Snapshot, changes: Sequence[EntryChange]) -> list[Edit]:
-    """The edits that would put these changes into effect. An entry that has moved on since is left."""
-    own_ids = snapshot.abilities.own_ids
-    copies = Counter(entry.fingerprint for entry in snapshot.entries)
-    edits: list[Edit] = []
-    taken = set()
-    for before, after, twins_left in changes:
-        if before:
-            still_there = counterpart(snapshot, before)
-            if (
-                still_there
-                and still_there not in taken
-                and (own_ids or copies[before.fingerprint] > twins_left)
-            ):
-                taken.add(still_there)
-                edits.append(Restore(after, still_there) if after else Delete(still_there))
-        elif after and not copies[after.fingerprint] and not (own_ids and after.key in snapshot.by_key):
-            edits.append(Restore(after))
-    return edits
-
-
-def _reassert(store: Store, changes: Sequence[EntryChange]) -> bool:
-    if not os.path.exists(store.path):
-        return False
-    draft = Draft(Reader(store))
-    edits = missing_edits(draft.snapshot, [change for change in changes if not _is_scaffold(change)])
-    draft.edit(edits)
-    write_parts(draft.parts)
-    return bool(edits)
+    def _settle(self, action: Action) -> bool:
+        record = self.journal.record(action)
+        # Taking a lock would make the folder of a deleted store again.
+        with _locked([part.store for part in record.stores if part.store.path.parent.exists()]):
+            happened = _resume(record)
+        if not happened:
+            self._drop(action)
+            return False
+        # An action that had to wait does not overrule what was decided meanwhile.
+        current = self._ledger.marks_at(record.marks)
+        record.marks = {at: marks for at, marks in record.marks.items() if current.get(at) == marks[0]}
+        self._finish(action, record)
+        return True

@@ -19,10 +19,15 @@ def read_file(path: Path | str, limit: int) -> bytes | None:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable(path, f"is {_kind_of(status.st_mode)}, not a regular file")
-        if status.st_size > limit:
-            raise Unreadable(path, f"is larger than the limit of {limit // limits.MIB} MiB")
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            return file.read()
+        if status.st_size <= limit:
+            with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+                data = file.read(status.st_size + 1) or b""
+                # It may be growing, or be one of those in /proc that have no size and no end.
+                if len(data) > status.st_size:
+                    data += file.read(limit + 1 - len(data)) or b""
+            if len(data) <= limit:
+                return data
+        raise Unreadable(path, f"is larger than the limit of {limit // limits.MIB} MiB")
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -13,6 +13,7 @@ from memtui.stores.draft import parse
 PATIENCE = 2.0
 """Seconds for which a broken, emptied or shortened file may still be a write in progress."""
 _QUIET = 0.05
+_GLANCE = 0.005
 _CLOCK_TICK = 2.1  # The coarsest file times, as on FAT and some network mounts.
 
 Stamp = tuple[str, int, int, int, int]
@@ -81,46 +82,69 @@ class Reader:
 
     def _read_settled(self) -> Snapshot:
         deadline = time.monotonic() + PATIENCE
+        earlier = self._stamps
         while True:
-            seen = stamps(self.store)
-            earlier, self._stamps = self._stamps or seen, seen
+            self._stamps = seen = stamps(self.store)
             # A second write within one tick of the file clock leaves the stamps as they are.
             recent = bool(seen) and _age(seen) < _CLOCK_TICK
             self._read_again_at = time.monotonic() + _CLOCK_TICK if recent else None
             image = self.store.read()
+            finished = self._writers_have_finished(image, seen)
             # An owner's settings, such as its limits, are watched but are no part of the image.
-            settings_changed = any(stamp[0] not in image for stamp in set(seen) - set(earlier))
+            settings_changed = any(stamp[0] not in image for stamp in set(seen) - set(earlier or seen))
             if self.snapshot and image == self.snapshot.image and not settings_changed:
                 return self.snapshot
+            if finished is False and time.monotonic() < deadline:
+                time.sleep(_GLANCE)
+                continue
             try:
                 snapshot = parse(self.store, image)
             except Unreadable:
-                if self._changes_within(PATIENCE, seen, deadline):
+                if self._changes_within(PATIENCE, seen, deadline) and time.monotonic() < deadline + PATIENCE:
                     continue
                 raise
-            if not self._changes_within(self._doubt(snapshot), seen, deadline):
+            doubt = self._doubt(snapshot, finished)
+            if not self._changes_within(doubt, seen, deadline):
                 return snapshot
+            # An owner that never rests: take a reading with no sign of being cut short.
+            if time.monotonic() > deadline + (PATIENCE if doubt == PATIENCE else 0):
+                return (doubt == PATIENCE and self.snapshot) or snapshot
 
-    def _doubt(self, snapshot: Snapshot) -> float:
+    def _writers_have_finished(self, image: Image, seen: list[Stamp]) -> bool | None:
+        """Whether `image` is known to have been read between two writes, or during one."""
+        fresh = [stamp[0] for stamp in seen if stamp[0] in image and _age([stamp]) < PATIENCE]
+        if not fresh or not self.store.owner_writes_in_place:
+            return None
+        from memtui.stores.system import is_open_for_writing
+
+        answers = set(map(is_open_for_writing, fresh))
+        if True in answers or stamps(self.store) != seen:
+            return False
+        return None if None in answers else True
+
+    def _doubt(self, snapshot: Snapshot, finished: bool | None) -> float:
         """For how long the files must lie still before this reading is believed."""
-        image: Image = snapshot.image
-        earlier = self.snapshot.image if self.snapshot else {}
+        image, earlier = snapshot.image, self.snapshot.image if self.snapshot else {}
         if not image:
             return PATIENCE if earlier else 0.0
-        if not self.store.owner_writes_in_place or (snapshot.abilities.own_ids and len(image) == 1):
+        if not self.store.owner_writes_in_place:
+            return 0.0
+        if snapshot.abilities.own_ids and snapshot.entries and len(image) == len(earlier or image) == 1:
             return 0.0  # Whole, or it would not have parsed.
         cut_short = any(
             len(data) < len(earlier[part]) and earlier[part].startswith(data) if part in earlier else not data
             for part, data in image.items()
         )
-        return PATIENCE if cut_short else _QUIET
+        if cut_short or finished is False:
+            return PATIENCE
+        return 0.0 if finished and earlier.keys() <= image.keys() else _QUIET
 
     def _changes_within(self, seconds: float, seen: list[Stamp], deadline: float) -> bool:
         until = min(time.monotonic() + seconds - max(_age(seen), 0.0), deadline)
-        while seconds and time.monotonic() < deadline:
+        while seconds:
             if stamps(self.store) != seen:
                 return True
             if time.monotonic() >= until:
                 break
-            time.sleep(0.01)
+            time.sleep(_GLANCE)
         return False

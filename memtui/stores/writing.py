@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import ctypes
+import glob
 import os
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 from memtui.errors import MemtuiError, Refused
-from memtui.stores import database, limits
+from memtui.model import digest
+from memtui.stores import database, limits, system
 from memtui.stores.files import read_file
+from memtui.stores.locks import folders_held
 
 PartChanges = Mapping[str, tuple[bytes | None, bytes | None]]
 """For each part, what it holds and what it should hold. None is absent."""
-
-_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 
 
 class Overtaken(MemtuiError):
@@ -36,17 +33,48 @@ def differences(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Part
     }
 
 
-def write_parts(changes: PartChanges) -> None:
-    """Write all of the changes, or raise having written none."""
+def write_parts(changes: PartChanges, modes: Mapping[str, int] | None = None) -> None:
+    """Write all of the changes, or raise having written none. `modes` are for files that are created."""
+    steps = _steps(changes)
+    files = {path: changes[path][1] for path in steps if path in changes}
+    modes = {**(modes or {}), **{path: mode for path in files if (mode := mode_of(path)) is not None}}
+    for path in files:
+        _prepare(path)
+    with folders_held(os.path.dirname(os.path.realpath(path)) for path in files):
+        try:
+            for path, data in files.items():
+                _stage(path, data, modes.get(path))
+            _put_all(steps, modes)
+        finally:
+            for path in files:
+                with suppress(OSError):
+                    os.unlink(_temporary(path))
+
+
+def mode_of(path: str) -> int | None:
+    with suppress(OSError, ValueError):
+        return stat.S_IMODE(os.stat(path).st_mode)
+    return None
+
+
+def _steps(changes: PartChanges) -> dict[str, PartChanges]:
+    """The changes by file. Growth first: if the process dies midway, a moved memory is in both places."""
     steps: dict[str, dict[str, tuple[bytes | None, bytes | None]]] = {}
-    # Growth first: if the process dies midway, a moved memory is in both places, never in neither.
     for part in sorted(changes, key=lambda part: len(changes[part][0] or b"") - len(changes[part][1] or b"")):
         steps.setdefault(database.file_of(part), {})[part] = changes[part]
+    names: dict[str, str] = {}
+    for path in [path for path in steps if path in changes]:
+        if changes[path][1] is None and os.path.islink(path):
+            continue
+        first = names.setdefault(os.path.realpath(path), path)
+        if first != path and steps.pop(path)[path] != changes[first]:
+            raise Refused(f"{first} and {path} are one file; change them one at a time")
+    return dict(steps)
+
+
+def _put_all(steps: Mapping[str, PartChanges], modes: Mapping[str, int]) -> None:
     done: list[str] = []
     try:
-        for path, step in steps.items():
-            if path in step:
-                _stage(path, step[path][1])
         for path, step in steps.items():
             _put(path, step)
             done.append(path)
@@ -55,88 +83,115 @@ def write_parts(changes: PartChanges) -> None:
             for path in reversed(done):
                 back = {part: (after, before) for part, (before, after) in steps[path].items()}
                 if path in back:
-                    _stage(path, back[path][1])
+                    _stage(path, back[path][1], modes.get(path))
                 _put(path, back)
         except MemtuiError:
             raise HalfWritten(str(error)) from error
         raise
-    finally:
-        for path in steps:
-            remove_leftovers(path)
 
 
-def remove_leftovers(path: str) -> None:
-    """Remove the temporary file of a write to `path` that did not finish."""
-    with suppress(OSError):
-        os.unlink(_temporary(os.path.realpath(path)))
+def _temporary(path: str) -> str:
+    # No owner loads this extension. The name is foreseeable, so that a later start can find it.
+    folder, name = os.path.split(os.path.realpath(path))
+    return os.path.join(folder, f".{digest(name)[:16]}{_ending()}")
 
 
-def _temporary(target: str) -> Path:
-    # The name ends in no extension that an owner loads. One name will do: writers hold a lock.
-    folder, name = os.path.split(target)
-    return Path(folder, f".{name[:60]}.memtui-{os.getuid()}.tmp")
+def _ending() -> str:
+    return f".memtui-{os.getuid()}.tmp"
 
 
-def _stage(path: str, data: bytes | None) -> None:
+def rescue_displaced(path: str, before: bytes | None) -> None:
+    """After a death just past the swap: put back a write by someone else that the swap had displaced."""
+    temporary = _temporary(path)
+    with suppress(OSError, MemtuiError), folders_held([os.path.dirname(temporary)]):
+        displaced = None if os.path.islink(temporary) else read_file(temporary, limits.STORE_BYTES)
+        if displaced and before is not None and not before.startswith(displaced):
+            os.replace(temporary, os.path.realpath(path))
+
+
+def remove_leftovers(folder: str) -> None:
+    """Remove the temporary files of writes that did not finish."""
+    with folders_held([folder]):
+        for name in glob.glob(f".*{_ending()}", root_dir=folder):
+            with suppress(OSError):
+                os.unlink(os.path.join(folder, name))
+
+
+def _cannot_write(path: str, error: OSError) -> Refused:
+    return Refused(f"{path}: cannot be written ({error.strerror}), so nothing was changed")
+
+
+def _prepare(path: str) -> None:
     target = os.path.realpath(path)
-    temporary = _temporary(target)
     try:
-        existing = os.stat(target) if os.path.exists(target) else None
         # The bits count for root too: whoever made the file read-only meant it.
-        for place, what in ((target, "file"), (temporary.parent, "folder")):
+        for place, what in ((target, "file"), (os.path.dirname(target), "folder")):
             if os.path.exists(place) and not (os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222):
                 raise Refused(f"{path}: the {what} is read-only, so nothing was changed")
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _stage(path: str, data: bytes | None, mode: int | None) -> None:
+    temporary = _temporary(path)
+    try:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
         if data is None:
             return
-        temporary.parent.mkdir(parents=True, exist_ok=True)
-        remove_leftovers(path)
-        mode = 0o600 if existing else 0o666
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            if existing:
-                with suppress(PermissionError):
-                    os.fchown(file.fileno(), existing.st_uid, existing.st_gid)
-                os.fchmod(file.fileno(), stat.S_IMODE(existing.st_mode))
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with open(os.open(temporary, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            with suppress(OSError):
+                existing = os.stat(path)
+                os.fchown(file.fileno(), existing.st_uid, existing.st_gid)
+            system.copy_attributes(path, file.fileno())
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
-        raise Refused(f"{path}: cannot be written ({error.strerror}), so nothing was changed") from error
+        raise _cannot_write(path, error) from error
 
 
 def _put(path: str, step: PartChanges) -> None:
     try:
         written = _put_file(path, *step[path]) if path in step else database.write_rows(path, step)
+    except (FileExistsError, FileNotFoundError):
+        written = False
     except OSError as error:
-        raise Refused(f"{path}: cannot be written ({error.strerror}), so nothing was changed") from error
+        raise _cannot_write(path, error) from error
     if not written:
         raise Overtaken(f"{path}: another program kept writing to it, so nothing was changed")
 
 
+def _holds(path: str, data: bytes | None) -> bool:
+    """A program that has the file open would go on writing to the replaced one, so that counts as a write."""
+    return not system.is_open_for_writing(path) and read_file(path, limits.STORE_BYTES) == data
+
+
 def _put_file(path: str, before: bytes | None, after: bytes | None) -> bool:
-    target = os.path.realpath(path)
-    temporary = str(_temporary(target))
-
-    def holds_before(name: str) -> bool:
-        return read_file(name, limits.STORE_BYTES) == before
-
-    if not holds_before(target):
+    target, temporary = os.path.realpath(path), _temporary(path)
+    if not _holds(target, before):
         return False
-    if after is None:
+    # Each rename hands over the very file that it displaced, so a write since the check is seen.
+    if after is None and os.path.islink(path):
         os.unlink(path)
-    elif before is None:
-        if not _rename(temporary, target, _RENAME_NOREPLACE):
-            if os.path.exists(target):
-                return False
-            os.replace(temporary, target)
-    elif _rename(temporary, target, _RENAME_EXCHANGE):
-        # The swap hands over the very file that was replaced, so a write since the check is seen.
-        if not holds_before(temporary):
-            _rename(temporary, target, _RENAME_EXCHANGE)
-            if read_file(temporary, limits.STORE_BYTES) != after:  # A still newer write: that one stands.
-                os.replace(temporary, target)
+    elif after is None:
+        os.replace(target, temporary)
+        if not _holds(temporary, before):
+            system.rename_to_new(temporary, target)
             return False
-    else:
+    elif before is None:
+        system.rename_to_new(temporary, target)
+    elif not system.exchange(temporary, target):
         os.replace(temporary, target)
+    elif not _holds(temporary, before):
+        system.exchange(temporary, target)
+        if _holds(temporary, after):
+            return False
+        os.replace(temporary, target)  # A still newer write has built on memtui's: that one stands.
     _sync_folder(os.path.dirname(target))
     return True
 
@@ -148,14 +203,3 @@ def _sync_folder(folder: str) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-@cache
-def _renameat2() -> Any:
-    return getattr(ctypes.CDLL(None), "renameat2", None)
-
-
-def _rename(source: str, target: str, flag: int) -> bool:
-    """Linux's conditional rename. False where the system or the file system lacks it."""
-    call = _renameat2()
-    return bool(call) and call(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0

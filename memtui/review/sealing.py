@@ -1,0 +1,29 @@
+"""JSON with a checksum in front. SQLite notices damage to its own structure, but not to a value."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+from zlib import crc32
+
+
+class BrokenSeal(ValueError):
+    """A stored value is not what was written."""
+
+
+def _checksum(text: str, about: str) -> str:
+    return f"{crc32(f'{about}{text}'.encode()):08x}"
+
+
+def seal(value: Any, about: str = "") -> str:
+    """`about` is covered too: the columns that say what the value is for."""
+    text = json.dumps(value)
+    return _checksum(text, about) + text
+
+
+def unseal(stored: object, about: str = "") -> Any:
+    if not isinstance(stored, str) or stored[:8] != _checksum(stored[8:], about):
+        raise BrokenSeal("a record does not match its checksum")
+    # Most values are one of these two, and a scan reads ten thousand at a time.
+    text = stored[8:]
+    return [] if text == "[]" else None if text == "null" else json.loads(text)

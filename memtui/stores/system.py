@@ -1,0 +1,73 @@
+"""What Linux can do to close the gaps in a write. Other systems get the plain way."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import fcntl
+import os
+import signal
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
+# ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS. Network mounts refuse leases for reasons of their own.
+_LOCAL_FILE_SYSTEMS = (0xEF53, 0x58465342, 0x9123683E, 0x01021994, 0x794C7630, 0x2FC12FC1, 0xF2F52010)
+
+
+@cache
+def _libc() -> Any:
+    return ctypes.CDLL(None, use_errno=True)
+
+
+def _rename(source: str, target: str, flag: int) -> bool:
+    """False where the system or the file system lacks the conditional rename."""
+    if not (call := getattr(_libc(), "renameat2", None)):
+        return False
+    if call(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
+        return True
+    if (code := ctypes.get_errno()) in (errno.EEXIST, errno.ENOENT):
+        raise OSError(code, os.strerror(code), target)
+    return False
+
+
+def exchange(first: str, second: str) -> bool:
+    """Swap two files in one step. False if that cannot be done here."""
+    return _rename(first, second, _RENAME_EXCHANGE)
+
+
+def rename_to_new(source: str, target: str) -> None:
+    """Raises FileExistsError rather than replace a file."""
+    if not _rename(source, target, _RENAME_NOREPLACE):
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
+        os.replace(source, target)
+
+
+def is_open_for_writing(path: str) -> bool | None:
+    """Whether any process has the file open to write to it. None where that cannot be told."""
+    if sys.platform != "linux" or not os.path.isfile(path):
+        return None
+    with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+        about = (ctypes.c_ulong * 32)()
+        if _libc().fstatfs(file.fileno(), about) == 0 and about[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS:
+            # A read lease is granted only if there is no writer, and ends when the file is closed.
+            # A writer that comes in that instant is announced by a signal: choose one that does nothing.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            try:
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+            return False
+    return None
+
+
+def copy_attributes(path: str, descriptor: int) -> None:
+    """Access control lists, security labels and the user's own attributes."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(path):
+                with suppress(OSError):
+                    os.setxattr(descriptor, name, os.getxattr(path, name))
