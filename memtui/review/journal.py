@@ -161,6 +161,13 @@ class Journal:
         rows = self._ledger.run("SELECT record FROM journal WHERE id = ?", (action.number,))
         return Record.decode(self._ledger.decode(rows[0][0])) if rows else Record()
 
+    def size(self, action: Action) -> int:
+        """Of its record, in bytes: an approval of a whole store is too large to read for a glance."""
+        rows = self._ledger.run(
+            "SELECT length(CAST(record AS BLOB)) FROM journal WHERE id = ?", (action.number,)
+        )
+        return int(rows[0][0]) if rows else 0
+
     def rewrite(self, action: Action, record: Record, final: bool) -> None:
         """Replace a record that held erased text. A `final` one has lost too much to be undone."""
         kind = "final" if final else action.kind

@@ -58,6 +58,8 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
         state: State = "changed" if before else "reviewed" if key in approved else "new"
         name = entry.id if own_ids else key
         items.append(Item(store, key, name, entry, state, entry.pinned or key in pins, position, before))
+    if own_ids and len(names := {item.id for item in items}) < len(items):
+        items = _told_apart(items, names)
     removed = _removed(store, earlier, items, pins, own_ids)
 
     once = ledger.values(store, Kind.ONCE_APPROVED)
@@ -68,6 +70,16 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
         ]
         removed = [item for item in removed if item.pinned or not status.clean]
     return items + removed
+
+
+def _told_apart(items: list[Item], taken: set[str]) -> list[Item]:
+    """Entries of different ages can share an id, and each needs a name that a command can take."""
+    named: dict[str, Item] = {}
+    for item in items:
+        name = unused(item.id, taken) if item.id in named else item.id
+        taken.add(name)
+        named[name] = item._replace(id=name)
+    return list(named.values())
 
 
 def _earlier_content(ledger: Ledger, store: str, keys: list[str]) -> dict[str, Entry]:

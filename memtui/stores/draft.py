@@ -68,6 +68,7 @@ def _check_bystanders(store: Store, snapshot: Snapshot, edits: Sequence[Edit], c
         if not (after and any(isinstance(edit, Add) and edit.owner_rules for edit in edits))
     ]
     if harmed:
+        targets += [edit.old for edit in edits if isinstance(edit, Restore)]
         meant = {other for target in targets for other in store.dependants(snapshot, target)}
     for entry in harmed:
         if entry not in meant:

@@ -23,7 +23,11 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]
         pairs.append((old_index, new_index))
         del free_old[old_index], free_new[new_index]
 
-    sames: tuple[Callable[[Entry], str], ...] = (lambda entry: entry.fingerprint, lambda entry: entry.text)
+    sames: tuple[Callable[[Entry], str], ...] = (
+        lambda entry: entry.fingerprint,
+        lambda entry: entry.text,
+        lambda entry: entry.id or str(id(entry)),
+    )
     for same in sames:
         waiting: dict[str, list[int]] = {}
         for index in reversed(free_old):
