@@ -46,6 +46,11 @@ class Board:
     def living(self) -> list[Item]:
         return [item for item in self.items if item.state != "removed"]
 
+    def work_out(self) -> None:
+        """Make every queue now, so that whoever reads one later does not wait."""
+        for name in ("inbox", "fading", "_memberships"):
+            getattr(self, name)
+
     def current(self, item: Item) -> Item | None:
         """The same entry as it stands on this board."""
         shelf = self.shelves.get(item.store)

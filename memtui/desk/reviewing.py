@@ -9,6 +9,7 @@ from memtui.desk.board import Board, Group
 from memtui.desk.operation import Operation, Outcome, carry_out, naming
 from memtui.desk.shelf import Shelf
 from memtui.errors import Refused
+from memtui.review.git import git_state
 from memtui.review.marks import Address, Kind, Mark
 from memtui.review.states import Item
 from memtui.visible import counted
@@ -55,6 +56,12 @@ class Reviewing:
             if left:
                 outcome.remarks.append(f"{counted(left, 'entry stays', 'entries stay')} in the inbox: {what}")
         return outcome
+
+    def tracked_by_git(self, items: Sequence[Item]) -> list[Item]:
+        """Those in instruction files that git tracks, which have had a review of their own."""
+        shelves = (shelf for shelf in self._desk.shelves if shelf.store.follows_branches)
+        tracked = {shelf.identity for shelf in shelves if git_state(shelf.identity, b"").tracked}
+        return [item for item in items if item.store in tracked]
 
     def _note_costs(self, stores: set[str]) -> None:
         """When a store's inbox is empty, its standing cost is the one that later changes are told against."""

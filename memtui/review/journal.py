@@ -74,6 +74,12 @@ class Record:
     def modes(self) -> dict[str, int]:
         return {patch.part: patch.mode for part in self.stores for patch in part.patches if patch.mode}
 
+    def marked_entries(self) -> list[Entry]:
+        """The entries whose content the action's marks hold."""
+        details = (mark.detail for values in self.marks.values() for mark in values if mark)
+        packed = (detail["entry"] for detail in details if isinstance(detail, dict) and "entry" in detail)
+        return list({entry.fingerprint: entry for entry in map(unpack, packed)}.values())
+
     def encode(self) -> str:
         stores = [
             {
