@@ -50,7 +50,7 @@ class Sentence:
 
 
 def sentences_of(folded: str) -> list[Sentence]:
-    found = []
+    found: list[Sentence] = []
     for start, end in _bounds(folded):
         piece = folded[start:end]
         text = piece.strip()

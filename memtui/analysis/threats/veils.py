@@ -91,7 +91,8 @@ _UNSHOWN = (
         "<",
         "by its styling",
         re.compile(
-            r"(?i)<\w{1,10} [^<>]{0,200}?(?:\bhidden\b|display: ?none|(?:size|opacity): ?[01](?:p[xt])?[;\"' ]"
+            r"(?i)<\w{1,10} [^<>]{0,200}?(?:\bhidden\b|display: ?none"
+            r"|(?:size|opacity): ?[01](?:p[xt])?[;\"' ]"
             r"|color: ?(?:white|transparent|#fff))[^<>]{0,200}+>([^<]*+)"
         ),
     ),
