@@ -170,6 +170,11 @@ class Board:
                 found.setdefault((item.store, item.key), []).append(group)
         return found
 
+    def with_copies(self, item: Item) -> list[Item]:
+        """The entry, then the others that say the same."""
+        cluster = next((group.items for group in self.groups_of(item) if not group.why), ())
+        return [item, *(other for other in cluster if other[:2] != item[:2])]
+
     def groups_of(self, item: Item) -> list[Group]:
         """The cluster (no `why`) and the conflicts that it is in."""
         return self._memberships.get((item.store, item.key), [])

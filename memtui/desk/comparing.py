@@ -46,7 +46,12 @@ class Comparison:
             for link in links
             if link.kind == "conflict"
         ]
-        ordered = (link if link.a < link.b else link._replace(a=link.b, b=link.a) for link in links)
+        ordered = (
+            link
+            if link.a < link.b
+            else link._replace(a=link.b, b=link.a, a_spans=link.b_spans, b_spans=link.a_spans)
+            for link in links
+        )
         return [[texts[row] for row in group] for group in pairs.clusters(ordered)], clashes
 
     def _compare(self, scope: str, texts: Sequence[str], cancelled: Callable[[], bool]) -> None:
