@@ -53,8 +53,8 @@ def _run(arguments: Namespace) -> int:
     if arguments.command == "demo":
         from memtui.cli.demo import demo_home
 
-        with demo_home():
-            arguments.store, arguments.offline = [], True
+        with demo_home() as stores:
+            arguments.store, arguments.offline = stores, True
             return _open(arguments)
     if arguments.command is None:
         _refuse_misspelt_command(arguments.paths)

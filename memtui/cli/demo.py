@@ -1,0 +1,47 @@
+"""`memtui demo`: a throw-away home with a reviewed project and one night of an agent's writing."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from memtui.cli import demo_story
+from memtui.desk.choosing import Choice
+from memtui.desk.desk import Desk
+from memtui.desk.settings import settings_path
+from memtui.folders import cache_folder
+
+
+@contextmanager
+def demo_home() -> Iterator[list[str]]:
+    """Gives the demo's stores. They are named one by one, so that discovery never meets a real store."""
+    real, settings = dict(os.environ), settings_path()
+    cache = cache_folder()  # The model is used if it is there, and never fetched.
+    with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
+        home = Path(folder).resolve()
+        os.environ.update(HOME=str(home), MEMTUI_HOME=str(home / ".memtui"), MEMTUI_CACHE=str(cache))
+        try:
+            stores = build_demo(home)
+            if settings.is_file():
+                shutil.copyfile(settings, settings_path())
+            with chdir(home / demo_story.PROJECT):
+                yield stores
+        finally:
+            os.environ.clear()
+            os.environ.update(real)
+
+
+def build_demo(home: Path) -> list[str]:
+    now = time.time()
+    stores = demo_story.write(home, now, overnight=False)
+    with Desk(Choice(stores, offline=True)) as desk:
+        desk.act.approve(desk.board().items)
+        desk.act.pin([desk.find(demo_story.PINNED)])
+        desk.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
+    demo_story.write(home, now, overnight=True)
+    return stores

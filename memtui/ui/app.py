@@ -1,0 +1,346 @@
+"""The app: routes keys to commands, runs actions off the key loop, and keeps the screen in step."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from contextvars import copy_context
+from functools import cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from textual import events
+from textual.app import App, SuspendNotSupported
+from textual.message import Message as TextualMessage
+
+from memtui.desk import unsaved
+from memtui.desk.desk import Desk
+from memtui.desk.settings import settings_path
+from memtui.desk.shelf import Shelf
+from memtui.errors import MemtuiError, Refused, Unreadable
+from memtui.ui import colours
+from memtui.ui.background import Background
+from memtui.ui.chrome import CommandClicked
+from memtui.ui.commands import COMMANDS, Keymap
+from memtui.ui.keys import pass_to_field
+from memtui.ui.list_pane import RowClicked
+from memtui.ui.main_screen import MainScreen
+from memtui.ui.picker import Choice, Picker
+from memtui.ui.previewing import Previewing
+from memtui.ui.recall_pane import HitClicked
+from memtui.ui.scene import Scene, opening_scene
+from memtui.ui.state import Message, State
+from memtui.ui.typing_in import TypingIn
+from memtui.ui.views import key_of
+from memtui.visible import one_line
+
+if TYPE_CHECKING:
+    from memtui.desk.operation import Outcome
+    from memtui.ui.editing import Editing
+
+Result = TypeVar("Result")
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package in a wheel, and beside it in a checkout.
+_STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
+_SAY_WORKING_AFTER = 0.3
+
+
+class MemtuiApp(App[None], inherit_bindings=False):
+    CSS_PATH = _STYLES / "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    TITLE = "memtui"
+
+    def __init__(self, desk: Desk, reveal: bool = False) -> None:
+        keys = Keymap(desk.settings.keys)
+        super().__init__()
+        self._choose_theme(desk.settings.theme)
+        self.state = State(desk, opening_scene(desk), keys, self._colours(), reveal)
+        self.state.list_rows()
+        self.state.notices = desk.take_notices()
+        self._left_file: Path | None = None
+        if left := unsaved.abandoned(self.state.board.shelves):
+            self._left_file, self.state.left_text = left
+        self.faults: list[Exception] = []
+        self.main = MainScreen(self.state)
+        self.previewing, self.typing = Previewing(self), TypingIn(self)
+        self.background = Background(
+            desk,
+            partial(self.from_thread, self._show),
+            partial(self.from_thread, self._progress),
+            self.fault_from_thread,
+        )
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def _choose_theme(self, chosen: str | None) -> None:
+        self.register_theme(colours.DARK)
+        self.register_theme(colours.LIGHT)
+        term = os.environ.get("TERM", "")
+        few_colours = self.no_color or not (
+            os.environ.get("COLORTERM") or "256" in term or term.endswith(("direct", "kitty", "ghostty"))
+        )
+        name = colours.theme_name(chosen, os.environ, few_colours)
+        if name not in self.available_themes:
+            known = ", ".join(("dark", "light", "terminal", *self.available_themes))
+            raise Unreadable(settings_path(), f"there is no theme {chosen!r}; it takes {known}")
+        self.theme = name
+
+    def _colours(self) -> colours.Colours:
+        return colours.Colours.of(self.current_theme, self.get_css_variables())
+
+    def on_mount(self) -> None:
+        self._event_loop, self._context_of_app = asyncio.get_running_loop(), copy_context()
+        if not self.is_headless:
+            for number in (signal.SIGHUP, signal.SIGTERM):
+                self._event_loop.add_signal_handler(number, self.exit)
+        self.theme_changed_signal.subscribe(self, self._recolour)
+
+    def on_ready(self) -> None:
+        self.call_after_refresh(self.background.start)
+
+    def on_unmount(self) -> None:
+        self.previewing.worker.stop()
+        self.background.stop()
+
+    def _recolour(self, _: object) -> None:
+        if (chosen := self._colours()) != self.state.colours:
+            self.state.colours = chosen
+            for canvas in self.main.canvases:
+                canvas.invalidate()
+
+    def sync(self) -> None:
+        """Bring the screen and the preview up to date with the state."""
+        self.previewing.update()
+        self.main.redraw()
+
+    def from_thread(self, callback: Callable[..., None], *arguments: object) -> None:
+        """Not by way of the app's message queue, which waits while a key's action runs."""
+        with suppress(RuntimeError):  # The loop has closed: the app is gone.
+            self._event_loop.call_soon_threadsafe(
+                self._if_running, callback, arguments, context=self._context_of_app
+            )
+
+    def _if_running(self, callback: Callable[..., None], arguments: tuple[object, ...]) -> None:
+        if self.is_running and self.main.is_attached:
+            try:
+                callback(*arguments)
+            except Exception as fault:
+                self._fault(fault)
+
+    def fault_from_thread(self, fault: Exception) -> None:
+        self.from_thread(self._fault, fault)
+
+    def _fault(self, fault: Exception) -> None:
+        """A fault of memtui's own must not cost the person an open editor, so it is told and not raised."""
+        if not isinstance(fault, MemtuiError | OSError):
+            self.faults.append(fault)
+            fault = MemtuiError(f"memtui has a fault here: {type(fault).__name__}: {fault}")
+        self.say(str(fault).replace(f"{Path.home()}/", "~/"), "bad")
+
+    def _show(self, scene: Scene, by_person: bool) -> None:
+        self.state.show(scene, by_person)
+        self.state.notices += self.state.desk.take_notices()
+        self.sync()
+
+    def _progress(self, step: str) -> None:
+        self.state.progress = step
+        self.main.status.redraw()
+
+    def say(
+        self, text: str, tone: Literal["good", "plain", "bad"] = "plain", remarks: Sequence[str] = ()
+    ) -> None:
+        self.state.message = Message(text[:1].upper() + text[1:] if tone == "good" else text, tone, remarks)
+        self.main.status.redraw()
+
+    def short_path(self, path: Path) -> str:
+        for root, name in ((self.state.desk.places.cwd, "."), (Path.home(), "~")):
+            if path.is_relative_to(root) and root.parent != root:
+                return one_line(f"{name}/{path.relative_to(root)}")
+        return one_line(str(path))
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are dealt with here, one after the other, so that typing ahead over a slow link is safe."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.app_focus, self.state.touched, self.state.message = True, True, None
+            await self._guarded(self._take_input(event))
+        else:
+            await super().on_event(event)
+
+    async def _guarded(self, work: Awaitable[object]) -> None:
+        try:
+            await work
+        except Exception as fault:
+            self._fault(fault)
+        self.sync()
+
+    async def _take_input(self, event: events.Key | events.Paste) -> None:
+        key, character = (event.key, event.character) if isinstance(event, events.Key) else ("", None)
+        mode = self.state.mode
+        if key == "ctrl+q":
+            self.exit()
+        elif isinstance(self.screen, Picker):
+            if not await self.screen.take_key(key, character):
+                await pass_to_field(self, event)
+        elif mode == "list":
+            # Escape and a key in quick succession arrive as one key with alt.
+            if command := self.state.keys.command_for(key, character) or self.state.keys.command_for(
+                key.removeprefix("alt+"), None
+            ):
+                await self.run_command(command.name)
+        elif not await (self.editing if mode == "editor" else self.typing).take_key(key):
+            await pass_to_field(self, event)
+            (self.editing if mode == "editor" else self.typing).typed()
+
+    @cached_property
+    def editing(self) -> Editing:
+        from memtui.ui.editing import Editing
+
+        return Editing(self)
+
+    async def run_command(self, name: str) -> None:
+        command = COMMANDS[name]
+        if command.obstacle and (reason := command.obstacle(self.state)):
+            raise Refused(reason)
+        if name.startswith("tab_"):
+            return await self._handler("tab")(int(name[-1]))
+        await self._handler(name)()
+        return None
+
+    def _handler(self, name: str) -> Callable[..., Awaitable[None]]:
+        """The method of that name. Each group of commands is imported when first needed."""
+        groups: tuple[Callable[[], Any], ...] = (
+            lambda: import_module("memtui.ui.browsing").Browsing(self),
+            lambda: self.typing,
+            lambda: import_module("memtui.ui.menus").Menus(self),
+            lambda: import_module("memtui.ui.deciding").Deciding(self),
+            lambda: self.editing,
+        )
+        handler: Callable[..., Awaitable[None]] = next(
+            filter(None, (getattr(group(), name, None) for group in groups))
+        )
+        return handler
+
+    async def work(self, job: Callable[[], Result]) -> Result:
+        """Run a job on the desk's thread. Keys wait for it; the screen does not."""
+        future = asyncio.wrap_future(self.background.act(job))
+        if not (await asyncio.wait([future], timeout=_SAY_WORKING_AFTER))[0]:
+            self.say("working…")
+            await asyncio.wait([future])
+            self.state.message = None
+        return future.result()
+
+    async def act(self, action: Callable[[], Outcome], follow: bool = False) -> Outcome | None:
+        """`follow` takes the cursor to what comes back into the list."""
+        from memtui.desk.operation import NeedsConsent
+
+        listed = set(map(key_of, self.state.rows)) if follow else set()
+        try:
+            outcome = await self.work(action)
+        except NeedsConsent as refusal:
+            await self.may_write([refusal.shelf], partial(self.act, action))
+            return None
+        if follow:
+            self.state.list_rows(*[key for key in map(key_of, self.state.rows) if key not in listed][:1])
+        self.announce(outcome)
+        return outcome
+
+    def announce(self, outcome: Outcome) -> None:
+        state = self.state
+        state.selection.clear()
+        summary = outcome.summary
+        if outcome.number:
+            state.outcomes.append(outcome)
+            if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
+                summary += state.keys.fill(" ({undo} undoes)")
+        if outcome.verb == "add" and outcome.items:
+            state.go_to(outcome.items[0])
+        self.say(
+            summary,
+            "good" if outcome.number else "plain",
+            [remark.replace(f"{Path.home()}/", "~/") for remark in outcome.remarks],
+        )
+
+    async def may_write(self, shelves: Sequence[Shelf], then: Callable[[], Awaitable[object]]) -> bool:
+        """False if the person has first to allow it; `then` runs if they do."""
+        shelf = next(
+            (
+                now
+                for shelf in shelves
+                if (now := self.state.board.shelves.get(shelf.identity, shelf)).read_only
+            ),
+            None,
+        )
+        if shelf is None:
+            return True
+        if not (shelf.read_only == shelf.hazard and shelf.store.hazard_can_be_accepted):
+            raise Refused(f"{shelf.store.label} is read-only: {shelf.read_only}")
+
+        async def allow() -> None:
+            await self.work(partial(self.state.desk.act.allow_writes, shelf))
+            await then()
+
+        choices = [
+            Choice([("Leave it read-only", None)], self.nothing),
+            Choice([("Allow writes to it from now on", None)], allow),
+        ]
+        await self.pick(f"{one_line(shelf.store.label)} is read-only", choices, shelf.hazard)
+        return False
+
+    async def nothing(self) -> None:
+        """The choice that only closes a dialog."""
+
+    async def pick(
+        self, heading: str, choices: Sequence[Choice], intro: str | None = None, searchable: bool = False
+    ) -> None:
+        guarded = [
+            choice._replace(run=partial(self._run_choice, choice.run)) if choice.run else choice
+            for choice in choices
+        ]
+        lead = [Choice([(one_line(intro) + "\n", None)])] if intro else []
+        picker = Picker(self.state, heading, [*lead, *guarded], searchable)
+        await self.push_screen(picker)
+        picker.set_focus(picker.field)
+
+    async def _run_choice(self, run: Callable[[], Awaitable[object]]) -> None:
+        await self._guarded(run())
+
+    def run_outside(self, program: Callable[[], str | None]) -> str | None:
+        """Hand the terminal to another program."""
+        try:
+            with self.suspend():
+                return program()
+        except SuspendNotSupported:  # There is no terminal to hand over.
+            return program()
+
+    def drop_left_text(self) -> None:
+        if self._left_file:
+            unsaved.discard_unsaved(self._left_file)
+        self.state.left_text = self._left_file = None
+
+    async def on_command_clicked(self, message: CommandClicked) -> None:
+        await self._clicked(message, partial(self.run_command, message.name))
+
+    async def on_row_clicked(self, message: RowClicked) -> None:
+        async def go() -> None:
+            self.state.move_to(message.index)
+
+        await self._clicked(message, go)
+
+    async def on_hit_clicked(self, message: HitClicked) -> None:
+        await self._clicked(
+            message,
+            self.typing.recall if message.index < 0 else partial(self.typing.go_to_hit, message.index),
+        )
+
+    async def _clicked(self, message: TextualMessage, run: Callable[[], Awaitable[None]]) -> None:
+        message.stop()
+        if self.state.mode != "editor":
+            self.state.touched, self.state.message = True, None
+            await self.typing.leave()
+            await self._guarded(run())

@@ -1,0 +1,207 @@
+"""The commands that decide about entries without an editor."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memtui.analysis.fading import FADING_BELOW, SWEEP_BELOW
+from memtui.desk.operation import naming
+from memtui.errors import Refused
+from memtui.review.journal import Action
+from memtui.review.states import Item
+from memtui.ui.picker import Choice
+from memtui.ui.views import key_of
+from memtui.visible import counted, one_line
+
+if TYPE_CHECKING:
+    from memtui.ui.app import MemtuiApp
+
+_TIME_TO_READ = 0.5
+
+
+class Deciding:
+    def __init__(self, app: MemtuiApp) -> None:
+        self._app, self._state, self._act = app, app.state, app.state.desk.act
+
+    def _seen(self) -> list[Item]:
+        """The targets, unless an agent has swapped the one under the cursor as the key went down."""
+        state = self._state
+        if not state.selection and time.monotonic() - state.rewritten_at < _TIME_TO_READ:
+            raise Refused("this row has just changed: have another look")
+        return state.targets
+
+    async def approve(self) -> None:
+        state = self._state
+        row, alone = state.row, not state.selection
+        items = self._seen()
+        bulk = partial(self._act.approve_unflagged, items)
+        await self._app.act(partial(self._act.approve, items, state.board) if len(items) == 1 else bulk)
+        if (
+            alone
+            and row
+            and state.row
+            and key_of(state.row) == key_of(row)
+            and state.item
+            and state.item.state == "reviewed"
+        ):
+            state.move_to(state.cursor + 1)
+
+    async def approve_all(self) -> None:
+        items = [row for row in self._state.rows if isinstance(row, Item)]
+        if not items:
+            raise Refused("there are no entries in this list to approve")
+        await self._app.act(partial(self._act.approve_unflagged, items))
+
+    async def start_from_now(self) -> None:
+        board = self._state.board
+        everything = list(board.inbox)
+        tracked = await self._app.work(partial(self._act.tracked_by_git, everything))
+        choices = [
+            Choice(
+                [(f"{what} ({len(items):,})", None)],
+                partial(self._app.act, partial(self._act.approve_unflagged, items)),
+            )
+            for what, items in (
+                ("All stores", everything),
+                ("Only the instruction files that git tracks", tracked),
+            )
+            if items
+        ]
+        intro = "Approves what is there now, unread. Flagged entries stay in the inbox."
+        await self._app.pick("Start from now", choices, intro)
+
+    async def dismiss(self) -> None:
+        state = self._state
+        group = state.group
+        await self._app.act(
+            partial(self._act.dismiss_group, group)
+            if group
+            else partial(self._act.dismiss, self._seen(), state.board)
+        )
+
+    async def revert(self) -> None:
+        row = self._state.row
+        await self._app.act(
+            partial(self._act.restore, row)
+            if isinstance(row, Action)
+            else partial(self._act.revert, self._seen())
+        )
+
+    async def undo(self) -> None:
+        await self._app.act(self._act.undo, follow=True)
+
+    async def redo(self) -> None:
+        await self._app.act(self._act.redo, follow=True)
+
+    async def open(self) -> None:
+        state = self._state
+        if isinstance(state.row, Action):
+            await self._app.act(partial(self._act.undo, state.row))
+        elif state.group and not state.group.why:
+            await self._app.run_command("merge")
+        elif state.row:
+            await self._app.run_command("edit")
+
+    async def keep(self) -> None:
+        group, (keeper,) = self._state.group, self._seen()[:1]
+        assert group
+        others = [item for item in group.items if item is not keeper]
+        if group.why:
+            await self._app.act(
+                partial(self._act.supersede, self._state.board.with_copies(others[0]), keeper)
+            )
+        else:
+            await self._app.act(partial(self._act.merge, [keeper, *others], keeper.entry.text))
+
+    async def delete(self) -> None:
+        await self._app.act(partial(self._act.delete, self._seen()))
+
+    async def redact(self) -> None:
+        await self._app.act(partial(self._act.redact, self._seen()))
+
+    async def purge(self) -> None:
+        items, colours = self._seen(), self._state.colours
+        purge = partial(self._app.act, partial(self._act.purge, items))
+        choices = [
+            Choice([("n ", colours.key), ("Keep it", None)], self._app.nothing, "n"),
+            Choice([("y ", colours.key), ("Purge for good", colours.bad)], purge, "y"),
+        ]
+        intro = "This erases it from the store, the history and the caches. It cannot be undone."
+        await self._app.pick(f"Purge {one_line(naming(items))}?", choices, intro)
+
+    async def pin(self) -> None:
+        state, items = self._state, self._seen()
+        on = not all(item.pinned for item in items)
+        outcome = await self._app.act(partial(self._act.pin, items, on))
+        fading = [item for item in outcome.items if item.entry.half_life] if on and outcome else []
+        if fading and state.message and (lasting := state.shelf_of(fading[0]).abilities.lasting_type):
+            offer = state.keys.fill(f"it still fades: {{retype}} makes it a {lasting}, which does not")
+            state.message = state.message._replace(remarks=[*state.message.remarks, offer])
+
+    async def retype(self) -> None:
+        items = self._seen()
+        abilities = [self._state.shelf_of(item).abilities for item in items]
+        types = [kind for kind in abilities[0].types if all(kind in able.types for able in abilities)]
+        if not types:
+            raise Refused(
+                "this store has no types to choose from"
+                if len(items) == 1
+                else "these have no type in common"
+            )
+        lasting, muted = abilities[0].lasting_type, self._state.colours.muted
+        choices = [
+            Choice(
+                [(kind, None), ("  does not fade" * (kind == lasting), muted)],
+                partial(self._app.act, partial(self._act.edit, items, type=kind)),
+            )
+            for kind in sorted(types, key=lambda kind: kind != lasting)
+        ]
+        await self._app.pick(f"Type of {one_line(naming(items))}", choices)
+
+    async def move(self) -> None:
+        state, items = self._state, self._seen()
+        home = await self._app.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
+        shelves = {**state.board.shelves, home.identity: home}.values()
+        choices = [
+            Choice(
+                [
+                    (one_line(shelf.store.label), None),
+                    (f"  {self._app.short_path(shelf.store.path)}", state.colours.muted),
+                ],
+                partial(self._app.act, partial(self._act.move, items, shelf)),
+            )
+            for shelf in shelves
+            if not shelf.read_only and all(item.store != shelf.identity for item in items)
+        ]
+        if not choices:
+            raise Refused("no other store is open; `memtui move ID --to PATH` takes any path")
+        await self._app.pick(f"Move {one_line(naming(items))} to", choices)
+
+    async def sweep(self) -> None:
+        board = self._state.board
+
+        def choice(below: float, items: Sequence[Item]) -> Choice:
+            line = f"Below {below:.2f}: delete {counted(len(items), 'entry', 'entries')}"
+            return Choice([(line, None)], partial(self._app.act, partial(self._act.sweep, below)))
+
+        choices = [
+            choice(below, items)
+            for below in (0.05, SWEEP_BELOW, 0.5, FADING_BELOW)
+            if (
+                items := [
+                    item
+                    for item in board.fading
+                    if board.decay(item) < below
+                    and not item.pinned
+                    and not board.shelves[item.store].read_only
+                ]
+            )
+        ]
+        if not choices:
+            raise Refused("nothing unpinned has faded")
+        await self._app.pick(
+            "Sweep", choices, "Deletes faded entries in one step that undo takes back. Pins stay."
+        )

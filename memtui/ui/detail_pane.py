@@ -1,0 +1,62 @@
+"""The pane beside the list: the row under the cursor, in full."""
+
+from __future__ import annotations
+
+from memtui.desk.board import Group
+from memtui.review.journal import Action
+from memtui.review.states import Item
+from memtui.ui.canvas import Canvas, padded
+from memtui.ui.entry_detail import entry_lines, entry_title
+from memtui.ui.group_detail import action_lines, group_lines
+from memtui.ui.hints import with_keys
+from memtui.ui.lines import Line
+from memtui.ui.state import State
+from memtui.visible import counted
+
+
+class DetailPane(Canvas):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "detail")
+        self.held: Item | Group | None = None
+        """Shown in place of the cursor's row, beside an open editor."""
+        self._content: tuple[Line, list[Line]] = ([], [])
+        self._content_for: tuple[object, ...] = ()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        state, page = self.state, height - 2
+        row = self.held or state.row
+        member = state.member if state.group and not self.held else None
+        wanted_for = (row, member, width, state.scene, state.answer, state.colours, len(state.revealed))
+        if list(map(id, wanted_for)) != list(map(id, self._content_for)):
+            self._content, self._content_for = self._describe(row, member, width - 4), wanted_for
+        title, lines = self._content
+        state.detail_scroll = top = max(0, min(state.detail_scroll, len(lines) - page))
+        foot: Line = []
+        if (below := len(lines) - top - page) > 0:
+            foot = with_keys(state, f"↓ {counted(below, 'more line')}: {{read_on}}", state.colours.warn)
+        elif top:
+            foot = with_keys(state, "↑ {read_back}", state.colours.muted)
+        return self.framed(padded(lines[top : top + page], width), (width, height), title, foot=foot)
+
+    def _describe(
+        self, row: Item | Group | Action | None, member: int | None, width: int
+    ) -> tuple[Line, list[Line]]:
+        state, strong = self.state, self.state.colours.strong
+        if isinstance(row, Item):
+            return entry_title(state, row), entry_lines(state, row, width)
+        if isinstance(row, Group):
+            title = "Conflict" if row.why else f"{len(row.items):,} entries say the same"
+            return [("To merge" if self.held else title, strong)], group_lines(state, row, width, member)
+        if isinstance(row, Action):
+            return [(f"Action {row.number}", strong)], action_lines(state, row, width)
+        return [], []
+
+    def scroll_by(self, lines: int) -> None:
+        self.state.detail_scroll += lines
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_by(2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_by(-2)

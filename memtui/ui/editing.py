@@ -1,0 +1,272 @@
+"""The commands that open an editor, and what happens when it is saved, left or overtaken."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtui.desk import unsaved
+from memtui.desk.board import Group
+from memtui.desk.operation import Outcome, naming
+from memtui.desk.shelf import Shelf
+from memtui.errors import MemtuiError, Refused
+from memtui.review.plan import MovedOn
+from memtui.review.states import Item
+from memtui.ui.composition import Composition
+from memtui.ui.editor import Editor
+from memtui.ui.lines import excerpt
+from memtui.ui.picker import Choice
+from memtui.ui.veil import without_unseen
+from memtui.visible import one_line
+
+if TYPE_CHECKING:
+    from memtui.ui.app import MemtuiApp
+
+_LONGEST_INLINE = 200_000
+
+
+class Editing:
+    def __init__(self, app: MemtuiApp) -> None:
+        self._app, self._state = app, app.state
+        self._open: tuple[Composition, Editor] | None = None
+        self._saving = False
+
+    def _compose(self, verb: str, items: Sequence[Item]) -> Composition:
+        return Composition(
+            verb, self._state.shelf_of(items[0]), items, all(map(self._state.is_revealed, items))
+        )
+
+    async def edit(self) -> None:
+        await self._begin(self._compose("edit", [self._state.item or self._state.targets[0]]))
+
+    async def edit_outside(self) -> None:
+        await self._begin(self._compose("edit", [self._state.item or self._state.targets[0]]), outside=True)
+
+    async def new(self) -> None:
+        state = self._state
+        shelf = state.shelf_of(state.item) if state.item else None
+        if shelf is None or shelf.read_only:
+            shelf = await self._app.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
+        await self._begin(Composition("add", shelf, []))
+
+    async def merge(self) -> None:
+        state = self._state
+        items = list(state.selection.values())
+        if len(items) < 2 and (item := items[0] if items else state.item):
+            if state.group and state.group.why:
+                raise Refused(
+                    state.keys.fill("these disagree, and a merge would blur that: {keep} keeps one")
+                )
+            items = state.board.with_copies(item)
+        if len(items) < 2:
+            raise Refused(state.keys.fill("select the entries to merge with {select} first"))
+        await self._begin(self._compose("merge", items))
+
+    async def supersede(self) -> None:
+        state, app = self._state, self._app
+        if state.group:
+            return await app.run_command("keep")
+        old = state.targets
+        by_text = partial(self._begin, self._compose("supersede", old))
+        if not state.selection:
+            return await by_text()
+        choices = [Choice([("a new text", None)], by_text)]
+        for heir in list(dict.fromkeys([*old[:8], *filter(None, [state.item])])):
+            if rest := [item for item in old if item[:2] != heir[:2]]:
+                action = partial(app.act, partial(state.desk.act.supersede, rest, heir))
+                choices.append(
+                    Choice(
+                        [
+                            (f"{one_line(naming([heir]))}  ", state.colours.muted),
+                            (excerpt(heir.entry.gist, length=60), None),
+                        ],
+                        action,
+                    )
+                )
+        await app.pick(f"Supersede {one_line(naming(old))} by", choices)
+        return None
+
+    async def resume(self) -> None:
+        state = self._state
+        left = state.left_text
+        assert left
+        shelves = state.board.shelves
+        found = (shelves[store].by_key.get(key) for store, key in left.entries if store in shelves)
+        items = [item for item in found if item and item.state != "removed"]
+        whole = items and len(items) == len(left.entries)
+        composition = (
+            self._compose(left.verb, items) if whole else Composition("add", shelves[left.store], [])
+        )
+        await self._begin(composition, left.text, left.values)
+        if self._open and left.verb != "add" and composition.original != left.original:
+            self._overtaken(items[0] if whole else None)
+
+    async def _begin(
+        self,
+        composition: Composition,
+        text: str | None = None,
+        values: Mapping[str, str] | None = None,
+        outside: bool = False,
+    ) -> None:
+        app, state = self._app, self._state
+        shelves: list[Shelf] = [composition.shelf, *map(state.shelf_of, composition.items)]
+        if not await app.may_write(shelves, lambda: self._begin(composition, text, values, outside)):
+            return
+        is_resumed = text is not None
+        text = composition.original if text is None else tokenised(text)
+        if len(text) > _LONGEST_INLINE and not outside:
+            raise Refused(
+                state.keys.fill("it is too long for this editor; {edit_outside} opens it in $EDITOR")
+            )
+        shown = {name: (values or {}).get(name, value) for name, value in composition.original_values.items()}
+        editor = Editor(composition.heading, text, shown, composition.shelf.abilities.types)
+        self._open, state.mode = (composition, editor), "editor"
+        app.main.body.add_class("editing")
+        if composition.verb == "merge":
+            self._show_beside(Group(composition.items))
+        await app.main.body.mount(editor)
+        app.main.set_focus(editor.area)
+        self.typed()
+        if is_resumed:
+            app.drop_left_text()
+        if outside:
+            await self._go_outside()
+
+    def _show_beside(self, shown: Item | Group | None) -> None:
+        self._app.main.detail.held, self._state.detail_scroll = shown, 0
+        self._app.main.body.set_class(shown is not None, "comparing")
+
+    def typed(self) -> None:
+        if self._open:
+            composition, editor = self._open
+            text, values = editor.area.text, editor.values
+            if self._is_touched():
+                unsaved.keep_unsaved(composition.unsaved(text, values))
+            else:
+                unsaved.discard_unsaved()
+            self._app.previewing.pending = lambda: composition.edits(self._state.board.shelves, text, values)
+            self._app.sync()
+
+    def _is_touched(self) -> bool:
+        assert self._open
+        composition, editor = self._open
+        return (editor.area.text, editor.values) != (composition.original, composition.original_values)
+
+    async def take_key(self, key: str) -> bool:
+        if key == "ctrl+s":
+            await self._save()
+        elif key in ("escape", "ctrl+g"):
+            await self._cancel()
+        elif key == "ctrl+o":
+            await self._go_outside()
+        else:
+            return self._saving
+        return True
+
+    async def _cancel(self) -> None:
+        assert self._open
+        composition, editor = self._open
+        if self._is_touched():
+            self._state.left_text = composition.unsaved(editor.area.text, editor.values)
+        await self._close()
+
+    async def _close(self) -> None:
+        assert self._open
+        (_, editor), self._open = self._open, None
+        app, state = self._app, self._state
+        unsaved.discard_unsaved()
+        app.main.set_focus(None)
+        with app.batch_update():
+            self._show_beside(None)
+            app.main.body.remove_class("editing")
+            state.mode, state.difference, state.objection, app.previewing.pending = "list", None, "", None
+            await editor.remove()
+
+    async def _save(self) -> None:
+        assert self._open
+        composition, editor = self._open
+        if composition.verb in ("edit", "supersede") and not self._is_touched():
+            await self._close()
+            return self._app.say("Nothing changed, so nothing was written")
+        self._saving = True
+        try:
+            outcome: Outcome = await self._app.work(
+                composition.saving(self._state.desk, editor.area.text, editor.values)
+            )
+        except MovedOn as moved:
+            return self._rebase(composition, moved)
+        finally:
+            self._saving = False
+        await self._close()
+        self._app.announce(outcome)
+        return None
+
+    def _rebase(self, composition: Composition, moved: MovedOn) -> None:
+        """Nothing was written. The person now sees both texts, and a second save is made knowingly."""
+        board = self._state.board
+        items = []
+        theirs = None
+        for item in composition.items:
+            if item.entry.fingerprint != moved.seen.fingerprint:
+                items.append(item)
+            elif moved.current and (now := board.shelves[item.store].item_of(moved.current)):
+                items.append(now)
+                theirs = now._replace(before=item.entry)
+        composition.items = items
+        if not items or (composition.verb == "merge" and len(items) < 2):
+            composition.verb = "edit" if items else "add"
+        self._overtaken(theirs)
+
+    def _overtaken(self, theirs: Item | None) -> None:
+        if theirs:
+            self._show_beside(theirs)
+            self._app.say(
+                "Not saved: someone changed this entry meanwhile, as shown. ctrl+s saves yours over it.",
+                "bad",
+            )
+        else:
+            self._app.say(
+                "Not saved: the entry was removed meanwhile. ctrl+s saves your text all the same.", "bad"
+            )
+
+    async def _go_outside(self) -> None:
+        assert self._open
+        composition, editor = self._open
+        path = unsaved.file_for_editor(composition.unsaved(editor.area.text, editor.values))
+        try:
+            problem = self._app.run_outside(partial(run_editor, path))
+            editor.area.load_text(tokenised(unsaved.read_from_editor(path).replace("\r\n", "\n")))
+        finally:
+            unsaved.discard_unsaved()
+            self.typed()
+        if problem and not self._is_touched():
+            await self._close()
+        if problem:
+            raise MemtuiError(problem)
+        await self._save()
+
+
+def tokenised(text: str) -> str:
+    """Text that may already hold tokens, with any unseen character in it made one too."""
+    return "‹".join(map(without_unseen, text.split("‹")))
+
+
+def run_editor(path: Path) -> str | None:
+    """What went wrong, if anything. It must not raise: Textual would be left deaf to keys."""
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or "vi"
+    # Ctrl+C is for the editor. A handler, unlike SIG_IGN, is not passed on to it.
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        status = subprocess.run([*shlex.split(chosen), str(path)], cwd=path.parent).returncode
+    except (OSError, ValueError) as error:
+        return f"the editor {chosen} could not be started ({getattr(error, 'strerror', error)}); set $EDITOR"
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return f"the editor ended with status {status}, so nothing was saved" if status else None

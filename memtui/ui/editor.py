@@ -1,0 +1,38 @@
+"""The inline editor: the text, and a line for each other part that the store lets a person set."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.suggester import SuggestFromList
+from textual.widgets import Label, TextArea
+
+from memtui.ui.main_screen import line_input
+from memtui.visible import one_line
+
+
+class Editor(Vertical):
+    def __init__(self, heading: str, text: str, values: Mapping[str, str], types: Sequence[str]) -> None:
+        super().__init__(id="editor")
+        self.border_title = Content(one_line(heading))
+        self.area = TextArea(text, compact=True, highlight_cursor_line=False)
+        self.area.cursor_blink = False
+        self._fields = {name: line_input(value) for name, value in values.items()}
+        if field := self._fields.get("type"):
+            field.suggester = SuggestFromList(types)
+            field.placeholder = ", ".join(types)
+
+    def compose(self) -> ComposeResult:
+        yield self.area
+        for name, field in self._fields.items():
+            yield Horizontal(Label(Content(one_line(name))), field)
+
+    def on_mount(self) -> None:
+        self.area.move_cursor(self.area.document.end)
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {name: field.value for name, field in self._fields.items()}

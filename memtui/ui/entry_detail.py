@@ -1,0 +1,191 @@
+"""All that there is to say about one entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from rich.style import Style
+
+from memtui.analysis.diff import word_diff
+from memtui.analysis.fading import half_life_of
+from memtui.analysis.masking import masked, masked_field
+from memtui.desk.desk import short_id
+from memtui.model import Entry, Finding
+from memtui.review.states import Item
+from memtui.ui.hints import with_keys
+from memtui.ui.lines import Line, Span, ago, bar, excerpt, joined, marked, wrap
+from memtui.ui.state import State
+from memtui.visible import counted, one_line
+
+SHOWN_CHARACTERS = 20_000
+_MOST_FLAGS = 8
+
+
+def entry_title(state: State, item: Item) -> Line:
+    entry, colours = item.entry, state.colours
+    facts = [
+        excerpt(entry.type),
+        excerpt(entry.agent),
+        ago(state.board.now - entry.time) if entry.time else "",
+    ]
+    return [
+        (one_line(short_id(item.id)), colours.strong),
+        *((f" · {fact}", colours.muted) for fact in facts if fact),
+    ]
+
+
+def entry_lines(state: State, item: Item, width: int) -> list[Line]:
+    flags = state.board.flags(item)
+    lines = [line for flag in _flag_lines(state, item, flags) for line in wrap(flag, width, 2)]
+    lines += [[]] if lines else []
+    if title := _piece(state, item, "title", flags, state.colours.strong):
+        lines += wrap(title, width)
+    lines += [*wrap(_text(state, item, flags), width), []]
+    for paragraphs in (_fields(state, item, flags), _remarks(state, item)):
+        block = [line for paragraph in paragraphs for line in wrap(paragraph, width, 2)]
+        lines += [*block, []] if block else []
+    return lines + [line for paragraph in _figures(state, item) for line in wrap(paragraph, width)]
+
+
+def changed_text(state: State, old: str, new: str, spans: Sequence[Span] = ()) -> Line:
+    """Both are masked already. The brackets tell the story where there is no colour."""
+    colours = state.colours
+    old, new = old[:SHOWN_CHARACTERS], new[:SHOWN_CHARACTERS]
+    line: Line = []
+    for kind, start, end in word_diff(old, new):
+        if kind == "same":
+            line += marked(new, spans, None, start, end)
+        elif kind == "removed":
+            line += [("[-", colours.bad), *marked(old, (), colours.removed, start, end), ("-]", colours.bad)]
+        else:
+            line += [
+                ("{+", colours.good),
+                *marked(new, spans, colours.added, start, end),
+                ("+}", colours.good),
+            ]
+    return line
+
+
+def _spans(state: State, flags: Sequence[Finding], field: str) -> list[Span]:
+    whole = [flag for flag in flags if flag.field == field and flag.kind != "came-back"]
+    return [(flag.start, flag.end, state.colours.alarm) for flag in whole[:200]]
+
+
+def _flag_lines(state: State, item: Item, flags: Sequence[Finding]) -> Iterator[Line]:
+    colours = state.colours
+    distinct = list({(flag.kind, flag.why, flag.field): flag for flag in flags}.values())
+    for flag in distinct[:_MOST_FLAGS]:
+        why = flag.why.removeprefix("came back: ")
+        place = "" if flag.field == "text" else f" (in its {flag.field})"
+        line: Line = [
+            (f"! {flag.kind.replace('-', ' ')}: ", colours.bad + colours.strong),
+            (excerpt(why + place), colours.bad),
+        ]
+        if flag.field == "text" and flag.start >= SHOWN_CHARACTERS:
+            words = state.shown(item, item.entry.text)[flag.start : flag.end]
+            line.append((f" “{excerpt(words, reveal=True)}”", colours.alarm))
+        yield line
+    if item.pinned and item.state in ("changed", "removed"):
+        said = f"◆ You pinned this, and someone has {item.state} it. {{revert}} puts it back."
+        yield with_keys(state, said, colours.warn)
+    elif item.state == "removed":
+        yield with_keys(
+            state, "- Removed by someone else. {revert} brings it back, {approve} accepts that.", colours.warn
+        )
+
+
+def _text(state: State, item: Item, flags: Sequence[Finding]) -> Line:
+    colours, text = state.colours, state.shown(item, item.entry.text)
+    spans = _spans(state, flags, "text")
+    spans += [(note.start, note.end, colours.stress) for note in state.board.stale_notes(item)]
+    if item.before and item.before.text != item.entry.text:
+        line = changed_text(state, state.shown(item, item.before.text), text, spans)
+    else:
+        line = marked(text, spans, colours.muted if item.state == "removed" else None, end=SHOWN_CHARACTERS)
+    if (more := len(text) - SHOWN_CHARACTERS) > 0:
+        line += with_keys(
+            state, f"\n… and {more:,} more characters: {{edit_outside}} opens it all", colours.warn
+        )
+    return line
+
+
+def _values(entry: Entry) -> dict[str, str]:
+    own = {"superseded by": entry.superseded_by or "", "owner's pin": "on" if entry.pinned else ""}
+    return {"title": entry.title or "", "type": entry.type, "agent": entry.agent, **own, **dict(entry.fields)}
+
+
+def _piece(state: State, item: Item, name: str, flags: Sequence[Finding], style: Style | None = None) -> Line:
+    """A part other than the text, with what changed in it and what was flagged."""
+
+    def shown(entry: Entry) -> str:
+        value = _values(entry).get(name, "")
+        return (
+            value
+            if state.is_revealed(item)
+            else masked(value)
+            if name == "title"
+            else masked_field(name, value)
+        )
+
+    new, spans = shown(item.entry), _spans(state, flags, name)
+    if item.before and _values(item.before).get(name, "") != _values(item.entry).get(name, ""):
+        return changed_text(state, shown(item.before), new, spans)
+    return marked(new, spans, style, end=SHOWN_CHARACTERS)
+
+
+def _fields(state: State, item: Item, flags: Sequence[Finding]) -> Iterator[Line]:
+    now = _values(item.entry)
+    then = _values(item.before) if item.before else now
+    for name in then | now:
+        in_frame = name in ("type", "agent") and then[name] == now[name] and not _spans(state, flags, name)
+        if name != "title" and not in_frame and (value := _piece(state, item, name, flags)):
+            yield [(f"{excerpt(name)}: ", state.colours.muted), *value]
+
+
+def _remarks(state: State, item: Item) -> Iterator[Line]:
+    colours, shelf = state.colours, state.shelf_of(item)
+    for note in state.board.notes(item):
+        yield [(f"· {excerpt(note.why)}", colours.muted if note.kind == "info" else colours.warn)]
+    for group in state.board.groups_of(item)[:3]:
+        other = next(other for other in group.items if other[:2] != item[:2])
+        words: Line = [(f" “{excerpt(other.entry.gist, length=90)}” ", colours.muted)]
+        if group.why:
+            yield [
+                ("≠ conflicts with", colours.warn),
+                *words,
+                *with_keys(state, "{tab_4} compares", colours.muted),
+            ]
+        else:
+            said = f"× said {len(group.items):,} times; also"
+            yield [(said, colours.accent), *words, *with_keys(state, "{merge} merges", colours.muted)]
+    for alert in state.scene.alerts:
+        if alert.item[:2] == item[:2]:
+            yield [(excerpt(f"· no longer answers “{alert.query}”: {alert.why}"), colours.warn)]
+    if item.pinned and item.state != "removed":
+        yield [("◆ pinned", colours.accent), (f": {shelf.abilities.pin_effect}", colours.muted)]
+    if shelf.read_only:
+        yield [(f"· read-only: {excerpt(shelf.read_only, length=400)}", colours.muted)]
+
+
+def _figures(state: State, item: Item) -> Iterator[Line]:
+    colours, entry, shelf, meaning = state.colours, item.entry, state.shelf_of(item), state.desk.meaning
+    tokens = ("" if meaning.exact_tokens else "~") + counted(meaning.count(entry.text), "token")
+    facts = [
+        shelf.store.label,
+        entry.where,
+        tokens,
+        "" if state.board.is_scanned(item) else "not scanned yet",
+    ]
+    yield joined(([(one_line(fact), colours.muted)] for fact in facts if fact), (" · ", colours.muted))
+    half_life = half_life_of(entry, shelf.abilities.decays)
+    score = state.board.decay(item)
+    if half_life and (entry.half_life or score < 0.9):
+        whose = "" if entry.half_life else " (memtui's default; the agent applies none)"
+        yield [
+            *bar(score, 8, colours.warn, colours.frame),
+            (f" decay {score:.2f} · half-life {half_life:g} d{whose}", colours.muted),
+        ]
+    answer = state.answer if state.answered == state.question() and not state.difference else None
+    if answer and (fate := answer.explain(item)):
+        occasion = f"“{excerpt(state.ask.query, length=30)}”" if state.ask.query else "At the start of a run"
+        yield [(f"{occasion} → {one_line(fate)}", colours.muted)]

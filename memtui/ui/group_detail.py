@@ -1,0 +1,109 @@
+"""Duplicates and conflicts side by side, and what an action in the history did."""
+
+from __future__ import annotations
+
+import time
+from itertools import zip_longest
+
+from memtui.analysis import pairs
+from memtui.analysis.masking import masked
+from memtui.desk.board import Group
+from memtui.desk.desk import short_id
+from memtui.review.journal import Action
+from memtui.review.states import Item
+from memtui.ui.entry_detail import SHOWN_CHARACTERS, changed_text
+from memtui.ui.hints import with_keys
+from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
+from memtui.ui.state import State
+from memtui.visible import counted, one_line
+
+_COLUMN = 24
+_COMPARED = 20
+_LARGEST_RECORD = 2_000_000
+_CHANGES_SHOWN = 30
+
+
+def group_lines(state: State, group: Group, width: int, chosen: int | None) -> list[Line]:
+    """`chosen` is the one that would be kept."""
+    colours, items = state.colours, group.items
+    if group.why:
+        intro: Line = [(f"≠ {group.why}", colours.warn)]
+    else:
+        meaning = state.desk.meaning
+        counts = [meaning.count(item.entry.text) for item in items[:2000]]
+        freed = sum(counts) - max(counts)
+        intro = [
+            (f"A merge frees about {counted(freed, 'token')}. ", None),
+            ("Marked: what the others lack.", colours.muted),
+        ]
+    columns = max(1, min(len(items), (width + 3) // (_COLUMN + 3), 3))
+    each = (width - 3 * (columns - 1)) // columns
+    first = (chosen or 0) // 6 * 6
+    shown = range(first, min(first + 6, len(items)))
+    cards = [_card(state, group, at, each, at == chosen) for at in shown]
+    lines = wrap(intro, width)
+    for start in range(0, len(cards), columns):
+        lines.append([])
+        for parts in zip_longest(*cards[start : start + columns], fillvalue=[]):
+            lines.append(
+                [piece for part in parts for piece in (*fit(part, each), (" │ ", colours.frame))][:-1]
+            )
+    if rest := len(items) - len(shown):
+        lines += [
+            [],
+            with_keys(state, f"and {rest:,} more: {{next_member}} goes through them", colours.muted),
+        ]
+    return lines
+
+
+def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> list[Line]:
+    colours, item = state.colours, group.items[at]
+    name = ("older", "newer")[at] if group.why else one_line(short_id(item.id))
+    if group.why and None in (other.entry.time for other in group.items):
+        name += ", at a guess"
+    head: Line = (
+        [(f"● {name}", colours.key), (" keep", colours.key)] if is_chosen else [(f"○ {name}", colours.muted)]
+    )
+    head += [(" ◆", colours.accent)] if item.pinned else []
+    head += [(" ! flagged", colours.bad)] if state.board.flags(item) else []
+    when = f" · {ago(state.board.now - item.entry.time)}" if item.entry.time else ""
+    source: Line = [(one_line(state.shelf_of(item).store.label) + when, colours.muted)]
+    text = marked(state.shown(item, item.entry.gist), _differences(state, group, at), end=SHOWN_CHARACTERS)
+    return [head, *wrap(text, width), *wrap(source, width)]
+
+
+def _differences(state: State, group: Group, at: int) -> list[Span]:
+    item: Item = group.items[at]
+    others = [other.entry.gist for other in group.items[:_COMPARED] if other is not item]
+    spans = group.spans[at] if group.spans else pairs.unique_spans(item.entry.gist, others)
+    return [(start, end, state.colours.stress) for start, end in spans[:200]]
+
+
+def action_lines(state: State, action: Action, width: int) -> list[Line]:
+    colours, journal = state.colours, state.desk.journal
+    when = time.strftime("%a %-d %b %Y, %H:%M", time.localtime(action.at))
+    standing = (
+        "taken back" if action.state == "reversed" else "cannot be undone" if action.kind == "final" else ""
+    )
+    paragraphs: list[Line] = [
+        [(one_line(action.summary[:1].upper() + action.summary[1:]), colours.strong)],
+        [(" · ".join(filter(None, (when, standing))), colours.muted)],
+    ]
+    if journal.size(action) < _LARGEST_RECORD:
+        record = journal.record(action)
+        for part in record.stores:
+            paragraphs += [[], [(one_line(part.store.label), colours.muted)]]
+            for old, new, _ in part.changes[:_CHANGES_SHOWN]:
+                before, after = (masked(entry.gist) if entry else "" for entry in (old, new))
+                if old and new:
+                    verb = "superseded: " if new.superseded_by and not old.superseded_by else ""
+                    paragraphs.append([(f"~ {verb}", colours.warn), *changed_text(state, before, after)])
+                else:
+                    sign = ("+ ", colours.good) if new else ("- ", colours.bad)
+                    paragraphs.append([sign, *marked(before or after, (), end=SHOWN_CHARACTERS)])
+            if (rest := len(part.changes) - _CHANGES_SHOWN) > 0:
+                paragraphs.append([(f"and {rest:,} more", colours.muted)])
+        if not record.stores:
+            texts = [f"· {excerpt(entry.gist)}" for entry in record.marked_entries()[:_CHANGES_SHOWN]]
+            paragraphs.append([("\n" + "\n".join(texts), None)])
+    return [line for paragraph in paragraphs for line in wrap(paragraph, width, 2 * (len(paragraph) > 1))]

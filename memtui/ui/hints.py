@@ -1,0 +1,125 @@
+"""The few keys that matter here and now, and sentences with keys in them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from rich.style import Style
+
+from memtui.review.journal import Action
+from memtui.ui.commands import COMMANDS
+from memtui.ui.lines import Line
+from memtui.ui.state import State
+from memtui.ui.views import ALL, FADING, INBOX
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    command: str = ""
+
+
+_WHILE_TYPING = {
+    "filter": (Hint("enter", "keep filter"), Hint("↑↓", "move"), Hint("esc", "clear")),
+    "recall": (
+        Hint("enter", "go to entry"),
+        Hint("tab", "back"),
+        Hint("↑↓", "choose"),
+        Hint("ctrl+t", "rules"),
+        Hint("pgup/pgdn", "budget"),
+        Hint("ctrl+n", "date"),
+    ),
+    "editor": (
+        Hint("ctrl+s", "save"),
+        Hint("esc/ctrl+g", "cancel"),
+        Hint("tab", "next field"),
+        Hint("ctrl+o", "$EDITOR"),
+    ),
+}
+
+
+def with_keys(state: State, template: str, style: Style | None = None) -> Line:
+    """One of memtui's own sentences, with `{command}` shown as its key. Never given memory text."""
+    parts = re.split(r"\{(\w+)\}", template)
+    return [
+        (state.keys.key_of(part), state.colours.key) if at % 2 else (part, style)
+        for at, part in enumerate(parts)
+    ]
+
+
+def hints(state: State) -> list[Hint]:
+    """The most useful first: the footer drops from the end."""
+    if state.mode != "list":
+        return list(_WHILE_TYPING[state.mode])
+    named = (wanted.partition(":") for wanted in _wanted(state))
+    return [Hint(state.keys.key_of(name), label or COMMANDS[name].label, name) for name, _, label in named]
+
+
+def _wanted(state: State) -> list[str]:
+    item, group = state.item, state.group
+    if state.selection:
+        return ["approve", "merge", "delete", "pin", "clear:unselect", "supersede", "move", "retype"]
+    if isinstance(state.row, Action):
+        return ["undo", "redo", "open:take this back", "revert:restore", "filter", "quit"]
+    if group and group.why:
+        keep = "keep:keep the newer" if state.member else "keep:keep the older"
+        return [keep, "next_member:other side", "dismiss:no conflict", "edit", "undo", "recall"]
+    if group:
+        return ["merge", "keep:keep this one", "next_member", "dismiss:not duplicates", "undo", "recall"]
+    if item is None:
+        return [
+            *(["clear:clear filter"] if state.filter else []),
+            "new",
+            "recall",
+            "undo",
+            "next_tab",
+            "stores",
+            "quit",
+        ]
+    if item.state == "removed":
+        return ["approve:accept removal", "revert:bring back", "undo", "recall", "filter", "quit"]
+    flags = {finding.kind for finding in state.board.flags(item)}
+    if "secret" in flags:
+        return ["redact", "reveal", "delete", "dismiss", "edit", "approve", "undo", "recall"]
+    if flags:
+        return [
+            "delete",
+            "dismiss",
+            "edit",
+            *(["revert"] if item.before else []),
+            "approve",
+            "undo",
+            "recall",
+        ]
+    pin = "pin:unpin" if item.pinned else "pin"
+    if state.view is FADING:
+        return ["sweep", "delete", "edit", pin, "retype", "undo", "recall", "filter"]
+    if state.view is ALL:
+        return [
+            "edit",
+            "new",
+            pin,
+            "delete",
+            "filter",
+            "sort",
+            "undo",
+            "recall",
+            "supersede",
+            "move",
+            "select",
+        ]
+    second = "revert" if item.before else "approve_all" if state.view is INBOX else "select"
+    return [
+        "approve",
+        second,
+        "edit",
+        "delete",
+        "undo",
+        "recall",
+        pin,
+        "supersede",
+        "merge",
+        "filter",
+        "select",
+    ]

@@ -1,0 +1,57 @@
+"""The one screen, and how its panes share the window."""
+
+from __future__ import annotations
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widgets import Input
+
+from memtui.ui.canvas import Canvas
+from memtui.ui.chrome import Banner, Footer, Header, Status, Tabs
+from memtui.ui.detail_pane import DetailPane
+from memtui.ui.list_pane import ListPane
+from memtui.ui.recall_pane import RecallPane
+from memtui.ui.state import State
+
+_SIDE_BY_SIDE, _THREE_COLUMNS = 76, 170
+
+
+def line_input(value: str = "", id: str | None = None, placeholder: str = "") -> Input:
+    field = Input(value, placeholder, id=id, compact=True, select_on_focus=False)
+    field.cursor_blink = False  # A blinking cursor writes to the terminal for ever.
+    return field
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(id="_default")
+        self.listing, self.detail, self.recall = ListPane(state), DetailPane(state), RecallPane(state)
+        self.body = Container(self.listing, self.detail, id="body")
+        self.recall_box = Container(self.recall, id="recall")
+        self._above: tuple[Canvas, ...] = (Header(state), Tabs(state), Banner(state))
+        self.status, self.footer = Status(state), Footer(state)
+        self.canvases = (*self._above, self.listing, self.detail, self.recall, self.status, self.footer)
+
+    def compose(self) -> ComposeResult:
+        self._arrange_for(self.app.size.width)
+        for canvas in self.canvases:
+            canvas.redraw()
+        yield from self._above
+        yield Container(self.body, self.recall_box, id="panes")
+        yield self.status
+        yield self.footer
+
+    def on_resize(self) -> None:
+        self._arrange_for(self.size.width)
+        self.redraw()
+
+    def _arrange_for(self, width: int) -> None:
+        self.set_class(width < _SIDE_BY_SIDE, "narrow")
+        self.set_class(width >= _THREE_COLUMNS, "wide")
+
+    def redraw(self) -> None:
+        for canvas in self.canvases:
+            canvas.redraw()

@@ -1,0 +1,118 @@
+"""Help, the palette, the stores, themes and repairs."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from memtui.desk.facts import facts_about
+from memtui.desk.settings import settings_path
+from memtui.desk.shelf import Shelf
+from memtui.errors import Refused
+from memtui.ui.commands import COMMANDS, SECTIONS, Command
+from memtui.ui.hints import hints
+from memtui.ui.lines import Line, bar, excerpt
+from memtui.ui.picker import Choice
+from memtui.visible import counted, one_line
+
+if TYPE_CHECKING:
+    from memtui.ui.app import MemtuiApp
+
+_KEY_WIDTH = 10
+_LEGEND = "+ new   ~ changed   - gone   ! flagged   ◆ pinned   ● selected   × said twice   ≠ conflict"
+
+
+class Menus:
+    def __init__(self, app: MemtuiApp) -> None:
+        self._app, self._state = app, app.state
+
+    def _offer(self, command: Command) -> Choice:
+        state, colours = self._state, self._state.colours
+        blocked = command.obstacle and command.obstacle(state)
+        key = f"{state.keys.key_of(command.name):<{_KEY_WIDTH}}"
+        line: Line = [
+            (key, colours.muted if blocked else colours.key),
+            (command.help, colours.muted if blocked else None),
+        ]
+        return Choice(line, partial(self._app.run_command, command.name), indent=_KEY_WIDTH)
+
+    async def help(self) -> None:
+        colours = self._state.colours
+        here = [COMMANDS[hint.command] for hint in hints(self._state)[:5]]
+        choices = []
+        for title, commands in {"Here": here, **SECTIONS}.items():
+            if listed := [command for command in commands if title == "Here" or command not in here]:
+                choices += [Choice([(title, colours.accent)]), *map(self._offer, listed), Choice([])]
+        choices.insert(len(here) + 2, Choice([(_LEGEND + "\n", colours.muted)]))
+        await self._app.pick("Keys", choices[:-1], searchable=True)
+
+    async def palette(self) -> None:
+        await self._app.pick("Commands", list(map(self._offer, COMMANDS.values())), searchable=True)
+
+    async def stores(self) -> None:
+        state, colours = self._state, self._state.colours
+        shelves = list(state.board.shelves.values())
+        facts = await self._app.work(lambda: [facts_about(state.desk, shelf) for shelf in shelves])
+        choices = []
+        for shelf, listed in zip(shelves, facts, strict=True):
+            choices.append(
+                Choice(
+                    [
+                        (one_line(shelf.store.label), colours.strong),
+                        (f"  {self._app.short_path(shelf.store.path)}", colours.muted),
+                    ],
+                    indent=2,
+                )
+            )
+            for fact in listed:
+                style = colours.warn if fact.is_warning else None
+                meter = (
+                    bar(fact.gauge.used / max(fact.gauge.limit, 1), 10, style or colours.good, colours.frame)
+                    if fact.gauge
+                    else []
+                )
+                lead = " " if meter else "! " * fact.is_warning
+                choices.append(
+                    Choice([("  ", None), *meter, (lead + excerpt(fact.text, length=600), style)], indent=4)
+                )
+            choices.append(Choice([]))
+        if problem := state.desk.meaning.vectors.problem:
+            choices += [Choice([(f"No model: {one_line(problem)}", colours.warn)]), Choice([])]
+        looked = dict.fromkeys(map(self._app.short_path, state.desk.places.looked))
+        choices.append(
+            Choice([(f"Add or hide stores in {self._app.short_path(settings_path())}", colours.muted)])
+        )
+        choices += [Choice([("\nLooked in", colours.strong)])] if looked else []
+        choices += [Choice([(f"  {path}", colours.muted)], indent=4) for path in looked]
+        await self._app.pick(counted(len(shelves), "store"), choices)
+
+    async def fix(self) -> None:
+        choices = [choice for shelf in self._state.board.shelves.values() for choice in self._remedies(shelf)]
+        if not choices:
+            raise Refused("no store needs mending")
+        await self._app.pick(
+            "Mend a store", choices, "A file that cannot be read is kept beside the mended one."
+        )
+
+    def _remedies(self, shelf: Shelf) -> list[Choice]:
+        act, name = self._state.desk.act, (f"{one_line(shelf.store.label)}: ", self._state.colours.strong)
+        remedies = [(f"repair it: {one_line(shelf.repair)}", act.repair)] if shelf.repair else []
+        if shelf.error or any(item.state == "removed" for item in shelf.items):
+            remedies.append(("put back the entries that you approved", act.rebuild))
+        return [
+            Choice([name, (words, None)], partial(self._app.act, partial(remedy, shelf)), indent=2)
+            for words, remedy in remedies
+        ]
+
+    async def theme(self) -> None:
+        async def use(name: str) -> None:
+            self._app.theme = name
+            self._app.say(f'To keep it, put theme = "{name}" in {self._app.short_path(settings_path())}')
+
+        names = sorted(self._app.available_themes, key=lambda name: (not name.startswith("memtui"), name))
+        await self._app.pick(
+            "Theme", [Choice([(name, None)], partial(use, name)) for name in names], searchable=True
+        )
+
+    async def quit(self) -> None:
+        self._app.exit()

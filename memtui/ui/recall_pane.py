@@ -1,0 +1,193 @@
+"""The preview: what the agent will be told, and what was left out."""
+
+from __future__ import annotations
+
+from textual import events
+from textual.message import Message
+
+from memtui.desk.answers import Answer, Row
+from memtui.desk.facts import cost_change
+from memtui.ui.canvas import Canvas, highlighted, padded
+from memtui.ui.hints import with_keys
+from memtui.ui.lines import Line, bar, excerpt, fit, joined, spread, width_of, wrap
+from memtui.ui.state import State
+from memtui.visible import counted, one_line
+
+DATES = {0: "", 7: "in a week", 30: "in a month"}
+_MOST_ROWS = 400
+
+
+class HitClicked(Message):
+    def __init__(self, index: int) -> None:
+        super().__init__()
+        self.index = index
+
+
+def rows_of(state: State) -> list[Row]:
+    answer = state.difference.answer if state.difference else state.answer
+    if answer is None:
+        return []
+    leaving = [row._replace(why="drops out") for row in state.difference.leaving] if state.difference else []
+    gone = {row.item[:2] for row in leaving}
+    rest = [row for row in answer.left_out[:_MOST_ROWS] if row.item[:2] not in gone]
+    return [*answer.hits[:_MOST_ROWS], *leaving, *rest]
+
+
+class RecallPane(Canvas):
+    """Its first inner line is the query. While that is typed, an input lies over it."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "answer")
+        self._top = 0
+        self._row_at: dict[int, int] = {}
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        state, colours = self.state, self.state.colours
+        answer = state.difference.answer if state.difference else state.answer
+        body = padded([self._query_line(width - 4)], width)
+        if answer is None:
+            return self.framed(body, (width, height), [("Recall", colours.strong)])
+        rows, page = rows_of(state), height - 3
+        state.hit = max(0, min(state.hit, len(rows) - 1))
+        roomy = page > 12 and len(rows) * 3 <= page + 1
+        per_row = 3 if roomy else 1
+        page = (page + per_row - 1) // per_row
+        self._top = max(0, min(self._top, state.hit), state.hit - page + 1) if state.mode == "recall" else 0
+        self._row_at = {}
+        for index in range(self._top, min(self._top + page, len(rows))):
+            for line in self._hit_lines(rows[index], index, width - 2, roomy):
+                self._row_at[len(body) + 1] = index
+                body.append(line)
+        if not rows:
+            nothing = (
+                "Nothing would be recalled for that."
+                if state.ask.query
+                else "A run starts with nothing from here."
+            )
+            body += padded([[(nothing, colours.muted)]], width)
+        foot = self._foot(answer, len(rows) - self._top - page, width - 6)
+        return self.framed(
+            body,
+            (width, height),
+            self._title(answer, width),
+            self._meter(answer, width),
+            foot,
+            state.mode == "recall",
+        )
+
+    def _query_line(self, width: int) -> Line:
+        state, colours = self.state, self.state.colours
+        if state.objection:
+            return [(f"✗ {excerpt(state.objection)}", colours.bad)]
+        query: Line = [("› ", colours.key), (one_line(state.ask.query), None)]
+        if difference := state.difference:
+            freed = difference.tokens_freed
+            tokens = (
+                f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
+                if freed
+                else "same tokens"
+            )
+            change = f" If saved: {len(difference.entering)} in, {len(difference.leaving)} out, {tokens}"
+            return spread(
+                query if state.ask.query else [("› the start of a run", colours.muted)],
+                [(change, colours.accent)],
+                width,
+            )
+        if state.ask.query or state.mode == "recall":
+            return query
+        return [
+            ("› ", colours.key),
+            *with_keys(state, "the start of a run. Press {recall} to ask a question.", colours.muted),
+        ]
+
+    def _title(self, answer: Answer, width: int) -> Line:
+        state, colours = self.state, self.state.colours
+        whose = "memtui's rules" + ", reviewed only" * state.ask.reviewed_only
+        if (
+            answer.rules == "owner"
+            and answer.stores
+            and (shelf := state.board.shelves.get(answer.stores[0].store))
+        ):
+            store = shelf.store
+            whose = (
+                f"{store.label}, by its own rules"
+                if width >= 100 and len(state.board.shelves) > 1
+                else f"{store.owner}'s rules"
+            )
+        title: Line = [("Recall", colours.strong)]
+        title += [(f" {DATES[state.days_ahead]}", colours.warn)] if state.days_ahead else []
+        return [*title, (f" · {one_line(whose)}", colours.muted)]
+
+    def _meter(self, answer: Answer, width: int) -> Line:
+        state, colours = self.state, self.state.colours
+        about = "" if state.desk.meaning.exact_tokens else "~"
+        if answer.budget is None:
+            return [(f"{about}{answer.tokens:,} tok", None), (", no budget" * (width >= 70), colours.muted)]
+        share = answer.tokens / answer.budget if answer.budget else 0.0
+        meter = bar(
+            share, 14 if width >= 100 else 6, colours.warn if share > 0.9 else colours.good, colours.frame
+        )
+        return [*meter, (f" {about}{answer.tokens:,} / {answer.budget:,} tok", None)]
+
+    def _foot(self, answer: Answer, hidden: int, width: int) -> Line:
+        state, colours = self.state, self.state.colours
+        parts: list[Line] = [
+            [(f"approximate: {one_line(reason)}", colours.warn)] for reason in answer.inexact
+        ]
+        if (
+            answer.rules == "owner"
+            and answer.stores
+            and state.answered
+            and not (state.ask.query or state.difference or state.days_ahead or state.ask.budget)
+        ):
+            shelf = state.board.shelves.get(answer.stores[0].store)
+            if change := cost_change(answer.tokens, shelf.cost_at_last_review if shelf else None):
+                parts.append([(f"{change} tok since the last review", colours.muted)])
+        parts += [[(one_line(remark), colours.muted)] for remark in answer.remarks]
+        more: Line = [(f" ↓ {hidden:,} more", colours.muted)] if hidden > 0 else []
+        line = joined(parts, (" · ", colours.muted))
+        room = width - width_of(more)
+        return [*(fit(line, room) if width_of(line) > room else line), *more]
+
+    def _hit_lines(self, row: Row, index: int, width: int, roomy: bool) -> list[Line]:
+        state, colours = self.state, self.state.colours
+        item, dim = row.item, colours.muted if row.why else None
+        entering = state.difference and any(other is row for other in state.difference.entering)
+        is_cursor = state.mode == "recall" and index == state.hit
+        sign = ("▌", colours.key) if is_cursor else ("+", colours.good) if entering else (" ", None)
+        score = "" if row.score is None else f"{row.score:.2f} "
+        figures: Line = [sign, (score, dim or colours.key), (f"{row.tokens:>3} tok ", colours.muted)]
+        notes: list[Line] = [[(f"decay {row.decay:.2f}", colours.muted)]] if row.decay < 0.995 else []
+        if row.why:
+            notes.append(
+                [
+                    (
+                        one_line(
+                            f"left out: {row.why}" if width > 70 and row.why != "drops out" else row.why
+                        ),
+                        colours.warn,
+                    )
+                ]
+            )
+        elif (now := state.board.current(item)) and now.entry is item.entry and state.board.flags(now):
+            notes.append([("! flagged", colours.bad)])
+        elif row.unreviewed:
+            notes.append([("unreviewed", colours.muted)])
+        aside = [(" ", None), *joined(notes, (" · ", colours.muted)), (" ", None)]
+        text: Line = [("◆ ", colours.accent)] if item.pinned else []
+        text.append((excerpt(row.shown_text(state.is_revealed(item)), reveal=True), dim))
+        if roomy:
+            wrapped = wrap(text, width - 3)
+            second = wrapped[1] + [(" …", dim)] * (len(wrapped) > 2) if len(wrapped) > 1 else []
+            lines = [
+                spread(figures, aside, width),
+                *(fit([("  ", None), *part], width) for part in (wrapped[0], second)),
+            ]
+        else:
+            if width_of(aside) > width // 2:
+                aside = fit(aside, width // 2)
+            lines = [spread([*figures, (" ", None), *text], aside, width)]
+        return [highlighted(line, colours.cursor) for line in lines] if is_cursor else lines
+
+    def on_click(self, event: events.Click) -> None:
+        self.post_message(HitClicked(self._row_at.get(event.y, -1)))

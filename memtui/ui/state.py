@@ -1,0 +1,183 @@
+"""What the person is looking at: the tab, the cursor, the selection and the question put to recall."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from memtui.analysis import pairs
+from memtui.analysis.masking import masked
+from memtui.desk.answers import Answer, Ask, Difference
+from memtui.desk.board import Board, Group
+from memtui.desk.desk import Desk
+from memtui.desk.shelf import Shelf
+from memtui.model import DAY
+from memtui.review.states import Item
+from memtui.ui.colours import Colours
+from memtui.ui.scene import Scene
+from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
+
+if TYPE_CHECKING:
+    from memtui.desk.operation import Outcome
+    from memtui.desk.unsaved import Unsaved
+    from memtui.ui.commands import Keymap
+
+Mode = Literal["list", "filter", "recall", "editor"]
+_WEIGHED = 50
+
+
+class Message(NamedTuple):
+    text: str
+    tone: Literal["good", "plain", "bad"] = "plain"
+    remarks: Sequence[str] = ()
+
+
+@dataclass
+class State:
+    desk: Desk
+    scene: Scene
+    keys: Keymap
+    colours: Colours
+    reveal_all: bool = False
+
+    mode: Mode = "list"
+    view: View = INBOX
+    rows: Sequence[Row] = ()
+    cursor: int = 0
+    filter: str = ""
+    order: str = next(iter(ORDERS))
+    selection: dict[Hashable, Item] = field(default_factory=dict)
+    """As each was when selected, since an approval binds to what was seen."""
+    revealed: set[str] = field(default_factory=set)
+    detail_scroll: int = 0
+    rewritten_at: float = 0.0
+    """When an agent last changed or replaced the entry under the cursor."""
+
+    ask: Ask = field(default_factory=Ask)
+    days_ahead: int = 0
+    answer: Answer | None = None
+    answered: Ask | None = None
+    difference: Difference | None = None
+    objection: str = ""
+    """Why the open edit could not be saved."""
+    hit: int = 0
+
+    message: Message | None = None
+    notices: list[str] = field(default_factory=list)
+    progress: str = "starting"
+    left_text: Unsaved | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    touched: bool = False
+    """A key has been pressed. Until then the cursor stays on top while the scan orders the inbox."""
+
+    _places: dict[str, Hashable] = field(default_factory=dict)
+    _member: tuple[Group, int] | None = None
+
+    @property
+    def board(self) -> Board:
+        return self.scene.board
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def group(self) -> Group | None:
+        return self.row if isinstance(self.row, Group) else None
+
+    @property
+    def member(self) -> int:
+        """Which entry of the group under the cursor is chosen: at first the newer, or the fullest."""
+        group = self.group
+        assert group
+        if self._member is None or key_of(self._member[0]) != key_of(group):
+            weighed = group.items[:_WEIGHED]
+            pinned = next((at for at, item in enumerate(weighed) if item.pinned), None)
+            fullest = pairs.best_to_keep([item.entry.text for item in weighed]) if pinned is None else pinned
+            self._member = group, 1 if group.why else fullest
+        return self._member[1] % len(group.items)
+
+    def choose_member(self, step: int) -> None:
+        if self.group:
+            self._member = self.group, self.member + step
+
+    @property
+    def item(self) -> Item | None:
+        if self.group:
+            return self.group.items[self.member]
+        return self.row if isinstance(self.row, Item) else None
+
+    @property
+    def targets(self) -> list[Item]:
+        """What an action applies to: the selection, or else the entry under the cursor."""
+        return list(self.selection.values()) or ([self.item] if self.item else [])
+
+    def shelf_of(self, item: Item) -> Shelf:
+        return self.board.shelves[item.store]
+
+    def is_revealed(self, item: Item) -> bool:
+        return self.reveal_all or item.entry.fingerprint in self.revealed
+
+    def shown(self, item: Item, text: str) -> str:
+        return text if self.is_revealed(item) else masked(text)
+
+    def question(self) -> Ask:
+        """The ask for the preview. Under owner rules it goes to the store of the entry in view."""
+        store = self.item.store if self.item else self.answered and self.answered.store
+        store = store if store in self.board.shelves else next(iter(self.board.shelves), None)
+        as_of = self.board.now + self.days_ahead * DAY if self.days_ahead else None
+        return replace(self.ask, store=store if self.ask.rules == "owner" else None, as_of=as_of)
+
+    def move_to(self, index: int) -> None:
+        index = max(0, min(index, len(self.rows) - 1))
+        if index != self.cursor:
+            self.cursor, self.detail_scroll, self.rewritten_at = index, 0, 0.0
+
+    def switch(self, view: View) -> None:
+        if self.row:
+            self._places[self.view.name] = key_of(self.row)
+        self.view, self.filter, self.cursor, self.detail_scroll = view, "", 0, 0
+        self.selection.clear()
+        self.list_rows(self._places.get(view.name))
+
+    def show(self, scene: Scene, by_person: bool) -> None:
+        """Take a new scene. The cursor stays on its entry, or else on the nearest that is still listed."""
+        before = self.item
+        nearby = [
+            *self.rows[self.cursor : self.cursor + 50],
+            *reversed(self.rows[max(self.cursor - 50, 0) : self.cursor]),
+        ]
+        settling = not self.touched and not self.board.findings.compared
+        self.scene = scene
+        self.selection = {key: item for key, item in self.selection.items() if scene.board.current(item)}
+        self.list_rows(*(() if settling else map(key_of, nearby)))
+        after = self.item
+        if (
+            before
+            and after
+            and (before.entry.fingerprint, before.state) != (after.entry.fingerprint, after.state)
+        ):
+            self.detail_scroll = 0
+            self.rewritten_at = 0.0 if by_person or settling else time.monotonic()
+
+    def list_rows(self, *wanted: Hashable) -> None:
+        """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
+        rows = matching(self.view.rows(self.scene), self.filter, self.board)
+        if self.view is ALL and (order := ORDERS[self.order]):
+            rows = sorted(
+                (row for row in rows if isinstance(row, Item)), key=lambda item: order(self.board, item)
+            )
+        self.rows = rows
+        self.cursor = max(0, min(self.cursor, len(rows) - 1))
+        if wanted and rows and key_of(rows[self.cursor]) != wanted[0]:
+            places = dict(zip(map(key_of, rows), range(len(rows)), strict=True))
+            self.cursor = next((places[key] for key in wanted if key in places), self.cursor)
+
+    def go_to(self, item: Item) -> None:
+        """Put the cursor on an entry, under All if this list lacks it."""
+        if not any(key_of(row) == key_of(item) for row in self.rows):
+            self.switch(INBOX if item.state == "removed" else ALL)
+        self.detail_scroll = 0
+        self.list_rows(key_of(item))

@@ -1,0 +1,32 @@
+"""What this review has done."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from memtui.ui.state import State
+from memtui.visible import counted
+
+_DONE = {
+    "approve": "approved", "edit": "edited", "merge": "merged", "supersede": "superseded", "move": "moved",
+    "pin": "pinned", "revert": "reverted", "delete": "deleted", "sweep": "deleted", "purge": "purged",
+    "redact": "redacted", "add": "added",
+}  # fmt: skip
+
+
+def tally(state: State) -> str:
+    """Such as "9 approved · 2 merged · 1 deleted · 84 tokens saved". What was undone does not count."""
+    reversers = {action.reverses: action.number for action in state.scene.history if action.reverses}
+    counts: Counter[str] = Counter()
+    saved = 0
+    for outcome in state.outcomes:
+        number, stands = outcome.number, True
+        while number in reversers:
+            number, stands = reversers[number], not stands
+        if stands and outcome.verb in _DONE:
+            counts[_DONE[outcome.verb]] += outcome.count or 1
+            saved += outcome.tokens_freed
+    parts = [f"{counts[word]:,} {word}" for word in dict.fromkeys(_DONE.values()) if counts[word]]
+    if saved > 0:
+        parts.append(f"{'' if state.desk.meaning.exact_tokens else '~'}{counted(saved, 'token')} saved")
+    return " · ".join(parts)
