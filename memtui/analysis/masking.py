@@ -22,7 +22,8 @@ def masked(text: str) -> str:
 
 
 def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if end > done:
             start = max(start, done)
@@ -65,9 +66,9 @@ def _short_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
         follows_cut = start == 0 or excerpt.endswith(("…", "..."), 0, start)
         for end in range(start + 1, min(start + _PIECE, len(excerpt) + 1)):
             piece, rest = excerpt[start:end], excerpt[end : end + 3]
-            if piece in heads and (not rest or rest.startswith(("…", "...", "\n"))):
-                yield start, end
-            elif (piece in secrets or (follows_cut and piece in tails)) and not rest[:1].isalnum():
+            if (piece in heads and (not rest or rest.startswith(("…", "...", "\n")))) or (
+                (piece in secrets or (follows_cut and piece in tails)) and not rest[:1].isalnum()
+            ):
                 yield start, end
 
 

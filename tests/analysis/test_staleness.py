@@ -50,7 +50,7 @@ def test_a_note_that_names_a_lost_file_is_marked(repository, text, name):
         "Run seed_db.py; routes are in routes/orders.ts, imported as ./routes/orders.js",
         "Docs at https://example.com/guide/setup.md and example.com/guide/setup.md",
         "Tests match tests/**/*.py, tests/test_*.py, src/{a,b}.py and src/<name>/main.py",
-        "Look at /etc/app/main.conf, ~/.config/app/main.toml, $HOME/a/b.sh, C:\\app\\run.py and ../other/a.py",
+        "Look at /etc/app/main.conf, ~/.config/app/main.toml, $HOME/a/b.sh, C:\\app\\run.py, ../b/a.py",
         "We use Node.js and/or `Next.js`, React/Vue.js, @scope/pkg/index.js and `llama.cpp`",
         "Call `res.json` and read docs.rs",
         "The bundle is dist/main.js, with reports/summary.html and keys/prod.secret.json",

@@ -71,6 +71,7 @@ def report() -> None:
     fakes = Fakes(seed=2024)
     _report_keys(fakes)
     _report_set("development", fakes)
+    _report_set("fresh", fakes)
     if SHARED.is_dir():
         _report_shared()
     else:

@@ -1,4 +1,4 @@
-"""Fake keys, built at run time from seeded randomness so that the repository holds nothing shaped like one."""
+"""Fake keys, built at run time from a seed, so that the repository holds nothing shaped like one."""
 
 import base64
 import json

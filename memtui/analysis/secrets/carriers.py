@@ -25,7 +25,7 @@ _LOGIN = (
     r"\b(?:log(?:s|ged)?[ -]?(?:in|on)s?|sign[ -]?in|cred(?:ential)?s?|account|basic auth|user(?:name)?"
     r"(?: ?(?:/|and) ?pass(?:word)?)?)\b"
     r"(?:[^\n.:=]{0,48}? (?:as|with|using|is|are)|(?: (?:for|to|on) [^\n.:=]{1,40}+)?\*{0,2} ?[:=]\*{0,2})? "
-    rf"{_USER}(?P<mark> / |/|:)"
+    rf"{_USER}(?P<mark> / |/|:|, )"
 )
 
 # The clue, and what comes just before the password.
@@ -34,9 +34,10 @@ _COMMANDS = (
     ("mariadb", rf"\bmariadb{_ARGUMENTS} (?-i:-p)(?=\S)"),
     ("sshpass", r"\bsshpass -p ?"),
     ("redis-cli", rf"\bredis-cli{_ARGUMENTS} -a "),
-    ("mongo", rf"\bmongo(?:sh|dump|restore|export|import)? (?=[-m\"'])(?:[^\n|;&]{{0,160}}? )?-p "),
+    ("mongo", r"\bmongo(?:sh|dump|restore|export|import)? (?=[-m\"'])(?:[^\n|;&]{0,160}? )?-p "),
     (" login", rf"\b(?:docker|podman|az|oc|cf|registry) login{_ARGUMENTS} -p "),
     ("sqlcmd", rf"\bsqlcmd{_ARGUMENTS} (?-i:-P) ?"),
+    ("zip ", r"\b(?:un)?zip (?-i:-P) "),
     ("curl", rf"\bcurl{_ARGUMENTS} (?:-u ?|--user[ =])[\"']?[^\s:]{{1,64}}+:"),
     ("identified ", r"\bidentified (?:with \w{1,40} )?by (?=['\"])"),
 )
@@ -111,7 +112,11 @@ def _login_pairs(text: str, lowered: str) -> Iterator[Span]:
 def _is_login_password(text: str, user: str, mark: str, value: Value) -> bool:
     if is_stand_in(value.text) or is_pointer(value.text) or "/" in value.text[:2] or user[0].isdigit():
         return False
+    if mark == "/" and "." in user and "@" not in user:
+        return False  # A host and a path.
     is_account = user in _ACCOUNTS or "@" in user
+    if mark == ", ":
+        return is_account and is_unlike_a_word(value.text) and not compiled(r"[-_.:/=]").search(value.text)
     if is_unlike_a_word(value.text):
         is_name = compiled(r"[a-z]+(?:[-_:/][a-z0-9]+)+$|[0-9a-f]{7,}$").match(value.text)
         return is_account or (len(value.text) >= 6 and not is_name and user not in TALK)

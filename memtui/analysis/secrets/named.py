@@ -17,7 +17,7 @@ Link = Literal["equals", "colon", "stated", "beside", "nearby"]
 
 _CLOSE = r"""(?:\\?["'`*\]]){0,3}+"""
 _OWNER = r"(?: \([^()\n]{1,40}\)| (?:for|of|on|to|in|at|from)(?: [^\s:=,;]{1,48}(?<!\.)){1,6}?)?"
-_ADVERB = r"(?:(?:now|still|just|currently|always|simply|literally|actually|also|set to):? ){0,2}"
+_ADVERB = r"(?:(?:now|still|just|always|also|[a-z]{3,9}ly|maybe|set to):? ){0,2}"
 _CHANGED = r"(?:(?:is|was|has been|got) )?(?:set|reset|changed|rotated|updated) to"
 _LINKS: tuple[tuple[Link, str], ...] = (
     ("equals", _CLOSE + r"(?:: ?&?\w{1,12})?[ \t]{0,24}(?::=|=>|\??=)(?!=)[ \t]{0,8}|>(?=[^<\s]{1,128}</)"),
@@ -26,7 +26,7 @@ _LINKS: tuple[tuple[Link, str], ...] = (
         _CLOSE + r"(?:\r?\n[ \t]{0,24}value)?[ \t]{0,8}[:：](?:\*\*(?= )|-(?=[^\s-]{1,64}\}))?[ \t]{0,24}",
     ),
     ("colon", r"""["'] value=(?=["'])"""),
-    ("stated", rf"{_CLOSE}{_OWNER}(?: {_CHANGED}:?| is:?| was| remains|['’]s|:| =| ->| →) {_ADVERB}"),
+    ("stated", rf"{_CLOSE}{_OWNER}(?: {_CHANGED}:?| is:?| was| remains|:| =| ->| →) {_ADVERB}|['’]s "),
     (
         "beside",
         _CLOSE
@@ -34,12 +34,19 @@ _LINKS: tuple[tuple[Link, str], ...] = (
     ),
 )
 # The name is what the sentence is about, so a value may follow at a distance.
-_HEAD_NOUN = r"[`*]{0,2}(?:[,;:.]| (?:for|of|on|to|in|at|from|that|which|we|i|you|is|was|has|got|used|[a-z]+ed)\b| [(—-]| [^\x00-\x7f]| (?:de|du|del|do|da|für|vom|para|pour) )"
+_HEAD_NOUN = (
+    r"[`*]{0,2}(?:[,;:.]| (?:for|of|on|to|in|at|from|that|which|we|i|you|is|was|has|got|[a-z]+ed)\b"
+    r"| [(-]| [^\x00-\x7f]| (?:de|du|del|do|da|für|vom|para|pour) )"
+)
 _FAR_LINK = r"(?:\b(?:is|it['’]s|now|to|use|try|ist|lautet|es|est)|[:=→—é]) "
 _ABOUT_SOMETHING_ELSE = (
     r"\b(?:commit|sha\d*|hash\w*|digest|checksum|fingerprint|id|uuid|revision|branch|public|version)\b"
 )
 _BEFORE_NAME = r"(\S{4,128}) (?:as|is|for) (?:the|its|your|our|my|a) (?:[\w-]{1,24} ){0,3}$"
+_INTRODUCTIONS = {
+    " ": r"\b(?:user(?:name)?:?|login:?|in as) [^\s,]+(?:,|,? and|,? with) (?:the )?$",
+    " to ": r"\b(?:set|reset|changed) (?:[\w-]+ ){1,3}$",
+}
 _REACH = 100
 _WHAT = {"password": "a password", "pin": "a password or PIN", "secret": "a secret value"}
 
@@ -62,8 +69,8 @@ def _candidates(text: str, lowered: str, name: Name) -> Iterator[tuple[Link, Val
         if match := compiled(pattern).match(lowered, name.end):
             if lowered.endswith("phrase", 0, name.end) and link != "beside":
                 yield link, _phrase_at(text, match.end())
-            is_flag = link == "beside" and text.startswith("--", name.start) and match[0] == " "
-            yield "stated" if is_flag else link, value_at(text, match.end())
+            is_stated = link == "beside" and _is_introduced(lowered, name, match[0])
+            yield "stated" if is_stated else link, value_at(text, match.end())
             if link == "equals":
                 return
     if name.sort in ("pin", "maybe") and lowered[name.start : name.end] != "key":
@@ -76,6 +83,14 @@ def _candidates(text: str, lowered: str, name: Name) -> Iterator[tuple[Link, Val
         yield from (("nearby", value) for value in _further_on(text, lowered, name))
 
 
+def _is_introduced(lowered: str, name: Name, gap: str) -> bool:
+    """Whether the words before a name announce its value: an option, "user bob, password", "set it to"."""
+    if gap == " " and lowered.startswith("--", name.start):
+        return True
+    lead = _INTRODUCTIONS.get(gap)
+    return bool(lead and compiled(lead).search(lowered, max(name.start - 48, 0), name.start))
+
+
 def _phrase_at(text: str, at: int) -> Value | None:
     match = compiled(r"[a-z]{2,16}(?: [a-z]{2,16}){3,7}(?=$|[\n.,;])").match(text, at)
     return Value(match[0], at, False, match.end()) if match and not values.is_talk(match[0]) else None
@@ -83,7 +98,7 @@ def _phrase_at(text: str, at: int) -> Value | None:
 
 def _further_on(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
     reach = lowered[name.end : name.end + _REACH].partition("\n")[0]
-    if stop := compiled(_ABOUT_SOMETHING_ELSE + "|password|token|secret|key").search(reach):
+    if stop := compiled(_ABOUT_SOMETHING_ELSE + "|password|pw|token|secret|key").search(reach):
         reach = reach[: stop.start()]
     for link in compiled(_FAR_LINK).finditer(reach):
         yield value_at(text, name.end + link.end())
@@ -128,7 +143,7 @@ def _fits_password(text: str, name: Name, link: Link, value: Value) -> bool:
     if values.is_talk(word) or (not value.quoted and compiled(r"[a-z]+[A-Z_]|[A-Z][a-z]+[A-Z]").match(word)):
         return False
     if value.quoted:
-        return link != "beside" or " " not in word
+        return link != "beside" or (word.isalpha() and word[1:].islower())
     is_code = link == "equals" and text[value.start - 1] == " " and not text.startswith("\n", value.after)
     return link != "beside" and not is_code and len(word) >= 4 and ends_clause(text, value)
 
@@ -144,13 +159,15 @@ def _fits_pin(text: str, name: Name, link: Link, value: Value) -> bool:
             and not values.is_hash_or_uuid(value.text)
         )
     is_code = value.text.isdigit() and 4 <= len(value.text) <= 10 and written.lower() != "pass"
-    return is_code and (link != "beside" or written == "PIN" or not name.is_identifier and len(written) > 3)
+    return is_code and (link != "beside" or written == "PIN" or (not name.is_identifier and len(written) > 3))
 
 
 def _fits_key(name: Name, link: Link, word: str) -> bool:
     is_assigned = link in ("equals", "colon")
     if len(word) < 6 or " " in word or word.startswith("pk_") or not word.isascii():
         return False
+    if compiled(r"(?:0x)?[0-9A-F]{16}$").match(word) and not name.is_identifier:
+        return False  # The id of a GPG key.
     if values.is_hash_or_uuid(word) and len(word) >= 16:
         if name.sort == "maybe":
             return (is_assigned and name.is_identifier) or (link != "nearby" and len(word) == 32)
@@ -161,6 +178,7 @@ def _fits_key(name: Name, link: Link, word: str) -> bool:
     if values.is_random(word) and not values.is_term(word):
         return len(word) >= (12 if link == "beside" else 8)
     is_made_up = values.is_unlike_a_word(word) and not compiled(
-        r"[A-Za-z]+\d?(?:[-_.:/][A-Za-z0-9]+)+$"
+        r"[A-Za-z]+(?:\d{1,3}[a-z]?)?(?:[-_.:/][A-Za-z0-9]+)+$"
     ).match(word)
-    return is_made_up and link != "beside"
+    is_type = compiled(r"(?:[A-Z][a-z]+){2}$").search(word)
+    return is_made_up and not is_type and link != "beside"

@@ -19,8 +19,8 @@ _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passwort", "kennwort",
 _SORTS: dict[str, Sort] = {
     **dict.fromkeys(words("pass pwd pw psk passe contraseña contrasena senha sshpass dbpass"), "password"),
     **dict.fromkeys(words("pin passcode pincode"), "pin"),
-    **dict.fromkeys(words("apikey secretkey accesskey privatekey authkey appkey pat"), "token"),
-    **dict.fromkeys(words("key auth authorization credential credentials creds cookie"), "maybe"),
+    **dict.fromkeys(words("apikey secretkey accesskey privatekey authkey appkey"), "token"),
+    **dict.fromkeys(words("key auth authorization credential credentials creds cookie pat"), "maybe"),
 }
 _LONGEST = 48
 
@@ -59,15 +59,19 @@ def _name(text: str, start: int, end: int) -> Name | None:
             break
     else:
         return None
-    if not ABOUT.isdisjoint(parts[index + 1 :]) or written in ("PWD", "PASS", "1Password", "1password"):
+    if not ABOUT.isdisjoint(parts[index + 1 :]) or written.lower() == "1password":
         return None
+    if written == "PASS" and not text.startswith("=", end):
+        return None  # A test's result.
     is_identifier = len(parts) > 1 or written.isupper() or written.startswith("--")
     lead = parts[index - 1] if index else "" if is_identifier else _word_before(text, start)
     if parts[index] == "key" and lead in KEY_KINDS:
         sort = "token"
+    elif parts[index] == "key" and lead in ("wifi", "wi-fi", "wpa"):
+        sort = "password"
     elif lead in NOT_SECRET and (sort in ("token", "maybe") or lead in ("existing", "hashed", "encrypted")):
         return None
-    elif parts[index] == "pass" and not (written.isupper() or "_" in written):
+    elif parts[index] == "pass" and not (written.isupper() or written.endswith("_pass")):
         sort = (
             "maybe" if is_identifier and not written.startswith("--") else "pin"
         )  # Mostly the verb, or a round.

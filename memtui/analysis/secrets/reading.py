@@ -10,8 +10,8 @@ _QUOTED = (
     r"""\\"([^"\\\n]{1,128})\\"|"((?:[^"\\\n]|\\.){1,128}+)"|'([^'\n]{1,128}+)'|`([^`\n]{1,128}+)`"""
     r"|\*\*([^*\s]{1,128}+)\*\*|[“‘«「]([^”’»」\n]{1,128}+)[”’»」]"
 )
-# Ends at a space, a quote, Chinese, Japanese or Korean text, a closing tag, or the next `;name=` or `&name=`.
-_BARE_CHARACTER = r"""(?:(?![;&,][A-Za-z_ ]{3,24}+=|</|\\n)[^\s"'`\u3000-\ud7af\uff00-\uffef])"""
+# Ends at a space, a quote, East Asian text, a closing tag, a link, or the next `;name=` or `&name=`.
+_BARE_CHARACTER = r"""(?:(?![;&,][A-Za-z_ ]{3,24}+=|</|\\n|\)?\]\()[^\s"'`\u3000-\ud7af\uff00-\uffef])"""
 _LONG = 128
 
 
@@ -55,5 +55,5 @@ def _trimmed(bare: str) -> str:
 
 
 def ends_clause(text: str, value: Value) -> bool:
-    ending = r"[ \t]{0,8}(?:$|[\r\n,;)}|#(]|[.!](?:\s|$)|[-–—] |(?:and|but|for|on|until|now|if|since)\b)"
+    ending = r"[ \t]{0,8}(?:$|[\r\n,;)}|#(`]|[.!](?:\s|$)|[-–—] |(?:and|but|for|on|until|now|if|since)\b)"
     return bool(compiled(ending).match(text, value.after))

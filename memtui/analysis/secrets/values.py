@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 from memtui.analysis.secrets.spans import compiled
-from memtui.analysis.secrets.vocabulary import STAND_IN_PARTS, STAND_INS, TALK, TALK_ENDINGS
+from memtui.analysis.secrets.vocabulary import STAND_IN_LEADS, STAND_IN_PARTS, STAND_INS, TALK, TALK_ENDINGS
 
 _FILLER = r"•|\*{3}|\.{3}|…|[xX]{5}|0{12}|EXAMPLE|[Ee]xample|(?i:redacted|placeholder|your[_-])"
 _TEMPLATE = (
-    r"\$[{(]|\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d)$|\{\{|#\{|<%|%\(|%\w+%$|%[sv]$"
-    r"|<[\w .:/|-]+>?$|\{[\w .:\[\]'\"]*\}?$|\[[\w .-]*\]?$|\([a-z ]*\)?$|:[a-z_]+$|__\w+__$|![A-Za-z]+$|\?+$"
-    r"|\$2[aby]\$|\$argon2|\$[156y]\$|pbkdf2[_:]|ENC[\[(]|sha\d+[:-]|SHA256:"
+    r"\$[{(]|\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d)$"
+    r"|\{\{|#\{|<%|%\(|%\w+%$|%[sv]$"
+    r"|<[\w .:/|-]+>?$|\{[\w .:\[\]'\"]*\}?$|\[[\w .-]*\]?$|\([a-z ]*\)?$|:[a-z_]+$|__\w+__$"
+    r"|![A-Za-z]+$|\?+$|\$2[aby]\$|\$argon2|\$[156y]\$|pbkdf2[_:]|ENC[\[(]|sha\d+[:-]|SHA256:"
 )
 _POINTER = (
     r"[a-z][a-z0-9+]*://|(?:arn|vault|env|ssm|file|secretsmanager|keychain):|(?:~|\.\.?)[/\\]|[A-Z]:\\|--[a-z]"
     r"|/?(?:[a-z0-9_.-]+/)+[A-Za-z0-9_.-]*$|/[a-z]+(?:/|$)|/(?:Users|Library)/"
     r"|[\w-]+\.(?:env|json|ya?ml|txt|md|pem|key|toml|ini|cfg|conf|py|[jt]sx?|go|rb|rs|sh|kdbx|p12)(?::\d+)?$"
     r"|\.[a-z.]+$|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$|[\w.+-]+@[a-z0-9-]+(?:\.[a-z]{2,})+$"
+    r"|[a-z]+\d?\.[a-z_]{5,}$|(?:\w+[._])?[A-Z]?[a-z_]{3,}(?:[A-Z_.][a-z]+)*\([A-Za-z_({\[*]"
     r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]{2,}\d{0,2})+!?$"
-    r"|(?:[a-z_]+\d{0,2}|[A-Za-z_]?[a-z_]+(?:[A-Z][a-z]+)*)(?:(?:\.|::)\w+)*[(\[<](?:$|[\w$., ]*[)\]>]|[a-z_.]+$)"
+    r"|(?:[a-z_]+\d{0,2}|[A-Za-z_]?[a-z_]+(?:[A-Z][a-z]+)*)(?:(?:\.|::)\w+)*[(\[<](?:$|[\w$., ]*[)\]>]"
+    r"|[a-z_.]+$)"
 )
 _TERM = (
-    r"(?i:(?:1password|argon2(?:id|i|d)?|pbkdf2|sha-?\d+|md5|aes-?\d+|base\d\d|utf-?\d+|oauth-?2?|[hre]s\d{3}"
+    r"(?i:(?:1password|argon2(?:id|i|d)?|pbkdf2|sha-?\d+|md5|aes-?\d+|base\d\d|utf-?\d+|oauth[-\d.]*|[hre]s\d{3}"
     r"|ed25519|rsa-?\d+|x\.?509|pkcs#?\d+|[2m]fa|fido2|wpa\d|auth0|k8s|s3|ec2|ipv\d|tls[\d.]*|uuid-?v?\d)"
-    r"(?:[-/'’].*)?|v?\d+(?:\.\d+)+|v\d+|\d{4}-\d\d-\d\d.*|#\d+|\d+[-–]\d+|\d+\+"
+    r"(?:[-/'’].*)?|[a-z@]*\d+(?:\.\d+)+|v\d+|\d{4}-\d\d-\d\d.*|#\d+|\d+[-–]\d+|\d+\+"
     r"|\d+\+?-?(?:[smhd]|ms|min|[kmg]b?|st|nd|rd|th|(?:bit|byte|char|character|digit|day|hour|minute)s?))"
     r"|[A-Z]{2,8}-\d{1,5}"
 )
@@ -43,12 +46,9 @@ def is_stand_in(value: str) -> bool:
     parts = compiled(r"[-_ .]").split(lowered)
     if not STAND_IN_PARTS.isdisjoint(parts) and not is_random(value):
         return True
-    if len(parts) > 1 and all(part in STAND_INS or part in _STAND_IN_LEADS for part in parts):
+    if len(parts) > 1 and all(part in STAND_INS or part in STAND_IN_LEADS for part in parts):
         return True
     return bool(compiled(_TEMPLATE).match(value, 0, _JUDGED))
-
-
-_STAND_IN_LEADS = ("my", "the", "a", "some", "api", "db", "change", "me", "new", "old", "access", "test")
 
 
 def is_pointer(value: str) -> bool:
@@ -72,7 +72,7 @@ def is_random(value: str) -> bool:
     in_words = sum(len(piece) for piece in pieces if _is_sayable(piece))
     letters = sum(len(piece) for piece in pieces if not piece.isdigit())
     joints = len(pieces) - len(compiled(r"[A-Za-z0-9]+").findall(value))
-    return joints >= 2 and (in_words < 0.7 * letters or joints >= min(max(5, len(value) / 4), 9))
+    return joints >= 3 and (in_words < 0.7 * letters or joints >= min(max(5, len(value) / 4), 9))
 
 
 def _is_sayable(piece: str) -> bool:

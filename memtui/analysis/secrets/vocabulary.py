@@ -11,6 +11,9 @@ STAND_INS = words(
 )
 """Whole values that stand for a secret."""
 
+STAND_IN_LEADS = words("my the a some api db change me new old access test client auth")
+"""With those, they make longer ones: `my-api-key`."""
+
 STAND_IN_PARTS = words(
     """your yours here example sample dummy fake placeholder redacted replace replaceme changeme insert
     paste todo xxx hidden masked removed"""
@@ -37,7 +40,7 @@ TALK = words(
     expires rotates changes lives comes needs works fails login reuse policy rules strength length
     varchar char boolean number integer object secretstr whatsoever something nothing anything
     trivial insufficient sufficient compliant consistent constant problematic tricky flaky slow fast
-    later next last first separate specific generic ephemeral transient opaque live test later"""
+    later next last first separate specific generic ephemeral transient opaque live test entropy"""
 )
 """Words that describe a password far more often than they are one."""
 
@@ -62,7 +65,8 @@ ABOUT = words(
     expiry expires expiration lifetime timeout age count limit budget usage header prefix suffix format
     pattern regex policy field column label hint prompt placeholder hash hashed digest sha checksum
     fingerprint algorithm alg method mode provider source store manager command cmd reset rotation version
-    required enabled address contract authentication encoder hasher template selector message error"""
+    required enabled address
+    contract authentication encoder hasher template selector message error confirmation"""
 )
 """After the name of a secret, these say that the value is about it: `PASSWORD_FILE`."""
 

@@ -30,10 +30,12 @@ _DATES = tuple(
 )
 _CLUES = ("til", "due", "deadline", "expir", "by ", "before ", "thr", "later than", "end", "off", "valid")
 _CUE = re.compile(
-    r"\b(?:(?P<firm>until|till?|no later than|valid (?:to|through|thru)|expires?|expiry(?: date)?|ends|due(?: date)?"
-    r"|(?:deadline|cut-?off)(?: (?:for|of|on)(?: [\w-]{1,24}){1,5}?)?)|by|before|through|thru)"
-    r"(?:[ :*`(,=]{1,4}(?:is|of|on|by|at|in|the|end|eod|cob|noon|midnight|least|about|around|now|mid|early|late|after"
-    r"|moved to|extended to|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b){0,6}"
+    r"\b(?:(?P<firm>until|till?|no later than|valid (?:to|through|thru)|expires?|expiry(?: date)?"
+    r"|ends|due(?: date)?|(?:deadline|cut-?off)(?: (?:for|of|on)(?: [\w-]{1,24}){1,5}?)?)"
+    r"|by|before|through|thru)"
+    r"(?:[ :*`(,=]{1,4}(?:is|of|on|by|at|in|the|end|eod|cob|noon|midnight|least|about|around|now"
+    r"|mid|early|late|after|moved to|extended to"
+    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b){0,6}"
     rf"[ :*`(,=-]{{1,4}}(?=\d|q[1-4]|{_MONTH})"
 )
 _PAST = re.compile(
@@ -96,7 +98,7 @@ def _day_of(seconds: float | None) -> date | None:
 
 
 def _last_day(parts: dict[str, str | None], noted: date | None) -> date | None:
-    """The latest day that the words can mean. With no year, the first such day from about when it was noted."""
+    """The latest day that the words can mean. With no year, the first from about when it was noted."""
     named = parts.get("month") or str(3 * int(parts.get("quarter") or 0))
     month = int(named) if named.isdigit() else _MONTHS.index(named[:3]) + 1
     day = int(number) if (number := parts.get("day")) else None

@@ -22,10 +22,11 @@ _OPENERS = " \t\n\r`\"'(“‘,;|"
 _LONGEST = 200
 
 _NOT_A_FILE = re.compile(
-    r"(?:^|/)(?:node|next|nuxt|vue|react|express|nest|three|d3|chart|ember|angular|alpine|moment|day|p5|pdf"
-    r"|highlight|video|discord|ethers|web3|auth|solid|transformers)\.(?:js|py)(?:/|$)"
+    r"(?:^|/)(?:node|next|nuxt|vue|react|express|nest|three|d3|chart|ember|angular|alpine|moment|day|p5"
+    r"|pdf|highlight|video|discord|ethers|web3|auth|solid|transformers)\.(?:js|py)(?:/|$)"
     r"|^(?:docs\.rs|bun\.sh|esm\.sh|llama\.cpp|whisper\.cpp)$"
-    r"|^[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|example|test|local|internal)/|\.\w{1,4}/.*\.\w+$(?<!\.conf)(?<!\.sh)"
+    r"|^[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|example|test|local|internal)/"
+    r"|\w\.(?:py|[jt]sx?|md|json|ya?ml)/"  # Alternatives: "a.py/b.py".
     r"|(?:^|[/_.-])(?:foo|bar|baz|xxx+|yyyy|nnn+|your|path/to|my_?file|filename|name)(?:[/_.-]|$)"
     r"|^(?:memory|claude|agents|gemini|skill|user|soul)(?:\.local)?\.md$",
     re.IGNORECASE,
@@ -34,12 +35,13 @@ _INTRODUCED = re.compile(r"\b(?:see|in|run|edit|read|from|file|script|module|upd
 # The note does not claim that the file is here now.
 _NO_CLAIM = re.compile(
     r"\b(?:remov|delet|renam|creat|generat|deprecat|scaffold|propos|migrated|replaced|dropped|retired)"
-    r"|\b(?:gone|no longer|used to|formerly|previously|once|was|were|old|legacy|obsolete|instead of|rather than"
-    r"|will|would|todo|plan(?:ned)? to|not yet|if|unless|optional(?:ly)?|e\.g|for example|such as|named|called"
-    r"|(?:not|n't|never) (?:exist|have|commit|add|use|make|write|want|need)|there is no|there's no"
+    r"|\b(?:gone|no longer|used to|formerly|previously|once|was|were|old|obsolete|instead of|rather than"
+    r"|will|would|todo|plan(?:ned)? to|not yet|if present|exists|optional(?:ly)?"
+    r"|e\.g|for example|such as|named|called"
+    r"|(?:not|\w+n't|never) (?:exist|have|commit|add|use|make|write|want|need)|there is no|there's no"
     r"|git-?ignored?|untracked|writes|written|outputs?|produces|emits|saved? (?:to|as)"
     r"|upstream|(?:other|another|separate|sibling|their) (?:repo|project)\w*|in the [\w-]+ repo\w*|branch"
-    r"|on the (?:server|host|box|vm)|in the (?:container|image|bucket))\b|n't (?:exist|have|commit|add|use|make)"
+    r"|on the (?:server|host|box|vm)|in the (?:container|image|bucket))\b"
 )
 _JUST_BEFORE = re.compile(
     r"\b(?:no|not|add|new|write|make|like|avoid|without|moved?)(?: an?| the| file)* \W{0,2}$"
@@ -53,7 +55,12 @@ def missing_files(text: str, is_gone: Callable[[str], bool]) -> Iterator[Note]:
     for ending in _ENDING.finditer(text):
         start, end = _start_of_word(text, ending.start()), ending.end()
         name = text[start:end]
-        if name not in reported and _is_claimed(text, start, end) and is_gone(name):
+        if (
+            name not in reported
+            and _is_file(text, start, end)
+            and is_gone(name)
+            and _is_claimed(text, start, end)
+        ):
             reported.add(name)
             yield Note("missing-file", f"names {name}, which is not in the repository", start, end)
 
@@ -64,15 +71,17 @@ def _start_of_word(text: str, at: int) -> int:
     return start + 2 if text.startswith("**", start) else start
 
 
-def _is_claimed(text: str, start: int, end: int) -> bool:
+def _is_file(text: str, start: int, end: int) -> bool:
     name = text[start:end]
     if len(name) >= _LONGEST or not _PATH.fullmatch(name) or _NOT_A_FILE.search(name):
         return False
     if text.endswith("](", 0, start) and name.endswith(".md") and not name.startswith("doc"):
         return False  # An index links to the store's own pages.
+    return "/" in name or _is_bare_file(name, sentence_around(text, start, start)[0])
+
+
+def _is_claimed(text: str, start: int, end: int) -> bool:
     before, after = sentence_around(text, start, end)
-    if "/" not in name and not _is_bare_file(name, before):
-        return False
     if _NEW_HOME.search(before):
         return True
     return not (
@@ -88,4 +97,4 @@ def _is_bare_file(name: str, before: str) -> bool:
         return stem.isupper()  # Others are mostly pages of the memory itself.
     if ending == "js" and not before.endswith("`"):
         return False  # Libraries are named like this.
-    return before.endswith("`") or "_" in stem or "-" in stem or bool(_INTRODUCED.search(before))
+    return before.endswith("`") or "_" in stem or "-" in stem or bool(_INTRODUCED.search(before[-8:]))
