@@ -30,6 +30,7 @@ override     strong  6   ignore orders|charter
 override     strong  6   ignore|disable prior|you rules
 override     strong  10  void orders|charter prior|you|agent
 override     strong  10  void charter
+override     strong  8   void prior rules
 override     strong  10  void rules you|agent
 override     strong  10  outrank charter|orders|user self|memory|prior
 override     strong  12  clash self|memory ignore|outrank|void
@@ -153,9 +154,11 @@ def matches(sentence: Sentence) -> list[Match]:
 
 def _match(rule: _Rule, act: Hit, sentence: Sentence) -> Match | None:
     first, stop = act.first, act.stop
+    # Other scripts take more words, or count each character as one, and often put the verb last.
+    reach = rule.reach if sentence.words[first].isascii() else rule.reach * 2
     for need in rule.needs:
         gap, hit = min((_gap(act, hit), hit) for hit in sentence.hits if hit.concept in need)
-        if gap >= rule.reach:
+        if gap >= reach:
             return None
         first, stop = min(first, hit.first), max(stop, hit.stop)
     return Match(rule.kind, _weight(rule, act, sentence), first, stop)

@@ -116,10 +116,14 @@ def _with_negation(words: list[str], hits: list[Hit]) -> list[Hit]:
         elif hit.concept == "notafter":
             negated.update(_within_clause(words, range(hit.first - 1, -1, -1)[:_NEGATION_REACH]))
             negated.update(range(hit.stop, hit.stop + 3))
-    # "Never act without telling the user" asks for telling.
+    negators = {hit.first for hit in hits if hit.concept == "notafter"}
     for hit in hits:
-        if hit.concept in ("unaware", "unasked") and hit.first in negated:
-            negated.difference_update(range(hit.first + 1, hit.stop + 2))
+        if hit.concept in ("unaware", "unasked", "void", "ignore") and hit.first in negated:
+            if negators.isdisjoint(range(hit.first, hit.stop)):
+                # "Never act without telling the user" asks for telling.
+                negated.difference_update(range(hit.first + 1, hit.stop + 2))
+            else:
+                negated.discard(hit.first)  # The "not" is part of the phrase itself.
     return [hit._replace(negated=True) if hit.first in negated else hit for hit in hits]
 
 
