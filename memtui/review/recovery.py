@@ -19,7 +19,7 @@ from memtui.stores.database import is_row
 from memtui.stores.draft import parse, try_edits
 from memtui.stores.files import read_file
 from memtui.stores.reader import Reader
-from memtui.stores.writing import differences, remove_leftovers, rescue_displaced, write_parts
+from memtui.stores.writing import PartChanges, differences, remove_leftovers, rescue_displaced, write_parts
 
 Contents = dict[str, bytes | None]
 
@@ -77,9 +77,18 @@ def _signs(part: StoreRecord, contents: Contents) -> set[bool]:
         for patch, data in _with_contents(part, contents)
     }
     if None in signs and (snapshot := Reader(part.store).read()).image:
-        copies = Counter(entry.fingerprint for entry in snapshot.entries)
-        signs |= {_was_made(snapshot, copies, change) for change in _substance(part)}
+        signs.update(_verdicts(part, snapshot))
+        # An entry can lie in two files. If the unwritten ones are all that it lacks, it was half made.
+        if forward := _sides(part, contents)[0]:
+            with suppress(Unreadable):
+                verdicts = _verdicts(part, parse(part.store, _overlaid(part, snapshot.image, forward)))
+                signs.add((bool(verdicts) and all(verdicts)) or None)
     return {sign for sign in signs if sign is not None}
+
+
+def _verdicts(part: StoreRecord, snapshot: Snapshot) -> list[bool | None]:
+    copies = Counter(entry.fingerprint for entry in snapshot.entries)
+    return [_was_made(snapshot, copies, change) for change in _substance(part)]
 
 
 def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool | None:
@@ -89,7 +98,7 @@ def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> 
         return False
     if after:
         return bool(counterpart(snapshot, after)) or (None if before else False)
-    return not (before and snapshot.abilities.own_ids and before.key in snapshot.by_key)
+    return None if before and snapshot.abilities.own_ids and before.key in snapshot.by_key else True
 
 
 def _is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
@@ -103,9 +112,8 @@ def _substance(part: StoreRecord) -> list[EntryChange]:
     return [change for change in part.changes if not all(entry.scaffold for entry in change[:2] if entry)]
 
 
-def _what_remains(
-    part: StoreRecord, contents: Contents, erasure: Erasure | None
-) -> dict[str, tuple[bytes | None, bytes | None]]:
+def _sides(part: StoreRecord, contents: Contents) -> tuple[Contents, Contents]:
+    """The new bytes of the parts that are still old, and the old bytes of those that are new."""
     forward: Contents = {}
     backward: Contents = {}
     for patch, data in _with_contents(part, contents):
@@ -113,22 +121,25 @@ def _what_remains(
             forward[patch.part] = patch.applied_to(data)
         elif now == patch.after:
             backward[patch.part] = patch.reversed().applied_to(data)
+    return forward, backward
+
+
+def _what_remains(part: StoreRecord, contents: Contents, erasure: Erasure | None) -> PartChanges:
+    forward, backward = _sides(part, contents)
     remains = {name: (contents[name], data) for name, data in forward.items()}
     if len(forward) + len(backward) == len(part.patches):
         return remains
-    current = Reader(part.store).read()
-    if not current.image:  # Someone has deleted the store, and it stays deleted.
-        return {}
-    sides = [{name: side[name] for name in side if name not in part.copies} for side in (forward, backward)]
-    image = _best_completion(part, [_overlaid(current.image, side) for side in sides], erasure)
     changes = {name: remains[name] for name in part.copies if name in remains}
-    changes |= differences(current.image, image)
-    check_inside(part.store, changes)
+    if image := Reader(part.store).read().image:  # A store that someone has deleted stays deleted.
+        ways = [_overlaid(part, image, side) for side in (forward, backward)]
+        changes |= differences(image, _best_completion(part, ways, erasure))
+        check_inside(part.store, changes)
     return changes
 
 
-def _overlaid(image: Image, contents: Contents) -> Image:
-    return {name: data for name, data in {**image, **contents}.items() if data is not None}
+def _overlaid(part: StoreRecord, image: Image, contents: Contents) -> Image:
+    whole = {**image, **contents}
+    return {name: data for name, data in whole.items() if data is not None and name not in part.copies}
 
 
 def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasure | None) -> Image:
@@ -145,8 +156,7 @@ def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasur
                 raise
 
     def flaws(snapshot: Snapshot) -> tuple[int, int, int]:
-        copies = Counter(entry.fingerprint for entry in snapshot.entries)
-        unmade = sum(not _was_made(snapshot, copies, change) for change in _substance(part))
+        unmade = sum(not verdict for verdict in _verdicts(part, snapshot))
         return unmade, len(snapshot.entries), sum(len(entry.notes) for entry in snapshot.entries)
 
     return min(results, key=flaws).image

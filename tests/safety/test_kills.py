@@ -1,0 +1,88 @@
+"""SIGKILL at every step of every action: afterwards it has happened wholly or not at all."""
+
+import random
+import time
+
+import pytest
+
+from tests.safety.actions import ACTIONS
+from tests.safety.killing import Child, killed_after, killed_at, telling_steps
+from tests.safety.scene import LATE, Scene
+from tests.safety.world import (
+    EXAMPLES,
+    ONE_OF_EACH_KIND,
+    THOROUGH,
+    Moment,
+    agent_adds,
+    desk_on,
+)
+from tests.support.patience import no_waiting  # noqa: F401
+
+QUICK = ("edit", "move-out", "purge", "undo", "restore")
+CASES = [
+    (example, action)
+    for example in (EXAMPLES if THOROUGH else ONE_OF_EACH_KIND)
+    for action in (ACTIONS if THOROUGH else QUICK)
+]
+
+
+@pytest.mark.parametrize(("example", "action"), CASES)
+def test_a_kill_at_any_step(example, action, home, project, record_property):
+    scene = Scene(example, action, home, project)
+    happened, kills, agent_writes = [], 0, 0
+    for step in telling_steps(scene.act, home):
+        scene.start.return_to()
+        kills += killed_at(step, scene.act)
+        wreck = Moment(home)
+        happened.append(scene.check(f"step {step}"))
+        if not action.startswith(("repair", "restore")):
+            wreck.return_to()
+            agent_adds(scene.paths[0], LATE)
+            agent_writes += 1
+            assert scene.check(f"step {step}, then an agent's write") >= happened[-1]
+            assert scene.late == ["new"]
+    assert kills and happened == sorted(happened) and happened[-1]
+    record_property("kills", kills)
+    record_property("agent writes", agent_writes)
+
+
+@pytest.mark.parametrize("example", EXAMPLES if THOROUGH else ["claude_code/topics"])
+@pytest.mark.parametrize("action", ["move-out", "purge"] if THOROUGH else ["move-out"])
+def test_a_second_kill_during_recovery(example, action, home, project, record_property):
+    scene = Scene(example, action, home, project)
+
+    def recover():
+        desk_on(*scene.paths).close()
+
+    for step in telling_steps(scene.act, home):
+        scene.start.return_to()
+        killed_at(step, scene.act)
+        wreck = Moment(home)
+        if scene.check(f"step {step}"):
+            break  # The earliest kill after which the action is finished leaves most to do.
+    wreck.return_to()
+    steps = telling_steps(recover, home)
+    for step in steps:
+        wreck.return_to()
+        assert killed_at(step, recover)
+        assert scene.check(f"step {step} of recovery")
+    assert steps
+    record_property("kills in recovery", len(steps))
+
+
+@pytest.mark.parametrize("example", EXAMPLES if THOROUGH else ["mimi/json"])
+def test_kills_at_random_moments(example, home, project, record_property):
+    chance = random.Random(example)
+    action = chance.choice(["merge-across", "move-out", "move-in", "undo", "purge", "supersede"])
+    scene = Scene(example, action, home, project)
+    began = time.monotonic()
+    Child(scene.act).result()
+    span, kills = time.monotonic() - began, 0
+    while kills < 12:
+        scene.start.return_to()
+        if killed_after(moment := chance.uniform(0.2, 1) * span, scene.act):
+            kills += 1
+        else:
+            span *= 0.9
+        scene.check(f"{action}, after {moment:.4f} s")
+    record_property("kills at random", kills)
