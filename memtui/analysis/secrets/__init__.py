@@ -8,7 +8,7 @@ from functools import cache
 from memtui.analysis.secrets.spans import Finder, Span, compiled
 from memtui.model import Finding
 
-VERSION = "1"
+VERSION = "2"
 """Raise it with every change of the rules, so that cached findings are made again."""
 
 _NAME_CLUES = (

@@ -124,5 +124,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if clue in text:
             for match in compiled(pattern).finditer(text):
                 body = match[1][prefix_length:]
-                if is_random(body) and not is_filler(body):
+                # By chance a key can read like words. A long prefix before one unbroken run is proof enough.
+                unbroken = prefix_length >= 4 and len(body) >= 16 and body.isalnum()
+                if (unbroken or is_random(body)) and not is_filler(body):
                     yield Span(*match.span(1), what)
