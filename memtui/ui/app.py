@@ -62,9 +62,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.state = State(desk, opening_scene(desk), keys, self._colours(), reveal)
         self.state.list_rows()
         self.state.notices = desk.take_notices()
-        self._left_file: Path | None = None
         if left := unsaved.abandoned(self.state.board.shelves):
-            self._left_file, self.state.left_text = left
+            self.state.left_file, self.state.left_text = left
         self.faults: list[Exception] = []
         self.main = MainScreen(self.state)
         self.previewing, self.typing = Previewing(self), TypingIn(self)
@@ -258,6 +257,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
             state.outcomes.append(outcome)
             if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
                 summary += state.keys.fill(" ({undo} undoes)")
+        if outcome.verb in ("redact", "purge") and not state.left_file:
+            state.left_text = None
         if outcome.verb == "add" and outcome.items:
             state.go_to(outcome.items[0])
         self.say(
@@ -319,9 +320,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
             return program()
 
     def drop_left_text(self) -> None:
-        if self._left_file:
-            unsaved.discard_unsaved(self._left_file)
-        self.state.left_text = self._left_file = None
+        if self.state.left_file:
+            unsaved.discard_unsaved(self.state.left_file)
+        self.state.left_text = self.state.left_file = None
 
     async def on_command_clicked(self, message: CommandClicked) -> None:
         await self._clicked(message, partial(self.run_command, message.name))

@@ -72,20 +72,20 @@ class Canvas(Widget):
 
         def edge(start: str, left: Sequence[Piece], right: Sequence[Piece], end: str) -> Line:
             right = [(" ", None), *right, (" ", None)] if right else []
-            room = width - 4 - width_of(right)
+            room = width - 6 - width_of(right)
             left = (
                 [(" ", None), *(fit(left, room) if width_of(left) > room else left), (" ", None)]
                 if left
                 else []
             )
-            return [(start, style), *spread(left, right, width - 2, "─", style), (end, style)]
+            return [(start, style), *spread(left, right, width - 4, "─", style), (end, style)]
 
         rows = [*body[: height - 2], *[blank] * (height - 2 - len(body))]
         side = ("│", style)
         return [
-            edge("╭", title, corner, "╮"),
+            edge("╭─", title, corner, "─╮"),
             *([side, *row, side] for row in rows),
-            edge("╰", (), foot, "╯"),
+            edge("╰─", (), foot, "─╯"),
         ]
 
 

@@ -13,7 +13,7 @@ from memtui.desk.desk import short_id
 from memtui.desk.facts import troubles_of
 from memtui.ui.canvas import Canvas
 from memtui.ui.hints import hints, with_keys
-from memtui.ui.lines import Line, ago, excerpt, fit, joined, spread, width_of, wrap
+from memtui.ui.lines import Line, ago, excerpt, joined, spread, width_of, wrap
 from memtui.ui.state import State
 from memtui.ui.views import CONFLICTS, DUPLICATES, FADING, FLAGGED, HISTORY, VIEWS, View
 from memtui.visible import counted, one_line
@@ -142,8 +142,8 @@ def _banners(state: State) -> Iterator[Line]:
             (excerpt(notice, length=400), colours.warn),
             *with_keys(state, "  {clear} hides this", colours.muted),
         ]
-    if state.left_text and state.mode != "editor":
-        text = excerpt(state.left_text.text[-40:])
+    if state.left_text and state.left_file and state.mode != "editor":
+        text = excerpt(state.left_text.text[-24:])
         yield [
             (f"Unsaved text: “…{text}”", colours.warn),
             *with_keys(state, "  {resume} reopens it, {clear} drops it"),
@@ -190,8 +190,8 @@ class Footer(_Buttons):
         room = width - width_of(tail)
         parts: list[tuple[Line, str]] = []
         for key, label, command in hints(state):
-            if key and (size := cell_len(key + label) + 3) <= room + 1:
+            if key and (size := cell_len(key + label) + 3) <= room:
                 parts.append(([(f" {key}", colours.key), (f" {label} ", colours.muted)], command))
                 room -= size
         line = self.lay_out([*parts, ([(" " * room, None)], ""), (tail, "help")])
-        return [fit(line, width) if room >= 0 else spread(line[: -len(tail) or None], tail, width)]
+        return [line]

@@ -174,7 +174,9 @@ class Editing:
         assert self._open
         composition, editor = self._open
         if self._is_touched():
+            self._app.drop_left_text()
             self._state.left_text = composition.unsaved(editor.area.text, editor.values)
+            self._app.say(self._state.keys.fill("Not saved. {resume} reopens your text."))
         await self._close()
 
     async def _close(self) -> None:

@@ -14,24 +14,15 @@ from memtui.model import Entry, Finding
 from memtui.review.states import Item
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, bar, excerpt, joined, marked, wrap
-from memtui.ui.state import State
+from memtui.ui.state import SHOWN_CHARACTERS, State
 from memtui.visible import counted, one_line
 
-SHOWN_CHARACTERS = 20_000
 _MOST_FLAGS = 8
 
 
 def entry_title(state: State, item: Item) -> Line:
-    entry, colours = item.entry, state.colours
-    facts = [
-        excerpt(entry.type),
-        excerpt(entry.agent),
-        ago(state.board.now - entry.time) if entry.time else "",
-    ]
-    return [
-        (one_line(short_id(item.id)), colours.strong),
-        *((f" · {fact}", colours.muted) for fact in facts if fact),
-    ]
+    name: Line = [(one_line(short_id(item.id)), state.colours.strong)]
+    return name + [(f" · {excerpt(item.entry.type)}", state.colours.muted)] * bool(item.entry.type)
 
 
 def entry_lines(state: State, item: Item, width: int) -> list[Line]:
@@ -81,9 +72,8 @@ def _flag_lines(state: State, item: Item, flags: Sequence[Finding]) -> Iterator[
             (f"! {flag.kind.replace('-', ' ')}: ", colours.bad + colours.strong),
             (excerpt(why + place), colours.bad),
         ]
-        if flag.field == "text" and flag.start >= SHOWN_CHARACTERS:
-            words = state.shown(item, item.entry.text)[flag.start : flag.end]
-            line.append((f" “{excerpt(words, reveal=True)}”", colours.alarm))
+        if flag.field == "text" and flag.start >= SHOWN_CHARACTERS and flag.kind != "secret":
+            line.append((f" “{excerpt(item.entry.text[flag.start : flag.end])}”", colours.alarm))
         yield line
     if item.pinned and item.state in ("changed", "removed"):
         said = f"◆ You pinned this, and someone has {item.state} it. {{revert}} puts it back."
@@ -102,7 +92,7 @@ def _text(state: State, item: Item, flags: Sequence[Finding]) -> Line:
         line = changed_text(state, state.shown(item, item.before.text), text, spans)
     else:
         line = marked(text, spans, colours.muted if item.state == "removed" else None, end=SHOWN_CHARACTERS)
-    if (more := len(text) - SHOWN_CHARACTERS) > 0:
+    if (more := len(item.entry.text) - SHOWN_CHARACTERS) > 0:
         line += with_keys(
             state, f"\n… and {more:,} more characters: {{edit_outside}} opens it all", colours.warn
         )
@@ -170,6 +160,9 @@ def _remarks(state: State, item: Item) -> Iterator[Line]:
 def _figures(state: State, item: Item) -> Iterator[Line]:
     colours, entry, shelf, meaning = state.colours, item.entry, state.shelf_of(item), state.desk.meaning
     tokens = ("" if meaning.exact_tokens else "~") + counted(meaning.count(entry.text), "token")
+    when = ago(state.board.now - entry.time) if entry.time else ""
+    if origin := " · ".join(filter(None, (entry.agent and f"by {excerpt(entry.agent)}", when))):
+        yield [(origin, colours.muted)]
     facts = [
         shelf.store.label,
         entry.where,

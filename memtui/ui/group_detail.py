@@ -11,13 +11,14 @@ from memtui.desk.board import Group
 from memtui.desk.desk import short_id
 from memtui.review.journal import Action
 from memtui.review.states import Item
-from memtui.ui.entry_detail import SHOWN_CHARACTERS, changed_text
+from memtui.ui.entry_detail import changed_text
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
-from memtui.ui.state import State
+from memtui.ui.state import SHOWN_CHARACTERS, State
 from memtui.visible import counted, one_line
 
-_COLUMN = 24
+_COLUMN = 21
+_CARDS = 6
 _COMPARED = 20
 _LARGEST_RECORD = 2_000_000
 _CHANGES_SHOWN = 30
@@ -32,14 +33,13 @@ def group_lines(state: State, group: Group, width: int, chosen: int | None) -> l
         meaning = state.desk.meaning
         counts = [meaning.count(item.entry.text) for item in items[:2000]]
         freed = sum(counts) - max(counts)
-        intro = [
-            (f"A merge frees about {counted(freed, 'token')}. ", None),
-            ("Marked: what the others lack.", colours.muted),
-        ]
+        intro = [(f"A merge frees about {counted(freed, 'token')}.", None)]
+        if any(_differences(state, group, at) for at in range(min(len(items), _CARDS))):
+            intro.append((" Marked: what the others lack.", colours.muted))
     columns = max(1, min(len(items), (width + 3) // (_COLUMN + 3), 3))
     each = (width - 3 * (columns - 1)) // columns
-    first = (chosen or 0) // 6 * 6
-    shown = range(first, min(first + 6, len(items)))
+    first = (chosen or 0) // _CARDS * _CARDS
+    shown = range(first, min(first + _CARDS, len(items)))
     cards = [_card(state, group, at, each, at == chosen) for at in shown]
     lines = wrap(intro, width)
     for start in range(0, len(cards), columns):
@@ -62,7 +62,9 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     if group.why and None in (other.entry.time for other in group.items):
         name += ", at a guess"
     head: Line = (
-        [(f"● {name}", colours.key), (" keep", colours.key)] if is_chosen else [(f"○ {name}", colours.muted)]
+        [(f"● {name}", colours.key), (" ← keep", colours.key)]
+        if is_chosen
+        else [(f"○ {name}", colours.muted)]
     )
     head += [(" ◆", colours.accent)] if item.pinned else []
     head += [(" ! flagged", colours.bad)] if state.board.flags(item) else []

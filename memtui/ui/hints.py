@@ -25,9 +25,8 @@ _WHILE_TYPING = {
     "recall": (
         Hint("enter", "go to entry"),
         Hint("tab", "back"),
-        Hint("↑↓", "choose"),
         Hint("ctrl+t", "rules"),
-        Hint("pgup/pgdn", "budget"),
+        Hint("pgup/dn", "budget"),
         Hint("ctrl+n", "date"),
     ),
     "editor": (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -15,6 +15,9 @@ from memtui.visible import one_line, visible
 Piece = tuple[str, Style | None]
 Line = list[Piece]
 Span = tuple[int, int, Style]
+
+MASKING_MARGIN = 4000
+"""How far past what is shown a secret is looked for, so that a huge text costs no more than a long one."""
 
 _WORD_OR_BREAK = re.compile(r"\n| +|[^ \n]+")
 _AGES = ((31_557_600, "y"), (2_629_800, "mo"), (86_400, "d"), (3600, "h"), (60, "min"))
@@ -57,7 +60,8 @@ def joined(parts: Iterable[Sequence[Piece]], between: Piece) -> Line:
 
 def excerpt(text: str, reveal: bool = False, length: int = 240) -> str:
     """The start of an untrusted text, on one line."""
-    return one_line((text if reveal else masked(text)).lstrip()[:length])
+    start = text.lstrip()[: length + MASKING_MARGIN]
+    return one_line((start if reveal else masked(start))[:length])
 
 
 def marked(
@@ -79,29 +83,42 @@ def wrap(pieces: Iterable[Piece], width: int, hanging: int = 0) -> list[Line]:
     width = max(width, hanging + 2)
     lines: list[Line] = [[]]
     used = 0
-
-    def add(text: str, style: Style | None) -> None:
+    for word in _words(pieces, width - hanging):
+        first, size = word[0][0][0], width_of(word)
+        if first == " " and used + size > width:
+            used = width
+            continue
+        if first == "\n" or used + size > width:
+            lines.append([(" " * hanging, None)])
+            used = hanging
         line = lines[-1]
-        if line and line[-1][1] is style:
-            line[-1] = (line[-1][0] + text, style)
-        else:
+        for text, style in () if first == "\n" else word:
+            if line and line[-1][1] is style:
+                text = line.pop()[0] + text
             line.append((text, style))
-
-    for text, style in pieces:
-        for word in _WORD_OR_BREAK.findall(text):
-            size = cell_len(word)
-            if word[0] == " " and used + size > width:
-                used = width
-                continue
-            for part in [word] if size <= width - hanging else chop_cells(word, width - hanging):
-                size = size if part is word else cell_len(part)
-                if part == "\n" or used + size > width:
-                    lines.append([(" " * hanging, None)])
-                    used = hanging
-                if part != "\n":
-                    add(part, style)
-                    used += size
+        used += size
     return lines
+
+
+def _words(pieces: Iterable[Piece], longest: int) -> Iterator[Line]:
+    """Words, runs of spaces and line ends. A word may change style midway, and is cut if it fits no line."""
+    word: Line = []
+    size = 0
+    for text, style in pieces:
+        for token in _WORD_OR_BREAK.findall(text):
+            if token[0] in " \n":
+                yield from ([word, [(token, style)]] if word else [[(token, style)]])
+                word, size = [], 0
+                continue
+            for part in [token] if len(token) * 2 <= longest else chop_cells(token, longest):
+                if word and size + cell_len(part) > longest:
+                    yield word
+                    word, size = [], 0
+                if part:
+                    word.append((part, style))
+                    size += cell_len(part)
+    if word:
+        yield word
 
 
 def bar(share: float, cells: int, full: Style, empty: Style) -> Line:

@@ -53,5 +53,8 @@ class MainScreen(Screen[None]):
         self.set_class(width >= _THREE_COLUMNS, "wide")
 
     def redraw(self) -> None:
+        self.body.set_class(
+            self.listing.state.group is not None and self.listing.state.mode != "editor", "groups"
+        )
         for canvas in self.canvases:
             canvas.redraw()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp
 
 _KEY_WIDTH = 10
-_LEGEND = "+ new   ~ changed   - gone   ! flagged   ◆ pinned   ● selected   × said twice   ≠ conflict"
+_LEGEND = "+ new   ~ changed   - gone   ! flagged\n◆ pinned   ● selected   × duplicates   ≠ conflict"
 
 
 class Menus:

@@ -65,7 +65,7 @@ class RecallPane(Canvas):
                 else "A run starts with nothing from here."
             )
             body += padded([[(nothing, colours.muted)]], width)
-        foot = self._foot(answer, len(rows) - self._top - page, width - 6)
+        foot = self._foot(answer, len(rows) - self._top - page, width - 8)
         return self.framed(
             body,
             (width, height),
@@ -82,12 +82,10 @@ class RecallPane(Canvas):
         query: Line = [("› ", colours.key), (one_line(state.ask.query), None)]
         if difference := state.difference:
             freed = difference.tokens_freed
-            tokens = (
-                f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
-                if freed
-                else "same tokens"
-            )
-            change = f" If saved: {len(difference.entering)} in, {len(difference.leaving)} out, {tokens}"
+            tokens = f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
+            moves = ((len(difference.entering), "in"), (len(difference.leaving), "out"))
+            effects = [*(f"{count} {way}" for count, way in moves if count), *([tokens] if freed else [])]
+            change = f" If saved: {', '.join(effects) or 'no change here'}"
             return spread(
                 query if state.ask.query else [("› the start of a run", colours.muted)],
                 [(change, colours.accent)],
@@ -169,7 +167,7 @@ class RecallPane(Canvas):
                     )
                 ]
             )
-        elif (now := state.board.current(item)) and now.entry is item.entry and state.board.flags(now):
+        elif item.store in state.board.shelves and state.board.flags(item):
             notes.append([("! flagged", colours.bad)])
         elif row.unreviewed:
             notes.append([("unreviewed", colours.muted)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memtui.analysis import pairs
@@ -16,6 +17,7 @@ from memtui.desk.shelf import Shelf
 from memtui.model import DAY
 from memtui.review.states import Item
 from memtui.ui.colours import Colours
+from memtui.ui.lines import MASKING_MARGIN
 from memtui.ui.scene import Scene
 from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from memtui.ui.commands import Keymap
 
 Mode = Literal["list", "filter", "recall", "editor"]
+SHOWN_CHARACTERS = 20_000
 _WEIGHED = 50
 
 
@@ -68,6 +71,8 @@ class State:
     notices: list[str] = field(default_factory=list)
     progress: str = "starting"
     left_text: Unsaved | None = None
+    left_file: Path | None = None
+    """Where `left_text` is kept, if it is from a run that was cut off."""
     outcomes: list[Outcome] = field(default_factory=list)
     touched: bool = False
     """A key has been pressed. Until then the cursor stays on top while the scan orders the inbox."""
@@ -121,7 +126,9 @@ class State:
         return self.reveal_all or item.entry.fingerprint in self.revealed
 
     def shown(self, item: Item, text: str) -> str:
-        return text if self.is_revealed(item) else masked(text)
+        """As much of one of its texts as the screen ever shows, masked unless revealed."""
+        start = text[: SHOWN_CHARACTERS + MASKING_MARGIN]
+        return (start if self.is_revealed(item) else masked(start))[:SHOWN_CHARACTERS]
 
     def question(self) -> Ask:
         """The ask for the preview. Under owner rules it goes to the store of the entry in view."""

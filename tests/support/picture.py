@@ -49,7 +49,7 @@ def _draw_cell(draw, cell, left, top, ink, paper):
     if cell.data in _ARMS:
         ends = {"l": (left, y), "r": (right, y), "u": (x, top), "d": (x, bottom)}
         first, second = (ends[arm] for arm in _ARMS[cell.data])
-        bend = [((point[0] + x) // 2, (point[1] + y) // 2) for point in (first, second)]
+        bend = [(x + 3 * _sign(point[0] - x), y + 3 * _sign(point[1] - y)) for point in (first, second)]
         draw.line((first, *bend, second), ink, 2, "curve")
     elif cell.data in _BLOCKS:
         share, inset = _BLOCKS[cell.data]
@@ -59,3 +59,7 @@ def _draw_cell(draw, cell, left, top, ink, paper):
     for wanted, height in ((cell.underscore, bottom - 2), (cell.strikethrough, y)):
         if wanted:
             draw.line((left, height, right, height), ink)
+
+
+def _sign(number):
+    return (number > 0) - (number < 0)
