@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -26,6 +27,8 @@ _MODULES = {
 
 def main(words: Sequence[str] | None = None) -> int:
     """The exit status: 0 done, 1 `--fail-on` matched, 2 an error."""
+    if words is None:
+        atexit.register(gc.freeze)  # Python's last collection would be a tenth of a quick command's time.
     try:
         status = _run(parse(sys.argv[1:] if words is None else words))
         sys.stdout.flush()

@@ -5,16 +5,18 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
-import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtui.errors import MemtuiError
 from memtui.folders import cache_folder
-from memtui.recall import children
 from memtui.recall.offline import is_offline
+
+if TYPE_CHECKING:
+    import subprocess
 
 MODEL_NAME = "all-MiniLM-L6-v2"
 DIMENSIONS = 384
@@ -116,6 +118,8 @@ def _fetch(folder: Path, names: list[str], progress: Progress) -> None:
 
 def _download(staging: Path, names: list[str], progress: Progress) -> None:
     """The hub's client runs in a child, where its logs, settings and retries cannot touch this process."""
+    from memtui.recall import children
+
     environment = {
         "HF_HOME": str(staging / "hub"),
         "HF_HUB_CACHE": str(staging / "hub"),

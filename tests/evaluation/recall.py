@@ -6,16 +6,20 @@ Run it with `python -m tests.evaluation.recall`.
 import json
 import os
 import tempfile
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from unittest import mock
 
 import numpy as np
 
+from memtui.desk.answers import Ask
 from memtui.recall.minilm import MiniLM
 from memtui.recall.ranking import MIN_SCORE, Index
 from memtui.recall.tokens import TokenCounter
-from tests.support.environment import SHARED, model_folder
+from tests.support.environment import SHARED, model_folder, scratch_environment
+from tests.support.pottery import scanned_desk, write_notes
 from tests.support.tokenizer import install_table
 
 DATA = Path(__file__).parent / "data"
@@ -29,7 +33,7 @@ def read_rows(path):
 
 
 class Collection:
-    """One project's entries and queries, and three ways to score them."""
+    """One project's entries and queries, and the ways to score them."""
 
     def __init__(self, prefix, model, counter):
         self.entries = read_rows(Path(f"{prefix}-entries.jsonl"))
@@ -54,6 +58,17 @@ class Collection:
     def keywords(self, query, vector):
         return self.pack(self.index.scores(query, None), MIN_SCORE)
 
+    def through_the_desk(self, query, vector):
+        """As `memtui recall --rules memtui` gives it, with ids, marks, clusters and withholding."""
+        answer = self.desk.preview.answer(Ask(query, "memtui", k=HITS, budget=BUDGET))
+        return [self.entries[row.item.position]["id"] for row in answer.hits]
+
+    @cached_property
+    def desk(self):
+        """On a store of these entries, none of them reviewed yet."""
+        folder = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+        return scanned_desk(write_notes(folder, [(entry["text"], "fact", 0) for entry in self.entries]))
+
     def pack(self, scores, floor):
         hits, room = [], BUDGET
         for row in np.argsort(-scores, kind="stable"):
@@ -66,6 +81,7 @@ class Collection:
 METHODS = {
     "plain cosine": Collection.cosine,
     "memtui": Collection.memtui,
+    "memtui recall": Collection.through_the_desk,
     "memtui, no model": Collection.keywords,
 }
 
@@ -125,6 +141,17 @@ def real_parts():
             return MiniLM(offline=True), counter
 
 
+@contextmanager
+def scratch_home():
+    with tempfile.TemporaryDirectory() as home:
+        environment = scratch_environment(Path(home)) | {"TIKTOKEN_CACHE_DIR": str(install_table(home))}
+        (cache := Path(environment["MEMTUI_CACHE"])).mkdir()
+        (cache / "models").symlink_to(model_folder())
+        with mock.patch.dict(os.environ, environment, clear=True):
+            yield
+
+
+@scratch_home()
 def report() -> None:
     model, counter = real_parts()
     own = [Collection(DATA / f"recall-{project}", model, counter) for project in PROJECTS]

@@ -7,9 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from memtui.model import Entry
 from memtui.stores.agent_memory.native import Native
 from memtui.stores.agent_memory.ranking import NEAR_MISSES, Budget, Scores
 from memtui.stores.agent_memory.schema import (
+    DUPLICATE_COSINE,
     HASHING,
     HASHING_DIM,
     MODEL,
@@ -37,6 +39,23 @@ def serve(native: Native, request: Request, tools: Tools) -> Served:
     else:
         answer.search()
     return answer.served()
+
+
+def score(native: Native, entry: Entry, request: Request, tools: Tools) -> float:
+    answer = _Answer(native, request, tools, 0)
+    vectors, asked, _ = answer.embedded()
+    return float(answer.scored(vectors.cosines(asked)).scores[native.reading.entries.index(entry)])
+
+
+def near_duplicate(native: Native, text: str, tools: Tools) -> Entry | None:
+    """Formats 1 and 2 drop a write that MiniLM finds too close. `duplicate_of` has the other cases."""
+    header = native.index.header
+    if header.has_revisions or not header.is_minilm or (asked := tools.embed([text])) is None:
+        return None
+    vectors = native.vectors(Space(header.dim, True, MODEL))
+    vectors.fill(tools.embed)
+    row = vectors.nearest(asked[0], DUPLICATE_COSINE, native.index.live)
+    return None if row is None else native.reading.entries[row]
 
 
 class _Answer:
@@ -73,7 +92,7 @@ class _Answer:
         self.remark = "what the session-start hook gives, where it is installed"
 
     def search(self) -> None:
-        vectors, asked, floor = self._embedded()
+        vectors, asked, floor = self.embedded()
         if vectors.damaged.any():
             name = self.entries[int(vectors.damaged.argmax())].id
             self.remark = f"the stored vector of {name} is damaged; an edit of its text replaces it"
@@ -82,8 +101,7 @@ class _Answer:
             self.inexact = "a stored vector is damaged, and agent-memory may fail on it"
         cosines = vectors.cosines(asked)
         floor = floor if self.request.min_score is None else self.request.min_score
-        decay = self.request.decay and self.header.version > 1
-        self.scores = scores = self.index.score(cosines, self.request.now, decay)
+        self.scores = scores = self.scored(cosines)
         wanted = self.index.live | self.index.superseded
         if self.request.type:
             wanted &= self.index.of_type(self.request.type)
@@ -103,7 +121,10 @@ class _Answer:
         ):
             self._leave_out(scores.best_first(chosen)[:NEAR_MISSES], why)
 
-    def _embedded(self) -> tuple[Vectors, Matrix, float]:
+    def scored(self, cosines: Matrix) -> Scores:
+        return self.index.score(cosines, self.request.now, self.request.decay and self.header.version > 1)
+
+    def embedded(self) -> tuple[Vectors, Matrix, float]:
         """The entries' vectors, the query's, and the floor that goes with the embedder used."""
         header, query = self.header, self.request.query
         if header.is_minilm and (asked := self.tools.embed([query])) is not None:

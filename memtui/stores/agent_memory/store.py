@@ -121,6 +121,18 @@ class AgentMemory(Store):
 
         return serve(snapshot.native, request, tools)
 
+    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+        from memtui.stores.agent_memory.serving import score
+
+        return score(snapshot.native, entry, request, tools)
+
+    def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
+        if snapshot.owner_error or not snapshot.entries:
+            return None
+        from memtui.stores.agent_memory.serving import near_duplicate
+
+        return near_duplicate(snapshot.native, text, tools)
+
     def lock(self) -> AbstractContextManager[object]:
         from memtui.stores.agent_memory.locking import both_locks
 
