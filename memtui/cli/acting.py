@@ -7,10 +7,11 @@ from argparse import Namespace
 from memtui.analysis.fading import SWEEP_BELOW
 from memtui.analysis.masking import masked
 from memtui.cli.output import emit, reference, say, scan, store_errors, tell
+from memtui.desk.comebacks import retired_items
 from memtui.desk.desk import Desk
 from memtui.desk.operation import Outcome
 from memtui.desk.shelf import Shelf
-from memtui.errors import MemtuiError
+from memtui.errors import MemtuiError, Refused
 from memtui.review.states import Item
 from memtui.stores.base import Duplicate
 from memtui.visible import one_line
@@ -45,6 +46,20 @@ def _named(desk: Desk, arguments: Namespace) -> list[Item]:
     if expect is not None and len(arguments.ids) != 1:
         raise MemtuiError("--expect goes with exactly one id")
     return list(dict.fromkeys(desk.find(name, expect) for name in arguments.ids))
+
+
+def _to_erase(desk: Desk, arguments: Namespace) -> list[Item]:
+    """A secret outlives its entry in the history, so the id of a deleted entry will do as well."""
+    living = {item.id for shelf in desk.shelves for item in shelf.items}
+    gone = {
+        name: items
+        for name in arguments.ids
+        if name not in living and (items := retired_items(desk.ledger, desk.shelves, name))
+    }
+    if gone and arguments.expect is not None:
+        raise Refused(f"{next(iter(gone))} has been deleted since, so nothing was done")
+    arguments.ids = [name for name in arguments.ids if name not in gone]
+    return [*_named(desk, arguments), *(item for items in gone.values() for item in items)]
 
 
 def add(desk: Desk, arguments: Namespace) -> int:
@@ -117,18 +132,18 @@ def move(desk: Desk, arguments: Namespace) -> int:
 
 
 def delete(desk: Desk, arguments: Namespace) -> int:
-    action = desk.act.purge if arguments.purge else desk.act.delete
-    return announce(desk, arguments, action(_named(desk, arguments)))
+    if arguments.purge:
+        return announce(desk, arguments, desk.act.purge(_to_erase(desk, arguments)))
+    return announce(desk, arguments, desk.act.delete(_named(desk, arguments)))
 
 
 def sweep(desk: Desk, arguments: Namespace) -> int:
-    return announce(
-        desk, arguments, desk.act.sweep(SWEEP_BELOW if arguments.below is None else arguments.below)
-    )
+    outcome = desk.act.sweep(SWEEP_BELOW if arguments.below is None else arguments.below)
+    return announce(desk, arguments, outcome) or store_errors(desk)
 
 
 def redact(desk: Desk, arguments: Namespace) -> int:
-    return announce(desk, arguments, desk.act.redact(_named(desk, arguments)))
+    return announce(desk, arguments, desk.act.redact(_to_erase(desk, arguments)))
 
 
 def revert(desk: Desk, arguments: Namespace) -> int:

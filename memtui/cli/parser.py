@@ -12,6 +12,9 @@ from memtui.errors import MemtuiError
 
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 
+_SHIELD = "\0"
+"""No word of a real command line holds it."""
+
 
 def _arg(*names: str, **options: Any) -> Argument:
     return names, options
@@ -182,7 +185,7 @@ COMMANDS: dict[str, tuple[str, Sequence[Argument]]] = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise MemtuiError(f"{message} (see `{self.prog} --help`)")
+        raise MemtuiError(f"{message.replace(_SHIELD, '')} (see `{self.prog} --help`)")
 
 
 def _fill(parser: argparse.ArgumentParser, arguments: Sequence[Argument]) -> argparse.ArgumentParser:
@@ -228,7 +231,28 @@ def completion_parser() -> argparse.ArgumentParser:
 def parse(words: Sequence[str]) -> argparse.Namespace:
     command = words[0] if words and words[0] in COMMANDS else None
     parser, rest = (command_parser(command), words[1:]) if command else (app_parser(), words)
-    # Intermixed parsing lets ids stand on both sides of a flag, but does not honour `--`.
-    arguments = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    flags = (*(COMMANDS[command][1] if command else ()), *_COMMON)
+    arguments = parser.parse_intermixed_args(_shielded(rest, flags))
+    for name, value in vars(arguments).items():
+        setattr(arguments, name, [*map(_bare, value)] if isinstance(value, list) else _bare(value))
     arguments.command = command
     return arguments
+
+
+def _shielded(words: Sequence[str], arguments: Sequence[Argument]) -> list[str]:
+    """Hide the dash of what is no flag: all that follows `--`, and a text such as `--text -Werror`."""
+    flags = {names[0]: options for names, options in arguments if names[0].startswith("-")}
+    shielded: list[str] = []
+    ended = False
+    for word in words:
+        last = flags.get(shielded[-1], {}) if shielded else {}
+        is_text = "metavar" in last and "type" not in last and word.partition("=")[0] not in flags
+        if word == "--" and not ended:
+            ended = True
+        else:
+            shielded.append(_SHIELD + word if (ended or is_text) and word.startswith("-") else word)
+    return shielded
+
+
+def _bare(value: Any) -> Any:
+    return value.removeprefix(_SHIELD) if isinstance(value, str) else value

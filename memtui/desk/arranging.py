@@ -114,7 +114,9 @@ class Arranging:
         groups = by_store(item for item in items if item.state != "reviewed")
         if not groups:
             return Outcome("revert", f"{naming(items)}: already as approved")
-        unwanted = [item for item in items if item.state == "new" and (len(items) == 1 or not item.pinned)]
+        waiting = [item for group in groups.values() for item in group]
+        reverted = [item for item in waiting if item.state != "new" or len(items) == 1 or not item.pinned]
+        unwanted = [item for item in reverted if item.state == "new"]
         if unwanted:
             note_present(self._desk.ledger, self._desk.shelves, {(item.store, item.key) for item in unwanted})
 
@@ -126,8 +128,10 @@ class Arranging:
                 )
             for item in unwanted:
                 operation.retire(item, "deleted")
-            operation.count = sum(map(len, groups.values()))
-            return f"reverted {naming([item for group in groups.values() for item in group])}"
+            operation.count = len(reverted)
+            if spared := len(waiting) - len(reverted):
+                operation.remarks.append(f"{counted(spared, 'pinned entry', 'pinned entries')} left alone")
+            return f"reverted {naming(reverted)}"
 
         return carry_out(self._desk, "revert", groups, build)
 
@@ -165,9 +169,11 @@ class Arranging:
             for store, group in by_store(items).items():
                 entries = [operation.find(item) for item in group]
                 for item, entry in zip(group, entries, strict=True):
-                    moved = operation.arrival(
-                        to.identity, self._copy(operation, self._desk.shelf(store), entry, to)
-                    )
+                    copy = self._copy(operation, self._desk.shelf(store), entry, to)
+                    if item.pinned and to.abilities.pin == "native" and not copy.pinned:
+                        copy = after_edit(operation.edit(to.identity, [Pin(copy)]), copy)
+                    moved = operation.arrival(to.identity, copy)
+                    operation.keep_dismissals(item, moved)
                     if item.state == "reviewed":
                         operation.approve(moved)
                     if item.pinned:

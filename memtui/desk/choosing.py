@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
+from memtui.desk.remembered import is_wiped, remembered
 from memtui.desk.settings import Settings
+from memtui.desk.shelf import items_of
 from memtui.errors import MemtuiError
+from memtui.review.ledger import Ledger
 from memtui.stores.agent_memory import AgentMemory
 from memtui.stores.base import Store
 from memtui.stores.discovery import default_store, discover, distinct, project_store, stores_at
-from memtui.stores.places import Places
+from memtui.stores.places import Places, repository_root
 
 
 @dataclass(frozen=True)
@@ -33,30 +36,70 @@ class Chosen:
     problems: list[str]
 
 
-def choose(choice: Choice, settings: Settings) -> Chosen:
+def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
     try:
         places = Places.around(Path.cwd(), choice.all_projects)
     except FileNotFoundError:
         raise MemtuiError("the working folder no longer exists") from None
+    known = remembered(ledger)
     if choice.paths:
-        return Chosen(distinct(store for path in choice.paths for store in stores_at(path)), places, [], [])
+        named = (store for path in choice.paths for store in _named(path, known, ledger))
+        return Chosen(distinct(named), places, [], [])
     found, problems = discover(places), []
     for path in settings.add_stores:
         places.look(Path(path))
         try:
-            found += stores_at(path)
+            found += _named(path, known, ledger)
         except MemtuiError as error:
             problems.append(f"{error} (named in the settings)")
-    found = distinct(found)
+    present = {store.identity for store in found}
+    absent = (store for store in known if store.identity not in present and _belongs(store, places))
+    found = distinct([*found, *(store for store in absent if _has_lost_entries(store, ledger))])
     hidden = [store for store in found if any(_hides(rule, store) for rule in settings.hide_stores)]
     return Chosen([store for store in found if store not in hidden], places, hidden, problems)
+
+
+def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
+    """As `stores_at`, but a store that is too empty or damaged to tell its format is what it was before."""
+    real = Path(os.path.realpath(os.path.expanduser(path)))
+    same = [store for store in known if Path(store.identity) == real]
+    try:
+        stores = stores_at(path)
+    except MemtuiError:
+        if same:
+            return same
+        raise
+    told = {store.identity: store for store in stores}
+    mistaken = [
+        store
+        for store in known
+        if Path(store.identity).is_relative_to(real) and type(told.get(store.identity)) is not type(store)
+        if (is_wiped(store) if store in same else _has_lost_entries(store, ledger))
+    ]
+    if mistaken:  # With nothing to go by, `stores_at` gives a store that is yet to be made.
+        return distinct([*mistaken, *(store for store in stores if os.path.exists(store.path))])
+    return stores
+
+
+def _belongs(store: Store, places: Places) -> bool:
+    """Whether discovery would find it if its files were there."""
+    if places.project != places.home and store.path.is_relative_to(places.project):
+        return repository_root(store.path.parent) in (places.project, None) or store.path == places.project
+    if store.project:
+        return store.project == places.project or (places.all_projects and store.project.is_dir())
+    return store.scope == "user" and str(store.path).startswith(f"{places.home}/.")
+
+
+def _has_lost_entries(store: Store, ledger: Ledger) -> bool:
+    return is_wiped(store) and bool(items_of(store, store.parse({}), ledger))
 
 
 def _hides(rule: str, store: Store) -> bool:
     pattern = os.path.expanduser(rule).rstrip("/")
     names = (str(store.path), store.identity)
     return rule.lower() == store.format or any(
-        fnmatch(name, pattern) or fnmatch(name, f"{pattern}/*") for name in names
+        Path(name).is_relative_to(pattern or "/") or fnmatch(name, pattern) or fnmatch(name, f"{pattern}/*")
+        for name in names
     )
 
 

@@ -8,13 +8,24 @@ from collections.abc import Sequence
 from memtui.analysis import pairs
 from memtui.desk.meaning import Meaning
 from memtui.desk.shelf import Shelf
-from memtui.model import Entry, Finding
+from memtui.model import Finding, digest
 from memtui.review.ledger import Ledger
 from memtui.review.marks import Address, Kind, Mark, pack, unpack
+from memtui.review.states import Item
 
 
-def retirement(entry: Entry, how: str) -> Mark:
-    return Mark(repr(time.time()), {"entry": pack(entry), "how": how})
+def retirement(item: Item, how: str) -> Mark:
+    return Mark(repr(time.time()), {"entry": pack(item.entry), "how": how, "id": item.id, "key": item.key})
+
+
+def retired_items(ledger: Ledger, shelves: Sequence[Shelf], name: str) -> list[Item]:
+    """The entries of this id that the person took out of their store. History still has their text."""
+    return [
+        Item(shelf.identity, mark.detail["key"], name, unpack(mark.detail["entry"]), "removed", False, 0)
+        for shelf in shelves
+        for mark in ledger.marks(shelf.identity, Kind.RETIRED).values()
+        if mark.detail["id"] == name
+    ]
 
 
 def note_present(ledger: Ledger, shelves: Sequence[Shelf], leaving: set[tuple[str, str]]) -> None:
@@ -24,12 +35,12 @@ def note_present(ledger: Ledger, shelves: Sequence[Shelf], leaving: set[tuple[st
     for shelf in shelves:
         seen = ledger.values(shelf.identity, Kind.SEEN)
         waiting = {
-            item.entry.fingerprint
+            digest(item.entry.gist)
             for item in shelf.items
             if item.state in ("new", "changed") and (item.store, item.key) not in leaving
         }
-        for fingerprint in waiting ^ seen.keys():
-            marks[Address(shelf.identity, Kind.SEEN, fingerprint)] = now if fingerprint in waiting else None
+        for text in waiting ^ seen.keys():
+            marks[Address(shelf.identity, Kind.SEEN, text)] = now if text in waiting else None
     with ledger.atomically():
         ledger.put(marks)
 
@@ -46,8 +57,8 @@ def find_comebacks(
         seen = ledger.values(shelf.identity, Kind.SEEN)
         for item in shelf.items:
             if item.state in ("new", "changed") and not item.entry.superseded_by and not item.entry.scaffold:
-                since = float(seen.get(item.entry.fingerprint, "inf"))
-                if since > earliest:
+                since = float(seen.get(digest(item.entry.gist), "inf"))
+                if since > earliest and not (item.before and item.before.gist == item.entry.gist):
                     suspects.append((item, since))
     if not suspects:
         return {}

@@ -46,9 +46,9 @@ class Desk:
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
         self.settings = load_settings()
-        chosen = choose(choice, self.settings)
-        self.places, self.hidden = chosen.places, chosen.hidden
         self.ledger = Ledger(data_folder())
+        chosen = choose(choice, self.settings, self.ledger)
+        self.places, self.hidden = chosen.places, chosen.hidden
         self.journal = Journal(self.ledger)
         self.meaning = Meaning(choice.offline)
         self.scanner = Scanner(self.ledger, self.meaning, self.settings.patterns)
@@ -135,7 +135,7 @@ class Desk:
 
     def rediscover(self) -> None:
         """Open stores that have come into being since the start."""
-        for store in choose(self.choice, self.settings).stores:
+        for store in choose(self.choice, self.settings, self.ledger).stores:
             self.reader(store)
 
     def reader(self, store: Store) -> Reader:

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from memtui.analysis.masking import masked
 from memtui.desk.comebacks import retirement
+from memtui.desk.remembered import remember
 from memtui.desk.shelf import Shelf
 from memtui.errors import Refused
 from memtui.model import Edit, Entry, Restore
-from memtui.review.journal import Action, ActionKind
+from memtui.review.journal import Action, ActionKind, EntryChange
 from memtui.review.marks import Address, Kind, Mark, content_mark
 from memtui.review.plan import Plan
 from memtui.review.states import Item, unused
-from memtui.stores.draft import Change
+from memtui.stores.draft import Change, target_of
 from memtui.visible import counted
 
 if TYPE_CHECKING:
@@ -55,6 +57,7 @@ class Operation:
         self.count = 0
         self.results: list[tuple[str, str]] = []
         """Store and key of each entry written."""
+        self.arrivals: dict[tuple[str, str], Entry] = {}
         self._shelves = {shelf.identity: shelf for shelf in desk.shelves}
         self._taken: dict[str, set[str]] = {}
 
@@ -67,16 +70,17 @@ class Operation:
     def edit(self, store: str, edits: Sequence[Edit]) -> list[Change]:
         """Make the edits. An entry that goes loses its marks; one that follows along keeps its standing."""
         changes = self.plan.drafts[store].edit(edits)
-        self.follow(store, changes)
+        self.follow(store, changes, nothing_added=all(map(target_of, edits)))
         return changes
 
-    def follow(self, store: str, changes: Iterable[Change]) -> None:
+    def follow(self, store: str, changes: Iterable[Change], nothing_added: bool = False) -> None:
+        """With `nothing_added`, an entry that appears is what is left of others, such as a bare entity."""
         changes = list(changes)
         items = [self._shelves[store].item_of(before) if before else None for before, _ in changes]
         all_reviewed = all(item.state == "reviewed" for item in items if item)
         for item, (before, after) in zip(items, changes, strict=True):
             if not (item and before):
-                if after and after.scaffold and all_reviewed:
+                if after and (after.scaffold or nothing_added) and all_reviewed:
                     self.approve_new(store, after, is_result=False)
             elif not after:
                 self.forget(item)
@@ -85,10 +89,24 @@ class Operation:
                     self.approve(item, after)
                 elif item.pinned and item.state == "new":
                     self.pin(item, after)
+                if after.text == before.text:
+                    self.keep_dismissals(item, item._replace(entry=after))
+
+    def keep_dismissals(self, old: Item, new: Item) -> None:
+        """A false alarm stays one when the person pins, retypes or moves the same text."""
+        self.dismiss(new, self._shelves[old.store].dismissed.get(old.entry.fingerprint, "").split())
+
+    def _rekeyed(self, item: Item, entry: Entry) -> Item:
+        """The item that `entry` is filed under, where an edit has changed the store's own id."""
+        if not self._shelves[item.store].abilities.own_ids or entry.key in (item.key, item.entry.key):
+            return item
+        self.forget(item)
+        return item._replace(key=entry.key, id=entry.id)
 
     def approve(self, item: Item, entry: Entry | None = None) -> None:
         """Approve `entry` as the content of `item`; by default, the content that was on screen."""
         entry = entry or item.entry
+        item = self._rekeyed(item, entry)
         self.set(item, Kind.APPROVED, content_mark(entry, item.position))
         if item.pinned and (entry.pinned or not item.entry.pinned):
             self.pin(item, entry)
@@ -108,6 +126,7 @@ class Operation:
             taken.add(key := unused(entry.id, taken))
         if is_result:
             self.results.append((store, key))
+            self.arrivals[store, key] = entry
         return Item(
             store, key, entry.id if shelf.abilities.own_ids else key, entry, "new", False, len(shelf.items)
         )
@@ -115,19 +134,17 @@ class Operation:
     def wrote(self, item: Item, entry: Entry) -> None:
         """What the person writes is approved by that act."""
         self.approve(item, entry)
-        self.results.append((item.store, item.key))
+        self.results.append((item.store, self._rekeyed(item, entry).key))
 
     def pin(self, item: Item, entry: Entry) -> None:
-        self.set(item, Kind.PINNED, content_mark(entry, item.position))
+        self.set(self._rekeyed(item, entry), Kind.PINNED, content_mark(entry, item.position))
 
     def forget(self, item: Item) -> None:
         self.set(item, Kind.APPROVED, None)
         self.set(item, Kind.PINNED, None)
 
     def retire(self, item: Item, how: str) -> None:
-        self.plan.marks[Address(item.store, Kind.RETIRED, item.entry.fingerprint)] = retirement(
-            item.entry, how
-        )
+        self.plan.marks[Address(item.store, Kind.RETIRED, item.entry.fingerprint)] = retirement(item, how)
 
     def dismiss(self, item: Item, kinds: Iterable[str]) -> None:
         if kinds := set(kinds):
@@ -203,9 +220,11 @@ def carry_out(
             desk.refresh()
             raise
         marked = [address.store for address in written.record.marks]
+        worked_on = {*marked, *written.plan.drafts}
+        remember(desk.ledger, (shelf.store for shelf in desk.shelves if shelf.identity in worked_on))
         desk.refresh([shelf.identity for shelf in desk.shelves] if written.plan.erasure else marked)
         operation = attempts[-1]
-        results = (desk.shelf(store).by_key.get(key) for store, key in operation.results)
+        results = (_result(desk.shelf(at[0]), at[1], operation.arrivals.get(at)) for at in operation.results)
         outcome = Outcome(verb, written.plan.summary, [item for item in results if item], operation.remarks)
         outcome.count, outcome.number = operation.count, written.number
     for part in written.record.stores:
@@ -213,8 +232,23 @@ def carry_out(
             outcome.tokens_freed += _served_tokens(desk, before) - _served_tokens(desk, after)
         caveats = (part.store.caveat(after or before) for before, after, _ in part.changes[:20])
         outcome.remarks += [caveat for caveat in dict.fromkeys(caveats) if caveat]
+    changes = [change for part in written.record.stores for change in part.changes]
+    if kind == "person" and verb != "move" and any(map(_drops_a_secret, changes[:20])):
+        outcome.remarks.append("memtui's history still holds the secret; `memtui redact ID` erases it")
     outcome.remarks += [f"Not reached: {copy}" for copy in written.out_of_reach]
     return outcome
+
+
+def _result(shelf: Shelf, key: str, arrival: Entry | None) -> Item | None:
+    """An arrival that resembles a removed entry is filed under that one's key."""
+    return (arrival and shelf.item_of(arrival)) or shelf.by_key.get(key)
+
+
+def _drops_a_secret(change: EntryChange) -> bool:
+    before, after = (
+        bool(entry and masked(entry.text) != entry.text) for entry in (change.before, change.after)
+    )
+    return before and not after
 
 
 def _served_tokens(desk: Desk, entry: Entry | None) -> int:

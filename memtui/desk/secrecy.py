@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memtui.analysis import threats
-from memtui.analysis.masking import REDACTED, redactions
+from memtui.desk.leaks import replacements_for
 from memtui.desk.operation import Operation, Outcome, by_store, carry_out, naming
 from memtui.desk.shelf import Shelf
 from memtui.desk.unsaved import discard_all_unsaved
@@ -19,7 +19,11 @@ from memtui.errors import Refused
 from memtui.model import Delete, Entry
 from memtui.review.erasing import replaced
 from memtui.review.journal import Erasure
+from memtui.review.lineage import Lineage, lineage_of
+from memtui.review.marks import Address, Kind
 from memtui.review.states import Item
+from memtui.stores.base import Image, Store
+from memtui.stores.database import is_row
 from memtui.stores.places import repository_root
 
 if TYPE_CHECKING:
@@ -35,7 +39,7 @@ class Secrecy:
         self._desk = desk
 
     def redact(self, items: Sequence[Item]) -> Outcome:
-        replacements = self._secrets_of(items)
+        replacements = self._secrets_of(lineage_of(self._desk.journal, items))
         if not replacements:
             raise Refused(f"{naming(items)}: no secret found; to take out other text, edit or purge it")
         stores, unreached = self._holders(items, replacements)
@@ -44,7 +48,7 @@ class Secrecy:
             for item in items:
                 if item.state != "removed":
                     operation.find(item)
-                operation.results.append((item.store, item.key))
+                operation.results.append((item.store, replaced(item.key, replacements)))
             for store in stores:
                 self._scrub(operation, store, replacements)
             operation.plan.erasure = Erasure(replacements)
@@ -60,23 +64,25 @@ class Secrecy:
         doomed = items if len(items) == 1 else [item for item in items if not item.pinned]
         if not doomed:
             return Outcome("purge", "purged nothing", remarks=["pinned entries are left alone"])
-        replacements = self._secrets_of(doomed)
+        lineage = lineage_of(self._desk.journal, doomed)
+        replacements = self._secrets_of(lineage)
         stores, unreached = self._holders(doomed, replacements)
-        texts = list(
-            {entry.text for item in doomed for entry in (item.entry, item.before) if entry and entry.text}
-        )
+        texts = list({entry.text for entry in lineage.wordings if entry.text})
 
         def build(operation: Operation) -> str:
             for store, group in by_store(item for item in doomed if item.state != "removed").items():
                 operation.edit(store, [Delete(operation.find(item)) for item in group])
             for item in doomed:
                 operation.forget(item)
+            for store in by_store(doomed):
+                for entry in lineage.wordings:
+                    operation.plan.marks[Address(store, Kind.ONCE_APPROVED, entry.fingerprint)] = None
             # Another living entry with the same words is a memory of its own, and is left whole.
             living = self._all_that_is_served(operation)
             echoes = {text: _PURGED for text in texts if len(text) >= _DISTINCT_TEXT and text not in living}
             for store in stores:
                 self._scrub(operation, store, echoes | replacements)
-            if any(text in living for text in texts):
+            if any(item.entry.text and item.entry.text in living for item in doomed):
                 operation.remarks.append("Not reached: another entry says the same")
             operation.plan.erasure = Erasure(
                 echoes | replacements, [(item.store, item.key) for item in doomed], texts
@@ -95,24 +101,9 @@ class Secrecy:
         served = (entry for snapshot in snapshots for entry in snapshot.entries if not entry.superseded_by)
         return "\0".join(value for entry in served for _, value in entry.readable())
 
-    def _secrets_of(self, items: Sequence[Item]) -> dict[str, str]:
-        """In these entries, in what they were approved as, and in what the person has edited out of them."""
-        entries = [entry for item in items for entry in (item.entry, item.before) if entry]
-        keys = {item.entry.key for item in items if self._desk.shelf(item.store).abilities.own_ids}
-        prints = {entry.fingerprint for entry in entries}
-        for action in self._desk.journal.history(list(by_store(items))):
-            for part in self._desk.journal.record(action).stores if action.verb != "approve" else ():
-                for old, new, _ in part.changes:
-                    if old and new and (new.fingerprint in prints or new.key in keys):
-                        entries.append(old)
-                        prints.add(old.fingerprint)
-        texts = [text for entry in entries for text in (entry.text, entry.title or "", *_strings(entry.raw))]
-        found = redactions(texts)
-        for name, value in {field for entry in entries for field in entry.fields}:
-            for secret, clean in redactions([f"{name}: {value}"]).items():
-                # The name is memtui's rendering; the store has the value between quotes.
-                found |= {secret: clean} if secret in value else {f'"{value}"': f'"{REDACTED}"'}
-        return found
+    def _secrets_of(self, lineage: Lineage) -> dict[str, str]:
+        ids = [item.entry.id for shelf in self._desk.shelves for item in shelf.items]
+        return replacements_for([*lineage.wordings, *lineage.predecessors], ids)
 
     def _holders(self, items: Sequence[Item], replacements: Mapping[str, str]) -> tuple[list[str], list[str]]:
         """The stores to clean, and a line for each that holds a secret but may not be written."""
@@ -140,7 +131,7 @@ class Secrecy:
         count = len(draft.snapshot.entries)
         with suppress(Refused):  # A cap, or an entry that cannot be edited. The secret goes all the same.
             draft.edit(updates)
-        draft.replace(draft.store.scrub(draft.snapshot, replacements))
+        draft.replace(_renamed(draft.store, draft.store.scrub(draft.snapshot, replacements), replacements))
         if len(draft.snapshot.entries) < count - len(updates):
             raise Refused(f"{draft.store.path}: taking that out would damage other entries; edit it instead")
         for entry in draft.snapshot.entries:
@@ -159,12 +150,16 @@ class Secrecy:
         return [f"Not reached: {copy}" for copy in dict.fromkeys(copies)]
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)
+def _renamed(store: Store, image: Image, replacements: Mapping[str, str]) -> Image:
+    """With no secret in the name of a file."""
+    folder = f"{store.path}/"
+    names = {
+        part: folder + replaced(part.removeprefix(folder), replacements)
+        for part in image
+        if part.startswith(folder) and not is_row(part)
+    }
+    renamed = {names.get(part, part): data for part, data in image.items()}
+    return renamed if len(renamed) == len(image) else image
 
 
 def _mentions(entry: Entry, replacements: Mapping[str, str]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,11 @@ def _settings(document: dict[str, Any], folder: Path) -> Settings:
         ("stores.hide", stores.get("hide")),
         ("keys", keys.values()),
     ):
-        if not all(isinstance(value, str) and value for value in values or ()):
+        if not all(isinstance(value, str) and value and "\0" not in value for value in values or ()):
             raise ValueError(f"every value in {name} must be text in quotes")
     return Settings(
         top.get("theme"),
-        tuple(str(folder / Path(name).expanduser()) for name in stores.get("add", ())),
+        tuple(str(folder / os.path.expanduser(name)) for name in stores.get("add", ())),
         tuple(stores.get("hide", ())),
         tuple(_pattern(table) for table in top.get("patterns", ())),
         {name.lower(): key for name, key in keys.items()},

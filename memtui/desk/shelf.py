@@ -65,14 +65,24 @@ def hazard_of(store: Store, ledger: Ledger, force: bool) -> str | None:
     return None if hazard and ledger.values(store.identity, Kind.WRITES_ALLOWED) else hazard
 
 
+def items_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[Item]:
+    def texts_of(version: bytes) -> list[str]:
+        try:
+            return [entry.text for entry in store.parse({str(store.path): version}).entries]
+        except Unreadable:
+            return []
+
+    data = next(iter(snapshot.image.values()), b"")
+    return review(ledger, store.identity, snapshot, lambda: git_state(store.identity, data, texts_of))
+
+
 def shelve(reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None = None) -> Shelf:
     """`snapshot` stands in for the store's own, to show what an unsaved edit would do."""
     store, identity = reader.store, reader.store.identity
     snapshot = snapshot or reader.snapshot
     items = []
     if snapshot:
-        data = next(iter(snapshot.image.values()), b"")
-        items = review(ledger, identity, snapshot, lambda: git_state(identity, data))
+        items = items_of(store, snapshot, ledger)
     cost = ledger.values(identity, Kind.COST).get("")
     return Shelf(
         store,

@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.analysis import pairs
-from memtui.analysis.masking import MASK, masked
 from memtui.desk.comebacks import note_present
 from memtui.desk.operation import Operation, Outcome, by_store, carry_out, naming
 from memtui.desk.shelf import Shelf
+from memtui.desk.wording import check_no_mask, check_text
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Supersede, Update
 from memtui.review.states import Item
-from memtui.stores import limits
 from memtui.stores.base import Duplicate
 from memtui.stores.draft import Change
 
@@ -22,15 +21,9 @@ if TYPE_CHECKING:
 
 
 def checked(text: str | None, replacing: Sequence[Item] = ()) -> None:
-    if text is None:
-        return
-    if not text.strip():
-        raise Refused("the text is empty; to remove a memory, delete it")
-    if len(text) > limits.ENTRY_CHARS:
-        raise Refused(f"the text is over the limit of {limits.ENTRY_CHARS:,} characters")
-    run = MASK * 4
-    if run in text and any(masked(old := item.entry.text) != old and run not in old for item in replacing):
-        raise Refused("the text holds the mask of a secret, which is never saved; redact or reveal it first")
+    """Refuses a text that no store should get in place of these entries."""
+    check_text(text)
+    check_no_mask([text], replacing, ())
 
 
 def added_by(changes: Sequence[Change]) -> Change:
@@ -57,9 +50,14 @@ class Writing:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
 
+    def _check(self, replacing: Sequence[Item], text: str | None, *labels: str | None) -> None:
+        check_text(text)
+        others = (item for shelf in self._desk.shelves for item in shelf.items)
+        check_no_mask((text, *labels), replacing, others)
+
     def add(self, shelf: Shelf, text: str, type: str | None = None, title: str | None = None) -> Outcome:
         """Written by the person, so it is approved."""
-        checked(text)
+        self._check((), text, title)
 
         def build(operation: Operation) -> str:
             _, entry = added_by(operation.edit(shelf.identity, [Add(text, type, title, "memtui")]))
@@ -72,7 +70,7 @@ class Writing:
         self, shelf: Shelf, text: str, type: str | None, title: str | None, agent: str
     ) -> Outcome:
         """Under the owner's rules. It lands in the inbox, and may raise `Duplicate`."""
-        checked(text)
+        self._check((), text, title)
         if not shelf.error and (twin := shelf.store.near_duplicate(shelf.snapshot, text, self._desk.meaning)):
             raise Duplicate(twin)
 
@@ -90,13 +88,16 @@ class Writing:
                 return f"replaced {naming([old])}, by the owner's rules"
             return f"added {naming([operation.arrival(shelf.identity, entry)])} to {shelf.store.label}"
 
-        return carry_out(self._desk, "add", [shelf.identity], build, "agent")
+        outcome = carry_out(self._desk, "add", [shelf.identity], build, "agent")
+        if outcome.summary.startswith("added"):  # Only now is its id certain.
+            outcome.summary = f"added {naming(outcome.items)} to {shelf.store.label}"
+        return outcome
 
     def change_as_agent(
         self, item: Item, text: str | None, type: str | None, forget: bool = False
     ) -> Outcome:
         """An agent's update or removal: it shows in the inbox, and cannot touch a pin."""
-        checked(text, [item])
+        self._check([item], text)
 
         def build(operation: Operation) -> str:
             entry, draft = operation.find(item), operation.plan.drafts[item.store]
@@ -117,7 +118,7 @@ class Writing:
         type: str | None = None,
         fields: Mapping[str, str] | None = None,
     ) -> Outcome:
-        checked(text, items)
+        self._check(items, text, title, *(fields or {}).values())
 
         def build(operation: Operation) -> str:
             for store, group in by_store(items).items():
@@ -136,8 +137,19 @@ class Writing:
         keeper, *others = dict.fromkeys(items)
         if not others:
             raise Refused("a merge needs two or more different entries")
-        checked(text, items)
-        merged = pairs.merged_text([item.entry.text for item in items]) if text is None else text
+        self._check(items, text)
+        if text is not None:
+            return self._merge(keeper, others, text)
+        merged = pairs.merged_text([item.entry.text for item in items])
+        try:
+            return self._merge(keeper, others, merged)
+        except Refused as refusal:
+            if type(refusal) is not Refused or "\n" not in merged:
+                raise
+            return self._merge(keeper, others, " ".join(merged.split()))  # Some entries are one line.
+
+    def _merge(self, keeper: Item, others: Sequence[Item], merged: str) -> Outcome:
+        items = [keeper, *others]
 
         def build(operation: Operation) -> str:
             if keeper.entry.superseded_by:
@@ -158,7 +170,7 @@ class Writing:
 
     def supersede(self, old: Sequence[Item], by: Item | None = None, text: str | None = None) -> Outcome:
         """Retire `old` in favour of another entry, or of a new text."""
-        checked(text, old)
+        self._check(old, text)
         if by and (by.store, by.key) in {(item.store, item.key) for item in old}:
             raise Refused(f"{by.id} cannot supersede itself")
         if by and (by.entry.superseded_by or by.state == "removed"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,21 +29,39 @@ class _Eraser:
         self._keys = {(store, key) for store, key in erasure.entries}
         self._purged_texts = set(erasure.texts)
         self._clues = {max(secret.split() or [secret], key=len) for secret in erasure.replacements}
+        self._purged_ids = {key for _, key in erasure.entries}
         self.erased_texts = set(erasure.texts)
 
     def is_purged(self, store: str, entry: Entry | None) -> bool:
         if entry and ((store, entry.key) in self._keys or entry.text in self._purged_texts):
-            self._purged_texts.add(entry.text)
+            self._purged_texts.update(filter(None, [entry.text]))
+            self._purged_ids.add(entry.id)
             self.erased_texts.add(entry.gist)
             return True
         return False
 
+    def _may_hold(self, flat: str) -> bool:
+        """Replacing is slow, and nearly everything can be passed over on sight."""
+        return any(clue in flat or (not clue.isalnum() and repr(clue)[1:-1] != clue) for clue in self._clues)
+
+    def _text(self, text: str) -> str:
+        return replaced(text, self._replacements) if self._may_hold(text) else text
+
+    def address(self, address: Address) -> Address:
+        return address._replace(key=self._text(address.key))
+
+    def summary(self, summary: str) -> str:
+        """An id can be made of an entry's first words, as the name of its file often is."""
+        for name in (name for name in self._purged_ids if name and name in summary):
+            words = re.findall(r"[^\W\d_]{4,}", name.lower())
+            if any(word in text.lower() for text in self._purged_texts for word in words):
+                summary = summary.replace(name, "a purged entry")
+        return self._text(summary)
+
     def entry(self, entry: Entry | None) -> Entry | None:
         if entry is None:
             return None
-        # Replacing is slow, and nearly every entry can be passed over on sight.
-        flat = repr(pack(entry))
-        if not any(clue in flat or (not clue.isalnum() and repr(clue)[1:-1] != clue) for clue in self._clues):
+        if not self._may_hold(repr(pack(entry))):
             return entry
         clean = unpack(replaced(pack(entry), self._replacements))
         if clean.gist != entry.gist:
@@ -64,7 +83,7 @@ class _Eraser:
         if clean is entry or clean is None:
             return mark
         value = mark.value if address.kind == Kind.RETIRED else clean.fingerprint
-        return Mark(value, {**mark.detail, "entry": pack(clean)})
+        return Mark(value, replaced(mark.detail, self._replacements))
 
     def record(self, record: Record) -> bool:
         """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""
@@ -78,10 +97,11 @@ class _Eraser:
             ]
             lost |= len(kept) < len(part.changes)
             part.changes = [EntryChange(self.entry(old), self.entry(new), left) for old, new, left in kept]
-        record.marks = {
-            address: (self.mark(address, before), self.mark(address, after))
+        marks = {
+            self.address(address): (self.mark(address, before), self.mark(address, after))
             for address, (before, after) in record.marks.items()
         }
+        record.marks = {address: pair for address, pair in marks.items() if pair != (None, None)}
         return lost
 
 
@@ -89,19 +109,34 @@ def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> l
     """Carry out a record's erasure, within a transaction. Returns the texts that are no more."""
     assert record.erasure
     eraser = _Eraser(record.erasure)
-    touched = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
-    # Newest first: each edit names the text that the entry had before, which is to go as well.
-    for earlier in reversed(journal.everything()):
+    tainted = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
+    for earlier in sorted(journal.everything(), reverse=True):
         old = journal.record(earlier)
         stored = old.encode()
+        stores = {part.store.identity for part in old.stores} | {address.store for address in old.marks}
         lost = eraser.record(old)
         if earlier.number == action.number:
             old = Record()
-        if old.encode() != stored or any(part.store.identity in touched for part in old.stores):
-            # Byte patches can hold scraps of the text, or hold it compressed. Undo does without them.
-            for part in old.stores:
-                part.patches = []
+        if old.encode() != stored:
+            tainted |= stores
             journal.rewrite(earlier, old, final=lost)
-    cleaned = ((address, mark, eraser.mark(address, mark, True)) for address, mark in ledger.every_mark())
-    ledger.put({address: clean for address, mark, clean in cleaned if clean is not mark})
+    for earlier in journal.everything():
+        if (summary := eraser.summary(earlier.summary)) != earlier.summary:
+            ledger.run("UPDATE journal SET summary = ? WHERE id = ?", (summary, earlier.number))
+        _drop_patches(journal, earlier, tainted)
+    cleaned: dict[Address, Mark | None] = {}
+    for address, mark in list(ledger.every_mark()):
+        renamed, clean = eraser.address(address), eraser.mark(address, mark, True)
+        if clean is not mark or renamed != address:
+            cleaned |= {address: None, renamed: clean}
+    ledger.put(cleaned)
     return sorted(eraser.erased_texts)
+
+
+def _drop_patches(journal: Journal, action: Action, stores: set[str]) -> None:
+    """Byte patches can hold scraps of the text, or hold it compressed. Undo does without them."""
+    record = journal.record(action)
+    if parts := [part for part in record.stores if part.patches and part.store.identity in stores]:
+        for part in parts:
+            part.patches = []
+        journal.rewrite(action, record, final=False)

@@ -1,28 +1,68 @@
-"""Whether git tracks a file, and holds it as it is."""
+"""What git knows of a file: whether it tracks it, and what its other versions say."""
 
 from __future__ import annotations
 
 import hashlib
 import os
+from collections.abc import Callable, Iterable
 
 from memtui.review.states import GitState
 
+_COMMITS = 100
+_VERSION_BYTES = 1 << 20
 
-def git_state(path: str, data: bytes) -> GitState:
+
+def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]] = lambda _: ()) -> GitState:
+    """`texts_of` splits one version of the file into its entries."""
+    folder, name = os.path.split(os.path.realpath(path))
+    while not os.path.isdir(folder):  # A checkout takes empty folders away.
+        folder, name = os.path.dirname(folder), os.path.join(os.path.basename(folder), name)
+    indexed = next(iter(_git(folder, "ls-files", "--stage", "--", name).split()[1:2]), b"")
+
+    def texts_in(blobs: Iterable[bytes]) -> set[str]:
+        return {text for version in _contents(folder, blobs) for text in texts_of(version)}
+
+    def elsewhere() -> set[str]:
+        if data and not indexed:
+            return set()
+        commits = _git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
+        versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
+        return texts_in(versions) - texts_in([indexed] if indexed else [])
+
+    algorithm = "sha1" if len(indexed) == 40 else "sha256"
+    forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
+    clean = any(hashlib.new(algorithm, form).hexdigest().encode() == indexed for form in forms)
+    return GitState(bool(indexed), clean, elsewhere)
+
+
+def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
+    """Each distinct version among these objects."""
+    listed = _git(folder, "cat-file", "--batch-check", lines=names) if (names := list(names)) else b""
+    rows = (line.split() for line in listed.splitlines())
+    sizes = {row[0]: int(row[2]) for row in rows if row[1:2] == [b"blob"] and row[-1].isdigit()}
+    sizes = {blob: size for blob, size in sizes.items() if size <= _VERSION_BYTES}
+    output = _git(folder, "cat-file", "--batch", lines=sizes) if sizes else b""
+    versions, at = [], 0
+    for size in sizes.values():
+        start = output.find(b"\n", at) + 1
+        versions.append(output[start : start + size])
+        at = start + size + 1
+    return versions
+
+
+def _git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
+    """Empty on any failure. Only plumbing is run, with the ways to start a program or a fetch shut."""
     import subprocess
 
-    folder, name = os.path.split(os.path.realpath(path))
-    # Only the index is read. fsmonitor is the one setting by which a repository could run a program here.
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--stage", "--", name]
     try:
-        listed = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=5)
+        result = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *words],
+            cwd=folder,
+            env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+            input=b"".join(line + b"\n" for line in lines),
+            capture_output=True,
+            timeout=5,
+        )
     except (OSError, subprocess.TimeoutExpired):
-        return GitState()
-    fields = listed.stdout.split()
-    if listed.returncode or len(fields) < 2:
-        return GitState()
-    algorithm = "sha1" if len(fields[1]) == 40 else "sha256"
-    forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-    return GitState(
-        True, any(hashlib.new(algorithm, form).hexdigest().encode() == fields[1] for form in forms)
-    )
+        return b""
+    return b"" if result.returncode else result.stdout

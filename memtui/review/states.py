@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Literal, NamedTuple
 
 from memtui.model import Entry
@@ -34,7 +34,9 @@ class Item(NamedTuple):
 class GitState(NamedTuple):
     tracked: bool = False
     clean: bool = False
-    """The file is as git has it, so what it lacks was removed by a commit or a checkout."""
+    """The file is as git has it, so no agent has written to it since the last commit or checkout."""
+    elsewhere: Callable[[], Container[str]] = frozenset
+    """The texts that a commit or a checkout took away: some commit has them, and the index does not."""
 
 
 def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> list[Item]:
@@ -63,13 +65,25 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
     removed = _removed(store, earlier, items, pins, own_ids)
 
     once = ledger.values(store, Kind.ONCE_APPROVED)
-    if once and (removed or any(item.state != "reviewed" for item in items)) and (status := git()).tracked:
-        items = [
-            item._replace(state="reviewed", before=None) if item.entry.fingerprint in once else item
-            for item in items
-        ]
-        removed = [item for item in removed if item.pinned or not status.clean]
+    if once and (removed or any(item.state != "reviewed" for item in items)):
+        return _across_branches(items, removed, once, ledger.values(store, Kind.RETIRED), git())
     return items + removed
+
+
+def _across_branches(
+    items: list[Item], removed: list[Item], once: Container[str], retired: Container[str], git: GitState
+) -> list[Item]:
+    """What git did refills no inbox. An agent's write to a pin, or of what was thrown out, still shows."""
+
+    def stays_approved(item: Item) -> bool:
+        watched = item.pinned or item.entry.fingerprint in retired
+        return git.tracked and item.entry.fingerprint in once and (git.clean or not watched)
+
+    elsewhere = git.elsewhere() if removed else ()
+    return [
+        *(item._replace(state="reviewed", before=None) if stays_approved(item) else item for item in items),
+        *(item for item in removed if item.pinned or item.entry.text not in elsewhere),
+    ]
 
 
 def _told_apart(items: list[Item], taken: set[str]) -> list[Item]:

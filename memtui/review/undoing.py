@@ -16,7 +16,8 @@ def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
     renamed: dict[tuple[str, str], str] = {}
     for part in record.stores:
         draft = plan.drafts[part.store.identity]
-        if not _put_back_bytes(draft, part):
+        # A pin that only moved a line is undone by its marks, even where the line cannot move back.
+        if not _put_back_bytes(draft, part) and (part.changes or not record.marks):
             for old_key, new_key in _put_back_entries(draft, part).items():
                 renamed[part.store.identity, old_key] = new_key
     moved = {at: at._replace(key=renamed.get((at.store, at.key), at.key)) for at in record.marks}

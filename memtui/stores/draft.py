@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtui.errors import Refused, Unreadable
-from memtui.model import Add, Edit, Entry, Restore, Update
+from memtui.model import Add, Edit, Entry, Pin, Restore, Update
 from memtui.stores import limits
 from memtui.stores.base import Image, Snapshot, Store
 from memtui.stores.matching import pair_up
@@ -77,16 +77,25 @@ def _check_bystanders(store: Store, snapshot: Snapshot, edits: Sequence[Edit], c
 
 def compare(old: Snapshot, new: Snapshot, edits: Sequence[Edit] = ()) -> list[Change]:
     """What differs between two readings of one store. `edits` tell what became what, where ids cannot."""
+    aimed = {target: edit for edit in edits if (target := target_of(edit))}
     if new.abilities.own_ids:
         changes = [
             Change(entry, after)
             for key, entry in old.by_key.items()
             if (after := new.by_key.get(key)) is None or after.fingerprint != entry.fingerprint
         ]
-        return changes + [Change(None, entry) for key, entry in new.by_key.items() if key not in old.by_key]
+        came = [entry for key, entry in new.by_key.items() if key not in old.by_key]
+        # An id that is made from the text changes with it.
+        renamed = [
+            entry
+            for entry, edit in aimed.items()
+            if entry.key not in new.by_key and isinstance(edit, Update | Restore)
+        ]
+        return [change for change in changes if change.before not in renamed] + _pair_changes(
+            renamed, came, aimed
+        )
 
     # Of identical entries, the ones aimed at are the ones that changed.
-    aimed = {target: edit for edit in edits if (target := target_of(edit))}
     arrived: dict[str, list[Entry]] = {}
     for entry in reversed(new.entries):
         arrived.setdefault(entry.fingerprint, []).append(entry)
@@ -108,7 +117,7 @@ def _pair_changes(gone: list[Entry], came: list[Entry], aimed: dict[Entry, Edit]
             return edit.old
         return Entry(edit.text) if isinstance(edit, Update) and edit.text is not None else entry
 
-    kept = [entry for entry in gone if entry not in aimed or isinstance(aimed[entry], Update | Restore)]
+    kept = [entry for entry in gone if entry not in aimed or isinstance(aimed[entry], Update | Restore | Pin)]
     became = {kept[i]: came[j] for i, j in pair_up([wanted(entry) for entry in kept], came)}
     taken = set(became.values())
     changes = [Change(entry, became.get(entry)) for entry in gone]

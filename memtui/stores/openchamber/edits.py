@@ -73,6 +73,9 @@ class _Draft:
         changes = {} if edit.type is None else {"type": _checked_type(edit.type)}
         if edit.text is not None and edit.text != entry.text:
             changes["body"] = _checked("text", edit.text, rules.BODY_UNITS, entry.text)
+            # Agents are told the titles alone, so one that was cut from the old text must follow it.
+            if entry.title == _title_from(entry.text):
+                changes["title"] = self._unique(_title_from(changes["body"]), slot)
         if edit.title is not None and edit.title != entry.title:
             title = changes["title"] = _checked("title", edit.title, rules.TITLE_UNITS, entry.title or "")
             if title.lower() in self._titles(besides=slot):

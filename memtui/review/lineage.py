@@ -1,0 +1,76 @@
+"""The earlier wordings of entries, as far as the journal has them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.model import Entry
+from memtui.review.journal import Journal, Record
+from memtui.review.marks import Kind, unpack
+from memtui.review.states import Item
+
+
+class Lineage(NamedTuple):
+    wordings: list[Entry]
+    """What the entries say and have said, in any store, and what was merged into them."""
+    predecessors: list[Entry]
+    """Other memories, which they superseded, in all their wordings."""
+
+
+class _Family:
+    def __init__(self) -> None:
+        self.entries: dict[tuple[str, str], Entry] = {}
+        """By store and fingerprint."""
+        self.keys: set[tuple[str, str]] = set()
+
+    def has(self, store: str, entry: Entry | None) -> bool:
+        return entry is not None and (store, entry.fingerprint) in self.entries
+
+    def add(self, store: str, entry: Entry | None) -> None:
+        if entry:
+            self.entries.setdefault((store, entry.fingerprint), entry)
+
+    def follow(self, record: Record) -> None:
+        """Take in what the person edited, and what an agent edited and the person then approved."""
+        for part in record.stores:
+            for old, new, _ in part.changes:
+                if self.has(part.store.identity, new):
+                    self.add(part.store.identity, old)
+        for (store, kind, key), marks in record.marks.items():
+            if kind in (Kind.APPROVED, Kind.PINNED) and (store, key) in self.keys:
+                for mark in filter(None, marks):
+                    self.add(store, unpack(mark.detail["entry"]))
+
+    def written_by(self, record: Record) -> list[Entry]:
+        changes = ((part.store.identity, new) for part in record.stores for _, new, _ in part.changes)
+        return [new for store, new in changes if new and self.has(store, new)]
+
+    def adopt(self, record: Record, texts: Sequence[str] | None = None) -> None:
+        """Take in the entries that an action took away: all of them, or those that became `texts`."""
+        for part in record.stores:
+            for old, new, _ in part.changes:
+                left = old and not old.scaffold and (not new or new.superseded_by)
+                if old and left and (texts is None or {old.text, old.gist} & set(texts)):
+                    self.add(part.store.identity, old)
+        for (store, kind, key), (before, _) in record.marks.items():
+            if kind == Kind.APPROVED and before and (store, before.value) in self.entries:
+                self.keys.add((store, key))
+
+
+def lineage_of(journal: Journal, items: Sequence[Item]) -> Lineage:
+    own, superseded = _Family(), _Family()
+    for item in items:
+        own.keys.add((item.store, item.key))
+        own.add(item.store, item.entry)
+        own.add(item.store, item.before)
+    for action in sorted(journal.everything(), reverse=True):
+        record = journal.record(action)
+        for family in (superseded, own):
+            written = family.written_by(record) if action.state == "done" or action.verb == "move" else []
+            if written and action.verb == "move":
+                family.adopt(record, [entry.text for entry in written])
+            elif written and action.verb in ("merge", "supersede"):
+                (family if action.verb == "merge" else superseded).adopt(record)
+            family.follow(record)
+    return Lineage(list(own.entries.values()), list(superseded.entries.values()))

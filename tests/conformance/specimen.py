@@ -1,0 +1,135 @@
+"""One example store on disk, and the questions that the conformance tests put to it."""
+
+import gzip
+import time
+from importlib import import_module
+from pathlib import Path
+
+from memtui.desk.choosing import Choice
+from memtui.desk.desk import Desk
+from memtui.model import Delete, Update
+from memtui.stores.discovery import stores_at
+from memtui.stores.serving import Request
+from tests.support.stores import EstimateTools, load, save
+
+_FOLDER = Path(__file__).parents[1] / "stores" / "examples"
+MODULES = {path.stem: import_module(f"tests.stores.examples.{path.stem}") for path in _FOLDER.glob("*.py")}
+EXAMPLES = sorted(f"{name}:{example}" for name, module in MODULES.items() for example in module.EXAMPLES)
+ONE_OF_EACH = [
+    "agent_memory:format3",
+    "claude_code:topics",
+    "gortex:gortex-database",
+    "gortex:gortex-gob",
+    "hermes:notes",
+    "instruction_files:claude",
+    "mcp_memory:graph",
+    "mimi:json",
+    "mimi:markdown",
+    "openchamber:project",
+    "openclaw:workspace",
+    "timmy:timmy",
+]
+_BINARY = (".sqlite", ".db", ".gz")
+
+
+def files_under(folder):
+    """Every file's bytes, but for memtui's own and the empty files that owners lock."""
+    return {
+        path: path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not path.relative_to(folder).parts[0].startswith(".memtui")
+        if not (path.suffix in (".lock", ".guard") and not path.stat().st_size)
+    }
+
+
+def traces(folder, *words):
+    """The files under `folder` whose name or bytes hold one of the words, in any letter case."""
+    found = []
+    for path in folder.rglob("*"):
+        data = path.read_bytes() if path.is_file() else b""
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        data = (path.name.encode() + data).lower()
+        found += [(str(path.relative_to(folder)), word) for word in words if word.lower().encode() in data]
+    return found
+
+
+class Specimen:
+    def __init__(self, name, home, project):
+        module, self.example = name.split(":")
+        self.module, self.home = MODULES[module], home
+        self.path = self.module.EXAMPLES[self.example](home, project)
+        self.flags = ("--store", self.path, "--force")
+        self.store = stores_at(self.path)[0]
+        self.desk = self.open()
+
+    def open(self, *others):
+        return Desk(Choice(tuple(map(str, (self.path, *others))), force=True))
+
+    @property
+    def act(self):
+        return self.desk.act
+
+    @property
+    def shelf(self):
+        self.desk.refresh()
+        return self.desk.shelf(self.store)
+
+    def items(self):
+        """As a new process reads them."""
+        with self.open() as desk:
+            return desk.shelves[0].items
+
+    def ordinary(self):
+        """Plain memories that the owner gives its agent, in the store's order."""
+        served = self.served()
+        return [
+            item
+            for item in self.shelf.items
+            if item.entry.text in served and item.state != "removed" and "KEEPME" not in item.entry.text
+        ]
+
+    def holding(self, words):
+        """The entries with these words that are in the store and not superseded."""
+        living = (item for item in self.items() if item.state != "removed" and not item.entry.superseded_by)
+        return [item for item in living if words in item.entry.text]
+
+    def states(self):
+        return {item.state for item in self.items()}
+
+    def served(self):
+        """The texts of the entries that the owner gives at the start of a run or for their own words."""
+        snapshot = load(self.store)
+        queries = [entry.text for entry in snapshot.entries] if snapshot.abilities.ranks else []
+        requests = [Request(time.time(), query, decay=False) for query in ("", *queries)]
+        answers = (self.store.serve(snapshot, request, EstimateTools()) for request in requests)
+        return {hit.entry.text for answer in answers for hit in answer.hits}
+
+    def approve_all(self):
+        self.act.approve(self.shelf.items)
+
+    def agent_writes(self, *edits):
+        """Each edit is made from the snapshot, behind memtui's back."""
+        snapshot = load(self.store)
+        save(self.store, snapshot, *(edit(snapshot) for edit in edits))
+
+    def agent_rewrites(self, item, text):
+        self.agent_writes(lambda snapshot: Update(snapshot.by_key[item.entry.key], text))
+
+    def agent_deletes(self, item):
+        self.agent_writes(lambda snapshot: Delete(snapshot.by_key[item.entry.key]))
+
+    def contents(self):
+        """All bytes on disk; only the entries where files are binary or a revision has to move on."""
+        snapshot = load(self.store)
+        files = {
+            path: None if snapshot.abilities.revisions_advance or path.suffix in _BINARY else data
+            for path, data in files_under(self.home).items()
+        }
+        return files, sorted(entry.fingerprint for entry in snapshot.entries if not entry.scaffold)
+
+    def foreign_content(self):
+        return sum(data.count(b"KEEPME") for data in map(_unpacked, load(self.store).image.values()))
+
+
+def _unpacked(data):
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data

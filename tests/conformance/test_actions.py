@@ -1,0 +1,236 @@
+"""Each action on each format: read back, served by the owner, undone and redone."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from memtui.errors import Refused
+from memtui.model import Add
+from memtui.stores.registry import store_classes
+from tests.conformance.specimen import ONE_OF_EACH, files_under
+
+TEXT = "Zebra crossings are repainted each August."
+OTHER = "Quokka feeding happens at noon."
+
+
+@contextmanager
+def one_undoable_step(example, *leaving):
+    """Around one action: nothing foreign is lost but with an entry, and undo and redo lead back and forth."""
+    before, standing, foreign = example.contents(), marks(example), example.foreign_content()
+    yield
+    after, then = example.contents(), marks(example)
+    assert (after, then) != (before, standing)
+    assert example.foreign_content() >= foreign - sum(ascii(item.entry.raw).count("KEEPME") for item in leaving)
+    example.act.undo()
+    assert (example.contents(), marks(example)) == (before, standing)
+    assert example.foreign_content() == foreign
+    example.act.redo()
+    assert (example.contents(), marks(example)) == (after, then)
+
+
+def marks(example):
+    return sorted((item.id, item.state, item.pinned) for item in example.items() if not item.entry.scaffold)
+
+
+def test_every_kind_of_store_has_an_example(build):
+    assert {type(build(name, elsewhere=True).store) for name in ONE_OF_EACH} == set(store_classes())
+
+
+def test_add(example):
+    example.approve_all()
+    with one_undoable_step(example):
+        example.act.add(example.shelf, TEXT)
+        (added,) = example.holding(TEXT)
+        assert added.entry.text == TEXT
+        assert TEXT in example.served()
+        assert example.states() == {"reviewed"}
+
+
+def test_what_an_agent_adds_is_new_and_is_not_undone(example):
+    example.approve_all()
+    outcome = example.act.add_as_agent(example.shelf, TEXT, None, None, "codex")
+    assert [(item.id, item.state) for item in example.holding(TEXT)] == [(outcome.items[0].id, "new")]
+    assert example.act.undo().summary.startswith("undid: approved")
+    assert example.holding(TEXT)
+
+
+@pytest.mark.parametrize("approved", [True, False])
+def test_edit(example, approved):
+    if approved:
+        example.approve_all()
+    target = example.ordinary()[1]
+    with one_undoable_step(example):
+        example.act.edit([target], TEXT)
+        (edited,) = example.holding(TEXT)
+        assert (edited.id, edited.state, edited.entry.text) == (target.id, "reviewed", TEXT)
+        assert TEXT in example.served()
+        assert target.entry.text not in example.served()
+        assert example.states() == ({"reviewed"} if approved else {"reviewed", "new"})
+
+
+def test_title_and_type_change_where_they_are_offered(example):
+    example.approve_all()
+    target, abilities = example.ordinary()[0], example.shelf.abilities
+    kind = next((kind for kind in abilities.types if kind != target.entry.type), None)
+    for offered, part, value in ((abilities.titles, "title", "Road works"), (kind, "type", kind or "zebra")):
+        (target,) = example.holding(target.entry.text)
+        if not offered:
+            with pytest.raises(Refused):
+                example.act.edit([target], **{part: value})
+            continue
+        try:
+            with one_undoable_step(example):
+                example.act.edit([target], **{part: value})
+                (edited,) = example.holding(target.entry.text)
+                assert getattr(edited.entry, part) == value
+                assert example.states() == {"reviewed"}
+        except Refused:
+            # Plain lines in Claude Code's index, mimi's rules and Timmy's hot file have neither.
+            assert example.example in ("single-file", "markdown", "timmy")
+
+
+def test_every_entry_can_be_edited_and_deleted_and_comes_back_exactly(example):
+    example.approve_all()
+    before = example.contents()
+    for key in [item.key for item in example.shelf.items]:
+        for action in (lambda item: example.act.edit([item], TEXT), lambda item: example.act.delete([item])):
+            item = example.shelf.by_key[key]
+            try:
+                action(item)
+            except Refused:
+                # These have a form of their own.
+                assert item.entry.type == "relation" or item.entry.text.startswith("---")
+                continue
+            assert {item.state for item in example.shelf.items} == {"reviewed"}, item.entry.text
+            example.act.undo()
+            assert example.contents() == before
+    assert example.states() == {"reviewed"}
+
+
+def test_merge(example):
+    example.approve_all()
+    first, second, third = example.ordinary()[:3]
+    with one_undoable_step(example, first, second):
+        example.act.merge([third, first, second], TEXT)
+        (merged,) = example.holding(TEXT)
+        assert merged.id == third.id
+        assert TEXT in example.served()
+        assert not {first.entry.text, second.entry.text, third.entry.text} & example.served()
+        assert example.states() == {"reviewed"}
+
+
+def test_a_merge_with_no_text_loses_no_word(example):
+    first, second = example.ordinary()[:2]
+    (merged,) = example.act.merge([first, second]).items
+    assert {word.strip(".") for word in f"{first.entry.text} {second.entry.text}".split()} <= {
+        word.strip(".") for word in merged.entry.text.split()
+    }
+
+
+def test_pin_and_unpin(example):
+    example.approve_all()
+    target = example.ordinary()[-1]
+    for on in (True, False):
+        with one_undoable_step(example):
+            example.act.pin([target], on)
+            (target,) = example.holding(target.entry.text)
+            assert target.pinned == on
+            assert target.entry.pinned == (on and example.shelf.abilities.pin == "native")
+            assert target.entry.text in example.served()
+            assert example.states() == {"reviewed"}
+
+
+def test_supersede_by_another_entry(example):
+    example.approve_all()
+    old, heir = example.ordinary()[:2]
+    with one_undoable_step(example, old):
+        example.act.supersede([old], heir)
+        assert old.entry.text not in example.served()
+        assert heir.entry.text in example.served()
+        links = [item.entry.superseded_by for item in example.items() if item.id == old.id]
+        assert links == ([heir.id] if example.shelf.abilities.supersede else [])
+        assert example.states() == {"reviewed"}
+
+
+def test_supersede_by_a_text(example):
+    example.approve_all()
+    old = example.ordinary()[1]
+    with one_undoable_step(example, old):
+        example.act.supersede([old], text=TEXT)
+        assert old.entry.text not in example.served()
+        assert TEXT in example.served()
+        assert example.states() == {"reviewed"}
+
+
+def test_delete(example):
+    example.approve_all()
+    first, _, third = example.ordinary()[:3]
+    with one_undoable_step(example, first, third):
+        example.act.delete([first, third])
+        assert not example.holding(first.entry.text) + example.holding(third.entry.text)
+        assert not {first.entry.text, third.entry.text} & example.served()
+        assert example.states() == {"reviewed"}
+
+
+def test_revert_of_a_changed_a_removed_and_a_new_entry(example):
+    example.approve_all()
+    _, original = example.contents()
+    changed, _, removed = example.ordinary()[:3]
+    example.agent_rewrites(changed, f"{changed.entry.text} Always.")
+    example.agent_deletes(example.holding(removed.entry.text)[0])
+    example.agent_writes(lambda _: Add(OTHER))
+    waiting = {item.state: item for item in example.shelf.items if item.state != "reviewed"}
+    assert (waiting["changed"].id, waiting["changed"].before.text) == (changed.id, changed.entry.text)
+    assert (waiting["removed"].id, waiting["removed"].entry.text) == (removed.id, removed.entry.text)
+    assert waiting["new"].entry.text == OTHER
+    with one_undoable_step(example):
+        example.act.revert([item for item in example.shelf.items if item.state != "reviewed"])
+        assert example.contents()[1] == original
+        assert {changed.entry.text, removed.entry.text} <= example.served()
+        assert example.states() == {"reviewed"}
+
+
+ACTIONS = {
+    "add": lambda example, items: example.act.add(example.shelf, TEXT),
+    "edit": lambda example, items: example.act.edit(items[:1], TEXT),
+    "merge": lambda example, items: example.act.merge(items[:2], TEXT),
+    "pin": lambda example, items: example.act.pin(items[-1:]),
+    "supersede": lambda example, items: example.act.supersede(items[:1], text=TEXT),
+    "delete": lambda example, items: example.act.delete(items[:2]),
+}
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_undo_keeps_what_an_agent_wrote_meanwhile(one_of_each, action):
+    example = one_of_each
+    example.approve_all()
+    before, foreign = marks(example), example.foreign_content()
+    ACTIONS[action](example, example.ordinary())
+    example.agent_writes(lambda _: Add(OTHER))
+    example.act.undo()
+    (written,) = example.holding(OTHER)
+    assert sorted([*before, (written.id, "new", False)]) == marks(example)
+    assert example.foreign_content() >= foreign
+    example.act.redo()
+    assert [item.entry.text for item in example.items() if item.state != "reviewed"] == [OTHER]
+
+
+def test_an_entry_that_moved_on_is_not_written(one_of_each):
+    example = one_of_each
+    seen, other = example.ordinary()[:2]
+    example.agent_rewrites(seen, f"{seen.entry.text} Always.")
+    before = files_under(example.home)
+    for action in ("edit", "merge", "supersede", "delete"):
+        with pytest.raises(Refused, match="nothing was written"):
+            ACTIONS[action](example, [seen, other])
+    assert files_under(example.home) == before
+
+
+def test_ids_stay_when_text_around_them_comes_and_goes(example):
+    example.approve_all()
+    first, second, *rest = example.ordinary()
+    example.agent_deletes(first)
+    example.agent_writes(lambda snapshot: Add(OTHER, beside=snapshot.entries[0]))
+    now = {item.id: item for item in example.items()}
+    for item in (second, *rest):
+        assert (now[item.id].entry.text, now[item.id].state) == (item.entry.text, "reviewed")

@@ -1,0 +1,125 @@
+"""After a redaction or a purge no file holds the secret, and every other memory is whole."""
+
+import pytest
+
+from memtui.errors import Refused
+from memtui.model import Add
+from tests.conformance.specimen import traces
+from tests.support.commands import done
+
+RANDOM = "".join(reversed("8Zq3Lw7Rt2Xv9Kp4Mn6Bd1Hf5Js0Gc8YaEuW"))
+KEY = "ghp" + "_" + RANDOM
+PIECES = RANDOM[:8], RANDOM[-8:]
+LEAKS = {
+    "key": (f"Deploys use the token {KEY} from now on.", PIECES),
+    "key that a derived title cuts": (f"Deploys to the staging cluster use {KEY} now.", PIECES),
+    "weak password": ("The wifi password is marmalade", ("marmalade",)),
+}
+
+
+def texts(example):
+    return sorted(item.entry.text for item in example.items() if not item.entry.scaffold)
+
+
+def bystander(example):
+    return next(item for item in example.ordinary() if "Ask Ines." not in item.entry.text)
+
+
+def leak(example, text):
+    """An agent saves it, and the person looks at it and works on, so that copies spread."""
+    example.agent_writes(lambda _: Add(text))
+    example.approve_all()
+    example.desk.scan()
+    (item,) = example.holding(text)
+    example.act.edit([item], f"{text} Ask Ines.")
+    example.act.delete(example.holding(text))
+    example.act.undo()
+    example.act.edit([bystander(example)], "Zebra crossings are repainted each August.")
+    return example.holding(text)[0]
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_redact(one_of_each, kind):
+    example, (text, pieces) = one_of_each, LEAKS[kind]
+    item = leak(example, text)
+    others = [other for other in texts(example) if other != item.entry.text]
+    answer = done("redact", item.id, *example.flags)
+    assert traces(example.home, *pieces) == []
+    (clean,) = example.holding("[redacted]")
+    assert texts(example) == sorted([*others, clean.entry.text])
+    assert clean.entry.text.endswith("Ask Ines.")
+    assert clean.entry.text in example.served()
+    assert (answer["id"], example.states()) == (clean.id, {"reviewed"})
+    with pytest.raises(Refused, match="cannot be undone"):
+        example.act.undo()
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_purge(one_of_each, kind):
+    example, (text, pieces) = one_of_each, LEAKS[kind]
+    item = leak(example, text)
+    others = [other for other in texts(example) if other != item.entry.text]
+    done("delete", "--purge", item.id, *example.flags)
+    assert traces(example.home, *pieces, text[:18]) == []
+    assert texts(example) == others
+    assert example.states() == {"reviewed"}
+
+
+def test_purge_erases_every_earlier_wording_of_a_plain_memory(example):
+    item = leak(example, "Okapi is the name of the unannounced product.")
+    example.act.edit([item], "The product has a name that is not public.")
+    done("delete", "--purge", item.id, *example.flags)
+    assert traces(example.home, "okapi", "not public") == []
+
+
+@pytest.mark.parametrize("editor", ["person", "agent"])
+def test_redact_reaches_a_secret_that_was_edited_out_earlier(one_of_each, editor):
+    example = one_of_each
+    item = leak(example, LEAKS["key"][0])
+    text = "Deploys use the token in the vault from now on."
+    if editor == "person":
+        example.act.edit([item], text)
+    else:
+        example.agent_rewrites(item, text)
+        example.approve_all()
+    before = texts(example)
+    done("redact", item.id, *example.flags)
+    assert traces(example.home, *PIECES) == []
+    assert texts(example) == before
+
+
+@pytest.mark.parametrize("way", ["merge", "supersede", "delete"])
+def test_redact_reaches_a_secret_that_left_with_its_entry(one_of_each, way):
+    example = one_of_each
+    item = leak(example, LEAKS["key"][0])
+    if way == "delete":
+        example.act.delete([item])
+    elif way == "merge":
+        (item,) = example.act.merge([bystander(example), item], "Deploys use the vault.").items
+    else:
+        (item,) = example.act.supersede([item], text="Deploys use the vault.").items
+    done("redact", item.id, *example.flags)
+    assert traces(example.home, *PIECES) == []
+
+
+def test_redact_reaches_titles_and_other_fields(one_of_each):
+    example = one_of_each
+    abilities = example.shelf.abilities
+    example.agent_writes(lambda _: Add(f"Deploys use {KEY}", title=f"Token {KEY}", agent=KEY))
+    for name in abilities.fields:
+        if name in ("tags", "description", "hook"):
+            example.act.edit(example.holding("Deploys"), fields={name: KEY})
+    example.act.edit(example.holding("Deploys"), "Deploys need a token.")
+    done("redact", example.holding("Deploys")[0].id, *example.flags)
+    assert traces(example.home, *PIECES) == []
+    assert len(example.holding("Deploys need a token.")) == 1
+
+
+def test_a_secret_goes_from_every_open_store_and_from_where_it_was_moved_from(build):
+    first, second, third = map(build, ("gortex:gortex-gob", "hermes:notes", "agent_memory:format3"))
+    leak(third, f"CI reads {KEY} at night.")
+    item = leak(first, LEAKS["key"][0])
+    moved = done("move", item.id, "--to", second.path)
+    done("redact", moved["id"])
+    assert traces(first.home, *PIECES) == []
+    assert third.holding("CI reads [redacted] at night.")

@@ -1,0 +1,143 @@
+"""Each format's files: found, named, saved in other ways, damaged and rebuilt."""
+
+import codecs
+import stat
+from pathlib import Path
+
+import pytest
+
+from memtui.stores.database import file_of
+from tests.conformance.specimen import files_under
+from tests.support.commands import done, refused, run
+
+TEXT = "Zebra crossings are repainted each August."
+
+
+def files_of(example):
+    return sorted({Path(file_of(part)) for part in example.shelf.snapshot.image})
+
+
+def text_files_of(example):
+    return [path for path in files_of(example) if path.suffix not in (".sqlite", ".db", ".gz")]
+
+
+def test_it_is_one_store_however_it_is_found(example, project):
+    before = files_under(example.home)
+    example.approve_all()
+    found = done("report")
+    assert [store["path"] for store in found["stores"]] == [str(example.store.path)]
+    assert {entry["state"] for entry in found["entries"]} == {"reviewed"}
+    assert len(found["entries"]) >= 5
+    assert done("report", "--store", example.path)["entries"] == found["entries"]
+    for file in files_of(example):
+        assert [store["path"] for store in done("stores", "--store", file)["stores"]] == [
+            str(example.store.path)
+        ], file
+    assert files_under(example.home) == before
+
+
+def test_file_modes_and_links_survive(example, project):
+    files = files_of(example)
+    for number, path in enumerate(files):
+        real = path.rename(path.with_name(f"real-{number}"))
+        real.chmod(0o640)
+        path.symlink_to(real.name)
+    for item in example.ordinary()[:3]:
+        example.act.edit([example.shelf.by_key[item.key]], f"{item.entry.text} {TEXT}")
+    assert len(example.holding(TEXT)) == 3
+    assert [(path.is_symlink(), stat.S_IMODE(path.stat().st_mode)) for path in files] == [
+        (True, 0o640)
+    ] * len(files)
+
+
+SAVED_AS = {
+    "BOM": lambda data: codecs.BOM_UTF8 + data,
+    "CRLF": lambda data: data.replace(b"\n", b"\r\n"),
+    "no last newline": lambda data: data.rstrip(b"\n"),
+    "blank lines at the end": lambda data: data + b"\n\n\n",
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(example, way):
+    example.approve_all()
+    ids = [item.id for item in example.items()]
+    for path in text_files_of(example):
+        path.write_bytes(SAVED_AS[way](path.read_bytes()))
+    assert [(item.id, item.state) for item in example.items()] == [(name, "reviewed") for name in ids]
+    if fault := example.shelf.snapshot.owner_error:
+        assert way == "BOM"
+        assert "BOM" in fault or "byte order mark" in fault or "byte-order mark" in fault
+        assert not example.served()
+        done("repair", *example.flags)
+        assert example.served()
+        assert example.states() == {"reviewed"}
+        return
+    before = example.contents()
+    example.act.edit(example.ordinary()[:1], TEXT)
+    for path in text_files_of(example) if way == "CRLF" else ():
+        assert path.read_bytes().count(b"\n") == path.read_bytes().count(b"\r\n")
+    example.act.undo()
+    assert example.contents() == before
+
+
+def damages_for(example):
+    own = {name: damage for name, damage in example.module.MALFORMED.items() if name == example.example}
+    for file, data in (own or example.module.MALFORMED).values():
+        yield (example.path / file if file else example.path), data
+
+
+def test_a_malformed_file_is_named_and_never_written_over(example):
+    name = example.shelf.items[0].id
+    for path, data in damages_for(example):
+        sound = path.read_bytes()
+        path.write_bytes(data)
+        before = files_under(example.home)
+        result = run("report", "--json", *example.flags)
+        assert result.status == 2
+        assert str(path) in result.json["stores"][0]["error"]
+        assert result.json["entries"] == []
+        for words in (["add", TEXT], ["edit", name, "--text", TEXT], ["approve", "--all"], ["sweep"]):
+            assert str(path) in refused(*words, *example.flags)
+        assert files_under(example.home) == before
+        path.write_bytes(sound)
+
+
+def test_restore_rebuilds_a_corrupt_store(example):
+    example.approve_all()
+    approved = example.contents()[1]
+    path, data = next(damages_for(example))
+    path.write_bytes(data)
+    if path.suffix in (".sqlite", ".db"):  # Only its owner can lay out a database.
+        assert str(path) in refused("restore", *example.flags)
+        assert path.read_bytes() == data
+        return
+    done("restore", *example.flags)
+    assert example.contents()[1] == approved
+    assert example.states() == {"reviewed"}
+    assert [copy.read_bytes() for copy in example.home.rglob("*.damaged-*")] == [data]
+
+
+def test_restore_rebuilds_a_wiped_store(example):
+    example.approve_all()
+    approved, served = example.contents()[1], example.served()
+    for path in files_of(example):
+        if path.suffix in (".sqlite", ".db"):
+            for item in example.shelf.items:
+                if not example.store.path.is_dir() or item.entry.type == "fact":
+                    example.agent_deletes(item)
+        else:
+            path.unlink()
+    assert {item.state for item in example.shelf.items} == {"removed"}
+    done("restore", *example.flags)
+    assert example.contents()[1] == approved
+    assert example.served() == served
+    assert example.states() == {"reviewed"}
+
+
+def test_a_wiped_store_is_still_in_the_inbox(example):
+    example.approve_all()
+    count = len(example.items())
+    for path in files_of(example):
+        path.unlink()
+    assert [entry["state"] for entry in done("report")["entries"]] == ["removed"] * count
