@@ -1,0 +1,27 @@
+"""What the detectors cost once the vectors are cached."""
+
+import time
+
+from tests.benchmarks.bench import record
+from tests.benchmarks.table import ratio
+
+
+def _timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def scanning(bench):
+    with bench.desk() as desk:
+        desk.scanner.cache.clear()
+        whole = _timed(desk.scan)
+        matrix = desk.meaning.matrix([item.entry.gist for item in desk.board().items])
+        other = matrix.T.copy()
+        product = min(_timed(lambda: matrix @ other) for _ in range(3))
+        ratio("whole scan / one all-pairs product", whole, product, 5)
+        desk.meaning.vectors.query("so that the model has started")
+        bench.records.append(record(len(bench.records) + 1, "The nightly export skips cancelled orders."))
+        bench.stage().replace(bench.store)
+        desk.refresh()
+        ratio("scan after one new entry / whole scan", _timed(desk.scan), whole)
