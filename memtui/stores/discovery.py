@@ -81,7 +81,9 @@ def _place(store: Store, named: Path) -> None:
         root = None
     if store.project is None and store.scope == "project":
         store.project = root
-    if store.boundary is None and store.scope == "project" and (named.is_dir() or store.path != named):
+    # A clone can hold files that look like a user's store. Only the agents' own folders are the user's.
+    users_own = store.scope == "user" and not root and str(store.path).startswith(f"{Path.home()}/.")
+    if store.boundary is None and not users_own and (named.is_dir() or store.path != named):
         own_folder = store.path if store.path.is_dir() and store.path in (named, *named.parents) else named
         if store.path.is_relative_to(own_folder):
             store.boundary = root if root and is_within(named, root) else own_folder

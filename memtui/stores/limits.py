@@ -12,4 +12,6 @@ NESTING = 100
 JSON_CONTAINERS = 4_000_000
 JSON_VALUES = 16_000_000
 ENTRIES = 250_000
+GOB_ENTRIES = 30_000
+"""gortex keeps 10,000. An entry can take a thousandth of a byte in the packed file."""
 ENTRY_CHARS = 2_000_000

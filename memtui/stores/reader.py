@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from memtui.errors import Unreadable
 from memtui.stores.base import Image, Snapshot, Store
@@ -66,7 +67,16 @@ class Reader:
         except Unreadable as error:
             self.error = error
             raise
+        self._warn_of_links(self.snapshot)
         return self.snapshot
+
+    def _warn_of_links(self, snapshot: Snapshot) -> None:
+        """The agent may follow a link that memtui does not, so the person must hear of it."""
+        unread = (Path(stamp[0]) for stamp in self._stamps or () if stamp[0] not in snapshot.image)
+        for path in unread if self.store.boundary else ():
+            warning = f"{path} is a link out of the project and was not read; name its target to open it"
+            if warning not in snapshot.warnings and not self.store.may_follow(path):
+                snapshot.warnings = (*snapshot.warnings, warning)
 
     def adopt(self, snapshot: Snapshot) -> None:
         """Take what memtui has just written as read, so that it is not parsed twice."""
@@ -81,6 +91,8 @@ class Reader:
                     os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
 
     def _read_settled(self) -> Snapshot:
+        if not self.store.may_follow(self.store.path):
+            raise Unreadable(self.store.path, "is a link out of the project; name its target to open it")
         deadline = time.monotonic() + PATIENCE
         earlier = self._stamps
         while True:

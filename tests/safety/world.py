@@ -92,10 +92,10 @@ class Moment:
 
     def return_to(self):
         for parent, folders, names in os.walk(self._home):
-            for name in names:
+            for name in [*names, *(name for name in folders if Path(parent, name).is_symlink())]:
                 os.unlink(Path(parent, name))
             for name in [name for name in folders if os.path.join(parent, name) not in self._folders]:
-                shutil.rmtree(Path(parent, name))
+                shutil.rmtree(Path(parent, name), ignore_errors=True)
         for folder in self._folders:
             os.makedirs(folder, exist_ok=True)
         for first, *others in self._links.values():
