@@ -29,6 +29,8 @@ def main(words: Sequence[str] | None = None) -> int:
     """The exit status: 0 done, 1 `--fail-on` matched, 2 an error."""
     if words is None:
         atexit.register(gc.freeze)  # Python's last collection would be a tenth of a quick command's time.
+        # On matrices this small numpy's threads mostly spin: a query took seven times the CPU.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = _run(parse(sys.argv[1:] if words is None else words))
         sys.stdout.flush()

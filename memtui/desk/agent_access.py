@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ from memtui.review.states import Item
 from memtui.stores.base import Duplicate
 from memtui.visible import one_line
 
-_MODEL_PATIENCE = 20.0
+MODEL_PATIENCE = 20.0
 """Seconds from the start for which a call waits for a download. Clients give up after about a minute."""
 _QUOTED_WORDS, _QUOTED_CHARACTERS = 4, 12
 _NOTHING = "No memory matches."
@@ -36,22 +37,20 @@ class AgentAccess:
         self._reviewed_only = reviewed_only
         self._tell_person = tell_person
         self._turn = threading.Lock()
-        self._waited = threading.Event()
+        self._loaded = threading.Event()
+        self._patient_until = time.monotonic() + MODEL_PATIENCE
         self._closing = threading.Event()
         self._scanned: object = None
 
     def __enter__(self) -> Self:
-        timer = threading.Timer(_MODEL_PATIENCE, self._waited.set)
-        timer.daemon = True
-        timer.start()
         threading.Thread(target=self._warm_up, daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._closing.set()
         self._desk.meaning.vectors.close()
-        with self._turn:
-            self._waited.set()
+        with self._turn:  # A call or a scan that is under way ends before the desk closes.
+            self._loaded.set()
 
     def _warm_up(self) -> None:
         meaning = self._desk.meaning
@@ -63,7 +62,7 @@ class AgentAccess:
                 self._tell_person(f"working on keywords, so the scan is partial: {meaning.vectors.problem}")
             meaning.patient = True
         finally:
-            self._waited.set()
+            self._loaded.set()
         with suppress(MemtuiError), self._visit():  # So that the first call finds the scan done.
             pass
 
@@ -119,7 +118,7 @@ class AgentAccess:
 
     @contextmanager
     def _visit(self) -> Iterator[Board]:
-        self._waited.wait()
+        self._loaded.wait(max(self._patient_until - time.monotonic(), 0.0))
         with self._turn:
             try:
                 yield self._current()

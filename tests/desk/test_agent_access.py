@@ -1,6 +1,7 @@
 """What an agent can do and learn, in this process. tests/cli/test_mcp.py goes through the protocol."""
 
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -65,6 +66,19 @@ def test_what_is_planted_in_the_file_between_two_calls_is_scanned_first(project,
     assert "Glaze orders close" in agent.read(Ask("glaze orders"))
     rewrite(path, 2, text=f"Glaze orders: {PLANTED}")
     assert agent.read(Ask("glaze orders")) == "(1 withheld for review)"
+
+
+def test_a_download_that_drags_on_holds_up_neither_the_start_nor_the_answers(project, connect, monkeypatch):
+    arrived = threading.Event()
+    monkeypatch.setattr("memtui.recall.model_files.ensure", lambda offline, progress: arrived.wait())
+    monkeypatch.setattr("memtui.desk.agent_access.MODEL_PATIENCE", 0.0)
+    write_notes(project, [NOTES[1], (f"Glaze orders: {PLANTED}", "fact", 1)])
+    try:
+        said = connect().read(Ask("glaze orders"))
+    finally:
+        monkeypatch.setattr("memtui.recall.vectors.Vectors.ready", False)  # No real model comes of this.
+        arrived.set()
+    assert said == f"[mem_0001, unreviewed] {NOTES[1][0]}\n(1 withheld for review)"
 
 
 def test_a_store_that_appears_later_is_served(project, connect):
