@@ -169,9 +169,7 @@ def repair(desk: Desk, arguments: Namespace) -> int:
 
 
 def restore(desk: Desk, arguments: Namespace) -> int:
-    hurt = [
-        shelf for shelf in desk.shelves if shelf.error or any(item.state == "removed" for item in shelf.items)
-    ]
+    hurt = [shelf for shelf in desk.shelves if shelf.error or any(item.is_lost for item in shelf.items)]
     return announce(
         desk, arguments, desk.act.rebuild(_one(hurt, "no open store is damaged or lacks an approved entry"))
     )

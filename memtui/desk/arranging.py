@@ -12,6 +12,7 @@ from memtui.desk.writing import added_by, after_edit
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Entry, Pin, Restore
 from memtui.review.marks import Kind
+from memtui.review.plan import counterpart
 from memtui.review.states import Item
 from memtui.visible import counted
 
@@ -123,11 +124,17 @@ class Arranging:
         def build(operation: Operation) -> str:
             for store, group in groups.items():
                 self.put_back(operation, store, [item for item in group if item.state != "new"])
-                operation.edit(
-                    store, [Delete(operation.find(item)) for item in unwanted if item.store == store]
-                )
+                snapshot = operation.plan.drafts[store].snapshot
+                doomed = [
+                    item
+                    for item in unwanted
+                    # A bare heading is no entry once what stood under it is back.
+                    if item.store == store and (not item.entry.scaffold or counterpart(snapshot, item.entry))
+                ]
+                operation.edit(store, [Delete(operation.find(item)) for item in doomed])
             for item in unwanted:
-                operation.retire(item, "deleted")
+                if not item.entry.scaffold:
+                    operation.retire(item, "deleted")
             operation.count = len(reverted)
             if spared := len(waiting) - len(reverted):
                 operation.remarks.append(f"{counted(spared, 'pinned entry', 'pinned entries')} left alone")
@@ -197,7 +204,8 @@ class Arranging:
         lost = [
             name for name, value in (("title", entry.title), *entry.fields) if value and value not in kept
         ]
-        remark = f"{to.store.label} has no place for: {', '.join(lost)}. History keeps that."
-        if lost and remark not in operation.remarks:
-            operation.remarks.append(remark)
+        remarks = [note.why for note in copy.notes if note.kind == "info"]  # Such as: no agent loads it here.
+        if lost:
+            remarks.append(f"{to.store.label} has no place for: {', '.join(lost)}. History keeps that.")
+        operation.remarks += [remark for remark in remarks if remark not in operation.remarks]
         return copy

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from memtui.analysis.masking import REDACTED, redactions
 from memtui.analysis.secrets import find_secrets
-from memtui.model import Entry
+from memtui.model import Add, Entry
+from memtui.review.plan import Draft
 from memtui.review.states import unused
+from memtui.stores.draft import try_edits
 
 _TELLING = 8
 """So many characters of a secret are worth erasing."""
@@ -34,8 +38,21 @@ def replacements_for(entries: Sequence[Entry], ids_in_use: Collection[str]) -> d
                     found[stub] = REDACTED
             for name in (entry.id, entry.title or ""):
                 for old, lead in _slugs(name, secret):
-                    found.setdefault(old, unused(f"{lead}redacted", taken, "-"))
+                    if len(old) >= _UNMISTAKABLE:
+                        found.setdefault(old, unused(f"{lead}redacted", taken, "-"))
     return found
+
+
+def discreet(add: Add, draft: Draft) -> Add:
+    """With a title of its own, where the store would make an id out of a secret. Ids are never masked."""
+    found = find_secrets(add.text)
+    if add.title or not found or not draft.snapshot.abilities.titles:
+        return add
+    _, changes = try_edits(draft.store, draft.snapshot, [add], time.time())
+    ids = [after.id for _, after in changes if after]
+    if not any(any(_slugs(name, add.text[hit.start : hit.end])) for name in ids for hit in found):
+        return add
+    return replace(add, title=" ".join(re.findall(r"\w+", add.text[: found[0].start])[:5]) or "Credentials")
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -60,10 +77,7 @@ def _slugs(name: str, secret: str) -> Iterator[tuple[str, str]]:
     wanted = "-".join(re.findall(r"[^\W_]+", secret.lower()))
     for slug in re.findall(r"[\w-]+", name[:300]) if wanted else ():
         plain = slug.lower().replace("_", "-")
-        if secret in slug and len(secret) >= _UNMISTAKABLE:
-            continue  # Replacing the secret itself mends this one.
         if (start := plain.find(wanted[:_TELLING])) >= 0 and len(plain) == len(slug):
             shared = (at for at, (a, b) in enumerate(zip(plain[start:], wanted, strict=False)) if a != b)
             end = start + next(shared, min(len(wanted), len(plain) - start))
-            if end >= _UNMISTAKABLE:
-                yield slug[:end], slug[:start]
+            yield slug[:end], slug[:start]

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis.masking import masked
 from memtui.desk.comebacks import retirement
+from memtui.desk.leaks import discreet
 from memtui.desk.remembered import remember
 from memtui.desk.shelf import Shelf
 from memtui.errors import Refused
-from memtui.model import Edit, Entry, Restore
+from memtui.model import Add, Edit, Entry, Restore
 from memtui.review.journal import Action, ActionKind, EntryChange
 from memtui.review.marks import Address, Kind, Mark, content_mark
 from memtui.review.plan import Plan
@@ -69,7 +70,8 @@ class Operation:
 
     def edit(self, store: str, edits: Sequence[Edit]) -> list[Change]:
         """Make the edits. An entry that goes loses its marks; one that follows along keeps its standing."""
-        changes = self.plan.drafts[store].edit(edits)
+        draft = self.plan.drafts[store]
+        changes = draft.edit([discreet(edit, draft) if isinstance(edit, Add) else edit for edit in edits])
         self.follow(store, changes, nothing_added=all(map(target_of, edits)))
         return changes
 
@@ -232,6 +234,8 @@ def carry_out(
             outcome.tokens_freed += _served_tokens(desk, before) - _served_tokens(desk, after)
         caveats = (part.store.caveat(after or before) for before, after, _ in part.changes[:20])
         outcome.remarks += [caveat for caveat in dict.fromkeys(caveats) if caveat]
+    notes = (note for item in outcome.items[:20] for note in item.entry.notes)
+    outcome.remarks += dict.fromkeys(note.why for note in notes if note.kind in ("cut", "withheld"))
     changes = [change for part in written.record.stores for change in part.changes]
     if kind == "person" and verb != "move" and any(map(_drops_a_secret, changes[:20])):
         outcome.remarks.append("memtui's history still holds the secret; `memtui redact ID` erases it")

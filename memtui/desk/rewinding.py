@@ -122,10 +122,11 @@ class Rewinding:
             while error := _fault(draft):
                 _keep_copy(operation, draft, error)
                 draft.replace({part: data for part, data in draft.image.items() if part != str(error.path)})
-            missing = [
-                item for item in review(ledger, store, draft.snapshot, GitState) if item.state == "removed"
+            missing = [item for item in review(ledger, store, draft.snapshot, GitState) if item.is_lost]
+            edits = [
+                Restore(item.before, item.entry) if item.before else Restore(item.entry) for item in missing
             ]
-            restored = operation.restore(store, [Restore(item.entry) for item in missing])
+            restored = operation.restore(store, edits)
             if draft.snapshot.abilities.own_ids:
                 _follow_new_ids(operation, missing, restored, ledger.values(store, Kind.APPROVED))
             entries = counted(len(missing), "approved entry", "approved entries")

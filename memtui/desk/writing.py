@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis import pairs
 from memtui.desk.comebacks import note_present
+from memtui.desk.leaks import discreet
 from memtui.desk.operation import Operation, Outcome, by_store, carry_out, naming
 from memtui.desk.shelf import Shelf
 from memtui.desk.wording import check_no_mask, check_text
@@ -75,9 +76,8 @@ class Writing:
             raise Duplicate(twin)
 
         def build(operation: Operation) -> str:
-            changes = operation.plan.drafts[shelf.identity].edit(
-                [Add(text, type, title, agent, owner_rules=True)]
-            )
+            draft = operation.plan.drafts[shelf.identity]
+            changes = draft.edit([discreet(Add(text, type, title, agent, owner_rules=True), draft)])
             replaced, entry = added_by(changes)
             assert entry
             old = replaced and self._desk.shelf(shelf.identity).item_of(replaced)

@@ -30,6 +30,13 @@ class Item(NamedTuple):
     before: Entry | None = None
     """Of a changed entry, the approved content."""
 
+    @property
+    def is_lost(self) -> bool:
+        """Removed, or with its text but without some other part, as a topic whose index was wiped."""
+        before = self.before
+        stripped = before and before.text == self.entry.text and set(self.entry.fields) < set(before.fields)
+        return self.state == "removed" or bool(stripped)
+
 
 class GitState(NamedTuple):
     tracked: bool = False

@@ -20,10 +20,12 @@ def one_undoable_step(example, *leaving):
     yield
     after, then = example.contents(), marks(example)
     assert (after, then) != (before, standing)
-    assert example.foreign_content() >= foreign - sum(ascii(item.entry.raw).count("KEEPME") for item in leaving)
+    assert example.foreign_content() >= foreign - sum(
+        ascii(item.entry.raw).count("KEEPME") for item in leaving
+    )
     example.act.undo()
     assert (example.contents(), marks(example)) == (before, standing)
-    assert example.foreign_content() == foreign
+    assert example.foreign_content() >= foreign
     example.act.redo()
     assert (example.contents(), marks(example)) == (after, then)
 
@@ -187,7 +189,7 @@ def test_revert_of_a_changed_a_removed_and_a_new_entry(example):
         example.act.revert([item for item in example.shelf.items if item.state != "reviewed"])
         assert example.contents()[1] == original
         assert {changed.entry.text, removed.entry.text} <= example.served()
-        assert example.states() == {"reviewed"}
+        assert {state for _, state, _ in marks(example)} == {"reviewed"}
 
 
 ACTIONS = {

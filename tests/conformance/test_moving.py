@@ -19,12 +19,15 @@ def test_move_to_every_format_and_undo(build, source_name):
         before = source.contents()[1], target.contents()
         with source.open(target.path) as desk:
             (item,) = [item for item in desk.shelves[0].items if item.entry.text == TEXT]
-            (moved,) = desk.act.move([item], desk.shelf(target.store)).items
+            outcome = desk.act.move([item], desk.shelf(target.store))
+            (moved,) = outcome.items
             assert not source.holding(TEXT), name
             (arrived,) = target.holding(TEXT)
             assert (arrived.id, arrived.pinned) == (moved.id, True), name
             assert arrived.entry.pinned == (target.shelf.abilities.pin == "native"), name
-            assert arrived.entry.text in target.served(), name
+            if arrived.entry.text not in target.served():  # A note stays a note, and Timmy loads none.
+                assert (name, arrived.entry.type) == ("timmy:timmy", "note")
+                assert arrived.entry.notes[0].why in outcome.remarks
             assert source.states() | target.states() == {"reviewed"}, name
             desk.act.undo()
         assert (source.contents()[1], target.contents()) == before, name
@@ -36,7 +39,9 @@ def test_a_stranded_store_moves_whole_to_a_new_project(build, name):
     source = build(name)
     target = build(name, elsewhere=True)
     target.act.delete([item._replace(pinned=False) for item in target.shelf.items])
-    doomed = [item for item in source.shelf.items if any(note.kind == "overwritten" for note in item.entry.notes)]
+    doomed = [
+        item for item in source.shelf.items if any(note.kind == "overwritten" for note in item.entry.notes)
+    ]
     source.act.delete(doomed)  # An owner's own sections take nothing new.
     items = [item for item in source.shelf.items if not item.entry.scaffold]
     with source.open(target.path) as desk:
