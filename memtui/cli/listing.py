@@ -32,7 +32,7 @@ def store_document(desk: Desk, shelf: Shelf) -> dict[str, Any]:
         "can": can_do(shelf),
         "caps": [gauge._asdict() for gauge in shelf.snapshot.gauges],
         "standing_cost": desk.preview.standing_cost(shelf),
-        "standing_cost_at_last_review": shelf.cost_at_last_review,
+        "standing_cost_at_last_review": shelf.costs_at_last_review.get(desk.meaning.tokens.name),
     }
 
 

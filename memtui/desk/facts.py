@@ -77,7 +77,7 @@ def facts_about(desk: Desk, shelf: Shelf) -> list[Fact]:
         tight = gauge.used >= NEARLY_FULL * gauge.limit
         facts.append(Fact(_fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
     cost = desk.preview.standing_cost(shelf)
-    change = cost_change(cost, shelf.cost_at_last_review)
+    change = cost_change(cost, shelf.costs_at_last_review.get(desk.meaning.tokens.name))
     about = "" if desk.meaning.exact_tokens else "~"
     facts.append(
         Fact(f"{about}{cost:,} tokens in every run" + f" ({change} since the last review)" * bool(change))

@@ -75,7 +75,9 @@ class Reviewing:
         ]
         if done:
             costs = {
-                Address(shelf.identity, Kind.COST): Mark(str(desk.preview.standing_cost(shelf)))
+                Address(shelf.identity, Kind.COST, desk.meaning.tokens.name): Mark(
+                    str(desk.preview.standing_cost(shelf))
+                )
                 for shelf in done
             }
             with desk.mutex:

@@ -29,7 +29,8 @@ class Shelf:
     dismissed: dict[str, str]
     unrelated: frozenset[str]
     queries: dict[str, Mark]
-    cost_at_last_review: int | None
+    costs_at_last_review: dict[str, int]
+    """By tokenizer: an estimate cannot be set against an exact count."""
     never_reviewed: bool
 
     @property
@@ -83,7 +84,6 @@ def shelve(reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | Non
     items = []
     if snapshot:
         items = items_of(store, snapshot, ledger)
-    cost = ledger.values(identity, Kind.COST).get("")
     return Shelf(
         store,
         identity,
@@ -94,6 +94,6 @@ def shelve(reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | Non
         ledger.values(identity, Kind.DISMISSED),
         frozenset(ledger.values(identity, Kind.UNRELATED)),
         ledger.marks(identity, Kind.QUERY),
-        int(cost) if cost else None,
+        {name: int(cost) for name, cost in ledger.values(identity, Kind.COST).items()},
         bool(items) and all(item.state == "new" for item in items),
     )

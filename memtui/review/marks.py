@@ -27,7 +27,7 @@ class Kind(StrEnum):
     """Under no store, by identity: how to open one whose files have gone."""
     WRITES_ALLOWED = "writes-allowed"
     COST = "cost"
-    """The tokens that the store put into each run when its inbox was last empty."""
+    """By tokenizer: the tokens that the store put into each run when its inbox was last empty."""
     QUERY = "query"
     """By query text: how it is asked, and the keys of the entries that must answer it."""
 

@@ -160,7 +160,7 @@ def _tag(state: State, item: Item) -> Piece:
         return f"{sign} {word:<5}", style
     noted = (_NOTED[note.kind] for note in item.entry.notes if note.kind in _NOTED)
     word = "old" if item.entry.superseded_by else next(noted, "")
-    return f"· {word:<5}" if word else " " * 7, colours.muted
+    return (f"· {word:<5}", colours.muted) if word else (" " * 7, None)
 
 
 def _fading_bar(state: State, item: Item) -> Line:

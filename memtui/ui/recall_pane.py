@@ -139,7 +139,10 @@ class RecallPane(Canvas):
             and not (state.ask.query or state.difference or state.days_ahead or state.ask.budget)
         ):
             shelf = state.board.shelves.get(answer.stores[0].store)
-            if change := cost_change(answer.tokens, shelf.cost_at_last_review if shelf else None):
+            if change := cost_change(
+                answer.tokens,
+                shelf.costs_at_last_review.get(state.desk.meaning.tokens.name) if shelf else None,
+            ):
                 parts.append([(f"{change} tok since the last review", colours.muted)])
         parts += [[(one_line(remark), colours.muted)] for remark in answer.remarks]
         more: Line = [(f" ↓ {hidden:,} more", colours.muted)] if hidden > 0 else []
