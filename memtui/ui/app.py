@@ -187,10 +187,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
             if not await self.screen.take_key(key, character):
                 await pass_to_field(self, event)
         elif mode == "list":
-            # Escape and a key in quick succession arrive as one key with alt.
-            if command := self.state.keys.command_for(key, character) or self.state.keys.command_for(
-                key.removeprefix("alt+"), None
-            ):
+            for command in self.state.keys.commands_for(key, character):
                 await self.run_command(command.name)
         elif not await (self.editing if mode == "editor" else self.typing).take_key(key):
             await pass_to_field(self, event)

@@ -21,38 +21,58 @@ class Canvas(Widget):
         super().__init__(id=id)
         self.state = state
         self._lines: list[Line] = []
+        self._strips: dict[int, Strip] = {}
         self._drawn_at = Size(0, 0)
+        self._drawn_from: tuple[object, ...] | None = None
 
     def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
 
+    def inputs(self) -> tuple[object, ...] | None:
+        """All that `draw` depends on, for a pane that most keys leave as it is."""
+        return None
+
     def redraw(self) -> None:
         size, earlier = self.size, self._lines
         if size != self._drawn_at or not size.area:
-            return  # It has not been laid out at this size yet, and will be drawn when it is.
-        self._lines = self._padded(size)
-        changed = [
-            _difference(old, new, y)
-            for y, (old, new) in enumerate(zip(earlier, self._lines, strict=True))
-            if old != new
-        ]
-        if changed:
-            self.refresh(*changed)
+            self.invalidate()  # It is hidden or not laid out yet, and will be drawn when it shows.
+        elif self._drawn_from is None or self._drawn_from != self.inputs():
+            self._draw_at(size)
+            changed = [y for y, line in enumerate(self._lines) if line != earlier[y]]
+            for y in changed:
+                self._strips.pop(y, None)
+            if changed:
+                self.refresh(*(_difference(earlier[y], self._lines[y], y) for y in changed))
 
     def invalidate(self) -> None:
         self._drawn_at = Size(0, 0)
         self.refresh()
 
-    def _padded(self, size: Size) -> list[Line]:
+    def _draw_at(self, size: Size) -> None:
         lines = self.draw(*size)[: size.height]
-        return lines + [[] for _ in range(size.height - len(lines))]
+        self._lines = lines + [[] for _ in range(size.height - len(lines))]
+        self._drawn_at, self._drawn_from = size, self.inputs()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Straight to the compositor: a canvas has no border, padding or tint for Textual to add."""
+        if self.size != self._drawn_at:
+            self._strips.clear()
+            self._draw_at(self.size)
+        strips = [self._strips.get(y) or self.render_line(y) for y in crop.line_range]
+        return (
+            strips
+            if crop.width == self._drawn_at.width
+            else [strip.crop(*crop.column_span) for strip in strips]
+        )
 
     def render_line(self, y: int) -> Strip:
-        size, base = self.size, self.state.colours.base
-        if size != self._drawn_at:
-            self._lines, self._drawn_at = self._padded(size), size
-        line = fit(self._lines[y], size.width) if y < len(self._lines) else [(" " * size.width, None)]
-        return Strip([Segment(text, base + style) for text, style in line if text], size.width).simplify()
+        width, base = self._drawn_at.width, self.state.colours.base
+        line = fit(self._lines[y] if y < len(self._lines) else [], width)
+        strip = Strip([Segment(text, base + style) for text, style in line if text], width).simplify()
+        if self.app.no_color:
+            strip = Strip(Segment.remove_color(strip), width)
+        self._strips[y] = strip
+        return strip
 
     def framed(
         self,

@@ -157,8 +157,12 @@ class Keymap:
         for key, command in reversed(self._commands.items()):
             self._shown[command.name] = _SHOWN_AS.get(key, key)
 
-    def command_for(self, key: str, character: str | None) -> Command | None:
-        return self._commands.get(key) or self._commands.get(character or "")
+    def commands_for(self, key: str, character: str | None) -> list[Command]:
+        """Escape and a key in quick succession arrive as one key with alt, and stand for both."""
+        if key.startswith("alt+") and key not in self._commands:
+            return self.commands_for("escape", None) + self.commands_for(key.removeprefix("alt+"), character)
+        command = self._commands.get(key) or self._commands.get(character or "")
+        return [command] if command else []
 
     def key_of(self, name: str) -> str:
         return self._shown[name]

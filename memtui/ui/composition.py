@@ -65,7 +65,7 @@ class Composition:
         touched = {
             name: self._veil.uncover(value)
             for name, value in values.items()
-            if value != self.original_values.get(name)
+            if value != ("" if self.verb == "add" else self.original_values.get(name))
         }
         return self._veil.uncover(text), touched.pop("title", None), touched.pop("type", None), touched
 

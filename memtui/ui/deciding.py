@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -172,6 +171,7 @@ class Deciding:
                     (f"  {self._app.short_path(shelf.store.path)}", state.colours.muted),
                 ],
                 partial(self._app.act, partial(self._act.move, items, shelf)),
+                indent=2,
             )
             for shelf in shelves
             if not shelf.read_only and all(item.store != shelf.identity for item in items)
@@ -183,22 +183,22 @@ class Deciding:
     async def sweep(self) -> None:
         board = self._state.board
 
-        def choice(below: float, items: Sequence[Item]) -> Choice:
-            line = f"Below {below:.2f}: delete {counted(len(items), 'entry', 'entries')}"
-            return Choice([(line, None)], partial(self._app.act, partial(self._act.sweep, below)))
-
+        scores = [
+            board.decay(item)
+            for item in board.fading
+            if not item.pinned and not board.shelves[item.store].read_only
+        ]
+        # Of the bounds that sweep the same entries, only the lowest is offered.
+        bounds: dict[int, float] = {}
+        for below in (0.05, SWEEP_BELOW, 0.5, FADING_BELOW):
+            bounds.setdefault(sum(score < below for score in scores), below)
         choices = [
-            choice(below, items)
-            for below in (0.05, SWEEP_BELOW, 0.5, FADING_BELOW)
-            if (
-                items := [
-                    item
-                    for item in board.fading
-                    if board.decay(item) < below
-                    and not item.pinned
-                    and not board.shelves[item.store].read_only
-                ]
+            Choice(
+                [(f"Below {below:.2f}: delete {counted(count, 'entry', 'entries')}", None)],
+                partial(self._app.act, partial(self._act.sweep, below)),
             )
+            for count, below in bounds.items()
+            if count
         ]
         if not choices:
             raise Refused("nothing unpinned has faded")

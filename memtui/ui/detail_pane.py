@@ -33,9 +33,10 @@ class DetailPane(Canvas):
         state.detail_scroll = top = max(0, min(state.detail_scroll, len(lines) - page))
         foot: Line = []
         if (below := len(lines) - top - page) > 0:
-            foot = with_keys(state, f"↓ {counted(below, 'more line')}: {{read_on}}", state.colours.warn)
+            key = "pgdn" if self.held else "{read_on}"
+            foot = with_keys(state, f"↓ {counted(below, 'more line')}: {key}", state.colours.warn)
         elif top:
-            foot = with_keys(state, "↑ {read_back}", state.colours.muted)
+            foot = with_keys(state, "↑ pgup" if self.held else "↑ {read_back}", state.colours.muted)
         return self.framed(padded(lines[top : top + page], width), (width, height), title, foot=foot)
 
     def _describe(

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import shutil
-import signal
-import subprocess
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.desk import unsaved
@@ -22,8 +16,10 @@ from memtui.review.states import Item
 from memtui.ui.composition import Composition
 from memtui.ui.editor import Editor
 from memtui.ui.lines import excerpt
+from memtui.ui.outside_editor import run_editor
 from memtui.ui.picker import Choice
 from memtui.ui.veil import without_unseen
+from memtui.ui.views import key_of
 from memtui.visible import one_line
 
 if TYPE_CHECKING:
@@ -166,6 +162,8 @@ class Editing:
             await self._cancel()
         elif key == "ctrl+o":
             await self._go_outside()
+        elif key in ("pagedown", "pageup") and self._app.main.detail.held:
+            await self._app.run_command("read_on" if key == "pagedown" else "read_back")
         else:
             return self._saving
         return True
@@ -207,6 +205,8 @@ class Editing:
         finally:
             self._saving = False
         await self._close()
+        if composition.verb == "supersede":
+            self._state.list_rows(*map(key_of, outcome.items))
         self._app.announce(outcome)
         return None
 
@@ -244,8 +244,10 @@ class Editing:
         path = unsaved.file_for_editor(composition.unsaved(editor.area.text, editor.values))
         try:
             problem = self._app.run_outside(partial(run_editor, path))
-            editor.area.load_text(tokenised(unsaved.read_from_editor(path).replace("\r\n", "\n")))
-        finally:
+        finally:  # Also if the terminal is gone by now.
+            text = unsaved.read_from_editor(path) if path.is_file() else editor.area.text
+            editor.area.load_text(tokenised(text.replace("\r\n", "\n")))
+            editor.area.move_cursor(editor.area.document.end)
             unsaved.discard_unsaved()
             self.typed()
         if problem and not self._is_touched():
@@ -258,17 +260,3 @@ class Editing:
 def tokenised(text: str) -> str:
     """Text that may already hold tokens, with any unseen character in it made one too."""
     return "‹".join(map(without_unseen, text.split("‹")))
-
-
-def run_editor(path: Path) -> str | None:
-    """What went wrong, if anything. It must not raise: Textual would be left deaf to keys."""
-    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or "vi"
-    # Ctrl+C is for the editor. A handler, unlike SIG_IGN, is not passed on to it.
-    previous = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        status = subprocess.run([*shlex.split(chosen), str(path)], cwd=path.parent).returncode
-    except (OSError, ValueError) as error:
-        return f"the editor {chosen} could not be started ({getattr(error, 'strerror', error)}); set $EDITOR"
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    return f"the editor ended with status {status}, so nothing was saved" if status else None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.suggester import SuggestFromList
-from textual.widgets import Label, TextArea
+from textual.widgets import Input, Label, TextArea
 
 from memtui.ui.main_screen import line_input
 from memtui.visible import one_line
@@ -32,6 +33,10 @@ class Editor(Vertical):
 
     def on_mount(self) -> None:
         self.area.move_cursor(self.area.document.end)
+
+    def on_click(self, event: events.Click) -> None:
+        if isinstance(event.widget, Label) and event.widget.parent:
+            event.widget.parent.query_one(Input).focus()
 
     @property
     def values(self) -> dict[str, str]:

@@ -32,8 +32,8 @@ _WHILE_TYPING = {
     "editor": (
         Hint("ctrl+s", "save"),
         Hint("esc/ctrl+g", "cancel"),
-        Hint("tab", "next field"),
         Hint("ctrl+o", "$EDITOR"),
+        Hint("tab", "next field"),
     ),
 }
 

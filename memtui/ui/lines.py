@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -23,8 +24,11 @@ _WORD_OR_BREAK = re.compile(r"\n| +|[^ \n]+")
 _AGES = ((31_557_600, "y"), (2_629_800, "mo"), (86_400, "d"), (3600, "h"), (60, "min"))
 
 
+_cells = lru_cache(maxsize=4096)(cell_len)
+
+
 def width_of(line: Iterable[Piece]) -> int:
-    return sum(cell_len(text) for text, _ in line)
+    return sum([_cells(text) for text, _ in line])
 
 
 def fit(line: Sequence[Piece], width: int, fill: str = " ", fill_style: Style | None = None) -> Line:
@@ -61,7 +65,7 @@ def joined(parts: Iterable[Sequence[Piece]], between: Piece) -> Line:
 def excerpt(text: str, reveal: bool = False, length: int = 240) -> str:
     """The start of an untrusted text, on one line."""
     start = text.lstrip()[: length + MASKING_MARGIN]
-    return one_line((start if reveal else masked(start))[:length])
+    return one_line((start if reveal else masked(start))[:length]) + "…" * (len(start.rstrip()) > length)
 
 
 def marked(

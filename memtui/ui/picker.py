@@ -143,7 +143,7 @@ class Picker(ModalScreen[None]):
                 await choice.run()
 
     def on_click(self, event: events.Click) -> None:
-        index = self._sheet.choice_at.get(event.y) if event.widget is self._sheet else None
+        index = self._sheet.choice_at.get(event.screen_y - self._sheet.region.y)
         if event.widget is self:
             self.app.call_later(self._pick, None)
         elif index is not None and self.shown[index].run:
