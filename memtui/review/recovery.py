@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memtui.errors import Refused, Unreadable
-from memtui.model import Delete, Edit, Restore
+from memtui.model import Delete, Edit, Entry, Restore
 from memtui.review.journal import EntryChange, Erasure, Record, StoreRecord
 from memtui.review.patch import Patch, checksum
 from memtui.review.plan import check_inside, check_spares_others, counterpart
@@ -78,6 +78,7 @@ def _signs(part: StoreRecord, contents: Contents) -> set[bool]:
     }
     if None in signs and (snapshot := Reader(part.store).read()).image:
         signs.update(_verdicts(part, snapshot))
+        signs.update(True for change in _substance(part) if _torn(part, snapshot, change))
         # An entry can lie in two files. If the unwritten ones are all that it lacks, it was half made.
         if forward := _sides(part, contents)[0]:
             with suppress(Unreadable):
@@ -99,6 +100,16 @@ def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> 
     if after:
         return bool(counterpart(snapshot, after)) or (None if before else False)
     return None if before and snapshot.abilities.own_ids and before.key in snapshot.by_key else True
+
+
+def _torn(part: StoreRecord, snapshot: Snapshot, change: EntryChange) -> Entry | None:
+    """An entry that lies in several files and is part old, part new, with nothing of an agent's in it."""
+    sides = [entry for entry in change[:2] if entry]
+    current = snapshot.by_key.get(sides[0].key) if snapshot.abilities.own_ids else None
+    if not current or len(part.patches) < 2 or any(current.fingerprint == side.fingerprint for side in sides):
+        return None
+    ours = {piece for side in sides for piece in side.readable()}
+    return current if ours.issuperset(current.readable()) else None
 
 
 def _is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
@@ -163,7 +174,7 @@ def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasur
 
 
 def _completed(part: StoreRecord, snapshot: Snapshot, erasure: Erasure | None) -> Snapshot:
-    if edits := _missing_edits(snapshot, _substance(part)):
+    if edits := _missing_edits(part, snapshot):
         snapshot, changes = try_edits(part.store, snapshot, edits, time.time())
         check_spares_others(part.store, edits, changes)
     if erasure and erasure.replacements:
@@ -172,15 +183,17 @@ def _completed(part: StoreRecord, snapshot: Snapshot, erasure: Erasure | None) -
     return snapshot
 
 
-def _missing_edits(snapshot: Snapshot, changes: Sequence[EntryChange]) -> list[Edit]:
+def _missing_edits(part: StoreRecord, snapshot: Snapshot) -> list[Edit]:
     """The edits that would put these changes into effect. An entry that has moved on since is left."""
     own_ids = snapshot.abilities.own_ids
     copies = Counter(entry.fingerprint for entry in snapshot.entries)
     edits: list[Edit] = []
     taken = set()
-    for change in changes:
+    for change in _substance(part):
         before, after, _ = change
-        if before:
+        if torn := _torn(part, snapshot, change):
+            edits.append(Restore(after, torn) if after else Delete(torn))
+        elif before:
             current = counterpart(snapshot, before)
             if current and current not in taken and _is_still_there(snapshot, copies, change):
                 taken.add(current)

@@ -76,6 +76,7 @@ def telling_steps(work, folder):
 
     def disk():
         paths = [os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names]
+        paths = [path for path in paths if not path.endswith("ledger.sqlite-journal")]  # SQLite's own care.
         return [
             (path, (status := os.stat(path)).st_ino, status.st_size, status.st_mtime_ns) for path in paths
         ]

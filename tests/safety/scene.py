@@ -34,6 +34,7 @@ class Scene:
         with desk_on(*self.paths) as desk:
             assert not desk.journal.unfinished(), desk.take_notices()
             assert not strays(self.home)
+            self.recovered = bool(desk.take_notices())
             entries = sorted(
                 (number, item.entry.text, item.state, item.pinned, bool(item.entry.superseded_by))
                 for number, shelf in enumerate(desk.shelves)
@@ -54,5 +55,6 @@ class Scene:
     def check(self, when):
         found = self.next_start()
         expected = self.before if found["history"] == self.before["history"] else self.after
+        assert not (odd := set(found["entries"]) ^ set(expected["entries"])), (when, odd)
         assert found == expected, when
         return expected is self.after

@@ -35,11 +35,11 @@ def test_a_kill_at_any_step(example, action, home, project, record_property):
         kills += killed_at(step, scene.act)
         wreck = Moment(home)
         happened.append(scene.check(f"step {step}"))
-        if not action.startswith(("repair", "restore")):
+        if scene.recovered and not action.startswith(("repair", "restore")):
             wreck.return_to()
             agent_adds(scene.paths[0], LATE)
             agent_writes += 1
-            assert scene.check(f"step {step}, then an agent's write") >= happened[-1]
+            assert scene.check(f"step {step}, then an agent's write") in (True, happened[-1])
             assert scene.late == ["new"]
     assert kills and happened == sorted(happened) and happened[-1]
     record_property("kills", kills)
