@@ -66,7 +66,7 @@ class StoreAnswer(NamedTuple):
     inexact: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Answer:
     rules: Rules
     hits: list[Row] = field(default_factory=list)

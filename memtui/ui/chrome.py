@@ -26,6 +26,9 @@ class CommandClicked(Message):
 
 
 class Header(Canvas):
+    def inputs(self) -> tuple[object, ...]:
+        return (self.state.scene,)
+
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         shelves = list(state.board.shelves.values())
@@ -67,6 +70,9 @@ class _Buttons(Canvas):
 
 
 class Tabs(_Buttons):
+    def inputs(self) -> tuple[object, ...]:
+        return self.state.scene, self.state.view
+
     def draw(self, width: int, height: int) -> list[Line]:
         for roominess in range(3, -1, -1):
             parts = [(self._tab(view, at, roominess), f"tab_{at}") for at, view in enumerate(VIEWS, 1)]

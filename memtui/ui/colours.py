@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from rich.color import Color as RichColor
+from rich.color import ColorSystem
 from rich.style import Style
 from textual.color import Color
 from textual.theme import Theme
 
-# The greys are nearly neutral, so that a 256-colour terminal keeps them grey.
+# The greys are from the 256-colour palette, whose codes take half the bytes of true colour's.
 DARK = Theme(
     "memtui-dark",
     primary="#82aaff",
@@ -17,9 +19,9 @@ DARK = Theme(
     success="#8fd18b",
     warning="#e8bd6d",
     error="#ff8087",
-    foreground="#d9dce1",
-    background="#17181b",
-    surface="#17181b",
+    foreground="#dadada",
+    background="#1c1c1c",
+    surface="#1c1c1c",
 )
 LIGHT = Theme(
     "memtui-light",
@@ -28,9 +30,9 @@ LIGHT = Theme(
     success="#1a7331",
     warning="#8f5b00",
     error="#c4232e",
-    foreground="#24272c",
-    background="#fafafa",
-    surface="#fafafa",
+    foreground="#262626",
+    background="#ffffff",
+    surface="#ffffff",
     dark=False,
 )
 _SHORT_NAMES = {"dark": DARK.name, "light": LIGHT.name, "terminal": "ansi-dark"}
@@ -44,6 +46,11 @@ def theme_name(chosen: str | None, environ: Mapping[str, str], few_colours: bool
     if few_colours:
         return "ansi-light" if light else "ansi-dark"
     return LIGHT.name if light else DARK.name
+
+
+def _brief(colour: Color) -> RichColor:
+    exact = RichColor.parse(colour.hex6)
+    return exact.downgrade(ColorSystem.EIGHT_BIT) if colour.r == colour.g == colour.b else exact
 
 
 @dataclass(frozen=True)
@@ -82,16 +89,16 @@ class Colours:
             return Style(color=colour.hex6, bgcolor=paper.blend(colour, 0.16).hex6)
 
         return cls(
-            base=Style(color=ink.hex6, bgcolor=paper.hex6),
-            muted=Style(color=paper.blend(ink, 0.62).hex6),
-            frame=Style(color=paper.blend(ink, 0.25).hex6),
+            base=Style(color=_brief(ink), bgcolor=_brief(paper)),
+            muted=Style(color=_brief(paper.blend(ink, 0.62))),
+            frame=Style(color=_brief(paper.blend(ink, 0.25))),
             strong=Style(bold=True),
             key=Style(color=primary.hex6, bold=True),
             accent=Style(color=accent.hex6),
             good=Style(color=good.hex6),
             warn=Style(color=warn.hex6),
             bad=Style(color=bad.hex6),
-            cursor=Style(bgcolor=paper.blend(ink, 0.13).hex6),
+            cursor=Style(bgcolor=_brief(paper.blend(ink, 0.13))),
             tab=Style(color=paper.hex6, bgcolor=primary.hex6, bold=True),
             added=on_tint(good) + Style(underline=True),
             removed=on_tint(bad) + Style(strike=True),

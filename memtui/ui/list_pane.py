@@ -26,6 +26,7 @@ _NOTED = {
     "dangling": "link",
     "evicted-next": "next",
 }
+_ROWS_OF_CONTEXT = 3
 _ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 76
 
 
@@ -56,9 +57,12 @@ class ListPane(Canvas):
         corner: Line = [(f"{len(state.selection):,} selected", colours.accent)] if state.selection else []
         if not state.rows:
             return self.framed(self._empty(width, page), (width, height), title, active=state.mode == "list")
-        # Half a page at a time: scrolling by one row would repaint the whole list at every key.
-        if not self._top <= state.cursor < self._top + page:
-            self._top = state.cursor - page // 2
+        # A page at a time: scrolling by one row would repaint the whole list at every key.
+        context = min(_ROWS_OF_CONTEXT, page // 3)
+        if state.cursor >= self._top + page:
+            self._top = state.cursor - context
+        elif state.cursor < self._top:
+            self._top = state.cursor + context - page + 1
         self._top = max(0, min(self._top, len(state.rows) - page))
         wanted_for = (state.scene, state.view, colours, width, len(state.revealed))
         if len(self._drawn) > 500 or any(

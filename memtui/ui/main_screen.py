@@ -23,14 +23,18 @@ def line_input(value: str = "", id: str | None = None, placeholder: str = "") ->
     return field
 
 
+class _Box(Container):
+    BLANK = True  # Its children cover it, so it need not be rendered for every frame.
+
+
 class MainScreen(Screen[None]):
     AUTO_FOCUS = ""
 
     def __init__(self, state: State) -> None:
         super().__init__(id="_default")
         self.listing, self.detail, self.recall = ListPane(state), DetailPane(state), RecallPane(state)
-        self.body = Container(self.listing, self.detail, id="body")
-        self.recall_box = Container(self.recall, id="recall")
+        self.body = _Box(self.listing, self.detail, id="body")
+        self.recall_box = _Box(self.recall, id="recall")
         self._above: tuple[Canvas, ...] = (Header(state), Tabs(state), Banner(state))
         self.status, self.footer = Status(state), Footer(state)
         self.canvases = (*self._above, self.listing, self.detail, self.recall, self.status, self.footer)
@@ -40,7 +44,7 @@ class MainScreen(Screen[None]):
         for canvas in self.canvases:
             canvas.redraw()
         yield from self._above
-        yield Container(self.body, self.recall_box, id="panes")
+        yield _Box(self.body, self.recall_box, id="panes")
         yield self.status
         yield self.footer
 

@@ -41,6 +41,11 @@ class RecallPane(Canvas):
         self._top = 0
         self._row_at: dict[int, int] = {}
 
+    def inputs(self) -> tuple[object, ...]:
+        state = self.state
+        asked = (state.ask, state.days_ahead, state.mode, state.hit, len(state.revealed))
+        return state.board, state.answer, state.difference, state.objection, asked
+
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         answer = state.difference.answer if state.difference else state.answer
