@@ -57,7 +57,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
     def __init__(self, desk: Desk, reveal: bool = False) -> None:
         keys = Keymap(desk.settings.keys)
-        super().__init__()
+        # Otherwise NO_COLOR turns the terminal's own colours into greys: black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self._choose_theme(desk.settings.theme)
         self.state = State(desk, opening_scene(desk), keys, self._colours(), reveal)
         self.state.list_rows()

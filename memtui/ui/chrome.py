@@ -40,6 +40,8 @@ class Header(Canvas):
         left: Line = [(" memtui  ", colours.key), (place, colours.strong), (f" · {stores} ", colours.muted)]
         waiting = len(state.board.inbox)
         right: Line = [(f"{waiting:,} to review", None) if waiting else ("all reviewed", colours.good)]
+        if not waiting and (unread := sum(bool(shelf.error) for shelf in shelves)):
+            right = [(f"{counted(unread, 'store')} unreadable", colours.bad)]
         last = next(
             (action for action in state.scene.history if action.verb == "approve" and not action.reverses),
             None,
