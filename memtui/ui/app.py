@@ -26,7 +26,6 @@ from memtui.ui import colours
 from memtui.ui.background import Background
 from memtui.ui.chrome import CommandClicked
 from memtui.ui.commands import COMMANDS, Keymap
-from memtui.ui.keys import pass_to_field
 from memtui.ui.list_pane import RowClicked
 from memtui.ui.main_screen import MainScreen
 from memtui.ui.picker import Choice, Picker
@@ -186,13 +185,18 @@ class MemtuiApp(App[None], inherit_bindings=False):
             self.exit()
         elif isinstance(self.screen, Picker):
             if not await self.screen.take_key(key, character):
-                await pass_to_field(self, event)
+                await self._pass_to_field(event)
         elif mode == "list":
             for command in self.state.keys.commands_for(key, character):
                 await self.run_command(command.name)
         elif not await (self.editing if mode == "editor" else self.typing).take_key(key):
-            await pass_to_field(self, event)
+            await self._pass_to_field(event)
             (self.editing if mode == "editor" else self.typing).typed()
+
+    async def _pass_to_field(self, event: events.Key | events.Paste) -> None:
+        from memtui.ui.keys import pass_to_field  # With TextArea, too slow for the first frame.
+
+        await pass_to_field(self, event)
 
     @cached_property
     def editing(self) -> Editing:
