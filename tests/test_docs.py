@@ -1,0 +1,42 @@
+"""The manual names every command and key, and its links and examples work."""
+
+import re
+
+import pytest
+
+from memtui.cli.parser import COMMANDS
+from memtui.desk.settings import load_settings, settings_path
+from memtui.ui import commands
+from tests.support.environment import REPOSITORY
+
+REFERENCE = (REPOSITORY / "docs" / "commands.md").read_text()
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
+
+
+def test_every_command_and_flag_is_in_the_reference():
+    flags = {
+        name for _, listed in COMMANDS.values() for names, _ in listed for name in names if name[0] == "-"
+    }
+    assert [
+        name for name in [*(f"memtui {name}" for name in COMMANDS), *flags] if name not in REFERENCE
+    ] == []
+
+
+def test_every_key_is_in_the_reference():
+    listed = [f"{command.name} `{command.keys}`" for command in commands.COMMANDS.values()]
+    assert [entry for entry in listed if entry not in REFERENCE] == []
+
+
+def test_the_example_settings_load():
+    settings_path().parent.mkdir(parents=True)
+    settings_path().write_text(re.search(r"```toml\n(.*?)```", REFERENCE, re.DOTALL)[1])
+    settings = load_settings()
+    assert (settings.theme, settings.patterns[0].severity) == ("light", "high")
+    assert commands.Keymap(settings.keys).command_for("ctrl+d", None).name == "delete"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
