@@ -1,0 +1,181 @@
+"""What a release promises to keep, written down at the time of the release.
+
+    python -m tests.safety.release
+
+adds releases/VERSION.tar.gz (a ledger, settings, their stores, and what memtui showed of them) and
+releases/VERSION.txt (the public surface). The files of a published version are never written again.
+"""
+
+import dataclasses
+import inspect
+import json
+import os
+import sqlite3
+import tarfile
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from zlib import crc32
+
+import memtui
+from memtui.cli.parser import COMMANDS, app_parser, command_parser
+from memtui.desk.settings import load_settings
+from tests.safety.actions import FIRST, SECOND, SECRET
+from tests.safety.world import EXAMPLES, agent_adds, desk_on, living, with_text
+from tests.stores.examples.agent_memory import MEMORIES, NOW, write_store
+from tests.support.commands import done
+from tests.support.environment import scratch_environment
+
+RELEASES = Path(__file__).parent / "releases"
+NOWHERE = "/home/ines"
+"""Stands for the home folder in a kept ledger."""
+_NAMED_AFTER_THEIR_PATH = ("claude_code/topics", "claude_code/single-file", "openchamber/project")
+_SETTINGS = """\
+version = 1
+theme = "nord"
+
+[stores]
+add = ["~/notes/AGENTS.md"]
+hide = ["timmy", "~/old/*"]
+
+[[patterns]]
+regex = "(?i)kestrels? nest"
+why = "names a protected nest"
+severity = "high"
+
+[keys]
+approve = "y"
+"""
+
+
+def relocate(ledger, old, new):
+    """Move a ledger's stores. It seals each value itself, so that a change to the seal is noticed too."""
+
+    def resealed(stored, about):
+        text = stored[8:].replace(old, new)
+        return f"{crc32((about + text).encode()):08x}{text}"
+
+    with closing(sqlite3.connect(ledger, isolation_level=None)) as connection:
+        connection.create_function("moved", 1, lambda text: text.replace(old, new))
+        connection.create_function("resealed", 2, resealed)
+        connection.executescript("""
+            UPDATE marks SET store = moved(store), key = moved(key),
+                detail = resealed(detail, kind || moved(key) || value);
+            UPDATE journal SET record = resealed(record, '');
+            UPDATE journal_stores SET store = moved(store);
+            VACUUM;
+        """)
+
+
+def view(desk):
+    """Each entry's standing, and the history."""
+    items = desk.shelves[0].items
+    return {
+        "entries": [[item.id, item.entry.text, item.state, item.pinned] for item in items],
+        "history": [[action.verb, action.summary, action.state] for action in desk.act.history()],
+        "queries": sorted(desk.shelves[0].queries),
+    }
+
+
+def settings_as_read(home):
+    read = json.dumps(dataclasses.asdict(load_settings()))
+    return json.loads(read.replace(str(home), "~"))
+
+
+def _review(path):
+    for text in (FIRST, SECOND):
+        agent_adds(path, text)
+    with desk_on(path) as desk:
+        desk.act.approve(living(desk))
+        desk.act.pin([with_text(desk, SECOND)])
+        desk.act.save_query("invoices", "memtui", 300, [with_text(desk, SECOND)])
+        desk.act.edit([with_text(desk, FIRST)], "Kestrels nest behind the silo.")
+        desk.act.delete([with_text(desk, "behind the silo")])
+        agent_adds(path, "Umbrellas are lent at the front desk.")
+        desk.refresh()
+        return view(desk)
+
+
+def write_archive(home, target):
+    stores = {}
+    for example in EXAMPLES.keys() - _NAMED_AFTER_THEIR_PATH:
+        folder = home / example.replace("/", "-")
+        (folder / "project").mkdir(parents=True)
+        path = EXAMPLES[example](folder, folder / "project")
+        (folder / "project" / ".mcp.json").unlink(missing_ok=True)
+        stores[str(path.relative_to(home))] = _review(path)
+    (home / ".memtui" / "settings.toml").write_text(_SETTINGS)
+    (home / "shown.json").write_text(json.dumps({"stores": stores, "settings": settings_as_read(home)}))
+    relocate(home / ".memtui" / "ledger.sqlite", str(home), NOWHERE)
+    with tarfile.open(target, "w:gz") as archive:
+        for child in sorted(home.iterdir()):
+            if child.name != ".memtui-cache":
+                archive.add(child, child.name)
+
+
+def _python_names():
+    for name in memtui.__all__:
+        kind = getattr(memtui, name)
+        yield f"python {name}"
+        for member in ("__init__", *(member for member in dir(kind) if not member.startswith("_"))):
+            yield f"python {name}.{member}"
+            if inspect.isroutine(function := getattr(kind, member)) and hasattr(function, "__code__"):
+                for at, parameter in enumerate(inspect.signature(function).parameters.values()):
+                    place = "keyword" if parameter.kind == parameter.KEYWORD_ONLY else at
+                    need = "required" if parameter.default is parameter.empty else "optional"
+                    yield f"python {name}.{member}({parameter.name}) {place} {need}"
+
+
+def _flags():
+    for name, parser in {"memtui": app_parser(), **{name: command_parser(name) for name in COMMANDS}}.items():
+        for action in parser._actions:
+            for word in action.option_strings or [action.metavar or action.dest]:
+                yield f"command {name} {word}"
+                yield from (f"command {name} {word} {choice}" for choice in action.choices or ())
+
+
+def _paths(value, path):
+    if not path.endswith("[]"):  # Whether a list happens to be empty is no promise.
+        yield path
+    if isinstance(value, dict) and not path.endswith(".fields"):
+        for name, child in value.items():
+            yield from _paths(child, f"{path}.{name}")
+    elif isinstance(value, list):
+        for child in value:
+            yield from _paths(child, f"{path}[]")
+
+
+def _json_fields(home):
+    twins = [("Pears bruise above four layers.", "fact", NOW)] * 2
+    store = write_store(
+        home / "surface.json", 2, [*MEMORIES, *twins, (f"Sign in with {SECRET}", "fact", NOW)]
+    )
+    first, second = "mem_0001", "mem_0002"
+    for command, *words in (
+        ["stores"], ["report"], ["summary"], ["recall", "pears prices", "--no-decay", "--budget", 8], ["boot"],
+        ["add", "Quinces keep."], ["approve", first], ["edit", first, "--text", "Fernway sells bulbs."],
+        ["pin", first], ["unpin", first], ["watch", "bulbs", first], ["watch"], ["merge", first, second],
+        ["undo"], ["redo"], ["supersede", first, "--text", "Fernway is shut."], ["revert", "mem_0003"],
+        ["move", "mem_0004", "--to", home / "other.json"], ["delete", "mem_0005"], ["redact", "mem_0010"],
+        ["history"],
+    ):  # fmt: skip
+        yield from _paths(done(command, *words, "--store", store), f"json {command} ")
+
+
+def public_surface(home):
+    return {line.strip() for line in (*_python_names(), *_flags(), *_json_fields(home))}
+
+
+if __name__ == "__main__":
+    RELEASES.mkdir(exist_ok=True)
+    for write in (
+        lambda home: write_archive(home, RELEASES / f"{memtui.__version__}.tar.gz"),
+        lambda home: (RELEASES / f"{memtui.__version__}.txt").write_text(
+            "\n".join(sorted(public_surface(home))) + "\n"
+        ),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.clear()
+            os.environ.update(scratch_environment(Path(folder).resolve()))
+            os.chdir(folder)
+            write(Path(folder).resolve())

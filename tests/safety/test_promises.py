@@ -1,0 +1,44 @@
+"""The two promises: every release opens what an earlier one wrote, and keeps its public names."""
+
+import json
+import tarfile
+
+import pytest
+
+import memtui
+from tests.safety.actions import FIRST, SECOND
+from tests.safety.release import NOWHERE, RELEASES, public_surface, relocate, settings_as_read, view
+from tests.safety.world import desk_on, states, with_text
+from tests.support.patience import no_waiting  # noqa: F401
+
+VERSIONS = sorted(path.stem for path in RELEASES.glob("*.txt"))
+
+
+def test_this_release_is_on_record():
+    assert memtui.__version__ in VERSIONS, "run `python -m tests.safety.release`"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_its_ledger_and_settings_open_whole(version, home):
+    with tarfile.open(RELEASES / f"{version}.tar.gz") as archive:
+        for member in archive:
+            if member.isfile():
+                (home / member.name).parent.mkdir(parents=True, exist_ok=True)
+                (home / member.name).write_bytes(archive.extractfile(member).read())
+    relocate(home / ".memtui" / "ledger.sqlite", NOWHERE, str(home))
+    shown = json.loads((home / "shown.json").read_text())
+    assert shown["settings"].items() <= settings_as_read(home).items()
+    assert len(shown["stores"]) > 10
+    for name, expected in shown["stores"].items():
+        with desk_on(home / name) as desk:
+            assert (view(desk), desk.take_notices()) == (expected, []), name
+            desk.act.undo()
+            desk.act.undo()
+            assert with_text(desk, FIRST).state == "reviewed" and with_text(desk, SECOND).pinned
+            assert list(states(desk).values()).count("new") == 1
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_its_names_commands_flags_and_fields_are_all_still_there(version, home):
+    promised = set((RELEASES / f"{version}.txt").read_text().splitlines())
+    assert not sorted(promised - public_surface(home))
