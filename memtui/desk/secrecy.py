@@ -17,7 +17,7 @@ from memtui.desk.unsaved import discard_all_unsaved
 from memtui.desk.writing import update_of
 from memtui.errors import Refused
 from memtui.model import Delete, Entry
-from memtui.review.erasing import replaced
+from memtui.review.erasing import Replacer
 from memtui.review.journal import Erasure
 from memtui.review.lineage import Lineage, lineage_of
 from memtui.review.marks import Address, Kind
@@ -43,12 +43,13 @@ class Secrecy:
         if not replacements:
             raise Refused(f"{naming(items)}: no secret found; to take out other text, edit or purge it")
         stores, unreached = self._holders(items, replacements)
+        replaced = Replacer(replacements)
 
         def build(operation: Operation) -> str:
             for item in items:
                 if item.state != "removed":
                     operation.find(item)
-                operation.results.append((item.store, replaced(item.key, replacements)))
+                operation.results.append((item.store, replaced(item.key)))
             for store in stores:
                 self._scrub(operation, store, replacements)
             operation.plan.erasure = Erasure(replacements)
@@ -109,7 +110,11 @@ class Secrecy:
         """The stores to clean, and a line for each that holds a secret but may not be written."""
         stores, unreached = list(by_store(items)), []
         for shelf in self._desk.shelves:
-            if shelf.identity not in stores and replacements and _holds(shelf, replacements):
+            if shelf.identity in stores or not replacements:
+                continue
+            if shelf.error:
+                unreached.append(f"Not reached: {shelf.store.path}, which cannot be read")
+            elif _holds(shelf, replacements):
                 if shelf.read_only:
                     unreached.append(f"Not reached: {shelf.store.path}, which is read-only")
                 else:
@@ -119,14 +124,14 @@ class Secrecy:
     def _scrub(self, operation: Operation, store: str, replacements: Mapping[str, str]) -> None:
         if not replacements:
             return
-        draft = operation.plan.drafts[store]
+        draft, replaced = operation.plan.drafts[store], Replacer(replacements)
         # First as ordinary edits, so that revisions, indexes and vectors follow; then whatever remains.
         served = [entry for entry in draft.snapshot.entries if not entry.superseded_by]
         updates = [
             update
             for entry in served
             if any(secret in entry.text for secret in replacements)
-            if (update := update_of(entry, replaced(entry.text, replacements), None, None, {}))
+            if (update := update_of(entry, replaced(entry.text), None, None, {}))
         ]
         count = len(draft.snapshot.entries)
         with suppress(Refused):  # A cap, or an entry that cannot be edited. The secret goes all the same.
@@ -152,9 +157,9 @@ class Secrecy:
 
 def _renamed(store: Store, image: Image, replacements: Mapping[str, str]) -> Image:
     """With no secret in the name of a file."""
-    folder = f"{store.path}/"
+    folder, replaced = f"{store.path}/", Replacer(replacements)
     names = {
-        part: folder + replaced(part.removeprefix(folder), replacements)
+        part: folder + replaced(part.removeprefix(folder))
         for part in image
         if part.startswith(folder) and not is_row(part)
     }

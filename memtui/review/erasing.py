@@ -10,25 +10,42 @@ from memtui.model import Entry
 from memtui.review.journal import Action, EntryChange, Erasure, Journal, Record
 from memtui.review.ledger import Ledger
 from memtui.review.marks import Address, Kind, Mark, pack, unpack
-from memtui.stores.base import replace_in_bytes
+from memtui.stores.base import replace_in_bytes, spellings
 
 
-def replaced(value: Any, replacements: Mapping[str, str]) -> Any:
-    """JSON values with the replacements made in every string."""
-    if isinstance(value, str):
-        data = replace_in_bytes(value.encode("utf-8", "surrogatepass"), replacements)
-        return data.decode("utf-8", "surrogatepass")
-    if isinstance(value, dict):
-        return {replaced(key, replacements): replaced(item, replacements) for key, item in value.items()}
-    return [replaced(item, replacements) for item in value] if isinstance(value, list | tuple) else value
+class Replacer:
+    """Makes the replacements in every string of some JSON values."""
+
+    def __init__(self, replacements: Mapping[str, str]) -> None:
+        self._replacements = replacements
+        self._secrets = {form: secret for secret in replacements for form in spellings(secret)}
+        self._shortest = min(map(len, self._secrets), default=0)
+        self._done: dict[str, str] = {}
+        """The ledger holds the same texts many times over."""
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._text(value) if len(value) >= self._shortest else value
+        if isinstance(value, dict):
+            return {self(key): self(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(self, value))
+        return value
+
+    def _text(self, text: str) -> str:
+        if text not in self._done:
+            held = (self._secrets[form] for form in filter(text.__contains__, self._secrets))
+            found = {secret: self._replacements[secret] for secret in held}
+            data = replace_in_bytes(text.encode("utf-8", "surrogatepass"), found)
+            self._done[text] = data.decode("utf-8", "surrogatepass")
+        return self._done[text]
 
 
 class _Eraser:
     def __init__(self, erasure: Erasure) -> None:
-        self._replacements = erasure.replacements
+        self._replaced = Replacer(erasure.replacements)
         self._keys = {(store, key) for store, key in erasure.entries}
         self._purged_texts = set(erasure.texts)
-        self._clues = {max(secret.split() or [secret], key=len) for secret in erasure.replacements}
         self._purged_ids = {key for _, key in erasure.entries}
         self.erased_texts = set(erasure.texts)
 
@@ -40,15 +57,8 @@ class _Eraser:
             return True
         return False
 
-    def _may_hold(self, flat: str) -> bool:
-        """Replacing is slow, and nearly everything can be passed over on sight."""
-        return any(clue in flat or (not clue.isalnum() and repr(clue)[1:-1] != clue) for clue in self._clues)
-
-    def _text(self, text: str) -> str:
-        return replaced(text, self._replacements) if self._may_hold(text) else text
-
     def address(self, address: Address) -> Address:
-        return address._replace(key=self._text(address.key))
+        return address._replace(key=self._replaced(address.key))
 
     def summary(self, summary: str) -> str:
         """An id can be made of an entry's first words, as the name of its file often is."""
@@ -56,14 +66,15 @@ class _Eraser:
             words = re.findall(r"[^\W\d_]{4,}", name.lower())
             if any(word in text.lower() for text in self._purged_texts for word in words):
                 summary = summary.replace(name, "a purged entry")
-        return self._text(summary)
+        return str(self._replaced(summary))
 
     def entry(self, entry: Entry | None) -> Entry | None:
         if entry is None:
             return None
-        if not self._may_hold(repr(pack(entry))):
+        packed = pack(entry)
+        if (replaced := self._replaced(packed)) == packed:
             return entry
-        clean = unpack(replaced(pack(entry), self._replacements))
+        clean = unpack(replaced)
         if clean.gist != entry.gist:
             self.erased_texts.add(entry.gist)
         return clean
@@ -83,7 +94,7 @@ class _Eraser:
         if clean is entry or clean is None:
             return mark
         value = mark.value if address.kind == Kind.RETIRED else clean.fingerprint
-        return Mark(value, replaced(mark.detail, self._replacements))
+        return Mark(value, self._replaced(mark.detail))
 
     def record(self, record: Record) -> bool:
         """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""

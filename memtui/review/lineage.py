@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memtui.model import Entry
@@ -16,6 +16,12 @@ class Lineage(NamedTuple):
     """What the entries say and have said, in any store, and what was merged into them."""
     predecessors: list[Entry]
     """Other memories, which they superseded, in all their wordings."""
+
+
+def _changes(record: Record) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+    for part in record.stores:
+        store = part.store.identity
+        yield from ((store, old, new) for old, new, _ in part.changes)
 
 
 class _Family:
@@ -33,26 +39,23 @@ class _Family:
 
     def follow(self, record: Record) -> None:
         """Take in what the person edited, and what an agent edited and the person then approved."""
-        for part in record.stores:
-            for old, new, _ in part.changes:
-                if self.has(part.store.identity, new):
-                    self.add(part.store.identity, old)
+        for store, old, new in _changes(record):
+            if self.has(store, new):
+                self.add(store, old)
         for (store, kind, key), marks in record.marks.items():
             if kind in (Kind.APPROVED, Kind.PINNED) and (store, key) in self.keys:
                 for mark in filter(None, marks):
                     self.add(store, unpack(mark.detail["entry"]))
 
     def written_by(self, record: Record) -> list[Entry]:
-        changes = ((part.store.identity, new) for part in record.stores for _, new, _ in part.changes)
-        return [new for store, new in changes if new and self.has(store, new)]
+        return [new for store, _, new in _changes(record) if new and self.has(store, new)]
 
-    def adopt(self, record: Record, texts: Sequence[str] | None = None) -> None:
+    def adopt(self, record: Record, texts: set[str] | None = None) -> None:
         """Take in the entries that an action took away: all of them, or those that became `texts`."""
-        for part in record.stores:
-            for old, new, _ in part.changes:
-                left = old and not old.scaffold and (not new or new.superseded_by)
-                if old and left and (texts is None or {old.text, old.gist} & set(texts)):
-                    self.add(part.store.identity, old)
+        for store, old, new in _changes(record):
+            left = old and not old.scaffold and (not new or new.superseded_by)
+            if old and left and (texts is None or old.text in texts or old.gist in texts):
+                self.add(store, old)
         for (store, kind, key), (before, _) in record.marks.items():
             if kind == Kind.APPROVED and before and (store, before.value) in self.entries:
                 self.keys.add((store, key))
@@ -64,13 +67,17 @@ def lineage_of(journal: Journal, items: Sequence[Item]) -> Lineage:
         own.keys.add((item.store, item.key))
         own.add(item.store, item.entry)
         own.add(item.store, item.before)
-    for action in sorted(journal.everything(), reverse=True):
-        record = journal.record(action)
+    actions, deeds = sorted(journal.everything()), dict[int | None, str]()
+    for action in actions:
+        deeds[action.number] = deeds.get(action.reverses, action.verb)
+    for action in reversed(actions):
+        record, deed = journal.record(action), deeds[action.number]
+        stands = action.state == "done" and action.kind != "undo"
         for family in (superseded, own):
-            written = family.written_by(record) if action.state == "done" or action.verb == "move" else []
-            if written and action.verb == "move":
-                family.adopt(record, [entry.text for entry in written])
-            elif written and action.verb in ("merge", "supersede"):
-                (family if action.verb == "merge" else superseded).adopt(record)
+            written = family.written_by(record)
+            if written and deed == "move":
+                family.adopt(record, {entry.text for entry in written})
+            elif written and stands and deed in ("merge", "supersede"):
+                (family if deed == "merge" else superseded).adopt(record)
             family.follow(record)
     return Lineage(list(own.entries.values()), list(superseded.entries.values()))

@@ -2,7 +2,7 @@ import pytest
 
 from memtui.analysis.masking import MASK, REDACTED, masked, masked_excerpt, masked_field, redactions
 from memtui.analysis.secrets import find_secrets
-from memtui.review.erasing import replaced
+from memtui.review.erasing import Replacer
 from tests.evaluation.secrets import templates
 from tests.support.fake_secrets import Fakes, armoured
 
@@ -12,7 +12,7 @@ LEAKS, _ = templates("secrets-development.txt")
 @pytest.mark.parametrize("template", LEAKS)
 def test_masking_and_redacting_change_the_secret_alone_and_leave_nothing_to_flag(template):
     text, secret = Fakes().filled(template)
-    shown, clean = masked(text), replaced(text, redactions([text]))
+    shown, clean = masked(text), Replacer(redactions([text]))(text)
     assert shown == text.replace(secret, MASK * len(secret))
     assert clean == text.replace(secret, REDACTED)
     assert find_secrets(shown) == find_secrets(clean) == []
@@ -42,13 +42,13 @@ def test_a_short_password_is_masked_in_an_excerpt_as_a_word_only():
 
 def test_a_password_that_is_a_word_stays_in_other_memories():
     replacements = redactions(["DB_PASSWORD=postgres"])
-    assert replaced("We run postgres 16.", replacements) == "We run postgres 16."
+    assert Replacer(replacements)("We run postgres 16.") == "We run postgres 16."
 
 
 def test_no_replacement_brings_back_the_secret_beside_it():
     text = "pw: otter\nmaple1 is the admin password; pw: comet"
     assert (
-        replaced(text, redactions([text]))
+        Replacer(redactions([text]))(text)
         == f"pw: {REDACTED}\n{REDACTED} is the admin password; pw: {REDACTED}"
     )
 

@@ -42,12 +42,15 @@ def files_under(folder):
     }
 
 
+def _unpacked(data):
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+
 def traces(folder, *words):
     """The files under `folder` whose name or bytes hold one of the words, in any letter case."""
     found = []
     for path in folder.rglob("*"):
-        data = path.read_bytes() if path.is_file() else b""
-        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+        data = _unpacked(path.read_bytes()) if path.is_file() else b""
         data = (path.name.encode() + data).lower()
         found += [(str(path.relative_to(folder)), word) for word in words if word.lower().encode() in data]
     return found
@@ -129,7 +132,3 @@ class Specimen:
 
     def foreign_content(self):
         return sum(data.count(b"KEEPME") for data in map(_unpacked, load(self.store).image.values()))
-
-
-def _unpacked(data):
-    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data

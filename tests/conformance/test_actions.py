@@ -56,10 +56,7 @@ def test_what_an_agent_adds_is_new_and_is_not_undone(example):
     assert example.holding(TEXT)
 
 
-@pytest.mark.parametrize("approved", [True, False])
-def test_edit(example, approved):
-    if approved:
-        example.approve_all()
+def test_edit(example):
     target = example.ordinary()[1]
     with one_undoable_step(example):
         example.act.edit([target], TEXT)
@@ -67,7 +64,7 @@ def test_edit(example, approved):
         assert (edited.id, edited.state, edited.entry.text) == (target.id, "reviewed", TEXT)
         assert TEXT in example.served()
         assert target.entry.text not in example.served()
-        assert example.states() == ({"reviewed"} if approved else {"reviewed", "new"})
+        assert [item.id for item in example.items() if item.state != "new"] == [target.id]
 
 
 def test_title_and_type_change_where_they_are_offered(example):

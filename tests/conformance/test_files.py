@@ -21,7 +21,7 @@ def text_files_of(example):
     return [path for path in files_of(example) if path.suffix not in (".sqlite", ".db", ".gz")]
 
 
-def test_it_is_one_store_however_it_is_found(example, project):
+def test_it_is_one_store_however_it_is_found(example):
     before = files_under(example.home)
     example.approve_all()
     found = done("report")
@@ -36,7 +36,7 @@ def test_it_is_one_store_however_it_is_found(example, project):
     assert files_under(example.home) == before
 
 
-def test_file_modes_and_links_survive(example, project):
+def test_file_modes_and_links_survive(example):
     files = files_of(example)
     for number, path in enumerate(files):
         real = path.rename(path.with_name(f"real-{number}"))
@@ -59,7 +59,8 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
-def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(example, way):
+def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(one_of_each, way):
+    example = one_of_each
     example.approve_all()
     ids = [item.id for item in example.items()]
     for path in text_files_of(example):

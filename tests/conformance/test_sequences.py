@@ -1,0 +1,59 @@
+"""Many actions in a row, chosen at random from a fixed seed, and then all taken back."""
+
+import os
+import random
+from contextlib import suppress
+
+import pytest
+
+from memtui.errors import Refused
+from memtui.model import Add
+
+RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "1"))
+WORDS = ["otter", "kiln", "Zürich", "plinth", "7 kg", "`make`", "雪", "velvet", "quay", "lantern", "fjord"]
+
+
+def act_at_random(example, chance):
+    act, text = example.act, f"Note that {' '.join(chance.sample(WORDS, 4))}."
+    items = [item for item in example.shelf.items if item.state == "reviewed" and not item.entry.scaffold]
+    first, second = chance.sample(items, 2)
+    actions = [
+        lambda: act.add(example.shelf, text),
+        lambda: act.edit([first], text),
+        lambda: act.edit([first], f"{text}\nA second line."),
+        lambda: act.pin([first], not first.pinned),
+        lambda: act.supersede([first], text=text),
+        lambda: act.merge([first, second]),
+        lambda: act.supersede([first], second),
+        lambda: act.delete([first]),
+    ]
+    with suppress(Refused):
+        return chance.choice(actions if len(items) > 3 else actions[:1])().number
+    return None
+
+
+def standing(example):
+    items = (item for item in example.shelf.items if not item.entry.scaffold)
+    return sorted((item.entry.text, item.state, item.pinned) for item in items)
+
+
+@pytest.mark.parametrize("seed", range(RUNS))
+@pytest.mark.parametrize("agent_writes", [False, True])
+def test_any_run_of_actions_leaves_the_inbox_empty_and_can_be_undone(one_of_each, agent_writes, seed):
+    example, chance = one_of_each, random.Random(seed)
+    example.approve_all()
+    contents, steps = example.contents(), []
+    for _ in range(8):
+        before = standing(example)
+        if act_at_random(example, chance):
+            steps.append(before)
+        assert {item.state for item in example.shelf.items} == {"reviewed"}
+    extra = []
+    if agent_writes:
+        example.agent_writes(lambda _: Add("Quokka feeding happens at noon."))
+        extra = [("Quokka feeding happens at noon.", "new", False)]
+    assert steps
+    for before in reversed(steps):
+        example.act.undo()
+        assert standing(example) == sorted(before + extra)
+    assert agent_writes or example.contents() == contents
