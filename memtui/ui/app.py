@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import os
-import signal
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
@@ -96,8 +95,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._event_loop, self._context_of_app = asyncio.get_running_loop(), copy_context()
         if not self.is_headless:
-            for number in (signal.SIGHUP, signal.SIGTERM):
-                self._event_loop.add_signal_handler(number, self.exit)
+            end_on_signals(partial(self.from_thread, self.exit))
         self.theme_changed_signal.subscribe(self, self._recolour)
 
     def on_ready(self) -> None:
@@ -194,7 +192,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
             (self.editing if mode == "editor" else self.typing).typed()
 
     async def _pass_to_field(self, event: events.Key | events.Paste) -> None:
-        from memtui.ui.keys import pass_to_field  # With TextArea, too slow for the first frame.
+        from memtui.ui.ending import end_on_signals
+from memtui.ui.keys import pass_to_field  # With TextArea, too slow for the first frame.
 
         await pass_to_field(self, event)
 

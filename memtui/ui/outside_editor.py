@@ -11,6 +11,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 
 _GRACE_SECONDS = 3.0
 
@@ -31,15 +32,17 @@ def run_editor(path: Path) -> str | None:
 
 
 def _wait_for(editor: subprocess.Popen[bytes]) -> int:
-    """The app's loop stands still meanwhile, and hears of a signal to end only after the editor has."""
+    """Ctrl+C is for the editor alone. A signal to end is for the editor, and then for the app."""
     ended_by = []
 
-    def pass_on(number: int, _: object) -> None:
+    def pass_on(number: int, frame: FrameType | None) -> None:
         ended_by.append(number)
         editor.send_signal(number)
         last_resort = threading.Timer(_GRACE_SECONDS, editor.kill)
         last_resort.daemon = True
         last_resort.start()
+        if callable(handler := previous[signal.Signals(number)]):
+            handler(number, frame)
 
     handlers = {signal.SIGHUP: pass_on, signal.SIGTERM: pass_on, signal.SIGINT: lambda *_: None}
     previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
