@@ -25,6 +25,7 @@ from memtui.ui import colours
 from memtui.ui.background import Background
 from memtui.ui.chrome import CommandClicked
 from memtui.ui.commands import COMMANDS, Keymap
+from memtui.ui.ending import end_on_signals
 from memtui.ui.list_pane import RowClicked
 from memtui.ui.main_screen import MainScreen
 from memtui.ui.picker import Choice, Picker
@@ -192,8 +193,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
             (self.editing if mode == "editor" else self.typing).typed()
 
     async def _pass_to_field(self, event: events.Key | events.Paste) -> None:
-        from memtui.ui.ending import end_on_signals
-from memtui.ui.keys import pass_to_field  # With TextArea, too slow for the first frame.
+        from memtui.ui.keys import pass_to_field  # With TextArea, too slow for the first frame.
 
         await pass_to_field(self, event)
 
