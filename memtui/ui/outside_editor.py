@@ -7,50 +7,64 @@ import shlex
 import shutil
 import signal
 import subprocess
-import threading
-from collections.abc import Sequence
-from contextlib import suppress
+import termios
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FrameType
 
 _GRACE_SECONDS = 3.0
+_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 
 
 def run_editor(path: Path) -> str | None:
     """What went wrong, if anything. It must not raise: Textual would be left deaf to keys."""
     chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or "vi"
-    try:
-        command = shlex.split(chosen)
-        status = _wait_for(subprocess.Popen([*command, str(path)], cwd=path.parent))
-    except (OSError, ValueError) as error:
-        return f"the editor {chosen} could not be started ({getattr(error, 'strerror', error)}); set $EDITOR"
-    if not status:
-        return None
-    with suppress(OSError, subprocess.TimeoutExpired):
-        _rescue(path, command)
+    with _terminal_modes_kept():
+        try:
+            command = shlex.split(chosen)
+            status = _run([*command, str(path)], path.parent)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            return f"the editor {chosen} could not be started ({cause}); set $EDITOR"
+        if not status:
+            return None
+        with suppress(OSError, subprocess.TimeoutExpired):
+            _rescue(path, command)
     return f"the editor ended with status {status}, so nothing was saved"
 
 
-def _wait_for(editor: subprocess.Popen[bytes]) -> int:
+@contextmanager
+def _terminal_modes_kept() -> Iterator[None]:
+    """An editor that dies leaves echo off, which Textual would hand on to the shell."""
+    modes = None
+    with suppress(termios.error):
+        modes = termios.tcgetattr(0)
+    yield
+    if modes:
+        with suppress(termios.error):
+            termios.tcsetattr(0, termios.TCSANOW, modes)
+
+
+def _run(command: Sequence[str], folder: Path) -> int:
     """Ctrl+C is for the editor alone. A signal to end is for the editor, and then for the app."""
-    ended_by = []
-
-    def pass_on(number: int, frame: FrameType | None) -> None:
-        ended_by.append(number)
-        editor.send_signal(number)
-        last_resort = threading.Timer(_GRACE_SECONDS, editor.kill)
-        last_resort.daemon = True
-        last_resort.start()
-        if callable(handler := previous[signal.Signals(number)]):
-            handler(number, frame)
-
-    handlers = {signal.SIGHUP: pass_on, signal.SIGTERM: pass_on, signal.SIGINT: lambda *_: None}
-    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    heard: set[int] = set()
+    previous = {number: signal.signal(number, lambda number, _: heard.add(number)) for number in _SIGNALS}
     try:
-        return editor.wait() or -max(ended_by, default=0)
+        with subprocess.Popen(command, cwd=folder) as editor:
+            while not (ending := heard - {signal.SIGINT}):
+                # In short waits: a signal that another thread takes does not wake this one.
+                with suppress(subprocess.TimeoutExpired):
+                    return editor.wait(0.1)
+            editor.send_signal(min(ending))
+            with suppress(subprocess.TimeoutExpired):
+                editor.wait(_GRACE_SECONDS)
+            editor.kill()
+            return -min(ending)
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+        for ended_by in heard - {signal.SIGINT}:
+            signal.raise_signal(ended_by)
 
 
 def _rescue(path: Path, command: Sequence[str]) -> None:

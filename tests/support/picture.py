@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 _WIDTH, _HEIGHT, _SIZE, _MARGIN = 12, 25, 20, 14
 _NAMED = {
@@ -53,6 +53,8 @@ def _draw_cell(draw, cell, left, top, ink, paper):
         draw.line((first, *bend, second), ink, 2, "curve")
     elif cell.data in _BLOCKS:
         share, inset = _BLOCKS[cell.data]
+        if cell.data == "░":
+            ink = tuple((a + 2 * b) // 3 for a, b in zip(*map(ImageColor.getrgb, (ink, paper)), strict=True))
         draw.rectangle((left, top + inset, left + round(_WIDTH * share) - 1, bottom - inset), ink)
     else:
         draw.text((left, top), cell.data, ink, _font(cell.bold))

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -14,6 +15,8 @@ from pathlib import Path
 import pyte
 
 MEMTUI = str(Path(sys.executable).with_name("memtui"))
+# pyte does not know these sequences, and would print their last letter or fail.
+_KEYBOARD_PROTOCOLS = re.compile(rb"\x1b\[[<>?][\d;]*[um]")
 
 
 class Terminal:
@@ -75,11 +78,7 @@ class Terminal:
 
     @property
     def text(self):
-        # pyte does not know the keyboard protocol's sequences, and would print their last letter.
-        fresh = bytes(self.raw[self._shown :])
-        for unknown in (b"\x1b[>1u", b"\x1b[>25u", b"\x1b[<u"):
-            fresh = fresh.replace(unknown, b"")
-        self._stream.feed(fresh)
+        self._stream.feed(_KEYBOARD_PROTOCOLS.sub(b"", self.raw[self._shown :]))
         self._shown = len(self.raw)
         return "\n".join(self.screen.display)
 
@@ -88,6 +87,15 @@ class Terminal:
         while (words in self.text) == gone:
             if self.read(0.05) is None or time.monotonic() > deadline:
                 raise AssertionError(f"{words!r} is {'still' if gone else 'not'} on the screen:\n{self.text}")
+
+    @property
+    def is_restored(self):
+        """Out of the alternate screen, with echo, a cursor and no mouse reports."""
+        switched_back = (("1049h", "1049l"), ("1000h", "1000l"), ("25l", "25h"))
+        return bool(termios.tcgetattr(self._master)[3] & termios.ECHO) and all(
+            self.raw.rfind(f"\x1b[?{on}".encode()) < self.raw.rfind(f"\x1b[?{off}".encode())
+            for on, off in switched_back
+        )
 
     def finish(self, timeout=30):
         """Read to the end, and give the exit status."""
