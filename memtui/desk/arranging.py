@@ -70,7 +70,8 @@ class Arranging:
                 raise
             operation.remarks.append(str(refusal))
             return {}
-        return {key: after_edit(changes, entry) for key, entry in entries.items()}
+        became = dict(changes)
+        return {key: became.get(entry) or entry for key, entry in entries.items()}
 
     def delete(self, items: Sequence[Item]) -> Outcome:
         """Pinned entries are left out where more than one is named."""

@@ -15,7 +15,14 @@ from memtui.errors import MemtuiError
 from memtui.review.ledger import Ledger
 from memtui.stores.agent_memory import AgentMemory
 from memtui.stores.base import Store
-from memtui.stores.discovery import default_store, discover, distinct, project_store, stores_at
+from memtui.stores.discovery import (
+    default_store,
+    discover,
+    distinct,
+    folders_with_stores,
+    project_store,
+    stores_at,
+)
 from memtui.stores.places import Places, repository_root
 
 
@@ -43,8 +50,10 @@ def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
         raise MemtuiError("the working folder no longer exists") from None
     known = remembered(ledger)
     if choice.paths:
-        named = (store for path in choice.paths for store in _named(path, known, ledger))
-        return Chosen(distinct(named), places, [], [])
+        named = {path: _named(path, known, ledger) for path in choice.paths}
+        empty = (path for path, stores in named.items() if not os.path.exists(stores[0].path))
+        hints = [hint for path in empty if (hint := _hint(path))]
+        return Chosen(distinct(store for stores in named.values() for store in stores), places, [], hints)
     found, problems = discover(places), []
     for path in settings.add_stores:
         places.look(Path(path))
@@ -79,6 +88,12 @@ def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
     if mistaken:  # With nothing to go by, `stores_at` gives a store that is yet to be made.
         return distinct([*mistaken, *(store for store in stores if os.path.exists(store.path))])
     return stores
+
+
+def _hint(path: str) -> str | None:
+    inside = folders_with_stores(Path(os.path.abspath(os.path.expanduser(path))))
+    names = ", ".join(folder.name for folder in inside)
+    return f"{path} holds no store itself, but these folders in it do: {names}" if inside else None
 
 
 def _belongs(store: Store, places: Places) -> bool:

@@ -125,8 +125,9 @@ class Writing:
                 entries = [operation.find(item) for item in group]
                 updates = [update_of(entry, text, title, type, fields or {}) for entry in entries]
                 changes = operation.edit(store, [update for update in updates if update])
+                became = dict(changes)
                 for item, entry in zip(group, entries, strict=True):
-                    operation.wrote(item, after_edit(changes, entry))
+                    operation.wrote(item, became.get(entry) or entry)
             operation.count = len(items)
             return f"edited {naming(items)}"
 

@@ -15,6 +15,7 @@ from memtui.stores.places import Places, repository_root
 from memtui.stores.registry import store_classes
 
 _PROJECT_STORE = Path(".agent_memory", "store.json")
+_MOST_FOLDERS = 20
 
 
 def distinct(stores: Iterable[Store]) -> list[Store]:
@@ -60,6 +61,16 @@ def stores_at(name: str | Path) -> list[Store]:
     for store in stores:
         _place(store, path)
     return stores
+
+
+def folders_with_stores(folder: Path) -> list[Path]:
+    """The folders directly inside one that is no project, which a person may have meant instead."""
+    inside = [] if repository_root(folder) == folder else Places.around(folder).folders_in(folder)
+    return [
+        child
+        for child in inside[:_MOST_FOLDERS]
+        if any(os.path.exists(store.path) for kind in store_classes() for store in kind.recognise(child))
+    ]
 
 
 def _project_stores(folder: Path) -> list[Store]:

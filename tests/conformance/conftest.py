@@ -18,7 +18,7 @@ def build(home, project):
 
     yield make
     for specimen in built:
-        specimen.desk.close()
+        specimen.close()
 
 
 @pytest.fixture(params=EXAMPLES)

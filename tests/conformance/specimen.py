@@ -63,7 +63,11 @@ class Specimen:
         self.path = self.module.EXAMPLES[self.example](home, project)
         self.flags = ("--store", self.path, "--force")
         self.store = stores_at(self.path)[0]
-        self.desk = self.open()
+        self.desk, self._witness = self.open(), self.open()
+
+    def close(self):
+        self.desk.close()
+        self._witness.close()
 
     def open(self, *others):
         return Desk(Choice(tuple(map(str, (self.path, *others))), force=True))
@@ -78,9 +82,9 @@ class Specimen:
         return self.desk.shelf(self.store)
 
     def items(self):
-        """As a new process reads them."""
-        with self.open() as desk:
-            return desk.shelves[0].items
+        """As another window reads them from the disk."""
+        self._witness.refresh()
+        return self._witness.shelves[0].items
 
     def ordinary(self):
         """Plain memories that the owner gives its agent, in the store's order."""

@@ -67,6 +67,12 @@ def test_edit(example):
         assert [item.id for item in example.items() if item.state != "new"] == [target.id]
 
 
+def test_a_title_that_was_cut_from_the_text_follows_an_edit(one_of_each):
+    (added,) = one_of_each.act.add(one_of_each.shelf, TEXT).items
+    (edited,) = one_of_each.act.edit([added], OTHER).items
+    assert "are repainted" not in (edited.entry.title or "")
+
+
 def test_title_and_type_change_where_they_are_offered(example):
     example.approve_all()
     target, abilities = example.ordinary()[0], example.shelf.abilities

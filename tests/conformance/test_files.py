@@ -142,3 +142,14 @@ def test_a_wiped_store_is_still_in_the_inbox(example):
     for path in files_of(example):
         path.unlink()
     assert [entry["state"] for entry in done("report")["entries"]] == ["removed"] * count
+
+
+def test_repair_parts_two_records_that_were_joined_and_keeps_the_damaged_file(build):
+    example = build("mcp_memory:graph")
+    example.approve_all()
+    damaged = example.path.read_bytes().replace(b"}\n{", b"}{", 1)
+    example.path.write_bytes(damaged)
+    assert "memtui repair" in refused("report", *example.flags)
+    done("repair", *example.flags)
+    assert example.states() == {"reviewed"}
+    assert [copy.read_bytes() for copy in example.home.rglob("*.damaged-*")] == [damaged]

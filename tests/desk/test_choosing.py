@@ -84,6 +84,12 @@ def test_a_project_folder_opens_its_stores_and_not_the_users(home, project, monk
     assert set(paths("--store", project)) == own
 
 
+def test_a_folder_one_level_too_high_says_where_the_stores_are(home):
+    for name in ("monday", "tuesday"):
+        agent_memory.write_store(home / "copies" / name / "store.json", 2)
+    assert "these folders in it do: monday, tuesday" in run("report", "--store", "copies").stderr
+
+
 def test_a_wiped_store_is_restored_without_naming_it(notebook):
     texts = notebook.texts()
     shutil.rmtree(notebook.path.parent)
