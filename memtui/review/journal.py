@@ -145,7 +145,9 @@ class Journal:
             record.encode(),
         )
         self._ledger.run("INSERT INTO journal VALUES (NULL, ?, ?, 'open', ?, ?, ?, ?)", values)
-        (action,) = self._actions("id = last_insert_rowid()")
+        added = self._actions("id = last_insert_rowid()")
+        self._ledger.expect(len(added) == 1)
+        action = added[0]
         stores = {part.store.identity for part in record.stores} | {mark.store for mark in record.marks}
         for store in stores:
             self._ledger.run("INSERT INTO journal_stores VALUES (?, ?)", (storable(store), action.number))

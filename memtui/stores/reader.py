@@ -67,6 +67,11 @@ class Reader:
         except Unreadable as error:
             self.error = error
             raise
+        except MemoryError:
+            self.error = Unreadable(
+                self.store.path, "is too large to read within this process's memory limit"
+            )
+            raise self.error from None
         self._warn_of_links(self.snapshot)
         return self.snapshot
 

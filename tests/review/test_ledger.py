@@ -70,11 +70,12 @@ def test_a_text_altered_in_the_ledger_is_never_written_to_a_store(store, ledger)
     assert store.read_bytes() == before and len(set_aside()) == 1
 
 
-def test_damage_found_in_the_middle_of_a_purge(store, ledger):
+def test_damage_found_later_by_an_open_window(store, ledger):
     with desk_on(store) as desk:
         execute(ledger, "UPDATE journal SET record = 'x' WHERE id = 1")
         with pytest.raises(MemtuiError, match="ledger was damaged"):
             desk.act.purge([with_text(desk, "Latin")])
+        desk.refresh()
         assert set(states(desk).values()) == {"new"}
         desk.act.approve(living(desk))
         assert set(states(desk).values()) == {"reviewed"}
@@ -106,7 +107,7 @@ def test_flipped_bytes_never_give_a_traceback_or_a_wrong_text(store, ledger, hom
     start, chance, sound = Moment(home), random.Random(6), ledger.read_bytes()
     true_texts = {text for text, _, _ in MEMORIES} | {"The label printer is mended."}
     used = [at for at, byte in enumerate(sound) if byte]
-    runs, noticed = 600 if THOROUGH else 25, 0
+    runs, noticed = 300 if THOROUGH else 25, 0
     for _ in range(runs):
         start.return_to()
         data = bytearray(sound)

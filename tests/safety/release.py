@@ -152,7 +152,8 @@ def _json_fields(home):
     )
     first, second = "mem_0001", "mem_0002"
     for command, *words in (
-        ["stores"], ["report"], ["summary"], ["recall", "pears prices", "--no-decay", "--budget", 8], ["boot"],
+        ["stores"], ["report"], ["summary"], ["recall", "pears prices", "--no-decay", "--budget", 8],
+        ["boot"],
         ["add", "Quinces keep."], ["approve", first], ["edit", first, "--text", "Fernway sells bulbs."],
         ["pin", first], ["unpin", first], ["watch", "bulbs", first], ["watch"], ["merge", first, second],
         ["undo"], ["redo"], ["supersede", first, "--text", "Fernway is shut."], ["revert", "mem_0003"],

@@ -77,7 +77,7 @@ def review_while(desk, busy):
 def test_four_agents_under_agent_memorys_lock(version, home, record_property):
     path = home / "store.json"
     Owner(path, version).fill([(text, "fact", 1_780_000_000) for text in OWN])
-    commands = [("tests.support.agent_memory_owner", path, version, name, WRITES) for name in AGENTS]
+    commands = [("tests.safety.busy_owner", path, version, name, WRITES) for name in AGENTS]
     with desk_on(path) as desk, watching(path, json.loads), running(commands) as busy:
         edited, actions = review_while(desk, busy)
     saved = [distinct_text(name, number) for name in AGENTS for number in range(WRITES)]
