@@ -224,5 +224,5 @@ class _Choosing:
         if row is None:
             return Row(item, item.entry.text, 0, why="it is empty" if item.entry.scaffold else "removed")
         if self.scores is None and row not in self.corpus.lasting and row not in self.first:
-            return self._row(row, self._barred(row) or "not part of what a run starts with")
+            return self._row(row, self._barred(row) or "it has to be asked for")
         return self._row(row, self._obstacle(row) or "others come first")

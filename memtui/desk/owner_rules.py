@@ -115,7 +115,7 @@ class OwnerRules:
             return f"not of the type {ask.type}", None
         request = _request(shelf, ask, now)
         if not request.query:
-            return "not part of what a run starts with", None
+            return "it has to be asked for", None
         entry = shelf.snapshot.by_key.get(item.entry.key)
         score = shelf.store.score(shelf.snapshot, entry, request, self._meaning) if entry else None
         if score is None or score <= 0:

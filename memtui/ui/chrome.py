@@ -100,8 +100,8 @@ class Tabs(_Buttons):
             else colours.strong
         )
         return [
-            (f" {key}", colours.frame),
-            (name, colours.muted),
+            (f" {key}", colours.muted),
+            (name, None),
             (count, tone),
             (" " * ((roominess > 0) + (roominess > 2)), None),
         ]
