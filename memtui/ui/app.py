@@ -16,6 +16,7 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 from textual.message import Message as TextualMessage
 
+from memtui.analysis.masking import masked
 from memtui.desk import unsaved
 from memtui.desk.desk import Desk
 from memtui.desk.settings import settings_path
@@ -35,7 +36,7 @@ from memtui.ui.scene import Scene, opening_scene
 from memtui.ui.state import Message, State
 from memtui.ui.typing_in import TypingIn
 from memtui.ui.views import key_of
-from memtui.visible import one_line
+from memtui.visible import one_line, visible
 
 if TYPE_CHECKING:
     from memtui.desk.operation import Outcome
@@ -141,6 +142,14 @@ class MemtuiApp(App[None], inherit_bindings=False):
             fault = MemtuiError(f"memtui has a fault here: {type(fault).__name__}: {fault}")
         self.say(str(fault).replace(f"{Path.home()}/", "~/"), "bad")
 
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, and with them any secret in a memory."""
+        import traceback
+
+        from rich.text import Text
+
+        self.panic(Text(visible(masked(traceback.format_exc()))))
+
     def _show(self, scene: Scene, by_person: bool) -> None:
         self.state.show(scene, by_person)
         self.state.notices += self.state.desk.take_notices()
@@ -179,7 +188,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
     async def _take_input(self, event: events.Key | events.Paste) -> None:
         key, character = (event.key, event.character) if isinstance(event, events.Key) else ("", None)
-        mode = self.state.mode
+        mode, in_dialog = self.state.mode, isinstance(self.screen, Picker)
+        if key.startswith("alt+") and character and (in_dialog or mode in ("filter", "recall")):
+            key, character = "escape", None  # Escape, with the next key hard on its heels.
         if key == "ctrl+q":
             self.exit()
         elif isinstance(self.screen, Picker):

@@ -84,6 +84,7 @@ class Editing:
                             (excerpt(heir.entry.gist, length=60), None),
                         ],
                         action,
+                        indent=2,
                     )
                 )
         await app.pick(f"Supersede {one_line(naming(old))} by", choices)
@@ -187,7 +188,7 @@ class Editing:
             self._show_beside(None)
             app.main.body.remove_class("editing")
             state.mode, state.difference, state.objection, app.previewing.pending = "list", None, "", None
-            await editor.remove()
+            await app.main.take_out(editor)
 
     async def _save(self) -> None:
         assert self._open

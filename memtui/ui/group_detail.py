@@ -68,7 +68,7 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     )
     head += [(" ◆", colours.accent)] if item.pinned else []
     head += [(" ! flagged", colours.bad)] if state.board.flags(item) else []
-    when = f" · {ago(state.board.now - item.entry.time)}" if item.entry.time else ""
+    when = f"\n{ago(state.board.now - item.entry.time)}" if item.entry.time else ""
     source: Line = [(one_line(state.shelf_of(item).store.label) + when, colours.muted)]
     text = marked(state.shown(item, item.entry.gist), _differences(state, group, at), end=SHOWN_CHARACTERS)
     return [head, *wrap(text, width), *wrap(source, width)]

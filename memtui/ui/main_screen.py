@@ -5,6 +5,7 @@ from __future__ import annotations
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input
 
 from memtui.ui.canvas import Canvas
@@ -55,6 +56,11 @@ class MainScreen(Screen[None]):
     def _arrange_for(self, width: int) -> None:
         self.set_class(width < _SIDE_BY_SIDE, "narrow")
         self.set_class(width >= _THREE_COLUMNS, "wide")
+
+    async def take_out(self, widget: Widget) -> None:
+        """Laid out again at once: a dialog that opened next would draw the dead widget behind it."""
+        await widget.remove()
+        self._refresh_layout()
 
     def redraw(self) -> None:
         self.body.set_class(

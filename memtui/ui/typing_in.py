@@ -80,7 +80,7 @@ class TypingIn:
             self._app.main.set_focus(None)
             with self._app.batch_update():
                 self._app.main.remove_class("filtering")
-                await field.remove()
+                await self._app.main.take_out(field)
 
     def typed(self) -> None:
         if self._field:
