@@ -9,7 +9,7 @@ from pathlib import Path
 from memtui.errors import MemtuiError
 from memtui.stores.agent_memory import AgentMemory, default_path
 from memtui.stores.base import Store
-from memtui.stores.files import is_within, read_file
+from memtui.stores.files import is_within, peeking_within, read_file
 from memtui.stores.limits import STORE_BYTES
 from memtui.stores.places import Places, repository_root
 from memtui.stores.registry import store_classes
@@ -27,7 +27,8 @@ def distinct(stores: Iterable[Store]) -> list[Store]:
 
 
 def discover(places: Places) -> list[Store]:
-    found = distinct(store for kind in store_classes() for store in kind.discover(places))
+    with peeking_within(None if places.home.is_relative_to(places.project) else places.project):
+        found = distinct(store for kind in store_classes() for store in kind.discover(places))
     return sorted(found, key=lambda store: store.scope != "project")
 
 
@@ -47,9 +48,11 @@ def stores_at(name: str | Path) -> list[Store]:
     """The stores meant by a file, a store's folder or a project's folder. The first takes new entries."""
     path = Path(os.path.abspath(os.path.expanduser(name)))
     stores: list[Store] = []
-    for kind in store_classes():
-        if not stores or kind.format == stores[0].format:
-            stores += kind.recognise(path)
+    root = repository_root(path) if path.is_dir() else None
+    with peeking_within(root if root and root != Path.home() and is_within(path, root) else None):
+        for kind in store_classes():
+            if not stores or kind.format == stores[0].format:
+                stores += kind.recognise(path)
     if path.is_dir():
         stores = distinct([*stores, *_project_stores(path)])
         stores = stores or [project_store(path)]

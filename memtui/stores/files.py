@@ -6,11 +6,15 @@ import codecs
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.errors import Refused, Unreadable
 from memtui.stores import limits
+
+_fence: ContextVar[Path | None] = ContextVar("fence", default=None)
 
 
 def read_file(path: Path | str, limit: int) -> bytes | None:
@@ -34,10 +38,21 @@ def read_file(path: Path | str, limit: int) -> bytes | None:
         raise Unreadable(path, f"cannot be read ({error.strerror})") from error
 
 
+@contextmanager
+def peeking_within(folder: Path | None) -> Iterator[None]:
+    """While a folder's format is being told, no link in it is followed out of it."""
+    earlier = _fence.set(folder)
+    try:
+        yield
+    finally:
+        _fence.reset(earlier)
+
+
 def peek(path: Path, size: int = 4096) -> bytes:
     """The start of a regular file as UTF-8 with no BOM, for telling its format. Empty on any failure."""
     try:
-        if not path.is_file():
+        fence = _fence.get()
+        if not path.is_file() or (fence and path.is_relative_to(fence) and not is_within(path, fence)):
             return b""
         with path.open("rb") as file:
             start = file.read(size)

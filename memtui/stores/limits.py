@@ -1,5 +1,7 @@
 """What memtui refuses to read. Each limit is far above real use, and keeps a hostile file cheap."""
 
+from memtui.errors import Unreadable
+
 MIB = 1024 * 1024
 
 JSON_BYTES = 256 * MIB
@@ -12,6 +14,12 @@ NESTING = 100
 JSON_CONTAINERS = 4_000_000
 JSON_VALUES = 16_000_000
 ENTRIES = 250_000
-GOB_ENTRIES = 30_000
-"""gortex keeps 10,000. An entry can take a thousandth of a byte in the packed file."""
+CAPPED_ENTRIES = 30_000
+"""For formats whose owner itself keeps 10,000 at most."""
 ENTRY_CHARS = 2_000_000
+
+
+def check_capped(path: object, entries: int) -> None:
+    """Call before the entries are built, which is the slow part."""
+    if entries > CAPPED_ENTRIES:
+        raise Unreadable(str(path), f"has more than the limit of {CAPPED_ENTRIES:,} entries")

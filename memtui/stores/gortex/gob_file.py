@@ -82,8 +82,7 @@ def _load(path: Path, image: Image) -> Stream:
         _check_types(stream)
     except gob.GobError as error:
         raise Unreadable(path, f"cannot be read as gortex's gob data: {error}") from error
-    if len(stream.value.get("Entries", ())) > limits.GOB_ENTRIES:
-        raise Unreadable(path, f"has more than the limit of {limits.GOB_ENTRIES:,} entries")
+    limits.check_capped(path, len(stream.value.get("Entries", ())))
     return stream
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from memtui.errors import Unreadable
 from memtui.model import Entry, Note, digest
-from memtui.stores import jsondoc
+from memtui.stores import jsondoc, limits
 from memtui.stores.base import Image
 from memtui.stores.files import Decoded, decode
 from memtui.stores.mimi.naming import day
@@ -101,6 +101,7 @@ class Memory:
         for part in sorted(image):
             self._load(part[start:], image[part])
         self.rows: list[Any] = self.value(INDEX) or []
+        limits.check_capped(self.root / INDEX, len(self.rows))
         self.sessions = sorted({name.split("/")[1] for name in self.documents if name[:9] == "sessions/"})
         self.links: dict[str, dict[str, int]] = {}
         for session in self.sessions:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Note, Pin, Restore, Update, digest
+from memtui.stores import limits
 from memtui.stores.files import decode
 from memtui.stores.markdown.blocks import lines_of, with_lf
 from memtui.stores.mimi.blocks import LABELS, Block, new_block, spans_of
@@ -35,6 +36,7 @@ class MemoryFile:
     def __init__(self, path: Path, data: bytes | None):
         self.decoded = decode(path, data or b"")
         self.text, self.newline = self.decoded.text, self.decoded.newline
+        limits.check_capped(path, self.text.count("\n## ") + self.text.count("\r## "))
         self.lines = len(lines_of(self.text))
         self.slots: list[Slot] = []
         done = 0

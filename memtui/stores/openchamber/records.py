@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from memtui.errors import Unreadable
 from memtui.model import Entry, Note
-from memtui.stores import jsondoc
+from memtui.stores import jsondoc, limits
 from memtui.stores.files import Decoded, decode, utf16_length
 from memtui.stores.openchamber import rules
 
@@ -54,6 +54,7 @@ def read_document(path: Path, data: bytes, capacity: int) -> Document:
     records = top.get("entries", [])
     if not isinstance(records, list):
         raise Unreadable(path, '"entries" is not a list; OpenChamber\'s next save would write over it')
+    limits.check_capped(path, len(records))
     return Document(source, top.get("version"), records, kept_by_owner(records, capacity))
 
 
