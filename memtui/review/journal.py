@@ -37,7 +37,7 @@ class EntryChange(NamedTuple):
     before: Entry | None
     after: Entry | None
     twins_left: int = 0
-    """How many entries identical to `before` the action left in a store with no ids."""
+    """How many entries identical to `before` the action left in the store."""
 
     def reversed(self) -> EntryChange:
         return EntryChange(self.after, self.before)

@@ -42,6 +42,15 @@ def counterpart(snapshot: Snapshot, entry: Entry) -> Entry | None:
     return next((other for other in same if other.born == entry.born), None)
 
 
+def is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
+    """Whether the store has what the change took away. A twin that it had all along does not count."""
+    before = change.before
+    if not before or not (found := counterpart(snapshot, before)):
+        return False
+    itself = snapshot.abilities.own_ids and found.key == before.key
+    return itself or copies[before.fingerprint] > change.twins_left
+
+
 def check_inside(store: Store, parts: Iterable[str]) -> None:
     """A cloned project can hold a link at any name that memtui is about to use."""
     for path in {str(store.path), *map(file_of, parts)} if store.boundary else ():
@@ -128,9 +137,7 @@ class Draft:
         return dict(differences(self._original, self.image | self.copies))
 
     def record(self) -> StoreRecord:
-        left: Counter[str] = Counter()
-        if not self.snapshot.abilities.own_ids:
-            left.update(entry.fingerprint for entry in self.snapshot.entries)
+        left = Counter(entry.fingerprint for entry in self.snapshot.entries)
         return StoreRecord(
             self.store,
             [EntryChange(old, new, left[old.fingerprint] if old else 0) for old, new in self.changes],

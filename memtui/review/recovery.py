@@ -12,7 +12,7 @@ from memtui.errors import Refused, Unreadable
 from memtui.model import Delete, Edit, Entry, Restore
 from memtui.review.journal import EntryChange, Erasure, Record, StoreRecord
 from memtui.review.patch import Patch, checksum
-from memtui.review.plan import check_inside, check_spares_others, counterpart
+from memtui.review.plan import check_inside, check_spares_others, counterpart, is_still_there
 from memtui.stores import limits
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.database import is_row
@@ -95,7 +95,7 @@ def _verdicts(part: StoreRecord, snapshot: Snapshot) -> list[bool | None]:
 def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool | None:
     """None if the entry has been rewritten since, so that there is no telling."""
     before, after, _ = change
-    if _is_still_there(snapshot, copies, change):
+    if is_still_there(snapshot, copies, change):
         return False
     if after:
         return bool(counterpart(snapshot, after)) or (None if before else False)
@@ -110,13 +110,6 @@ def _torn(part: StoreRecord, snapshot: Snapshot, change: EntryChange) -> Entry |
         return None
     ours = {piece for side in sides for piece in side.readable()}
     return current if ours.issuperset(current.readable()) else None
-
-
-def _is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
-    before = change.before
-    if not before or not counterpart(snapshot, before):
-        return False
-    return snapshot.abilities.own_ids or copies[before.fingerprint] > change.twins_left
 
 
 def _substance(part: StoreRecord) -> list[EntryChange]:
@@ -195,7 +188,7 @@ def _missing_edits(part: StoreRecord, snapshot: Snapshot) -> list[Edit]:
             edits.append(Restore(after, torn) if after else Delete(torn))
         elif before:
             current = counterpart(snapshot, before)
-            if current and current not in taken and _is_still_there(snapshot, copies, change):
+            if current and current not in taken and is_still_there(snapshot, copies, change):
                 taken.add(current)
                 edits.append(Restore(after, current) if after else Delete(current))
         elif after and not copies[after.fingerprint] and not (own_ids and after.key in snapshot.by_key):

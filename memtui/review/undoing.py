@@ -9,7 +9,7 @@ from memtui.model import Delete, Edit, Entry, Restore
 from memtui.review.journal import Record, StoreRecord
 from memtui.review.ledger import Ledger
 from memtui.review.patch import checksum
-from memtui.review.plan import Draft, Plan, check_spares_others, counterpart
+from memtui.review.plan import Draft, Plan, check_spares_others, is_still_there
 
 
 def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
@@ -54,14 +54,15 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
     returning: list[Entry] = []
     renamed: dict[str, str] = {}
     copies = Counter(entry.fingerprint for entry in draft.snapshot.entries)
-    for before, after, twins_left in part.changes:
+    for change in part.changes:
+        before, after, _ = change
         if after and (before or not after.scaffold):
             current = draft.find(after, after.id)
             renamed[after.key] = current.key
             edits.append(Restore(before, current) if before else Delete(current))
-        elif before and not own_ids and copies[before.fingerprint] > twins_left:
-            copies[before.fingerprint] -= 1  # An agent has saved it again, and once is enough.
-        elif before and not before.scaffold and not (own_ids and counterpart(draft.snapshot, before)):
+        elif before and is_still_there(draft.snapshot, copies, change):
+            copies[before.fingerprint] -= 1  # It has been saved again, and once is enough.
+        elif before and not before.scaffold:
             returning.append(before)
             edits.append(Restore(before))
     changes = draft.edit(edits)

@@ -98,9 +98,9 @@ def test_a_file_past_a_limit(case, home, record_property):
     path.unlink()
     assert process.returncode == 2
     (message,) = process.stderr.splitlines()
-    assert str(path.parent) in message and any(word in message for word in ("limit", "nested deeper", "split it")), (
-        message
-    )
+    assert str(path.parent) in message and any(
+        word in message for word in ("limit", "nested deeper", "split it")
+    ), message
     record_property("processor seconds", round(seconds, 2))
 
 

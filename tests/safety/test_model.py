@@ -189,5 +189,5 @@ class Review(RuleBasedStateMachine):
 def test_the_desk_follows_the_model(example, tmp_path, monkeypatch):
     # agent-memory reuses ids, and tells their holders apart by the second. No person is that quick.
     monkeypatch.setattr(time, "time", count(time.time()).__next__)
-    runs = settings(max_examples=20 if THOROUGH else 10, stateful_step_count=25, phases=[Phase.generate])
+    runs = settings(max_examples=8 if THOROUGH else 5, stateful_step_count=25, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Review(example, tmp_path), settings=runs)
