@@ -92,7 +92,7 @@ class Background:
         self._publishing = threading.Lock()
         self._alerts: Sequence[Alert] = ()
         self._download = ""
-        self._stopping = False
+        self._stopping = self._acting = False
 
     @property
     def busy(self) -> bool:
@@ -118,6 +118,7 @@ class Background:
         future: Future[Result] = Future()
 
         def job() -> None:
+            self._acting = True
             try:
                 try:
                     result = action()
@@ -162,8 +163,11 @@ class Background:
             self._scanner.run(self._scan)
 
     def _publish(self, by_person: bool = False) -> None:
-        # Not in the middle of an action, whose own scene must be the first to show its effect.
         with self._desk.mutex, self._publishing:
+            # An action's own scene must be the first to show its effect, or that would pass for an agent's.
+            if self._acting and not by_person:
+                return
+            self._acting = False
             self._on_scene(full_scene(self._desk, self._alerts), by_person)
 
     def _load(self) -> None:
