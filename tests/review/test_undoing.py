@@ -115,3 +115,18 @@ def test_restoring_does_not_put_the_old_wording_beside_the_new(project):
         path.write_text("- Ship the depot build on Fridays.\n")
         desk.act.rebuild(desk.shelves[0])
         assert states(desk) == {"Ship the depot build on Fridays.": "changed", "Use tabs.": "reviewed"}
+
+
+@pytest.mark.parametrize("action", ["delete", "merge"])
+def test_undo_brings_back_copies_that_were_saved_in_the_same_second(action, project):
+    path = write_store(project / "store.json", 2)
+    payload = json.loads(path.read_text())
+    payload["entries"] += [{**payload["entries"][0], "id": f"copy_{number}"} for number in range(3)]
+    path.write_text(json.dumps(payload))
+    with desk_on(path) as desk:
+        copies = [desk.find(f"copy_{number}") for number in range(3)]
+        getattr(desk.act, action)(copies)
+        agent_adds(path, LATE)
+        desk.act.undo()
+    names = [entry["id"] for entry in json.loads(path.read_text())["entries"]]
+    assert names[:-1] == [entry["id"] for entry in payload["entries"]]
