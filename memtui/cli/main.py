@@ -101,4 +101,7 @@ def _command(name: str, arguments: Namespace) -> int:
         finally:
             for notice in desk.take_notices():
                 tell(notice)
+    for path in arguments.store:
+        if not os.path.exists(os.path.expanduser(path)):
+            tell(f"{path} does not exist, so it reads as empty")
     return status

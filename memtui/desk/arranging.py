@@ -26,6 +26,8 @@ class Arranging:
 
     def pin(self, items: Sequence[Item], on: bool = True) -> Outcome:
         """The ledger always guards a pin. The owner is bound too, where it can be."""
+        if not on and not any(item.pinned for item in items):
+            return Outcome("unpin", f"left {naming(items)} alone: not pinned", list(items))
         groups = by_store(items)
         shelves = {store: self._desk.shelf(store) for store in groups}
         binding = [
@@ -115,7 +117,7 @@ class Arranging:
         """Changed and removed entries return to their approved content; new ones are deleted."""
         groups = by_store(item for item in items if item.state != "reviewed")
         if not groups:
-            return Outcome("revert", f"{naming(items)}: already as approved")
+            return Outcome("revert", f"left {naming(items)} alone: already as approved")
         waiting = [item for group in groups.values() for item in group]
         reverted = [item for item in waiting if item.state != "new" or len(items) == 1 or not item.pinned]
         unwanted = [item for item in reverted if item.state == "new"]

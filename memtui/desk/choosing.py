@@ -19,9 +19,9 @@ from memtui.stores.discovery import (
     default_store,
     discover,
     distinct,
-    folders_with_stores,
     project_store,
     stores_at,
+    stores_below,
 )
 from memtui.stores.places import Places, repository_root
 
@@ -41,6 +41,8 @@ class Chosen:
     places: Places
     hidden: list[Store]
     problems: list[str]
+    unmade: Store | None = None
+    """Takes new entries where the one folder named has stores only in the folders inside it."""
 
 
 def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
@@ -50,10 +52,7 @@ def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
         raise MemtuiError("the working folder no longer exists") from None
     known = remembered(ledger)
     if choice.paths:
-        named = {path: _named(path, known, ledger) for path in choice.paths}
-        empty = (path for path, stores in named.items() if not os.path.exists(stores[0].path))
-        hints = [hint for path in empty if (hint := _hint(path))]
-        return Chosen(distinct(store for stores in named.values() for store in stores), places, [], hints)
+        return _only(choice.paths, places, known, ledger)
     found, problems = discover(places), []
     for path in settings.add_stores:
         places.look(Path(path))
@@ -66,6 +65,20 @@ def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
     found = distinct([*found, *(store for store in absent if _has_lost_entries(store, ledger))])
     hidden = [store for store in found if any(_hides(rule, store) for rule in settings.hide_stores)]
     return Chosen([store for store in found if store not in hidden], places, hidden, problems)
+
+
+def _only(paths: Sequence[str], places: Places, known: Sequence[Store], ledger: Ledger) -> Chosen:
+    chosen = Chosen([], places, [], [])
+    for path in paths:
+        stores = _named(path, known, ledger)
+        folder, first = Path(os.path.abspath(os.path.expanduser(path))), stores[0]
+        bare = len(stores) == 1 and not os.path.exists(first.path) and not _has_lost_entries(first, ledger)
+        if bare and (below := stores_below(folder)):
+            stores = [store for inside in below.values() for store in inside]
+            chosen.problems.append(f"{path} holds no store itself, so these are from: {', '.join(below)}")
+            chosen.unmade = first if len(paths) == 1 else None
+        chosen.stores = distinct([*chosen.stores, *stores])
+    return chosen
 
 
 def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
@@ -88,12 +101,6 @@ def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
     if mistaken:  # With nothing to go by, `stores_at` gives a store that is yet to be made.
         return distinct([*mistaken, *(store for store in stores if os.path.exists(store.path))])
     return stores
-
-
-def _hint(path: str) -> str | None:
-    inside = folders_with_stores(Path(os.path.abspath(os.path.expanduser(path))))
-    names = ", ".join(folder.name for folder in inside)
-    return f"{path} holds no store itself, but these folders in it do: {names}" if inside else None
 
 
 def _belongs(store: Store, places: Places) -> bool:

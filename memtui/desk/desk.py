@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Self
 
 from memtui.desk.board import Board
 from memtui.desk.choosing import Choice, choose, store_for_new_entries
+from memtui.desk.comebacks import retired_items
 from memtui.desk.meaning import Meaning
 from memtui.desk.scanner import Scanner
 from memtui.desk.settings import load_settings
@@ -54,7 +55,7 @@ class Desk:
         self.scanner = Scanner(self.ledger, self.meaning, self.settings.patterns)
         self.shelves: Sequence[Shelf] = ()
         self.mutex = threading.RLock()
-        self._notices = chosen.problems
+        self._notices, self._unmade = chosen.problems, chosen.unmade
         self._readers = {store.identity: Reader(store) for store in chosen.stores}
         self._ledger_version: tuple[int, int] | None = None
         self._board = Board((), self.scanner.findings, 0.0)
@@ -155,7 +156,8 @@ class Desk:
         return self.shelf(stores_at(path)[0])
 
     def store_for_new_entries(self) -> Store:
-        return store_for_new_entries(self.choice, [shelf.store for shelf in self.shelves], self.places)
+        stores = [shelf.store for shelf in self.shelves]
+        return self._unmade or store_for_new_entries(self.choice, stores, self.places)
 
     def board(self, now: float | None = None) -> Board:
         board, shelves, findings = self._board, self.shelves, self.scanner.findings
@@ -206,6 +208,9 @@ class Desk:
         if not matches:
             if error := next((shelf.error for shelf in self.shelves if shelf.error), None):
                 raise error
+            if retired_items(self.ledger, self.shelves, name):
+                way_on = "`memtui history` lists that action, and `memtui undo N` takes it back"
+                raise MemtuiError(f"no entry has the id {name} since you took it out; {way_on}")
             raise MemtuiError(f"no entry has the id {name}; `memtui report --all` lists the ids")
         if len(matches) > 1:
             paths = " and ".join(dict.fromkeys(str(self.shelf(item.store).store.path) for item in matches))

@@ -60,6 +60,11 @@ class Operation:
         """Store and key of each entry written."""
         self.arrivals: dict[tuple[str, str], Entry] = {}
         self._shelves = {shelf.identity: shelf for shelf in desk.shelves}
+        self._queries = {
+            Address(shelf.identity, Kind.QUERY, query): mark
+            for shelf in desk.shelves
+            for query, mark in shelf.queries.items()
+        }
         self._taken: dict[str, set[str]] = {}
 
     def find(self, item: Item) -> Entry:
@@ -144,6 +149,15 @@ class Operation:
     def forget(self, item: Item) -> None:
         self.set(item, Kind.APPROVED, None)
         self.set(item, Kind.PINNED, None)
+        self._leave_queries(item)
+
+    def _leave_queries(self, item: Item) -> None:
+        """So that an answer which is still asked for, and is missing, was taken by someone else."""
+        for address, saved in self._queries.items():
+            mark = self.plan.marks.get(address) or saved
+            others = [answer for answer in mark.detail["answers"] if answer != [item.store, item.key]]
+            if others != mark.detail["answers"]:
+                self.plan.marks[address] = mark._replace(detail={**mark.detail, "answers": others})
 
     def retire(self, item: Item, how: str) -> None:
         self.plan.marks[Address(item.store, Kind.RETIRED, item.entry.fingerprint)] = retirement(item, how)

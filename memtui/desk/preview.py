@@ -102,7 +102,7 @@ class Previewer:
         for shelf in board.shelves.values():
             for query, mark in shelf.queries.items():
                 places = ((board.shelves.get(store), key) for store, key in mark.detail["answers"])
-                found = (item for home, key in places if home and (item := home.by_key.get(key)))
+                found = (home.by_key.get(key) or _vanished(home, key) for home, key in places if home)
                 items = [
                     item for item in found if not (item.entry.superseded_by and item.state == "reviewed")
                 ]
@@ -117,10 +117,23 @@ class Previewer:
         alerts = []
         for ask, items in self.saved_queries(board):
             for item in items:
-                row = self.answer(replace(ask, as_of=board.now), board, item).row_of(item)
-                if row and row.why:
-                    alerts.append(Alert(ask.query, item, row.why))
+                if why := self._why_left_out(ask, board, item):
+                    alerts.append(Alert(ask.query, item, why))
         return alerts
+
+    def _why_left_out(self, ask: Ask, board: Board, item: Item) -> str | None:
+        shelf = board.shelves[item.store]
+        if item.key not in shelf.by_key:
+            gone = "removed" if shelf.abilities.own_ids else "removed or rewritten"
+            return "its store cannot be read" if shelf.error else gone
+        row = self.answer(replace(ask, as_of=board.now), board, item).row_of(item)
+        return row.why if row else None
+
+
+def _vanished(shelf: Shelf, key: str) -> Item:
+    """Stands for an entry that went before it was ever approved, so that only its name is known."""
+    name = key.rpartition("@")[0] or key
+    return Item(shelf.identity, key, name, Entry("", name), "removed", False, len(shelf.items))
 
 
 def _asked(ask: Ask, board: Board) -> list[Shelf]:

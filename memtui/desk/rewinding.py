@@ -58,10 +58,11 @@ class Rewinding:
             if not desk.journal.stands(action):
                 raise Refused(f"“{deed}” has just been taken back in another window")
             try:
-                plan_reversal(operation.plan, desk.journal.record(action), desk.ledger)
+                renamed = plan_reversal(operation.plan, desk.journal.record(action), desk.ledger)
             except MovedOn as moved:
                 way_on = "; earlier actions can be undone from the history" if kind == "undo" else ""
                 raise Refused(f"cannot {kind} “{deed}”: {moved}{way_on}") from moved
+            operation.remarks += [f"its id was taken, so {old} is now {new}" for old, new in renamed.items()]
             return f"{'undid' if kind == 'undo' else 'redid'}: {deed}"
 
         return carry_out(desk, kind, stores, build, kind, action)

@@ -12,7 +12,8 @@ from memtui.review.patch import checksum
 from memtui.review.plan import Draft, Plan, check_spares_others, is_still_there
 
 
-def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
+def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> dict[str, str]:
+    """Returns the fresh ids of the entries whose own were taken meanwhile."""
     renamed: dict[tuple[str, str], str] = {}
     for part in record.stores:
         draft = plan.drafts[part.store.identity]
@@ -26,6 +27,13 @@ def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> None:
         now = current.get(moved[address])
         if (now and now.value) == (after and after.value):  # Otherwise a later decision stands.
             plan.marks[moved[address]] = before
+    return {
+        old.id: new.id
+        for part in record.stores
+        for old, successor, _ in part.changes
+        if old and not successor and (key := renamed.get((part.store.identity, old.key)))
+        if (new := plan.drafts[part.store.identity].snapshot.by_key.get(key)) and new.id != old.id
+    }
 
 
 def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:

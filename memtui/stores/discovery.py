@@ -16,6 +16,7 @@ from memtui.stores.registry import store_classes
 
 _PROJECT_STORE = Path(".agent_memory", "store.json")
 _MOST_FOLDERS = 20
+_NEVER_JSON = (".sqlite", ".db", ".gz")
 
 
 def distinct(stores: Iterable[Store]) -> list[Store]:
@@ -57,6 +58,8 @@ def stores_at(name: str | Path) -> list[Store]:
         stores = distinct([*stores, *_project_stores(path)])
         stores = stores or [project_store(path)]
     elif not stores and not os.path.exists(path):
+        if path.suffix.lower() in _NEVER_JSON:
+            raise MemtuiError(f"{path}: no such file, and only its agent can create a store of that kind")
         stores = [AgentMemory(path if path.suffix else path / _PROJECT_STORE)]
     elif not stores:
         read_file(path, STORE_BYTES)  # A pipe, a device or a file that may not be read says so itself.
@@ -66,14 +69,15 @@ def stores_at(name: str | Path) -> list[Store]:
     return stores
 
 
-def folders_with_stores(folder: Path) -> list[Path]:
-    """The folders directly inside one that is no project, which a person may have meant instead."""
-    inside = [] if repository_root(folder) == folder else Places.around(folder).folders_in(folder)
-    return [
-        child
-        for child in inside[:_MOST_FOLDERS]
-        if any(os.path.exists(store.path) for kind in store_classes() for store in kind.recognise(child))
-    ]
+def stores_below(folder: Path) -> dict[str, list[Store]]:
+    """By name, the stores of the folders directly inside one that is no project and no home."""
+    inside = [] if folder == Path.home() or repository_root(folder) == folder else folder.glob("[!.]*/")
+    children = sorted(child for child in inside if child.is_dir() and not child.is_symlink())
+    found = {
+        child.name: [store for store in stores_at(child) if os.path.exists(store.path)]
+        for child in (children if len(children) <= _MOST_FOLDERS else ())
+    }
+    return {name: stores for name, stores in found.items() if stores}
 
 
 def _project_stores(folder: Path) -> list[Store]:

@@ -84,10 +84,29 @@ def test_a_project_folder_opens_its_stores_and_not_the_users(home, project, monk
     assert set(paths("--store", project)) == own
 
 
-def test_a_folder_one_level_too_high_says_where_the_stores_are(home):
+def test_a_folder_one_level_too_high_opens_the_stores_inside_and_adds_to_none_of_them(home):
     for name in ("monday", "tuesday"):
         agent_memory.write_store(home / "copies" / name / "store.json", 2)
-    assert "these folders in it do: monday, tuesday" in run("report", "--store", "copies").stderr
+    (home / "copies" / "elsewhere").symlink_to(
+        agent_memory.write_store(home / "far" / "store.json", 2).parent
+    )
+    result = run("report", "--json", "--store", "copies")
+    assert [Path(store["path"]).parent.name for store in result.json["stores"]] == ["monday", "tuesday"]
+    assert "these are from: monday, tuesday" in result.stderr
+    added = done("add", "Jars are stored upside down.", "--store", "copies")
+    assert added["store"] == str(home / "copies" / ".agent_memory" / "store.json")
+
+
+def test_a_path_that_is_not_there_is_said_to_be_missing_until_something_is_added():
+    assert "stroe.json does not exist" in run("report", "--store", "stroe.json").stderr
+    assert "does not exist" not in run("add", "Jars are stored upside down.", "--store", "stroe.json").stderr
+
+
+def test_a_new_store_never_has_another_formats_file_name(home):
+    done("add", "Jars are stored upside down.", "--store", "graph.jsonl")
+    assert json.loads((home / "graph.jsonl").read_text())["observations"] == ["Jars are stored upside down."]
+    assert "only its agent can create" in refused("add", "Jars.", "--store", "swarm.db")
+    assert not (home / "swarm.db").exists()
 
 
 def test_a_wiped_store_is_restored_without_naming_it(notebook):

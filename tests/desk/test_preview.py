@@ -154,3 +154,14 @@ def test_the_standing_cost_is_told_against_the_last_review(project):
     now, (store,) = done("boot")["tokens"], done("stores")["stores"]
     assert (store["standing_cost_at_last_review"], store["standing_cost"]) == (then, now)
     assert f"~{now} tokens in every run (+{now - then} since the last review)" in run("stores").stdout
+
+
+def test_a_saved_query_warns_when_an_agent_removes_an_answer_that_was_never_approved(project):
+    path = write_notes(project)
+    done("watch", "glaze orders", "mem_0002")
+    done("delete", "mem_0002")
+    assert done("report")["alerts"] == done("watch")["queries"][0]["answers"] == []
+    done("undo")
+    assert done("report")["alerts"] == []
+    rewrite(path, 2, id="mem_0042")
+    assert [(alert["id"], alert["why"]) for alert in done("report")["alerts"]] == [("mem_0002", "removed")]

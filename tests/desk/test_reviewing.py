@@ -8,7 +8,7 @@ import pytest
 from memtui.desk.choosing import Choice
 from memtui.desk.desk import Desk
 from tests.stores.examples import gortex
-from tests.support.commands import done, entry_with, refused
+from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import THREAT, entries, flag_kinds, waiting
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -192,3 +192,15 @@ def test_senseless_requests_change_nothing(notebook):
     assert "no finding" in refused("dismiss", "mem_0001")
     assert "already as approved" in done("revert", "mem_0001")["summary"]
     assert notebook.path.read_bytes() == before
+
+
+def test_an_action_that_changes_nothing_says_so(notebook):
+    assert done("unpin", "mem_0001")["summary"] == "left mem_0001 alone: not pinned"
+    assert run("revert", "mem_0001").stdout == "Left mem_0001 alone: already as approved.\n"
+
+
+def test_the_way_back_to_a_deleted_entry_is_told_and_so_is_its_fresh_id(notebook):
+    done("delete", "mem_0007")
+    assert "memtui undo N" in refused("revert", "mem_0007")
+    notebook.save("Jars are stored upside down.")
+    assert done("undo")["remarks"] == ["its id was taken, so mem_0007 is now mem_0008"]

@@ -146,7 +146,7 @@ def is_graph(path: Path) -> bool:
     if path.name in _NAMES and path.parent.parts[-2:] == _SCRIPT_FOLDER.parts[-2:]:
         return True
     if not os.path.isfile(path):
-        return False
+        return path.suffix.lower() == ".jsonl" and not os.path.lexists(path)
     start = peek(path, 256 * 1024).strip()
     if not start:
         return path.suffix.lower() == ".jsonl"

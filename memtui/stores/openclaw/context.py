@@ -68,7 +68,7 @@ class Context:
             return
         length = length_of(document.text)
         when_full = "the oldest promoted sections are discarded"
-        self.gauges.append(Gauge(length, _PROMOTED_CHARS, "characters in MEMORY.md", when_full))
+        self.gauges.append(Gauge(length, _PROMOTED_CHARS, "characters before pruning", when_full))
         for entries in promoted:
             if length <= _PROMOTED_CHARS * _NEARLY_FULL:
                 break
