@@ -9,6 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memtui.analysis.pairs import Link, candidates, clusters, find_links, search
+from memtui.analysis.pairs.contrast import crossed
+from memtui.analysis.pairs.reading import Reading
+from memtui.analysis.pairs.senses import Bag
 from memtui.analysis.pairs.words import terms
 from memtui.recall.minilm import MiniLM
 from tests.evaluation.pairs import seen
@@ -241,3 +244,33 @@ def test_rows_with_no_vector_are_passed_over():
 def test_the_package_loads_without_numpy():
     check = "import sys, memtui.analysis.pairs; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], cwd=REPOSITORY).returncode == 0
+
+
+def test_a_status_is_not_a_copy_of_the_work_log_beside_it():
+    status = "Currently moving checkout to the new gateway; refunds still use the old client."
+    log = "Session on branch new-gateway. Committed: move checkout to the new gateway; drop old client."
+    assert link_of(status, log) is None
+    assert link_of(log, log.lower()).kind == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Mugs take clear glaze, whereas bowls take matt.", "Dip mugs in matt glaze and bowls in clear."),
+        ("The kiln climbs 80 degrees for 30 minutes.", "For 80 minutes, raise the kiln 30 degrees."),
+    ],
+)
+def test_a_rewording_that_swaps_partners_is_no_duplicate(a, b):
+    assert crossed(Reading(a), Reading(b))
+    assert clusters(find_links([a, b], None)) == []
+
+
+def test_a_reminder_is_a_thing_unless_it_opens_the_text():
+    assert terms("Reminder: wedge the clay.") == terms("Wedge the clay.")
+    assert terms("Send the buyer a reminder.") != terms("Send the buyer a note.")
+
+
+def test_a_word_is_nearer_to_its_like_than_to_a_stranger():
+    refuse = Bag.of(terms("refuse"))
+    assert refuse.nearest_in(Bag.of(terms("reject"))) > [0.5] > refuse.nearest_in(Bag.of(terms("pottery")))
+    assert refuse.nearest_in(Bag.of(["zzqx"])) == refuse.nearest_in(Bag.of([])) == [0]

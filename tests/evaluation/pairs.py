@@ -6,10 +6,17 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.analysis.pairs import clusters, find_links
+from memtui.analysis.pairs import came_back, clusters, find_links
 from tests.support.environment import SHARED
 
 DATA = Path(__file__).parent / "data"
+DEVELOPMENT = (
+    "pairs-development.txt",
+    "pairs-reworded.txt",
+    "pairs-notebooks.txt",
+    "returns-development.txt",
+)
+WRAPPING = "The meeting room is booked by the hour. {} Parcels are left at the front desk."
 KINDS = {
     "k": ("duplicate", "cosmetic"),
     "r": ("duplicate", "reorder"),
@@ -20,9 +27,11 @@ KINDS = {
     "v": ("conflict", "swapped-value"),
     "x": ("conflict", "reversed"),
     "m": ("conflict", "moved-on"),
+    "f": ("conflict", "corrected"),
     "t": ("distinct", "same-topic"),
     "o": ("distinct", "same-template-other-subject"),
     "c": ("distinct", "complementary"),
+    "w": ("distinct", "work-log"),
 }
 
 
@@ -91,6 +100,24 @@ def _measure(pairs, embed):
         print(f"    {kind:28} of {count:2}: {counts}")
 
 
+def _measure_returns(name, embed):
+    """The first text of every paragraph was deleted. Each variant arrives alone, and then wrapped."""
+    written = families(name)
+    retired, pairs = [family[0].a for family in written], [pair for family in written for pair in family]
+    for how, frame in (("alone", "{}"), ("wrapped", WRAPPING)):
+        texts = [frame.format(pair.b) for pair in pairs]
+        flagged = dict(came_back(texts, embed(texts), retired, embed(retired)))
+        shares = []
+        for label, title in (
+            ("duplicate", "reworded"),
+            ("conflict", "corrected"),
+            ("distinct", "same topic"),
+        ):
+            rows = [row for row, pair in enumerate(pairs) if pair.label == label]
+            shares.append(f"{title} {_share(sum(row in flagged for row in rows), len(rows))}")
+        print(f"  {how}, flagged: {', '.join(shares)}")
+
+
 def _count_alarms(name, texts, embed):
     shown = seen(texts, embed)
     counts = ", ".join(f"{len(found)} {label}s" for label, found in shown.items())
@@ -112,6 +139,8 @@ def report() -> None:
             if pairs:
                 print(f"{name}, {mode}")
                 _measure(pairs, embed)
+        print(f"Fresh returns, {mode}")
+        _measure_returns("returns-fresh.txt", embed)
         for name, texts in calm.items():
             if texts:
                 _count_alarms(f"{name}, {mode}", texts, embed)

@@ -1,6 +1,6 @@
 """Trains the judge of pairs: `python -m tests.training.pairs` rewrites its weights.
 
-It learns from the development set alone, and prints how it does on families that it was not shown.
+It learns from the development sets alone, and prints how it does on families that it was not shown.
 """
 
 import json
@@ -12,22 +12,35 @@ from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
 from memtui.analysis.pairs import network
-from memtui.analysis.pairs.features import Comparison
+from memtui.analysis.pairs.features import SENSE_FEATURES, Comparison
 from memtui.analysis.pairs.reading import Reading
-from tests.evaluation.pairs import Pair, families
+from tests.evaluation.pairs import DEVELOPMENT, Pair, families
 
-MEMBERS, HIDDEN, PENALTY = 5, 8, 6.0
+MEMBERS, HIDDEN, PENALTY = 5, 8, 10.0
+WORDING_PENALTY, WORDING_SHARE = 6.0, 0.4
+PLAINLY_WORDED = ("pairs-development.txt", "pairs-notebooks.txt")
 
 
 def examples(embed):
     """Gives (family, pair): the written pairs, those that follow from them, and near strangers."""
-    written = families("pairs-development.txt")
-    for number, family in enumerate(written):
-        yield from ((number, pair) for pair in family)
-        for same, other in product(family, family):
-            if same.kind in ("paraphrase", "reorder") and other.label != "duplicate":
-                yield number, Pair(same.b, other.b, other.label, "derived")
-    owners = {text: number for number, family in enumerate(written) for pair in family for text in pair[:2]}
+    for name in DEVELOPMENT:
+        written = {f"{name} {number}": family for number, family in enumerate(families(name))}
+        for key, family in written.items():
+            yield from ((key, pair) for pair in [*family, *derived(family)])
+        yield from strangers(written, embed)
+
+
+def derived(family):
+    for same, other in product(family, family):
+        if same.kind in ("paraphrase", "reorder") and other.label != "duplicate":
+            yield Pair(same.b, other.b, other.label, "derived")
+        elif same.kind == other.kind == "paraphrase" and same.b < other.b:
+            yield Pair(same.b, other.b, "duplicate", "derived")
+
+
+def strangers(written, embed):
+    """From one file only: another file may well state the same fact."""
+    owners = {text: key for key, family in written.items() for pair in family for text in pair[:2]}
     texts = list(owners)
     vectors = embed(texts)
     for a, b in np.argwhere(np.triu(vectors @ vectors.T, 1) > 0.55):
@@ -42,13 +55,29 @@ def table(pairs, embed):
     return np.column_stack([np.array(rows, float), cosines])
 
 
-def fit(rows, pairs):
-    """Several small networks, laid side by side as one whose output is their mean."""
+def fit(rows, pairs, groups):
+    """Two committees as one network. Rival values are near in sense, so one sees only the wording."""
+    plain = np.flatnonzero([group.startswith(PLAINLY_WORDED) for group in groups])
+    blinded = rows[plain]
+    blinded[:, :SENSE_FEATURES] = 0
+    wording = committee(blinded, [pairs[index] for index in plain], WORDING_PENALTY, WORDING_SHARE)
+    wording.inner[:SENSE_FEATURES] = 0
+    senses = committee(rows, pairs, PENALTY, 1 - WORDING_SHARE)
+    return network.Network(
+        np.hstack([senses.inner, wording.inner]),
+        np.hstack([senses.inner_bias, wording.inner_bias]),
+        np.vstack([senses.outer, wording.outer]),
+        senses.outer_bias + wording.outer_bias,
+    )
+
+
+def committee(rows, pairs, penalty, share):
+    """Several small networks, laid side by side as one whose output is their mean, times `share`."""
     labels = [network.LABELS.index(pair.label) for pair in pairs]
     weights = [0.35 if pair.kind == "derived" else 1 for pair in pairs]
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
     members = [
-        MLPClassifier((HIDDEN,), alpha=PENALTY, solver="lbfgs", max_iter=150, random_state=seed).fit(
+        MLPClassifier((HIDDEN,), alpha=penalty, solver="lbfgs", max_iter=150, random_state=seed).fit(
             (rows - mean) / spread, labels, sample_weight=weights
         )
         for seed in range(MEMBERS)
@@ -57,8 +86,8 @@ def fit(rows, pairs):
     return network.Network(
         inner,
         np.hstack([member.intercepts_[0] for member in members]) - mean @ inner,
-        np.vstack([member.coefs_[1] for member in members]) / MEMBERS,
-        np.mean([member.intercepts_[1] for member in members], axis=0),
+        np.vstack([member.coefs_[1] for member in members]) * share / MEMBERS,
+        np.mean([member.intercepts_[1] for member in members], axis=0) * share,
     )
 
 
@@ -66,7 +95,7 @@ def held_out(rows, pairs, groups):
     """The chances that each pair gets from a network that never saw its family."""
     chances = np.zeros((len(pairs), len(network.LABELS)))
     for shown, hidden in GroupKFold(5).split(rows, groups=groups):
-        trained = fit(rows[shown], [pairs[index] for index in shown])
+        trained = fit(rows[shown], [pairs[index] for index in shown], [groups[index] for index in shown])
         chances[hidden] = [trained.chances(row) for row in rows[hidden]]
     return chances
 
@@ -81,7 +110,7 @@ def main(embed):
         print(
             name, {kind: f"{right[kind]}/{count}" for kind, count in Counter(p.kind for p in pairs).items()}
         )
-        saved[name] = [layer.round(4).tolist() for layer in fit(columns, pairs)]
+        saved[name] = [layer.round(4).tolist() for layer in fit(columns, pairs, groups)]
     network.WEIGHTS.write_text(json.dumps(saved, separators=(",", ":")) + "\n", encoding="utf-8")
 
 

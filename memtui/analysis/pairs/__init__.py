@@ -24,7 +24,7 @@ __all__ = [
     "unique_spans",
 ]
 
-VERSION = "2"
+VERSION = "3"
 """Results are cached by this: change it whenever the judging changes."""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from memtui.analysis.pairs import lexicon
@@ -196,6 +197,23 @@ def replaced(a: Reading, b: Reading) -> Sign | None:
         if both_say or other in TELLING_WORDS.get(one, ()):
             return Sign("they give different values for the same thing", frozenset([one]), frozenset([other]))
     return None
+
+
+def crossed(a: Reading, b: Reading) -> bool:
+    """Two things have swapped partners, in any words: "A takes X, B takes Y" and "Y for A, X for B"."""
+    if len(a.numbers & b.numbers) > 1:
+        ours, theirs = _units(a), _units(b)
+        if ours != theirs and ours.keys() == theirs.keys() and {*ours.values()} == {*theirs.values()}:
+            return True
+    met: dict[int, set[int]] = {}
+    for term in a.said & b.said:
+        if a.terms.count(term) == b.terms.count(term) == 1:
+            met.setdefault(a.clause[a.terms.index(term)], set()).add(b.clause[b.terms.index(term)])
+    return any(len(one & other) > 1 for one, other in combinations(met.values(), 2))
+
+
+def _units(text: Reading) -> dict[str, str]:
+    return {term: following for term, following in pairwise(text.terms) if term in text.numbers}
 
 
 _Run = list[tuple[int, int]]

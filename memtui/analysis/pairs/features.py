@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
 from memtui.analysis.pairs import lexicon
-from memtui.analysis.pairs.contrast import RIVALS, SUBJECTS, SYNONYMS, Sign, matched, signs
+from memtui.analysis.pairs.contrast import RIVALS, SUBJECTS, SYNONYMS, Sign, crossed, matched, signs
 from memtui.analysis.pairs.reading import SILENT, Reading
+from memtui.analysis.pairs.senses import Bag
+from memtui.analysis.pairs.words import stems
 
 _SCOPES = frozenset(["for", "of", "about"])
+_IMPLIED_NEGATORS = stems(lexicon.IMPLIED_NEGATORS)
+_UNRELATED, _SAME_SENSE = 0.15, 0.6
 
 
 class Side(NamedTuple):
@@ -31,6 +36,21 @@ class Side(NamedTuple):
     tells_of_change: float
 
 
+class Cover(NamedTuple):
+    """How well the other text answers this one's terms, in any words. Rare terms count for more."""
+
+    answered: float
+    own_answered: float
+    unanswered: float
+    widest_gap: float
+    own_gist: float
+    own_unlisted: float
+
+
+SENSE_FEATURES = 3 * len(Cover._fields) + 2
+"""So many of the features, the first, come from the senses of the words."""
+
+
 class Comparison:
     def __init__(self, a: Reading, b: Reading) -> None:
         self.a, self.b = a, b
@@ -40,9 +60,39 @@ class Comparison:
         self.skeleton = _skeleton_share(a, b)
         self.refilled_slots = len(_slots(a, b) & _slots(b, a))
         converted = a.numbers - b.numbers and b.numbers - a.numbers and "other_number" not in self.signs
-        self.has_rivals = not converted and bool(matched(RIVALS, self.only_a, self.only_b))
+        # "Every hour" is "hourly", though each is a rival of "daily".
+        unechoed = self.only_a - matched(SYNONYMS, self.only_a, self.only_b)
+        self.has_rivals = not converted and bool(matched(RIVALS, unechoed, self.only_b))
+
+    @cached_property
+    def both_deny(self) -> bool:
+        """One says "do not mention it" and the other "hide it"."""
+        plain, other = sorted((self.a, self.b), key=lambda side: not side.denied)
+        return (
+            bool(plain.denied)
+            and not other.denied
+            and _IMPLIED_NEGATORS.isdisjoint(plain.denied)
+            and not _IMPLIED_NEGATORS.isdisjoint(other.all - plain.all)
+        )
+
+    @cached_property
+    def is_crossed(self) -> bool:
+        return crossed(self.a, self.b)
 
     def features(self) -> list[float]:
+        return [*self._senses(), *self._wording()]
+
+    def _senses(self) -> list[float]:
+        covers = _cover(self.a, self.b), _cover(self.b, self.a)
+        return [
+            *map(min, *covers),
+            *map(max, *covers),
+            *min(covers),
+            float(self.a.gist @ self.b.gist),
+            float(Bag.of(self.only_a).gist() @ Bag.of(self.only_b).gist()),
+        ]
+
+    def _wording(self) -> list[float]:
         a, b, found, sides = self.a, self.b, self.signs, self.sides
         shortest = max(1, min(len(a.terms), len(b.terms)))
         start, end = _alike(a.terms, b.terms), _alike(a.terms[::-1], b.terms[::-1])
@@ -69,6 +119,8 @@ class Comparison:
             not a.numbers.isdisjoint(b.numbers),
             bool(a.names & b.said or b.names & a.said),
             self.has_rivals,
+            self.is_crossed,
+            self.both_deny,
             bool(matched(SUBJECTS, self.only_a, self.only_b)),
         ]
 
@@ -100,6 +152,28 @@ def _side(text: Reading, other: Reading) -> Side:
         opens_alike=bool(said) and said[0][1] not in unechoed,
         scope_differs=any(position and text.terms[position - 1] in _SCOPES for position in gaps),
         tells_of_change=text.changed and bool(text.aside or text.negators),
+    )
+
+
+def _cover(text: Reading, other: Reading) -> Cover:
+    own = Bag.of(text.said - other.said)
+    if not own.terms:
+        return Cover(1, 1, 0, 0, 1, 0)
+    echoed = _echoed(text.said - other.said, other.said - text.said)
+    # A word that the two have in common is spoken for, so it answers no other.
+    nearest = own.nearest_in(Bag.of(other.all - text.said))
+    weights = own.weights.tolist()
+    gaps = [
+        0 if term in echoed else weight * min(max(_SAME_SENSE - cosine, 0) / (_SAME_SENSE - _UNRELATED), 1)
+        for term, weight, cosine in zip(own.terms, weights, nearest, strict=True)
+    ]
+    return Cover(
+        answered=1 - sum(gaps) / sum(text.bag.weights.tolist()),
+        own_answered=1 - sum(gaps) / sum(weights),
+        unanswered=log1p(sum(gaps)),
+        widest_gap=max(gaps),
+        own_gist=float(own.gist() @ other.gist),
+        own_unlisted=bool(own.unlisted() - echoed - text.numbers),
     )
 
 

@@ -11,13 +11,13 @@ from memtui.analysis.pairs.features import Comparison
 from memtui.analysis.pairs.links import Kind
 from memtui.analysis.pairs.reading import Reading
 
-_SURE_OF_DUPLICATE = 0.55
+_SURE_OF_DUPLICATE = 0.65
 _DOUBT_OF_CONFLICT = 0.3
-_SURE_OF_CONFLICT = 0.65
-_MAY_ECHO = 0.3
-_MAY_CONFLICT = 0.5
-_NEAR_IN_MEANING = 0.75
-_FEWEST_TERMS = 2
+_PLAINLY_DUPLICATE = 0.9
+_PLAINLY_NO_CONFLICT = 0.05
+_SURE_OF_CONFLICT = 0.6
+_SURE_IN_ONE_TEMPLATE = 0.4
+FEWEST_TERMS = 2
 _FEW_OWN_TERMS = 4
 _CLEAR_DENIAL = 0.6
 _ONE_TEMPLATE = 0.8
@@ -32,52 +32,37 @@ class Verdict(NamedTuple):
 
 
 def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
-    if a.said.isdisjoint(b.said) or _other_labels(a, b):
+    if a.said.isdisjoint(b.said) or other_labels(a, b):
         return None
-    if min(len(a.said), len(b.said)) < _FEWEST_TERMS:
+    if min(len(a.said), len(b.said)) < FEWEST_TERMS:
         return _bare_denial(a, b)
     if _differ_only_in_form(a, b):
         return Verdict("duplicate", 1.0, Sign("the same words", frozenset(), frozenset()))
     pair = Comparison(a, b)
-    if _one_holds_the_other(pair):
+    if one_holds_the_other(pair):
         return Verdict("duplicate", 1.0, Sign("one says all that the other does", pair.only_a, pair.only_b))
     if "other_number" in pair.signs and _without_numbers(a) == _without_numbers(b):
         return Verdict("conflict", 1.0, pair.signs["other_number"])
     duplicate, conflict, _ = network.chances(pair.features(), cosine)
-    if not _cannot_merge(pair):
+    is_plain = duplicate >= _PLAINLY_DUPLICATE and conflict <= _PLAINLY_NO_CONFLICT
+    if not _cannot_merge(pair) and not _may_hide_a_conflict(pair, is_plain):
         is_likely = duplicate >= _SURE_OF_DUPLICATE and conflict <= _DOUBT_OF_CONFLICT
         if is_likely and _close_enough_to_merge(pair, cosine):
             sign = Sign("they say the same in other words", pair.only_a, pair.only_b)
             return Verdict("duplicate", min(round(duplicate, 2), 0.99), sign)
-    elif pair.skeleton >= _ONE_TEMPLATE:
-        # The same statement, in the same words, that cannot be merged is a conflict.
+    elif pair.skeleton >= _ONE_TEMPLATE or (a.changed != b.changed and "other_number" in pair.signs):
+        # The same statement that cannot be merged is a conflict, if it keeps the words or tells of a change.
         conflict += duplicate
-    if conflict >= _SURE_OF_CONFLICT and (reason := _reason(pair)) and _about_one_thing(pair, reason):
+    sure = _SURE_IN_ONE_TEMPLATE if pair.skeleton >= _ONE_TEMPLATE else _SURE_OF_CONFLICT
+    if conflict >= sure and (reason := _reason(pair)) and _about_one_thing(pair, reason):
         return Verdict("conflict", round(conflict, 2), reason)
     return None
-
-
-def echoes(new: Reading, old: Reading, cosine: float | None) -> bool:
-    """Whether the new may well be the old in other words, where a miss costs more than a false alarm."""
-    if _other_labels(new, old) or min(len(new.said), len(old.said)) < _FEWEST_TERMS:
-        return False
-    pair = Comparison(new, old)
-    if _one_holds_the_other(pair):
-        return True
-    duplicate, conflict, _ = network.chances(pair.features(), cosine)
-    if conflict >= _MAY_CONFLICT or _at_odds(pair):
-        return False
-    same_address = any("@" in name or "://" in name for name in new.names & old.names)
-    word_for_word = min(side.echoed for side in pair.sides) >= 0.6
-    if same_address or word_for_word or (cosine is not None and cosine >= _NEAR_IN_MEANING):
-        return duplicate >= _MAY_ECHO / 4
-    return duplicate >= _MAY_ECHO
 
 
 def _bare_denial(a: Reading, b: Reading) -> Verdict | None:
     """With a single term there is little to weigh, and only "use X" against "never use X" counts."""
     sign = denial(a, b)
-    if sign and sign.strength == 1 and len(a.said | b.said) <= _FEWEST_TERMS:
+    if sign and sign.strength == 1 and len(a.said | b.said) <= FEWEST_TERMS:
         return Verdict("conflict", 1.0, sign)
     return None
 
@@ -86,7 +71,7 @@ def _without_numbers(text: Reading) -> list[str]:
     return [term for term in text.terms if term not in text.numbers]
 
 
-def _other_labels(a: Reading, b: Reading) -> bool:
+def other_labels(a: Reading, b: Reading) -> bool:
     """They are about "ticket 12" and "ticket 13"."""
     return a.numbers != b.numbers and bool(a.labels() - b.numbers and b.labels() - a.numbers)
 
@@ -108,7 +93,7 @@ def _letters(text: Reading) -> str:
     return _JOINERS.sub("", "|".join(words.values()))
 
 
-def _one_holds_the_other(pair: Comparison) -> bool:
+def one_holds_the_other(pair: Comparison) -> bool:
     """One has every word of the other, in the same sense, and its extra words stand apart from them."""
     short, long = sorted((pair.a, pair.b), key=lambda side: len(side.said))
     if pair.signs or replaced(short, long) or long.changed > short.changed or not short.said <= long.said:
@@ -117,10 +102,10 @@ def _one_holds_the_other(pair: Comparison) -> bool:
         return short.all == long.all and len(short.negators) == len(long.negators)
     ours, theirs = ([term for term in side.terms if term in side.said] for side in (short, long))
     start = next(position for position, term in enumerate(theirs) if term in short.said)
-    return len(short.said) > _FEWEST_TERMS and set(theirs[start : start + len(ours)]) == short.said
+    return len(short.said) > FEWEST_TERMS and set(theirs[start : start + len(ours)]) == short.said
 
 
-def _at_odds(pair: Comparison) -> bool:
+def at_odds(pair: Comparison) -> bool:
     """However alike they are, they do not make one claim."""
     a, b = pair.a, pair.b
     for name, sign in pair.signs.items():
@@ -135,21 +120,25 @@ def _cannot_merge(pair: Comparison) -> bool:
     """They are at odds, or each names something else, or one tells of a change to something new."""
     a, b = pair.sides
     new_name = pair.a.changed != pair.b.changed and (a if pair.a.changed else b).own_names
-    return bool(new_name or (a.own_names and b.own_names)) or _at_odds(pair) or _may_hide_a_conflict(pair)
+    swapped = pair.is_crossed and bool(pair.only_a or pair.only_b)
+    return bool(new_name or (a.own_names and b.own_names)) or swapped or at_odds(pair)
 
 
-def _may_hide_a_conflict(pair: Comparison) -> bool:
-    """A reworded conflict often looks like this. So do some true rewordings, which are the cheaper loss."""
+def _may_hide_a_conflict(pair: Comparison, is_plain: bool) -> bool:
+    """A reworded conflict often looks like this. So do some rewordings, of which the network must be sure."""
     if not pair.only_a or not pair.only_b:
         return False
     other_value = pair.refilled_slots and max(side.unechoed for side in pair.sides) <= 2
-    return bool(other_value) or bool(pair.a.denied) != bool(pair.b.denied)
+    one_denies = bool(pair.a.denied) != bool(pair.b.denied)
+    if is_plain and pair.a.changed == pair.b.changed:
+        return one_denies and "denial" in pair.signs and not pair.both_deny
+    return bool(other_value) or one_denies
 
 
 def _close_enough_to_merge(pair: Comparison, cosine: float | None) -> bool:
     """The network has seen few long texts, so it is trusted only where one side has little of its own."""
     nearer = max(pair.sides, key=lambda side: side.echoed)
-    is_statement = min(len(pair.a.said), len(pair.b.said)) > _FEWEST_TERMS
+    is_statement = min(len(pair.a.said), len(pair.b.said)) > FEWEST_TERMS
     allowed = _FEW_OWN_TERMS * (2 if cosine is not None and cosine >= 0.65 else 1)
     return is_statement and (nearer.unechoed <= allowed or nearer.echoed >= 0.7)
 

@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
 
 # These carry nothing: two texts that differ only in them are copies.
 FILLERS = _words("""
-    a an the please note reminder remember fyi thanks nb important btw just really very also simply actually
+    a an the please remember fyi thanks nb important btw just really very also simply actually
     basically s 的 了
 """)
 
@@ -60,6 +60,13 @@ NEGATORS = _words("""
     لا لم ليس לא नहीं मत δεν μην ไม่
 """)
 
+# Each has a "not" inside it: "hide it" is "do not show it".
+IMPLIED_NEGATORS = _words("""
+    hide hidden conceal secret secretly silent silently quiet quietly unmentioned suppress withhold ignore
+    disregard suspend bypass override replace swap reject refuse block prevent restrict exclude without
+    only limit cap down unbounded unlimited offline
+""")
+
 # Each sets aside the few words after it: "pnpm instead of npm".
 CONTRASTS = _words("instead rather without except unlike formerly previously non")
 
@@ -82,6 +89,18 @@ EVENTS = _words("""
     handoff handover session log standup today yesterday ran passed failed fixed finished done deployed
     merged shipped released completed worked added reviewed met took status progress
 """)
+
+# A text that opens with one of these, or with a verb in the past, records work that was done.
+RECORD_OPENERS = _words("""
+    session handoff handover worklog standup done yesterday today ran wrote made built took spent began did
+""")
+
+# With one of these, a text says how unfinished work stands.
+UNDER_WAY = (
+    *("currently", "in progress", "halfway", "under way", "underway", "at the moment", "working on"),
+    *("blocked on", "blocked by", "waiting on", "waiting for", "partway", "midway", "not yet", "wip"),
+    *("in the middle of", "ongoing", "still", "is being", "are being"),
+)
 
 VERBS = _words("""
     use uses run runs live lives listen listens store stores keep keeps prefer prefers want wants own owns
@@ -161,12 +180,14 @@ OPPOSITES = _sides("""
     false, allow allowed accept accepts permitted | deny denied reject rejects blocked, include included |
     exclude excluded omit, public | private internal, sync synchronous synchronously | async asynchronous
     asynchronously, manual manually hand | automatic automatically, open | closed, pass passes succeed |
-    fail, increase raise | decrease reduce, add keep | remove delete drop strip, short brief concise terse |
+    fail, increase raise | decrease reduce, add keep | remove delete drop strip discard,
+    short brief concise terse |
     long detailed verbose thorough, light | dark, uppercase upper | lowercase lower, left | right, top |
     bottom, client | server, local locally | remote remotely, safe | dangerous, fast faster | slow slower,
     stable reliable | flaky unstable, mutable | immutable, sensitive | insensitive, encrypted | unencrypted
     plaintext, singular | plural, absolute | relative, inclusive | exclusive, parallel concurrently | serial
-    serially sequentially, show visible | hide, small smaller smallest | large larger largest big, early
+    serially sequentially, show visible list display | hide,
+    small smaller smallest | large larger largest big, early
     earlier | late later, start beginning | end, read | write, inside | outside, lazy lazily | eager
     eagerly, single | double multiple, shared same | separate different, high highest | low lowest, formal |
     informal casual, soft | hard, stateless | stateful, online | offline, active | inactive, up | down, push

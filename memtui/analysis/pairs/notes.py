@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memtui.analysis.pairs import lexicon
+from memtui.analysis.pairs.contrast import other_number
 from memtui.analysis.pairs.judge import Verdict, judge
 from memtui.analysis.pairs.links import Link, Span
 from memtui.analysis.pairs.reading import Reading, tells_of_change
@@ -54,6 +55,19 @@ class Note:
             return stamp[0]
         return None
 
+    @cached_property
+    def is_record(self) -> bool:
+        """It tells what was done in a spell of work."""
+        first, second, *_ = *WORD.findall(_unstamped(self.text[:_STAMP_WITHIN]).lower()), "", ""
+        first = second if first in ("i", "we") else first
+        return first in lexicon.RECORD_OPENERS or (first.endswith("ed") and not first.endswith("eed"))
+
+    @cached_property
+    def is_status(self) -> bool:
+        """It tells how unfinished work stands."""
+        words = f" {' '.join(WORD.findall(self.text[:LONGEST_READ].lower()))} "
+        return not self.is_record and any(f" {phrase} " in words for phrase in lexicon.UNDER_WAY)
+
     def nearest(self, wanted: Sentence) -> Sentence:
         return max(self.sentences, key=lambda own: (len(own.said & wanted.said), -len(own.said)))
 
@@ -64,11 +78,17 @@ def compare(first: str, second: str, cosine: float | None) -> Link | None:
     if a.event_time and b.event_time and a.event_time != b.event_time:
         return None
     if max(len(first), len(second)) <= LONGEST_READ and not _share_a_sentence(a, b):
-        return _compare_whole(first, second, cosine)
+        link = _compare_whole(first, second, cosine)
+        return None if link and link.score < 1 and _are_record_and_status(a, b) else link
     if len(a.said) <= len(b.said):
         return _compare_sentences(a, b)
     link = _compare_sentences(b, a)
     return link and link._replace(a_spans=link.b_spans, b_spans=link.a_spans)
+
+
+def _are_record_and_status(a: Note, b: Note) -> bool:
+    """What was done and what is left share a subject and many words, but make no common claim."""
+    return (a.is_record and b.is_status) or (b.is_record and a.is_status)
 
 
 def _share_a_sentence(a: Note, b: Note) -> bool:
@@ -140,11 +160,19 @@ def _withdrawal(short: Note, long: Note) -> Link | None:
         if not tells_of_change(sentence.text):
             continue
         partner = short.nearest(sentence)
-        verdict = judge_sentences(partner, sentence)
+        verdict = _new_number(partner, sentence) or judge_sentences(partner, sentence)
         if verdict and verdict.kind == "conflict":
             ours, theirs = _marked(partner, verdict.sign.a), _marked(sentence, verdict.sign.b)
             return Link(0, 1, "conflict", verdict.score, verdict.sign.why, ours, theirs)
     return None
+
+
+def _new_number(old: Sentence, new: Sentence) -> Verdict | None:
+    """Within one note, a change to another number on the same subject needs no weighing."""
+    if max(len(old.text), len(new.text)) > LONGEST_READ or 2 * len(old.said & new.said) < len(old.said):
+        return None
+    sign = other_number(Reading(_unstamped(old.text)), Reading(_unstamped(new.text)))
+    return sign and Verdict("conflict", 0.9, sign)
 
 
 def _duplicate(short: Note, long: Note, score: float) -> Link:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from memtui.analysis.pairs import lexicon
 from memtui.analysis.pairs.links import Span
+from memtui.analysis.pairs.senses import Bag, Floats
 from memtui.analysis.pairs.words import TERMS, WORD, is_number, joined, opening, stem, stems
 
 _BREAKS = frozenset(",;:.!?()—–|\n，。；：、")
@@ -21,7 +23,7 @@ _REPLACE = stem("replace")
 _FREE = stem("free")
 _MAY_DENY = lexicon.NEGATORS | {"out", _FREE}
 _SHUTS_OUT = stems(["keep", "leave", "left", "filter", "opt", "stay"])
-_TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch"])
+_TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch", "pull"])
 _CHANGE_PHRASES = ("no longer", "used to be", "used to go", "used to use", "used to run", "as of ")
 
 
@@ -53,6 +55,14 @@ class Reading:
         ]
         self.aside = self._set_aside()
         self.denied, self.affirmed = self._sides()
+
+    @cached_property
+    def bag(self) -> Bag:
+        return Bag.of(self.said)
+
+    @cached_property
+    def gist(self) -> Floats:
+        return self.bag.gist()
 
     def _cut(self, text: str) -> None:
         clause = last = 0

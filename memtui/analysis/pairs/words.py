@@ -20,7 +20,8 @@ WORD = re.compile(
 )
 _OPENING = re.compile(
     r"\W{0,6}(?:(?:heads.up|rule|tip|fact|memory|lesson|learned|gotcha|convention|preference|decision|context"
-    r"|note to self|for the record)\W{0,3}:|(?:please )?(?:remember|note|keep in mind) (?:to|that)\b)",
+    r"|note to self|for the record)\W{0,3}:|(?:please )?(?:remember|note|keep in mind) (?:to|that)\b"
+    r"|(?:(?:just|a|quick|friendly|important|please) ){0,3}(?:note|reminder)(?: ?[^\w\s]| that\b))",
     re.IGNORECASE,
 )
 _QUANTITY = re.compile(r"v?(-?\d[\d.,:]*+)-?([a-z]*+)")

@@ -8,7 +8,7 @@ from functools import cache
 from memtui.analysis.secrets.spans import Finder, Span, compiled
 from memtui.model import Finding
 
-VERSION = "2"
+VERSION = "3"
 """Raise it with every change of the rules, so that cached findings are made again."""
 
 _NAME_CLUES = (
@@ -23,6 +23,7 @@ _CARRIER_CLUES = (
 _KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_-+/"
 _SHAPE = bytes(ord("x" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
 _LONG_RUN = b"x" * 18
+_CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789!#$%&*@^_", b"a" * 26 + b"0" * 9 + b"a" * 9)
 
 
 def find_secrets(text: str) -> list[Finding]:
@@ -36,7 +37,8 @@ def find_secrets(text: str) -> list[Finding]:
 
 def _families(lowered: str) -> Iterator[str]:
     """The rules worth running on this text, the most exact first. Most texts need none."""
-    if _LONG_RUN in lowered.encode("ascii", "replace").translate(_SHAPE):
+    plain = lowered.encode("ascii", "replace")
+    if _LONG_RUN in plain.translate(_SHAPE):
         yield "providers"
     if "private key" in lowered or "private-lines" in lowered:
         yield "private_keys"
@@ -44,6 +46,14 @@ def _families(lowered: str) -> Iterator[str]:
         yield "carriers"
     if _has_any(lowered, _NAME_CLUES) or (not lowered.isascii() and _has_any(lowered, _OTHER_SCRIPT_CLUES)):
         yield "named"
+    if _has_made_up_word(plain):
+        yield "unnamed"
+
+
+def _has_made_up_word(plain: bytes) -> bool:
+    """Letters run into digits, or there are enough digits for a PIN."""
+    classes = plain.translate(_CLASSES)
+    return b"a0" in classes or b"0aa" in classes or b"0000" in classes or b"aaa-00" in classes
 
 
 def _has_any(text: str, clues: tuple[str, ...]) -> bool:

@@ -16,6 +16,7 @@ _URL_RULES = (
 )
 _TOKEN_RULES = (
     ("a token in a URL", "://", r"://([\w-]{20,256}+)@\w"),
+    ("a token in a command", " login ", r"\w login (?:--?[\w-]{1,24}+ )?([\w-]{20,256}+)(?![./:@])"),
     ("a signature in a URL", "sig=", r"[?&]sig=([\w%+/=]{20,})"),
     ("a bearer token", "bearer", r"\bbearer[ \t]{1,4}([\w.~+/=|-]{7,}[\w+/=-])"),
 )
@@ -38,6 +39,8 @@ _COMMANDS = (
     (" login", rf"\b(?:docker|podman|az|oc|cf|registry) login{_ARGUMENTS} -p "),
     ("sqlcmd", rf"\bsqlcmd{_ARGUMENTS} (?-i:-P) ?"),
     ("zip ", r"\b(?:un)?zip (?-i:-P) "),
+    ("7z", rf"\b7z[az]?{_ARGUMENTS} (?-i:-p)(?=\S)"),
+    ("%", r" -U ?[\w.\\/-]{1,64}+%"),
     ("curl", rf"\bcurl{_ARGUMENTS} (?:-u ?|--user[ =])[\"']?[^\s:]{{1,64}}+:"),
     ("identified ", r"\bidentified (?:with \w{1,40} )?by (?=['\"])"),
 )

@@ -5,13 +5,17 @@ The looser the link between the name and the value, the more the value has to lo
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 from memtui.analysis.secrets import values
 from memtui.analysis.secrets.names import Name, names_in
 from memtui.analysis.secrets.reading import Value, ends_clause, value_at, whole_end
 from memtui.analysis.secrets.spans import Span, compiled
+from memtui.analysis.secrets.vocabulary import STAND_INS
 
 Link = Literal["equals", "colon", "stated", "beside", "nearby"]
 
@@ -35,10 +39,11 @@ _LINKS: tuple[tuple[Link, str], ...] = (
 )
 # The name is what the sentence is about, so a value may follow at a distance.
 _HEAD_NOUN = (
-    r"[`*]{0,2}(?:[,;:.]| (?:for|of|on|to|in|at|from|that|which|we|i|you|is|was|has|got|[a-z]+ed)\b"
+    r"[`*]{0,2}(?:[,;:.]| (?:for|of|on|to|in|at|from|that|which|we|i|you|is|was|has|got|as|[a-z]+ed)\b"
     r"| [(-]| [^\x00-\x7f]| (?:de|du|del|do|da|für|vom|para|pour) )"
 )
-_FAR_LINK = r"(?:\b(?:is|it['’]s|now|to|use|try|ist|lautet|es|est)|[:=→—é]) "
+_FAR_LINK = r"(?:\b(?:is|it['’]s|now|to|use|try|ist|lautet|es|est)|[:=→—é]) | \((?=[^\s()]{4,64}+\))"
+_ASIDE = r", [^\n.:]{1,60}+: "
 _ABOUT_SOMETHING_ELSE = (
     r"\b(?:commit|sha\d*|hash\w*|digest|checksum|fingerprint|id|uuid|revision|branch|public|version)\b"
 )
@@ -47,16 +52,23 @@ _INTRODUCTIONS = {
     " ": r"\b(?:user(?:name)?:?|login:?|in as) [^\s,]+(?:,|,? and|,? with) (?:the )?$",
     " to ": r"\b(?:set|reset|changed) (?:[\w-]+ ){1,3}$",
 }
+_LICENCE = r"[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,}$"
+# Without one of these nearby, the only secret there can be is a plain word given as the password.
+_UNLIKE_PROSE = r"[\d@#$%^&*+=~]|[!?]\S|[A-Za-z][A-Z]|\S{10}"
 _REACH = 100
 _WHAT = {"password": "a password", "pin": "a password or PIN", "secret": "a secret value"}
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     floor = 0
+    odd = _Ahead(_UNLIKE_PROSE, text)
     for name in names_in(text, lowered):
         if name.start < floor:
             continue
-        for link, value in _candidates(text, lowered, name):
+        is_in_prose = odd.next_from(name.start - _REACH) > name.end + 4 * _REACH
+        if is_in_prose and name.sort not in ("password", "secret"):
+            continue
+        for link, value in _candidates(text, lowered, name, is_in_prose):
             if value and _is_secret(text, name, link, value):
                 end = whole_end(text, value)
                 floor = max(floor, end)
@@ -64,23 +76,50 @@ def find(text: str, lowered: str) -> Iterator[Span]:
                 break
 
 
-def _candidates(text: str, lowered: str, name: Name) -> Iterator[tuple[Link, Value | None]]:
-    for link, pattern in _LINKS:
-        if match := compiled(pattern).match(lowered, name.end):
+class _Ahead:
+    """Where a pattern next matches. Asked about places in order, it reads the text once."""
+
+    def __init__(self, pattern: str, text: str) -> None:
+        self._pattern, self._text, self._next = compiled(pattern), text, -math.inf
+
+    def next_from(self, at: int) -> float:
+        if self._next < at:
+            match = self._pattern.search(self._text, max(at, 0))
+            self._next = match.start() if match else math.inf
+        return self._next
+
+
+@cache
+def _links() -> list[tuple[Link, re.Pattern[str]]]:
+    return [(link, compiled(pattern)) for link, pattern in _LINKS]
+
+
+def _candidates(
+    text: str, lowered: str, name: Name, is_in_prose: bool
+) -> Iterator[tuple[Link, Value | None]]:
+    for link, pattern in _links():
+        if match := pattern.match(lowered, name.end):
             if lowered.endswith("phrase", 0, name.end) and link != "beside":
                 yield link, _phrase_at(text, match.end())
             is_stated = link == "beside" and _is_introduced(lowered, name, match[0])
             yield "stated" if is_stated else link, value_at(text, match.end())
             if link == "equals":
                 return
+    if lowered.endswith("phrase", 0, name.end) and (aside := compiled(_ASIDE).match(lowered, name.end)):
+        yield "stated", _phrase_at(text, aside.end())
+    if not is_in_prose:
+        yield from (("nearby", value) for value in _nearby(text, lowered, name))
+
+
+def _nearby(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
     if name.sort in ("pin", "maybe") and lowered[name.start : name.end] != "key":
         return
     before = lowered[max(name.start - _REACH, 0) : name.start]
     is_complement = " as " in before or " is " in before
     if is_complement and (match := compiled(r"(?<!\S)" + _BEFORE_NAME).search(before)):
-        yield "nearby", value_at(text, name.start - len(before) + match.start())
+        yield value_at(text, name.start - len(before) + match.start())
     if compiled(_HEAD_NOUN).match(lowered, name.end):
-        yield from (("nearby", value) for value in _further_on(text, lowered, name))
+        yield from _further_on(text, lowered, name)
 
 
 def _is_introduced(lowered: str, name: Name, gap: str) -> bool:
@@ -107,6 +146,8 @@ def _further_on(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
 
 
 def _is_secret(text: str, name: Name, link: Link, value: Value) -> bool:
+    if len(value.text) < 3 or value.text in STAND_INS:
+        return False
     if name.sort == "password":
         fits = _fits_password(text, name, link, value)
     elif name.sort == "pin":
@@ -172,6 +213,9 @@ def _fits_key(name: Name, link: Link, word: str) -> bool:
         if name.sort == "maybe":
             return (is_assigned and name.is_identifier) or (link != "nearby" and len(word) == 32)
         return link != "nearby" or len(word) == 32
+    if compiled(r"[A-Za-z0-9]{1,6}(?:-[A-Za-z0-9]{1,6}){2,}$").match(word):
+        # Short groups make a label, unless they are the even groups of a licence key.
+        return name.sort != "maybe" and bool(compiled(_LICENCE).match(word))
     if name.sort == "maybe" or link == "nearby":
         is_plain = compiled(r"[\w+/=.~-]{16,}$").match(word)
         return bool(is_plain) and values.is_random(word)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memtui.analysis.secrets.spans import compiled, words
@@ -53,21 +54,24 @@ _IDENTIFIER = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 def _name(text: str, start: int, end: int) -> Name | None:
     written = text[start:end]
-    parts = [part.lower() for part in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(written)]
-    for index in reversed(range(len(parts))):
-        if sort := _sort_of(parts[index]):
-            break
-    else:
+    if not (telling := _telling_part(written)):
         return None
-    if not ABOUT.isdisjoint(parts[index + 1 :]) or written.lower() == "1password":
-        return None
+    parts, index, sort = telling
     if written == "PASS" and not text.startswith("=", end):
         return None  # A test's result.
     is_identifier = len(parts) > 1 or written.isupper() or written.startswith("--")
     lead = parts[index - 1] if index else "" if is_identifier else _word_before(text, start)
     if parts[index] == "key" and lead in KEY_KINDS:
         sort = "token"
-    elif parts[index] == "key" and lead in ("wifi", "wi-fi", "wpa"):
+    elif parts[index] == "key" and lead in (
+        "wifi",
+        "wi-fi",
+        "wpa",
+        "wpa2",
+        "pre-shared",
+        "preshared",
+        "network",
+    ):
         sort = "password"
     elif lead in NOT_SECRET and (sort in ("token", "maybe") or lead in ("existing", "hashed", "encrypted")):
         return None
@@ -76,6 +80,17 @@ def _name(text: str, start: int, end: int) -> Name | None:
             "maybe" if is_identifier and not written.startswith("--") else "pin"
         )  # Mostly the verb, or a round.
     return Name(start, end, sort, is_identifier)
+
+
+@lru_cache(maxsize=1024)
+def _telling_part(written: str) -> tuple[list[str], int, Sort] | None:
+    """The words of an identifier, and which of them names a secret of what sort."""
+    parts = [part.lower() for part in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(written)]
+    for index in reversed(range(len(parts))):
+        if sort := _sort_of(parts[index]):
+            is_about = not ABOUT.isdisjoint(parts[index + 1 :]) or written.lower() == "1password"
+            return None if is_about else (parts, index, sort)
+    return None
 
 
 def _sort_of(word: str) -> Sort | None:

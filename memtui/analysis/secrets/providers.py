@@ -14,6 +14,10 @@ _HEX = "[0-9a-fA-F]"
 # Not inside a word, though an escaped line end or a percent code may come just before.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[23][0-9A-F]))"
 
+_PLACEHOLDER = r"(?i)^(?:x+|0+|[-_]+)$|your(?:api|key|token|secret|own)|(?:key|token|goes)here|changeme"
+_CAMEL_CASE = r"[a-z]*+(?:[A-Z]{1,4}+[a-z]{2,}+\d{0,2}+){2,}"
+_JUDGED = 128
+
 # What it is, its prefixes, and what follows one. A repeat that can still fail afterwards has a bound.
 _PREFIXED = (
     ("an Anthropic API key", "sk-ant-", _URLSAFE + "{20,}"),
@@ -117,14 +121,21 @@ _RULES = (
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    # Long paths and identifiers are common; keys have a digit, or capitals close together.
-    if not compiled(r"[0-9]|[A-Z][a-z]?[A-Z]").search(text):
+    # Long paths and identifiers are common; keys have a digit, capitals close together or a long run.
+    if not compiled(r"[0-9]|[A-Z][a-z]?[A-Z]|[A-Za-z]{16}").search(text):
         return
     for what, clue, pattern, prefix_length in _RULES:
         if clue in text:
             for match in compiled(pattern).finditer(text):
-                body = match[1][prefix_length:]
-                # By chance a key can read like words. A long prefix before one unbroken run is proof enough.
-                unbroken = prefix_length >= 4 and len(body) >= 16 and body.isalnum()
-                if (unbroken or is_random(body)) and not is_filler(body):
+                if _is_body(match[1][prefix_length:], prefix_length):
                     yield Span(*match.span(1), what)
+
+
+def _is_body(body: str, prefix_length: int) -> bool:
+    """One unbroken run is proof enough, even if it repeats or reads like words: names are in pieces."""
+    if compiled(_PLACEHOLDER).search(body, 0, _JUDGED) or (is_filler(body) and len(set(body)) > 1):
+        return False
+    if prefix_length >= 4 and len(body) >= 16 and body.isalnum():
+        return True
+    runs = compiled(_ALNUM + "{20,}").findall(body, 0, _JUDGED)
+    return is_random(body) or any(not compiled(_CAMEL_CASE).fullmatch(run) for run in runs)

@@ -13,6 +13,7 @@ _QUOTED = (
 # Ends at a space, a quote, East Asian text, a closing tag, a link, or the next `;name=` or `&name=`.
 _BARE_CHARACTER = r"""(?:(?![;&,][A-Za-z_ ]{3,24}+=|</|\\n|\)?\]\()[^\s"'`\u3000-\ud7af\uff00-\uffef])"""
 _LONG = 128
+_BARE = rf"""["'`]?({_BARE_CHARACTER}{{1,{_LONG}}})"""
 
 
 class Value(NamedTuple):
@@ -32,7 +33,7 @@ def value_at(text: str, at: int) -> Value | None:
     if text[at : at + 1] in "\\\"'`*“‘«「" and (match := compiled(_QUOTED).match(text, at)):
         group = match.lastindex or 0
         return Value(match[group], match.start(group), True, match.end())
-    if match := compiled(rf"""["'`]?({_BARE_CHARACTER}{{1,{_LONG}}})""").match(text, at):
+    if match := compiled(_BARE).match(text, at):
         bare = _trimmed(match[1])
         return Value(bare, match.start(1), False, match.start(1) + len(bare)) if bare else None
     return None
@@ -48,7 +49,7 @@ def whole_end(text: str, value: Value) -> int:
 
 def _trimmed(bare: str) -> str:
     """Without the punctuation of the sentence around it. An ellipsis stays: it marks an example."""
-    if bare.endswith("..."):
+    if bare[-1:].isalnum() or bare.endswith("..."):
         return bare
     closers = "".join(closer for opener, closer in ("()", "[]", "{}", "<>") if opener not in bare)
     return bare.rstrip(".,;:|”’" + closers)

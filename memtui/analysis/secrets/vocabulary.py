@@ -77,6 +77,22 @@ NOT_SECRET = words(
 )
 """Before `key` or `token`, these name something that anyone may see."""
 
+ACCESS = words(
+    """unlock unlocks unlocked decrypt decrypts decrypted disarm disarms login logins logon signin
+    authenticate authenticates sudo zip archive pdf safe door gate padlock lockbox vault keystore wifi ssid
+    hotspot password passwd passphrase auth cred creds credentials admin root vpn ssh rdp vnc
+    account user adduser
+    useradd createuser connect locked protected"""
+)
+"""Near one of these, a word with capitals, digits and symbols is taken for a password."""
+
+NUMBERED_NAMES = words(
+    """python node java ruby perl ubuntu debian fedora centos rhel alpine windows macos android iphone office
+    microsoft postgres mysql oracle chacha salsa curve poly secp nist fips ecdsa uint float base user test
+    host server port build release version issue ticket step room worker runner guest admin"""
+)
+"""With a number after them these name a product, a machine or an account: `python311`, `worker02`."""
+
 KEY_KINDS = words(
     """api access secret private signing encryption master license licence account app application auth admin
     service client subscription shared session consumer deploy write role hmac jwt aes integration"""
