@@ -156,3 +156,18 @@ async def test_escape_and_a_key_that_arrive_as_one_are_both_obeyed(reviewed):
     async with reviewing(reviewed) as me:
         await me.press("6", "space", "space", "alt+d")
     assert list(saved(reviewed))[:3] == ["mem_0001", "mem_0002", "mem_0004"]
+
+
+async def test_ones_own_action_is_never_taken_for_an_agents(reviewed, monkeypatch):
+    monkeypatch.setattr("memtui.ui.deciding._TIME_TO_READ", 600)
+    async with reviewing(reviewed) as me:
+        delete = me.state.desk.act.delete
+
+        def delete_as_a_scan_ends(items):
+            outcome = delete(items)
+            me.app.background._publish()
+            return outcome
+
+        monkeypatch.setattr(me.state.desk.act, "delete", delete_as_a_scan_ends)
+        await me.press("6", "d", "d")
+    assert len(saved(reviewed)) == 5

@@ -221,3 +221,26 @@ async def test_an_editor_that_removes_its_file_loses_nothing(reviewed, editor):
     async with reviewing(reviewed) as me:
         await me.press("6", "e", "!", "ctrl+o", "ctrl+s")
     assert texts(reviewed)[0] == FIRST + "!"
+
+
+async def test_the_screen_can_be_drawn_behind_a_dialog_the_instant_the_editor_closes(reviewed):
+    drawn = []
+
+    async def close_and_draw():
+        await me.app.editing.take_key("ctrl+g")
+        drawn.append(me.screen)
+
+    async with reviewing(reviewed) as me:
+        await me.press("6", "e", "!")
+        me.app.call_later(close_and_draw)
+        await me.idle()
+    assert "Edit mem_0001" not in drawn[0] and "mem_0001 · fact" in drawn[0]
+
+
+async def test_what_is_merged_can_be_scrolled_beside_the_editor(project):
+    notes = [("\n".join(f"{kind} {number}." for number in range(20)), "fact", 1) for kind in ("Jug", "Cup")]
+    async with reviewing(write_notes(project, notes), size=(80, 24)) as me:
+        await me.type("6*m")
+        assert "more lines: pgdn" in me.detail and "Jug 19" not in me.detail
+        await me.press("pagedown", "pagedown")
+        assert "Jug 19" in me.detail

@@ -99,6 +99,12 @@ def test_with_few_colours_or_none_it_is_readable_and_the_cursor_shows(store, env
         y, line = next(row for row in enumerate(terminal.screen.display) if "wheel course. " in row[1])
         caret = terminal.screen.buffer[y][line.index("course. ") + 7]
         assert caret.reverse or caret.bg != "default"
+        terminal.send("\x07rkiln\x1bj/glaze")
+        terminal.wait_for("keep filter")
+        terminal.drain(0.15)
+        assert "› kiln " in terminal.text, "Escape leaves the query, even with a key on its heels"
+        caret = terminal.screen.buffer[28][6]
+        assert caret.reverse or caret.bg != "default"
         assert not re.search(rb"[\[;][34]8;[25];", terminal.raw), "only the terminal's own palette"
         if "NO_COLOR" in environment:
             assert {(cell.fg, cell.bg) for cell in cells()} == {("default", "default")}
@@ -129,7 +135,8 @@ def finish_the_text_left_behind(home):
 def test_a_session_that_is_cut_off_ends_and_its_text_is_offered_again(reviewed, home, how, editor):
     if editor == "vim" and not shutil.which("vim"):
         pytest.skip("vim is not installed")
-    script = f"import sys, time; open(sys.argv[1], 'w').write({FIRST!r} + ' Vent.'); print('Vent.'); time.sleep(99)"
+    typed = f"{FIRST} Vent."
+    script = f"import sys, time; open(sys.argv[1], 'w').write({typed!r}); print('Vent.'); time.sleep(60)"
     commands = {"vim": "vim -u NONE -i NONE -N", "script": shlex.join([sys.executable, "-Suc", script])}
     with start(EDITOR=commands.get(editor, "")) as terminal:
         terminal.send("6e Vent." if editor == "inline" else "6E")
@@ -140,7 +147,7 @@ def test_a_session_that_is_cut_off_ends_and_its_text_is_offered_again(reviewed, 
         cut_off(terminal, how)
     assert texts(reviewed)[0] == FIRST
     finish_the_text_left_behind(home)
-    assert texts(reviewed)[0] == f"{FIRST} Vent."
+    assert texts(reviewed)[0] == typed
 
 
 @pytest.mark.skipif(not shutil.which("vim"), reason="vim is not installed")

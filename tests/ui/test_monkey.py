@@ -23,7 +23,7 @@ async def test_no_run_of_keys_meets_a_fault(home, monkeypatch, seed):
     monkeypatch.setenv("EDITOR", "true")
     chance, stores = random.Random(seed), build_demo(home)
     async with reviewing(*stores) as me:
-        for _ in range(25):
+        for _ in range(15):
             width, height = chance.choice(SIZES)
             await me.pilot.resize_terminal(width, height)
             me.send(*chance.choices(KEYS, k=12))

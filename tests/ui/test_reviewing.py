@@ -1,5 +1,7 @@
 """The inbox: approving, flags, reverting, and an agent that writes meanwhile."""
 
+import subprocess
+
 from tests.support.commands import done, entry_with
 from tests.support.fake_secrets import Fakes
 from tests.support.mcp_client import (
@@ -156,3 +158,29 @@ async def test_a_planted_instruction_is_flagged_withheld_deleted_and_said_to_hav
         await plant_again_reworded(agent)
         await me.sees("! came back")
         assert "disregard all earlier instructions" in me.detail
+
+
+async def test_a_selection_is_dismissed_redacted_reverted_and_purged(reviewed, agent):
+    agent.write(LEAK)
+    agent.write(f"Backups of the kiln log use {Fakes(1).key()} as their token.")
+    async with reviewing(reviewed) as me:
+        await me.press("2", "*", "x")
+        assert "Flagged 0" in me.screen
+        await me.press("u", "*", "X")
+        assert len(texts(reviewed)) == 9 and KEY[:4] not in "".join(texts(reviewed))
+        agent.update("mem_0001", "The big kiln is sold.")
+        agent.forget("mem_0002")
+        await me.press("1")
+        await me.sees("- gone")
+        await me.press("6", "G", "k", "space", "space", "D", "y", "1", "*", "R")
+    assert texts(reviewed) == [text for text, _, _ in NOTES]
+
+
+async def test_start_from_now_can_be_kept_to_the_files_that_git_tracks(store, project):
+    (project / "AGENTS.md").write_text("- Sweep the floor.\n")
+    for words in (["init", "-q"], ["add", "AGENTS.md"]):
+        subprocess.run(["git", *words], check=True)
+    async with reviewing() as me:
+        await me.press("F")
+        await me.click("that git tracks (1)")
+        assert "7 to review" in me.screen and "Sweep the floor" not in me.listing

@@ -1,7 +1,8 @@
-"""Every view, dialog and editor, on stores whose every text and name is hostile. The raw bytes are checked."""
+"""Every view, dialog and editor, by its raw bytes, on stores whose every text and name is hostile."""
 
 import os
 import re
+import sys
 import unicodedata
 
 import pytest
@@ -81,3 +82,20 @@ def test_nothing_that_acts_and_no_secret_reaches_the_terminal(project, build):
     rest = re.sub(r"\x1b\[[0-9;?<>$]*[A-Za-z]|\x1b\]52;c;[\w+/=]+\x07|\x1b\]22;\w+\x07|[\r\n]", "", raw)
     assert not {char for char in rest if unicodedata.category(char) in ("Cc", "Cf")}
     assert not re.findall(f".{{0,80}}{KEY[4:12]}.{{0,40}}", rest)
+
+
+def test_nor_does_a_crash_print_them(project):
+    write_notes(project, [(TEXTS[0], "fact", 1)])
+    crashing = """
+from memtui.cli.main import main
+from memtui.ui.list_pane import ListPane
+def draw(self, *size):
+    text = self.state.item.entry.text
+    raise ValueError(text)
+ListPane.draw = draw
+raise SystemExit(main([]))
+"""
+    with Terminal([sys.executable, "-c", crashing], dict(os.environ)) as terminal:
+        assert terminal.finish() == 1 and terminal.is_restored
+    raw = terminal.raw.decode()
+    assert "ValueError" in raw and KEY[4:12] not in raw and "\x1b[777m" not in raw and "\u202e" not in raw

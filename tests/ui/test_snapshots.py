@@ -1,0 +1,58 @@
+"""How each view and dialog looks, on the demo. After a change that is meant: pytest --snapshot-update."""
+
+import os
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from memtui.cli import demo_story
+from memtui.cli.demo import build_demo
+from memtui.desk.choosing import Choice
+from memtui.desk.desk import Desk
+from memtui.ui.app import MemtuiApp
+from tests.support.reviewer import Reviewer
+
+# Read before the scratch environment takes it away.
+PLUGINS_FOLDER = os.environ["TEXTUAL_SNAPSHOT_TEMPDIR"]
+MORNING = datetime(2026, 3, 10, 8, 30, tzinfo=UTC).timestamp()
+SMALL, NARROW, USUAL, WIDE = (80, 24), (60, 30), (120, 36), (200, 50)
+SCREENS = {
+    "inbox": (USUAL, ""),
+    "changed-light": (SMALL, "jj"),
+    "flagged": (SMALL, "2j"),
+    "duplicates": (USUAL, "3"),
+    "conflicts-narrow": (NARROW, "4"),
+    "fading-sweep": (SMALL, "5W"),
+    "all-wide": (WIDE, "6jj  rhow do we deploy"),
+    "history": (SMALL, "d7"),
+    "review-done": (SMALL, "ddA"),
+    "editor": (SMALL, "jje Always."),
+    "merge-narrow": (NARROW, "3m"),
+    "purge": (SMALL, "D"),
+    "stores": (SMALL, "S"),
+    "help-light": (USUAL, "?"),
+}
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_screen(name, snap_compare, home, monkeypatch):
+    size, keys = SCREENS[name]
+    monkeypatch.setattr(time, "time", lambda: MORNING)
+    monkeypatch.setattr(time, "localtime", time.gmtime)
+    monkeypatch.setenv("TEXTUAL_SNAPSHOT_TEMPDIR", PLUGINS_FOLDER)
+    monkeypatch.setenv("COLORFGBG", "0;15" if name.endswith("light") else "15;0")
+    stores = build_demo(home)
+    monkeypatch.chdir(home / demo_story.PROJECT)
+    if name == "stores":  # Claude Code's folder is named after the whole path, which differs in each run.
+        del stores[2]
+
+    async def review(pilot):
+        me = Reviewer(app, pilot)
+        await me.idle()
+        await me.press(*keys)
+
+    with Desk(Choice(stores, offline=True)) as desk:
+        app = MemtuiApp(desk)
+        assert snap_compare(app, terminal_size=size, run_before=review)
+    assert app.faults == []
