@@ -163,7 +163,7 @@ def _put(path: str, step: PartChanges) -> None:
     except OSError as error:
         raise _cannot_write(path, error) from error
     if not written:
-        raise Overtaken(f"{path}: another program keeps writing to it or holds it open, so nothing was changed")
+        raise Overtaken(f"{path}: another program keeps writing it or has it open, so nothing was changed")
 
 
 def _holds(path: str, data: bytes | None) -> bool:
