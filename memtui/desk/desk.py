@@ -194,16 +194,16 @@ class Desk:
         return self.board(now)
 
     def find(self, name: str, expect: str | None = None) -> Item:
-        """The entry with this id. `PATH:ID` names one of several stores."""
+        """The entry with this id. `PATH:ID` names one of several stores, by its path or a folder above."""
         matches = [item for shelf in self.shelves for item in shelf.items if item.id == name]
         if not matches and len(name) >= _SHORT_ID:
             everything = (item for shelf in self.shelves for item in shelf.items)
             matches = [
                 item for item in everything if item.id.startswith(name) and _LONG_ID.fullmatch(item.id)
             ]
-        for cut in re.finditer(":", "" if matches else name):
+        for cut in re.finditer("(?<=.):", "" if matches else name):
             place = os.path.realpath(os.path.expanduser(name[: cut.start()]))
-            shelves = (shelf for shelf in self.shelves if shelf.identity == place)
+            shelves = (shelf for shelf in self.shelves if f"{shelf.identity}/".startswith(f"{place}/"))
             matches += [item for shelf in shelves for item in shelf.items if item.id == name[cut.end() :]]
         if not matches:
             if error := next((shelf.error for shelf in self.shelves if shelf.error), None):

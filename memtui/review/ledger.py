@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import sqlite3
@@ -52,16 +53,23 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "ledger.sqlite"
         self.notice: str | None = None
-        """Set when a damaged ledger was put aside."""
+        """Set when a damaged ledger was put aside, or none can be made."""
         self._mutex = threading.RLock()
         self._replacements = 0
+        self._unmade: str | None = None
         with suppress(LedgerReplaced), self._explained():
             self._open()
 
     def _open(self) -> None:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not self.path.exists():
-            os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EROFS):
+                raise
+            self._open_blank(error)
+            return
         if not self.path.is_file():
             raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
         self._file = self._file_at_path()
@@ -75,6 +83,15 @@ class Ledger:
         if version < len(schema.MIGRATIONS):
             with transaction(self._db):
                 schema.migrate(self._db)
+
+    def _open_blank(self, cause: OSError) -> None:
+        """Where none can be made, as under a read-only home, the stores can still be read."""
+        self._file = self._file_at_path()
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        schema.migrate(self._db)
+        self._db.execute("PRAGMA query_only = ON")
+        self._unmade = f"{self.path}: the ledger cannot be made ({cause.strerror}); MEMTUI_HOME moves it"
+        self.notice = "With no ledger, every entry reads as new and nothing can be changed."
 
     def _file_at_path(self) -> tuple[int, int] | None:
         with suppress(FileNotFoundError):
@@ -94,7 +111,8 @@ class Ledger:
                     raise self._set_aside(error) from error
             except (sqlite3.Error, OSError) as error:
                 cause = getattr(error, "strerror", None) or error
-                raise MemtuiError(f"{self.path}: the ledger cannot be used ({cause})") from error
+                said = self._unmade or f"{self.path}: the ledger cannot be used ({cause})"
+                raise MemtuiError(said) from error
 
     def _set_aside(self, cause: Exception) -> LedgerReplaced:
         kept = self.path.with_name(f"ledger.damaged-{time.time_ns() // 1_000_000}.sqlite")
@@ -112,6 +130,7 @@ class Ledger:
 
     def _reopen(self) -> None:
         self._db.close()
+        self._unmade = None
         self._open()
         self._replacements += 1
 
@@ -154,6 +173,8 @@ class Ledger:
     @contextmanager
     def exclusively(self) -> Iterator[None]:
         """One action at a time among all of this user's memtui processes. A dead one holds nothing."""
+        if self._unmade:
+            raise MemtuiError(self._unmade)
         with flock(self.path.with_suffix(".lock"), _WAIT_SECONDS):
             yield
 

@@ -191,3 +191,10 @@ def test_a_link_out_of_the_project_is_not_followed(home, project, link):
         run("add", "Vans leave at six.", *flags)
     assert {path: path.read_bytes() for path in private.rglob("*") if path.is_file()} == before
     assert entry_with("Fernway", "--store", private / link)
+
+
+def test_a_shared_id_is_told_apart_by_the_folder_that_was_named(home):
+    for name in ("mon", "monday"):
+        agent_memory.write_store(home / name / "store.json", 2)
+    pinned = done("pin", "mon:mem_0001", "--store", "mon", "--store", "monday")
+    assert pinned["store"] == str(home / "mon" / "store.json")

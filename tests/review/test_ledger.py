@@ -1,5 +1,6 @@
 """The ledger and the caches, when they are damaged, replaced, or from another release."""
 
+import errno
 import random
 import shutil
 import sqlite3
@@ -162,3 +163,18 @@ def test_a_damaged_cache_of_findings_is_rebuilt(home, damage):
     cache.write_bytes(damage(cache.read_bytes()))
     assert done("report", "--store", store)["entries"] == before
     assert done("summary", "--store", store)["flagged"] == 1
+
+
+def test_under_a_read_only_home_stores_are_read_and_changes_are_refused(home, monkeypatch):
+    path = write_store(home / "store.json", 2)
+    before = path.read_bytes()
+
+    def read_only(*arguments, **options):  # Modes do not bind root, which CI may be.
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(type(home), "mkdir", read_only)
+    report = run("report", "--json", "--store", path)
+    assert (report.status, len(report.json["entries"])) == (0, len(MEMORIES))
+    assert "With no ledger" in report.stderr
+    assert "MEMTUI_HOME" in refused("delete", "mem_0001", "--store", path)
+    assert path.read_bytes() == before
