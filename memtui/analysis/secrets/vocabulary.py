@@ -80,8 +80,8 @@ NOT_SECRET = words(
 ACCESS = words(
     """unlock unlocks unlocked decrypt decrypts decrypted disarm disarms login logins logon signin
     authenticate authenticates sudo zip archive pdf safe door gate padlock lockbox vault keystore wifi ssid
-    hotspot password passwd passphrase auth cred creds credentials admin root vpn ssh rdp vnc account user adduser
-    useradd createuser connect locked protected"""
+    hotspot password passwd passphrase auth cred creds credentials admin root vpn ssh rdp vnc account
+    user adduser useradd createuser connect locked protected"""
 )
 """Near one of these, a word with capitals, digits and symbols is taken for a password."""
 
