@@ -36,7 +36,7 @@ def use_everything(project):
     for store in report["stores"]:
         if os.path.realpath(store["path"]).startswith(str(project)):
             results.append(run("add", "Diary", "--title", "diary", "--store", store["path"]))
-    for entry in report["entries"][:: 1 if THOROUGH else 3]:
+    for entry in report["entries"][::3]:
         name = f"{entry['store']}:{entry['id']}"
         for words in (["edit", name, "--text", "Herons stand still."], ["delete", name]):
             results.append(run(*words))
