@@ -102,7 +102,8 @@ class ListPane(Canvas):
             )
         paragraphs: list[Line] = [[(headline, style)]]
         if view is INBOX and (done := tally(state)):
-            paragraphs.append([(done, None)])
+            counts = done.split(" · ")
+            paragraphs += [[(" · ".join(counts[at : at + 2]), None)] for at in range(0, len(counts), 2)]
         paragraphs += [[], with_keys(state, advice, colours.muted)]
         lines = [line for paragraph in paragraphs for line in wrap(paragraph, min(width - 6, 48))]
         centred = [[(" " * ((width - 4 - width_of(line)) // 2), None), *line] for line in lines]

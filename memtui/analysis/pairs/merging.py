@@ -13,6 +13,7 @@ from memtui.analysis.pairs.words import content, sentences, spans_outside, terms
 
 _LONGEST_COMPARED = 600
 _MOST_COMPARED = 20
+_AGREEING = 4
 _INLINE_CODE = re.compile(r"`([^`]++)`")
 
 
@@ -68,17 +69,28 @@ class _Kept:
         if len(sentence) > _LONGEST_COMPARED or _is_code(sentence):
             return False
         new = Reading(sentence)
-        holders = min((self._holding[term] for term in sorted(new.said)), key=len, default=[])
-        return any(_holds(old, new) for old in holders[:_MOST_COMPARED])
+        # A rewording may lack one of the terms, so the two rarest are both tried.
+        rarest = sorted((self._holding[term] for term in sorted(new.said)), key=len)[:2]
+        return any(_holds(old, new) for holders in rarest for old in holders[:_MOST_COMPARED])
 
 
 def _holds(old: Reading, new: Reading) -> bool:
-    if not new.said <= old.said or not all(code in old.text for code in _INLINE_CODE.findall(new.text)):
+    if not all(code in old.text for code in _INLINE_CODE.findall(new.text)):
+        return False
+    if not (new.said <= old.said or _differs_by_a_synonym(old, new)):
         return False
     verdict = judge(old, new, None)
-    return (
-        verdict is not None and verdict.kind == "duplicate" and (verdict.score == 1 or new.said == old.said)
-    )
+    if verdict is None or verdict.kind != "duplicate":
+        return False
+    return verdict.score == 1 or not new.said < old.said
+
+
+def _differs_by_a_synonym(old: Reading, new: Reading) -> bool:
+    """One plain word in place of another, among many that agree. A name or a number is a fact."""
+    if len(new.said - old.said) != 1 or not old.said - new.said or len(new.said & old.said) < _AGREEING:
+        return False
+    words = [new.text[start:end] for start, end in unique_spans(new.text, [old.text])]
+    return all(word.replace(" ", "").isalpha() and word.islower() for word in words)
 
 
 def _is_code(sentence: str) -> bool:
