@@ -16,7 +16,7 @@ from memtui.stores import limits
 from memtui.stores.base import spellings
 from memtui.stores.connections import connect as connect
 from memtui.stores.connections import inspect, limit_time
-from memtui.stores.files import peek, read_file
+from memtui.stores.files import read_file
 
 Row = dict[str, Any]
 """Column values as SQLite has them. A BLOB is `{"hex": ...}`."""
@@ -32,10 +32,6 @@ def is_row(part: str) -> bool:
 def file_of(part: str) -> str:
     """The file that holds a part."""
     return part.partition("\0")[0]
-
-
-def is_database(path: Path) -> bool:
-    return peek(path, 16) == b"SQLite format 3\0"
 
 
 def encode_row(row: Row) -> bytes:
