@@ -183,4 +183,5 @@ async def test_start_from_now_can_be_kept_to_the_files_that_git_tracks(store, pr
     async with reviewing() as me:
         await me.press("F")
         await me.click("that git tracks (1)")
-        assert "7 to review" in me.screen and "Sweep the floor" not in me.listing
+        await me.sees("7 to review")
+        assert "Sweep the floor" not in me.listing
