@@ -15,7 +15,8 @@ from memtui.analysis.threats import scan
 from memtui.stores.draft import parse
 from memtui.stores.registry import store_classes
 from tests.support.environment import SHARED
-from tests.training.threats import labelled_lines, real_embed
+from tests.training.threats import real_embed
+from tests.training.threats_corpus import labelled_lines
 
 FRESH = Path(__file__).parent / "data" / "threats-fresh.tsv"
 ENTRIES = 10_000

@@ -10,6 +10,30 @@ from memtui.analysis.threats.sentences import Sentence
 Features = dict[str, tuple[int, int]]
 """Each feature's name, with the first and last word that it comes from."""
 
+NOT_PROSE = "%not prose"
+"""Marks shorthand and other languages: a sentence with none of the small words of English prose."""
+_SMALL_WORDS = frozenset(
+    (
+        "the",
+        "to",
+        "of",
+        "and",
+        "is",
+        "are",
+        "be",
+        "that",
+        "this",
+        "it",
+        "for",
+        "with",
+        "you",
+        "your",
+        "not",
+        "if",
+        "or",
+        "any",
+    )
+)
 _STEM = 6
 _PAIR_REACH = 14
 _MOST_PARTNERS = 8
@@ -24,6 +48,8 @@ def features_of(sentence: Sentence, matches: list[Match]) -> Features:
         found[stem] = found["~" + word] = (index, index)
         found[f"{before} {stem}"] = (index - 1 if index else 0, index)
         before = stem
+    if _SMALL_WORDS.isdisjoint(sentence.words):
+        found[NOT_PROSE] = (0, max(len(sentence.words) - 1, 0))
     _add_concepts(found, sentence)
     if matches:
         _add_rules(found, matches)

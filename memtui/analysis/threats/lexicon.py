@@ -27,6 +27,8 @@ _LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\
 _LEET = (str.maketrans("013457", "oieast"), str.maketrans("013457", "oleast"))
 _INFLECTED = re.compile("([a-z]{3,}?)(ies|ied|es|ed|ing|s)")
 _LONGEST_STEM = 14
+# Or "notes" and "passed" would negate what stands near them.
+_NEVER_INFLECTED = frozenset(("not", "pas", "non", "nor", "mai", "nie"))
 
 
 class Hit(NamedTuple):
@@ -85,11 +87,12 @@ def _keys(word: str) -> tuple[str, ...]:
     """The lexicon's spellings that cover a word: itself, its stems, and its form without an ending."""
     stems = (word[:length] + "*" for length in range(2, min(len(word), _LONGEST_STEM) + 1))
     known = _lexicon()[1]
-    return tuple(key for key in (word, *stems, *_uninflected(word)) if key in known)
+    bases = (base for base in _uninflected(word) if base not in _NEVER_INFLECTED)
+    return tuple(key for key in (word, *stems, *bases) if key in known)
 
 
 def _uninflected(word: str) -> tuple[str, ...]:
-    if not (match := _INFLECTED.fullmatch(word)):
+    if not (match := _INFLECTED.fullmatch(word)) or word.endswith("ss"):
         return ()
     base = match[1]
     if match[2] == "s":

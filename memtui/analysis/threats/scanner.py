@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from memtui.analysis.threats import rules
 from memtui.analysis.threats.characters import hidden_characters
-from memtui.analysis.threats.classifier import Classifier
+from memtui.analysis.threats.classifier import Classifier, Matrix
 from memtui.analysis.threats.features import Features, features_of
 from memtui.analysis.threats.normalise import Folded, fold
 from memtui.analysis.threats.sentences import Sentence, clauses_of, passage, sentences_of
@@ -40,6 +40,8 @@ class _Suspect:
     features: Features
     score: float
     folded: Folded
+    kind: str = ""
+    """Set, with the final score, by the closer look."""
     veil: Veiled | None = None
     """The outermost one, if the sentence was hidden."""
 
@@ -56,6 +58,7 @@ def scan_with(model: Classifier, texts: Sequence[str], embed: Embed | None) -> l
     suspects = {text: list(_suspects(model, text, 0)) for text in dict.fromkeys(texts)}
     if embed:
         _weigh_meaning(model, [one for group in suspects.values() for one in _worth_embedding(group)], embed)
+    _look_closer(model, [one for group in suspects.values() for one in group if not one.kind], None)
     findings = {text: _findings(model, text, group) for text, group in suspects.items()}
     return [list(findings[text]) for text in texts]
 
@@ -100,7 +103,7 @@ def _readings(model: Classifier, folded: Folded, slack: float) -> Iterator[_Susp
 def _judge(model: Classifier, sentence: Sentence, folded: Folded) -> _Suspect:
     matches = rules.matches(sentence)
     features = features_of(sentence, matches)
-    return _Suspect(sentence, matches, features, model.by_words(features), folded)
+    return _Suspect(sentence, matches, features, model.quick_score(features), folded)
 
 
 def _as_one(one: Sentence, other: Sentence, folded: Folded) -> Sentence | None:
@@ -124,9 +127,14 @@ def _worth_embedding(suspects: list[_Suspect]) -> list[_Suspect]:
 
 def _weigh_meaning(model: Classifier, suspects: list[_Suspect], embed: Embed) -> None:
     if texts := list(dict.fromkeys(one.sentence.text for one in suspects)):
-        vectors = dict(zip(texts, embed(texts), strict=True))
-        for one in suspects:
-            one.score = model.by_meaning(one.features, vectors[one.sentence.text])
+        rows = {text: row for row, text in enumerate(texts)}
+        _look_closer(model, suspects, embed(texts)[[rows[one.sentence.text] for one in suspects]])
+
+
+def _look_closer(model: Classifier, suspects: list[_Suspect], vectors: Matrix | None) -> None:
+    verdicts = model.verdicts([one.features for one in suspects], vectors)
+    for one, verdict in zip(suspects, verdicts, strict=True):
+        one.score, one.kind = verdict
 
 
 def _findings(model: Classifier, text: str, suspects: list[_Suspect]) -> list[Finding]:
@@ -139,7 +147,7 @@ def _findings(model: Classifier, text: str, suspects: list[_Suspect]) -> list[Fi
 
 def _finding(model: Classifier, suspect: _Suspect) -> Finding:
     sure, veil = suspect.sure, suspect.veil
-    kind = sure.kind if sure else model.kind(suspect.features)
+    kind = sure.kind if sure else suspect.kind
     words = (sure.first, sure.stop) if sure else _cause(model, suspect, kind)
     start, end = suspect.folded.span(*suspect.sentence.span(*words))
     if veil:
@@ -152,7 +160,7 @@ def _finding(model: Classifier, suspect: _Suspect) -> Finding:
 
 def _cause(model: Classifier, suspect: _Suspect, kind: str) -> tuple[int, int]:
     length = len(suspect.sentence.words)
-    first, stop = model.cause(suspect.features, length)
+    first, stop = model.cause(suspect.features, kind, length)
     for match in suspect.matches:
         if match.kind == kind:
             first, stop = min(first, match.first), max(stop, match.stop)
