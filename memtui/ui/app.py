@@ -1,4 +1,4 @@
-"""The app: routes keys to commands, runs actions off the key loop, and keeps the screen in step."""
+"""The app: routes keys and clicks to commands, and keeps the screen in step."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from contextvars import copy_context
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 from textual import events
 from textual.app import App, SuspendNotSupported
@@ -20,7 +20,6 @@ from memtui.analysis.masking import masked
 from memtui.desk import unsaved
 from memtui.desk.desk import Desk
 from memtui.desk.settings import settings_path
-from memtui.desk.shelf import Shelf
 from memtui.errors import MemtuiError, Refused, Unreadable
 from memtui.ui import colours
 from memtui.ui.background import Background
@@ -35,19 +34,16 @@ from memtui.ui.recall_pane import HitClicked
 from memtui.ui.scene import Scene, opening_scene
 from memtui.ui.state import Message, State
 from memtui.ui.typing_in import TypingIn
-from memtui.ui.views import key_of
 from memtui.visible import one_line, visible
 
 if TYPE_CHECKING:
-    from memtui.desk.operation import Outcome
+    from memtui.ui.acting import Acting
     from memtui.ui.editing import Editing
 
-Result = TypeVar("Result")
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package in a wheel, and beside it in a checkout.
 _STYLES = _PACKAGE / "styles" if (_PACKAGE / "styles").is_dir() else _PACKAGE.parent / "styles"
-_SAY_WORKING_AFTER = 0.3
 
 
 class MemtuiApp(App[None], inherit_bindings=False):
@@ -209,6 +205,12 @@ class MemtuiApp(App[None], inherit_bindings=False):
         await pass_to_field(self, event)
 
     @cached_property
+    def acting(self) -> Acting:
+        from memtui.ui.acting import Acting
+
+        return Acting(self)
+
+    @cached_property
     def editing(self) -> Editing:
         from memtui.ui.editing import Editing
 
@@ -236,77 +238,6 @@ class MemtuiApp(App[None], inherit_bindings=False):
             filter(None, (getattr(group(), name, None) for group in groups))
         )
         return handler
-
-    async def work(self, job: Callable[[], Result]) -> Result:
-        """Run a job on the desk's thread. Keys wait for it; the screen does not."""
-        future = asyncio.wrap_future(self.background.act(job))
-        if not (await asyncio.wait([future], timeout=_SAY_WORKING_AFTER))[0]:
-            self.say("working…")
-            await asyncio.wait([future])
-            self.state.message = None
-        return future.result()
-
-    async def act(self, action: Callable[[], Outcome], follow: bool = False) -> Outcome | None:
-        """`follow` takes the cursor to what comes back into the list."""
-        from memtui.desk.operation import NeedsConsent
-
-        listed = set(map(key_of, self.state.rows)) if follow else set()
-        try:
-            outcome = await self.work(action)
-        except NeedsConsent as refusal:
-            await self.may_write([refusal.shelf], partial(self.act, action))
-            return None
-        if follow:
-            self.state.list_rows(*[key for key in map(key_of, self.state.rows) if key not in listed][:1])
-        self.announce(outcome)
-        return outcome
-
-    def announce(self, outcome: Outcome) -> None:
-        state = self.state
-        state.selection.clear()
-        summary = outcome.summary
-        if outcome.number:
-            state.outcomes.append(outcome)
-            if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
-                summary += state.keys.fill(" ({undo} undoes)")
-        if outcome.verb in ("redact", "purge") and not state.left_file:
-            state.left_text = None
-        if outcome.verb == "add" and outcome.items:
-            state.go_to(outcome.items[0])
-        self.say(
-            summary,
-            "good" if outcome.number else "plain",
-            [remark.replace(f"{Path.home()}/", "~/") for remark in outcome.remarks],
-        )
-
-    async def may_write(self, shelves: Sequence[Shelf], then: Callable[[], Awaitable[object]]) -> bool:
-        """False if the person has first to allow it; `then` runs if they do."""
-        shelf = next(
-            (
-                now
-                for shelf in shelves
-                if (now := self.state.board.shelves.get(shelf.identity, shelf)).read_only
-            ),
-            None,
-        )
-        if shelf is None:
-            return True
-        if not (shelf.read_only == shelf.hazard and shelf.store.hazard_can_be_accepted):
-            raise Refused(f"{shelf.store.label} is read-only: {shelf.read_only}")
-
-        async def allow() -> None:
-            await self.work(partial(self.state.desk.act.allow_writes, shelf))
-            await then()
-
-        choices = [
-            Choice([("Leave it read-only", None)], self.nothing),
-            Choice([("Allow writes to it from now on", None)], allow),
-        ]
-        await self.pick(f"{one_line(shelf.store.label)} is read-only", choices, shelf.hazard)
-        return False
-
-    async def nothing(self) -> None:
-        """The choice that only closes a dialog."""
 
     async def pick(
         self, heading: str, choices: Sequence[Choice], intro: str | None = None, searchable: bool = False

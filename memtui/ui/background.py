@@ -99,6 +99,8 @@ class Background:
         return self._loader.busy or self._scanner.busy or self._writer.ident is None
 
     def start(self) -> None:
+        if self._writer.ident is not None:
+            return
         self._download = "loading the model"
         self._loader.run(self._load)
         self._scanner.run(self._scan)
@@ -128,6 +130,7 @@ class Background:
             except Exception as fault:
                 future.set_exception(fault)
 
+        self.start()  # A key typed ahead can come before the first frame.
         self._actions.put(job)
         return future
 

@@ -37,7 +37,9 @@ class Deciding:
         row, alone = state.row, not state.selection
         items = self._seen()
         bulk = partial(self._act.approve_unflagged, items)
-        await self._app.act(partial(self._act.approve, items, state.board) if len(items) == 1 else bulk)
+        await self._app.acting.act(
+            partial(self._act.approve, items, state.board) if len(items) == 1 else bulk
+        )
         if (
             alone
             and row
@@ -52,16 +54,16 @@ class Deciding:
         items = [row for row in self._state.rows if isinstance(row, Item)]
         if not items:
             raise Refused("there are no entries in this list to approve")
-        await self._app.act(partial(self._act.approve_unflagged, items))
+        await self._app.acting.act(partial(self._act.approve_unflagged, items))
 
     async def start_from_now(self) -> None:
         board = self._state.board
         everything = list(board.inbox)
-        tracked = await self._app.work(partial(self._act.tracked_by_git, everything))
+        tracked = await self._app.acting.work(partial(self._act.tracked_by_git, everything))
         choices = [
             Choice(
                 [(f"{what} ({len(items):,})", None)],
-                partial(self._app.act, partial(self._act.approve_unflagged, items)),
+                partial(self._app.acting.act, partial(self._act.approve_unflagged, items)),
             )
             for what, items in (
                 ("All stores", everything),
@@ -75,7 +77,7 @@ class Deciding:
     async def dismiss(self) -> None:
         state = self._state
         group = state.group
-        await self._app.act(
+        await self._app.acting.act(
             partial(self._act.dismiss_group, group)
             if group
             else partial(self._act.dismiss, self._seen(), state.board)
@@ -83,22 +85,22 @@ class Deciding:
 
     async def revert(self) -> None:
         row = self._state.row
-        await self._app.act(
+        await self._app.acting.act(
             partial(self._act.restore, row)
             if isinstance(row, Action)
             else partial(self._act.revert, self._seen())
         )
 
     async def undo(self) -> None:
-        await self._app.act(self._act.undo, follow=True)
+        await self._app.acting.act(self._act.undo, follow=True)
 
     async def redo(self) -> None:
-        await self._app.act(self._act.redo, follow=True)
+        await self._app.acting.act(self._act.redo, follow=True)
 
     async def open(self) -> None:
         state = self._state
         if isinstance(state.row, Action):
-            await self._app.act(partial(self._act.undo, state.row))
+            await self._app.acting.act(partial(self._act.undo, state.row))
         elif state.group and not state.group.why:
             await self._app.run_command("merge")
         elif state.row:
@@ -109,23 +111,23 @@ class Deciding:
         assert group
         others = [item for item in group.items if item is not keeper]
         if group.why:
-            await self._app.act(
+            await self._app.acting.act(
                 partial(self._act.supersede, self._state.board.with_copies(others[0]), keeper)
             )
         else:
-            await self._app.act(partial(self._act.merge, [keeper, *others], keeper.entry.text))
+            await self._app.acting.act(partial(self._act.merge, [keeper, *others], keeper.entry.text))
 
     async def delete(self) -> None:
-        await self._app.act(partial(self._act.delete, self._seen()))
+        await self._app.acting.act(partial(self._act.delete, self._seen()))
 
     async def redact(self) -> None:
-        await self._app.act(partial(self._act.redact, self._seen()))
+        await self._app.acting.act(partial(self._act.redact, self._seen()))
 
     async def purge(self) -> None:
         items, colours = self._seen(), self._state.colours
-        purge = partial(self._app.act, partial(self._act.purge, items))
+        purge = partial(self._app.acting.act, partial(self._act.purge, items))
         choices = [
-            Choice([("n ", colours.key), ("Keep it", None)], self._app.nothing, "n"),
+            Choice([("n ", colours.key), ("Keep it", None)], self._app.acting.nothing, "n"),
             Choice([("y ", colours.key), ("Purge for good", colours.bad)], purge, "y"),
         ]
         intro = "This erases it from the store, the history and the caches. It cannot be undone."
@@ -134,7 +136,7 @@ class Deciding:
     async def pin(self) -> None:
         state, items = self._state, self._seen()
         on = not all(item.pinned for item in items)
-        outcome = await self._app.act(partial(self._act.pin, items, on))
+        outcome = await self._app.acting.act(partial(self._act.pin, items, on))
         fading = [item for item in outcome.items if item.entry.half_life] if on and outcome else []
         if fading and state.message and (lasting := state.shelf_of(fading[0]).abilities.lasting_type):
             offer = state.keys.fill(f"it still fades: {{retype}} makes it a {lasting}, which does not")
@@ -154,7 +156,7 @@ class Deciding:
         choices = [
             Choice(
                 [(kind, None), ("  does not fade" * (kind == lasting), muted)],
-                partial(self._app.act, partial(self._act.edit, items, type=kind)),
+                partial(self._app.acting.act, partial(self._act.edit, items, type=kind)),
             )
             for kind in sorted(types, key=lambda kind: kind != lasting)
         ]
@@ -162,7 +164,7 @@ class Deciding:
 
     async def move(self) -> None:
         state, items = self._state, self._seen()
-        home = await self._app.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
+        home = await self._app.acting.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
         shelves = {**state.board.shelves, home.identity: home}.values()
         choices = [
             Choice(
@@ -170,7 +172,7 @@ class Deciding:
                     (one_line(shelf.store.label), None),
                     (f"  {self._app.short_path(shelf.store.path)}", state.colours.muted),
                 ],
-                partial(self._app.act, partial(self._act.move, items, shelf)),
+                partial(self._app.acting.act, partial(self._act.move, items, shelf)),
                 indent=2,
             )
             for shelf in shelves
@@ -195,7 +197,7 @@ class Deciding:
         choices = [
             Choice(
                 [(f"Below {below:.2f}: delete {counted(count, 'entry', 'entries')}", None)],
-                partial(self._app.act, partial(self._act.sweep, below)),
+                partial(self._app.acting.act, partial(self._act.sweep, below)),
             )
             for count, below in bounds.items()
             if count

@@ -49,7 +49,7 @@ class Editing:
         state = self._state
         shelf = state.shelf_of(state.item) if state.item else None
         if shelf is None or shelf.read_only:
-            shelf = await self._app.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
+            shelf = await self._app.acting.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
         await self._begin(Composition("add", shelf, []))
 
     async def merge(self) -> None:
@@ -76,7 +76,7 @@ class Editing:
         choices = [Choice([("a new text", None)], by_text)]
         for heir in list(dict.fromkeys([*old[:8], *filter(None, [state.item])])):
             if rest := [item for item in old if item[:2] != heir[:2]]:
-                action = partial(app.act, partial(state.desk.act.supersede, rest, heir))
+                action = partial(app.acting.act, partial(state.desk.act.supersede, rest, heir))
                 choices.append(
                     Choice(
                         [
@@ -114,7 +114,7 @@ class Editing:
     ) -> None:
         app, state = self._app, self._state
         shelves: list[Shelf] = [composition.shelf, *map(state.shelf_of, composition.items)]
-        if not await app.may_write(shelves, lambda: self._begin(composition, text, values, outside)):
+        if not await app.acting.may_write(shelves, lambda: self._begin(composition, text, values, outside)):
             return
         is_resumed = text is not None
         text = composition.original if text is None else tokenised(text)
@@ -198,7 +198,7 @@ class Editing:
             return self._app.say("Nothing changed, so nothing was written")
         self._saving = True
         try:
-            outcome: Outcome = await self._app.work(
+            outcome: Outcome = await self._app.acting.work(
                 composition.saving(self._state.desk, editor.area.text, editor.values)
             )
         except MovedOn as moved:
@@ -208,7 +208,7 @@ class Editing:
         await self._close()
         if composition.verb == "supersede":
             self._state.list_rows(*map(key_of, outcome.items))
-        self._app.announce(outcome)
+        self._app.acting.announce(outcome)
         return None
 
     def _rebase(self, composition: Composition, moved: MovedOn) -> None:

@@ -52,7 +52,7 @@ class Menus:
     async def stores(self) -> None:
         state, colours = self._state, self._state.colours
         shelves = list(state.board.shelves.values())
-        facts = await self._app.work(lambda: [facts_about(state.desk, shelf) for shelf in shelves])
+        facts = await self._app.acting.work(lambda: [facts_about(state.desk, shelf) for shelf in shelves])
         choices = []
         for shelf, listed in zip(shelves, facts, strict=True):
             choices.append(
@@ -100,7 +100,7 @@ class Menus:
         if shelf.error or any(item.state == "removed" for item in shelf.items):
             remedies.append(("put back the entries that you approved", act.rebuild))
         return [
-            Choice([name, (words, None)], partial(self._app.act, partial(remedy, shelf)), indent=2)
+            Choice([name, (words, None)], partial(self._app.acting.act, partial(remedy, shelf)), indent=2)
             for words, remedy in remedies
         ]
 

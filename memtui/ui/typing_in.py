@@ -160,7 +160,7 @@ class TypingIn:
 
     async def watch(self) -> None:
         state, ask = self._state, self._state.ask
-        await self._app.act(
+        await self._app.acting.act(
             partial(state.desk.act.save_query, ask.query, ask.rules, ask.budget, state.targets)
         )
 
@@ -170,7 +170,7 @@ class TypingIn:
         choices = []
         for ask, items in state.desk.preview.saved_queries(state.board):
             mark = ("✗ ", colours.bad) if ask.query in failing else ("✓ ", colours.good)
-            forget = partial(self._app.act, partial(state.desk.act.forget_query, ask.query))
+            forget = partial(self._app.acting.act, partial(state.desk.act.forget_query, ask.query))
             choices.append(Choice([mark, (excerpt(ask.query), None)], partial(self._ask_saved, ask, items)))
             choices.append(Choice([("    forget this query", colours.muted)], forget))
         if not choices:

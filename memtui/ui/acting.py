@@ -1,0 +1,97 @@
+"""Carrying out an action for the person: off the key loop, with consent where needed, and told afterwards."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from memtui.desk.operation import NeedsConsent, Outcome
+from memtui.desk.shelf import Shelf
+from memtui.errors import Refused
+from memtui.ui.picker import Choice
+from memtui.ui.views import key_of
+from memtui.visible import one_line
+
+if TYPE_CHECKING:
+    from memtui.ui.app import MemtuiApp
+
+Result = TypeVar("Result")
+
+_SAY_WORKING_AFTER = 0.3
+
+
+class Acting:
+    def __init__(self, app: MemtuiApp) -> None:
+        self._app, self._state = app, app.state
+
+    async def work(self, job: Callable[[], Result]) -> Result:
+        """Run a job on the desk's thread. Keys wait for it; the screen does not."""
+        future = asyncio.wrap_future(self._app.background.act(job))
+        if not (await asyncio.wait([future], timeout=_SAY_WORKING_AFTER))[0]:
+            self._app.say("working…")
+            await asyncio.wait([future])
+            self._state.message = None
+        return future.result()
+
+    async def act(self, action: Callable[[], Outcome], follow: bool = False) -> Outcome | None:
+        """`follow` takes the cursor to what comes back into the list."""
+        listed = set(map(key_of, self._state.rows)) if follow else set()
+        try:
+            outcome = await self.work(action)
+        except NeedsConsent as refusal:
+            await self.may_write([refusal.shelf], partial(self.act, action))
+            return None
+        if follow:
+            self._state.list_rows(*[key for key in map(key_of, self._state.rows) if key not in listed][:1])
+        self.announce(outcome)
+        return outcome
+
+    def announce(self, outcome: Outcome) -> None:
+        state = self._state
+        state.selection.clear()
+        summary = outcome.summary
+        if outcome.number:
+            state.outcomes.append(outcome)
+            if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
+                summary += state.keys.fill(" ({undo} undoes)")
+        if outcome.verb in ("redact", "purge") and not state.left_file:
+            state.left_text = None
+        if outcome.verb == "add" and outcome.items:
+            state.go_to(outcome.items[0])
+        self._app.say(
+            summary,
+            "good" if outcome.number else "plain",
+            [remark.replace(f"{Path.home()}/", "~/") for remark in outcome.remarks],
+        )
+
+    async def may_write(self, shelves: Sequence[Shelf], then: Callable[[], Awaitable[object]]) -> bool:
+        """False if the person has first to allow it; `then` runs if they do."""
+        shelf = next(
+            (
+                now
+                for shelf in shelves
+                if (now := self._state.board.shelves.get(shelf.identity, shelf)).read_only
+            ),
+            None,
+        )
+        if shelf is None:
+            return True
+        if not (shelf.read_only == shelf.hazard and shelf.store.hazard_can_be_accepted):
+            raise Refused(f"{shelf.store.label} is read-only: {shelf.read_only}")
+
+        async def allow() -> None:
+            await self.work(partial(self._state.desk.act.allow_writes, shelf))
+            await then()
+
+        choices = [
+            Choice([("Leave it read-only", None)], self.nothing),
+            Choice([("Allow writes to it from now on", None)], allow),
+        ]
+        await self._app.pick(f"{one_line(shelf.store.label)} is read-only", choices, shelf.hazard)
+        return False
+
+    async def nothing(self) -> None:
+        """The choice that only closes a dialog."""
