@@ -32,6 +32,8 @@ def recall(desk: Desk, arguments: Namespace) -> int:
         arguments.reviewed_only,
     )
     answer = _answer(desk, ask)
+    if ask.type and all(item.entry.type != ask.type for item in desk.board().living):
+        answer.remarks.append(f"no entry has the type {ask.type}")
     if arguments.json:
         emit(_document(desk, answer, arguments.reveal))
     elif boot:

@@ -33,6 +33,7 @@ def test_the_count_the_type_and_the_floor_narrow_the_answer(store, rules):
     assert ids(done(*ask, "-k", 1)) == [hits[0]["id"]]
     assert ids(done(*ask, "-k", 0)) == []
     assert ids(done(*ask, "--type", "fact")) == ["mem_0001"]
+    assert "no entry has the type fcat" in done(*ask, "--type", "fcat")["remarks"]
     assert ids(done(*ask, "--min-score", hits[-1]["score"] + 0.001)) == [
         hit["id"] for hit in hits if hit["score"] > hits[-1]["score"]
     ]
