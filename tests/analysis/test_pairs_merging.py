@@ -22,6 +22,11 @@ def test_a_merge_adds_only_the_sentences_that_say_something_new():
     assert merged_text([f"{SHIPPING} Couriers knock.", fullest]) == f"{fullest} Couriers knock."
 
 
+def test_a_paragraph_that_is_added_stays_a_paragraph():
+    fullest = "Orders ship from the Leeds studio on Fridays.\n\nFragile pots need double boxes."
+    assert merged_text([f"{SHIPPING}\n\nCouriers knock.", fullest]) == f"{fullest}\n\nCouriers knock."
+
+
 def test_600_copies_merge_into_one():
     assert merged_text([SHIPPING, *(SHIPPING.lower() + "!" * n for n in range(600))]) == SHIPPING
 

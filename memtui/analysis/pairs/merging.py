@@ -40,11 +40,14 @@ def merged_text(texts: Sequence[str]) -> str:
         for start, end in sentences(text):
             if not kept.says(sentence := text[start:end]):
                 kept.add(sentence)
-                merged = merged.rstrip() + _separator(merged, sentence) + sentence
+                opens_paragraph = not start or text.endswith("\n\n", 0, start)
+                merged = merged.rstrip() + _separator(merged, sentence, opens_paragraph) + sentence
     return merged
 
 
-def _separator(text: str, sentence: str) -> str:
+def _separator(text: str, sentence: str, opens_paragraph: bool) -> str:
+    if opens_paragraph and "\n\n" in text:
+        return "\n\n"
     if "\n" in text or "\n" in sentence or sentence.startswith(("- ", "* ", "#", "|", ">")):
         return "\n"
     return " " if text.rstrip().endswith((".", "!", "?", "。")) else "\n"
