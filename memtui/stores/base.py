@@ -196,6 +196,13 @@ class Store(ABC):
     def may_follow(self, path: Path) -> bool:
         return self.boundary is None or is_within(path, self.boundary)
 
+    def within_bounds(self, image: Image, snapshot: Snapshot) -> Image:
+        """For an `apply` that makes new files: its image, or `Refused`."""
+        for part in image.keys() - snapshot.image.keys():
+            if not self.may_follow(Path(part)):
+                raise Refused(f"{part} leads out of the project by a link, so nothing was written")
+        return image
+
     def lock(self) -> AbstractContextManager[object]:
         """The owner's lock, held from the last read to the rename."""
         return nullcontext()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-from memtui.errors import Refused, Unreadable
+from memtui.errors import Unreadable
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.claude_code import discovery
@@ -82,11 +82,7 @@ class ClaudeCode(Store):
     def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
         from memtui.stores.claude_code.editing import Editor
 
-        image = Editor(snapshot, now).apply(edits)
-        for part in image.keys() - snapshot.image.keys():
-            if not self.may_follow(Path(part)):
-                raise Refused(f"{part} leads out of the project by a link, so nothing was written")
-        return image
+        return self.within_bounds(Editor(snapshot, now).apply(edits), snapshot)
 
     def repair(self, image: Image) -> Image:
         document = self.parse(image).native.index.document

@@ -23,8 +23,7 @@ A format has two hooks, and may set `notes`, `half_life` and the like on the ent
   Blocks may be joined, or split (`block.lines(text)`). It is also given fragments of the file.
 - `describe(document, block, entry)` returns the entry to show (`dataclasses.replace`), or None for none.
 
-`apply` finds an edit's block by `entry.place`. A format with entries of its own making passes
-`document.entry_at(block)` in its edits, and keeps that entry's `text` and `raw` to `Restore` it.
+`apply` finds an edit's block by `entry.place`.
 `split(path, text)` gives the blocks alone. `without(text, blocks)` is the text less some blocks.
 `loading` tells what becomes of each entry when an owner loads only part of a file.
 `front_matter` reads and changes front matter by the line.

@@ -52,15 +52,10 @@ class Document:
         self.blocks = list(adjust(self.text, blocks)) if adjust else blocks
         self.sections = _sections(self.blocks)
         self.hashes = [hash_of(self.text[block.body : block.tail]) for block in self.blocks]
-        self._plain = {entry.place.start: entry for entry in self._entries()}
-        self.entries = list(self._plain.values())
+        self.entries = list(self._entries())
         if describe:
             described = (describe(self, entry.place, entry) for entry in self.entries)
             self.entries = [entry for entry in described if entry]
-
-    def entry_at(self, block: Block) -> Entry:
-        """The block's entry as it was before `describe`."""
-        return self._plain[block.start]
 
     def apply(self, edits: Sequence[Edit]) -> bytes:
         """The file after all of the edits, or `Refused`."""

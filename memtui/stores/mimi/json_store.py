@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-from memtui.errors import Refused, Unreadable
+from memtui.errors import Unreadable
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.files import peek, walk
@@ -81,11 +81,7 @@ class MimiJson(Store):
     def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
         from memtui.stores.mimi.json_editing import Editor
 
-        image = Editor(snapshot, now).apply(edits)
-        for part in image.keys() - snapshot.image.keys():
-            if not self.may_follow(Path(part)):
-                raise Refused(f"{part} leads out of the project by a link, so nothing was written")
-        return image
+        return self.within_bounds(Editor(snapshot, now).apply(edits), snapshot)
 
     def repair(self, image: Image) -> Image:
         from memtui.stores.mimi.json_editing import repaired

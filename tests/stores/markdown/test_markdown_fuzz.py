@@ -105,7 +105,8 @@ def test_an_edit_reads_back_and_leaves_every_other_byte():
                 block = entry.place
                 new = after.blocks[document.blocks.index(block)]
                 wanted = text.replace("\r\n", "\n").replace("\r", "\n").strip(" \t\n")
-                assert new.kind == "heading" or after.entry_at(new).text == wanted, (data, text)
+                texts = [entry.text for entry in after.entries if entry.place is new]
+                assert new.kind == "heading" or texts == [wanted], (data, text)
                 assert sources(after, new) == sources(document, block), (data, text)
                 assert after.text.startswith(document.text[: block.start]), (data, text)
                 assert after.text.endswith(document.text[block.end :]), (data, text)
