@@ -32,7 +32,8 @@ def test_the_example_settings_load():
     settings_path().write_text(re.search(r"```toml\n(.*?)```", REFERENCE, re.DOTALL)[1])
     settings = load_settings()
     assert (settings.theme, settings.patterns[0].severity) == ("light", "high")
-    assert commands.Keymap(settings.keys).command_for("ctrl+d", None).name == "delete"
+    (command,) = commands.Keymap(settings.keys).commands_for("ctrl+d", None)
+    assert command.name == "delete"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
