@@ -25,7 +25,7 @@ class Pattern(NamedTuple):
 
 def version(patterns: Sequence[Pattern]) -> str:
     """Findings cached under another version are out of date."""
-    return digest(ascii((threats.VERSION, secrets.VERSION, patterns)))[:12]
+    return digest(ascii((threats.version(), secrets.VERSION, patterns)))[:12]
 
 
 def flags_of(

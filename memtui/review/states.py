@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from memtui.model import Entry
@@ -53,20 +54,19 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
     own_ids = snapshot.abilities.own_ids
     entries = snapshot.entries
     keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(entries, known)
-    intact = {
-        key for key, entry in zip(keys, entries, strict=True) if known.get(key or "") == entry.fingerprint
-    }
-    earlier = _earlier_content(ledger, store, [key for key in known if key not in intact])
+    present = dict(zip(keys, map(attrgetter("fingerprint"), entries), strict=True))
+    earlier = _earlier_content(ledger, store, [key for key in known if present.get(key) != known[key]])
     if not own_ids:
         _keys_by_likeness(entries, keys, earlier, set(known))
 
-    items = []
+    items = []  # Made without Item's own constructor, which would take half of this loop's time.
     for position, (key, entry) in enumerate(zip(keys, entries, strict=True)):
         assert key is not None
         before = earlier.pop(key, None) if earlier else None
         state: State = "changed" if before else "reviewed" if key in approved else "new"
         name = entry.id if own_ids else key
-        items.append(Item(store, key, name, entry, state, entry.pinned or key in pins, position, before))
+        pinned = entry.pinned or key in pins
+        items.append(tuple.__new__(Item, (store, key, name, entry, state, pinned, position, before)))
     if own_ids and len(names := {item.id for item in items}) < len(items):
         items = _told_apart(items, names)
     removed = _removed(store, earlier, items, pins, own_ids)

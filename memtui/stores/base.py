@@ -93,7 +93,10 @@ class Snapshot:
 
     def __post_init__(self) -> None:
         """Give every entry a key of its own."""
-        self.by_key: dict[str, Entry] = {}
+        self.by_key: dict[str, Entry] = {entry.key: entry for entry in self.entries if entry.id}
+        if len(self.by_key) == len(self.entries):
+            return
+        self.by_key = {}
         repeats: dict[str, int] = {}
         for entry in self.entries:
             derived = not entry.id

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,15 +17,13 @@ if TYPE_CHECKING:
     Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
 
-def _version() -> str:
+@cache
+def version() -> str:
+    """A hash of the rules and weights, so that no cached result outlives them."""
     sources = sorted(
         path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".txt", ".npz")
     )
     return blake2b(b"".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
-
-
-VERSION: str = _version()
-"""A hash of the rules and weights, so that no cached result outlives them."""
 
 
 def scan(texts: Sequence[str], embed: Embed | None = None) -> list[list[Finding]]:
