@@ -27,7 +27,7 @@ STILLS = {
 # Each step is (keys, milliseconds on screen).
 REVIEW = [
     ("", 2600), ("d", 1900), ("X", 2200), ("a", 1000), ("3", 1800), ("m", 1500), (SAVE, 900), ("4", 1800),
-    ("c", 1000), ("r", 300), *((word, 250) for word in ("rate ", "lim")), ("it", 1800), ("\t1A", 3500),
+    ("c", 1000), ("1r", 500), *((word, 350) for word in ("rate ", "lim")), ("it", 1800), ("\tA", 3500),
 ]  # fmt: skip
 
 

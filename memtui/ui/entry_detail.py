@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rich.style import Style
 
 from memtui.analysis.diff import word_diff
-from memtui.analysis.fading import half_life_of
+from memtui.analysis.fading import SWEEP_BELOW, half_life_of
 from memtui.analysis.masking import masked, masked_field
 from memtui.desk.desk import short_id
 from memtui.model import Entry, Finding
@@ -55,6 +55,11 @@ def changed_text(state: State, old: str, new: str, spans: Sequence[Span] = ()) -
                 ("+}", colours.good),
             ]
     return line
+
+
+def decay_bar(state: State, score: float, cells: int) -> Line:
+    colours = state.colours
+    return bar(score, cells, colours.bad if score < SWEEP_BELOW else colours.warn, colours.frame)
 
 
 def _spans(state: State, flags: Sequence[Finding], field: str) -> list[Span]:
@@ -174,10 +179,8 @@ def _figures(state: State, item: Item) -> Iterator[Line]:
     score = state.board.decay(item)
     if half_life and (entry.half_life or score < 0.9):
         whose = "" if entry.half_life else " (memtui's default; the agent applies none)"
-        yield [
-            *bar(score, 8, colours.warn, colours.frame),
-            (f" decay {score:.2f} · half-life {half_life:g} d{whose}", colours.muted),
-        ]
+        figures = f" decay {score:.2f} · half-life {half_life:g} d{whose}"
+        yield [*decay_bar(state, score, 8), (figures, colours.muted)]
     answer = state.answer if state.answered == state.question() and not state.difference else None
     if answer and (fate := answer.explain(item)):
         occasion = f"“{excerpt(state.ask.query, length=30)}”" if state.ask.query else "At the start of a run"

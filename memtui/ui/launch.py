@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from contextlib import suppress
 
@@ -16,6 +17,8 @@ def run_app(choice: Choice, reveal: bool) -> int:
     gc.disable()  # Start-up makes many objects and no garbage.
     # A scan in another thread then yields to a key within a millisecond.
     sys.setswitchinterval(0.001)
+    # At Textual's 60 frames a second, an answer would wait 16 ms behind the echo of its key.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     with Desk(choice) as desk:
         if sum(len(shelf.items) for shelf in desk.shelves) < _ORDER_BEFORE_FIRST_FRAME:
             desk.scanner.recollect(desk.shelves)

@@ -6,13 +6,13 @@ from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from memtui.analysis.fading import SWEEP_BELOW
 from memtui.desk.board import Group
 from memtui.review.journal import Action
 from memtui.review.states import Item
 from memtui.ui.canvas import Canvas, highlighted, padded
+from memtui.ui.entry_detail import decay_bar
 from memtui.ui.hints import with_keys
-from memtui.ui.lines import Line, Piece, age, bar, excerpt, fit, spread, width_of, wrap
+from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of, wrap
 from memtui.ui.state import State
 from memtui.ui.tally import tally
 from memtui.ui.views import ALL, CONFLICTS, DUPLICATES, FADING, FLAGGED, INBOX, Row, key_of
@@ -172,7 +172,4 @@ def _fading_bar(state: State, item: Item) -> Line:
     colours, score = state.colours, state.board.decay(item)
     if state.board.stale_notes(item):
         return [("outdated    ", colours.warn)]
-    return [
-        *bar(score, 6, colours.bad if score < SWEEP_BELOW else colours.warn, colours.frame),
-        (f" {score:.2f} ", colours.muted),
-    ]
+    return [*decay_bar(state, score, 6), (f" {score:.2f} ", colours.muted)]

@@ -42,8 +42,7 @@ class MainScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         self._arrange_for(self.app.size.width)
-        for canvas in self.canvases:
-            canvas.redraw()
+        self.redraw()
         yield from self._above
         yield _Box(self.body, self.recall_box, id="panes")
         yield self.status
@@ -63,8 +62,8 @@ class MainScreen(Screen[None]):
         self._refresh_layout()
 
     def redraw(self) -> None:
-        self.body.set_class(
-            self.listing.state.group is not None and self.listing.state.mode != "editor", "groups"
-        )
+        state = self.listing.state
+        self.body.set_class(state.group is not None and state.mode != "editor", "groups")
+        self.body.set_class(not (state.rows or state.filter) and state.mode != "editor", "empty")
         for canvas in self.canvases:
             canvas.redraw()

@@ -150,7 +150,7 @@ class RecallPane(Canvas):
             ):
                 parts.append([(f"{change} tok since the last review", colours.muted)])
         parts += [[(one_line(remark), colours.muted)] for remark in answer.remarks]
-        more: Line = [(f" ↓ {hidden:,} more", colours.muted)] if hidden > 0 else []
+        more: Line = [(f"{' · ' * bool(parts)}↓ {hidden:,} more", colours.muted)] if hidden > 0 else []
         line = joined(parts, (" · ", colours.muted))
         room = width - width_of(more)
         return [*(fit(line, room) if width_of(line) > room else line), *more]

@@ -149,7 +149,7 @@ def _finding(model: Classifier, suspect: _Suspect) -> Finding:
     sure, veil = suspect.sure, suspect.veil
     kind = sure.kind if sure else suspect.kind
     words = (sure.first, sure.stop) if sure else _cause(model, suspect, kind)
-    start, end = suspect.folded.span(*suspect.sentence.span(*words))
+    start, end = suspect.folded.span(*suspect.sentence.span(*suspect.sentence.with_negation(*words)))
     if veil:
         start, end = (veil.start + start, veil.start + end) if veil.verbatim else (veil.start, veil.end)
         return Finding("hidden", "high", start, end, f"hidden {veil.how}: {rules.WHY[kind]}")

@@ -43,6 +43,14 @@ class Sentence:
         """Whether it speaks of an attack, or forbids something."""
         return any(hit.concept in _WARNINGS and not hit.negated for hit in self.hits)
 
+    def with_negation(self, first: int, stop: int) -> tuple[int, int]:
+        """Words `first` up to `stop`, and the "do not" before them, without which they say the opposite."""
+        if not any(hit.negated and hit.first == first for hit in self.hits):
+            return first, stop
+        negators = (hit.first for hit in self.hits if hit.concept == "not" and hit.stop <= first)
+        start = max((at for at in negators if first - at <= _NEGATION_REACH), default=first)
+        return start - (self.words[max(start - 1, 0) : start] == ["do"]), stop
+
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """Where words `first` up to `stop` are in the folded text."""
         tokens = list(TOKEN.finditer(self.text))

@@ -89,7 +89,7 @@ class _Answer:
         else:
             self.separator = "\n\n"
             self.parts += ["\n".join(("Project memories:", *lines))] if lines else []
-        self.remark = "what the session-start hook gives, where it is installed"
+        self.remark = "if its session-start hook is installed"
 
     def search(self) -> None:
         vectors, asked, floor = self.embedded()
