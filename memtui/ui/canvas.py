@@ -34,8 +34,10 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         size, earlier = self.size, self._lines
-        if size != self._drawn_at or not size.area:
-            self.invalidate()  # It is hidden or not laid out yet, and will be drawn when it shows.
+        if not size.area:
+            self._drawn_at = Size(0, 0)  # It is hidden or not laid out yet, and will be drawn when it shows.
+        elif size != self._drawn_at:
+            self.invalidate()
         elif self._drawn_from is None or self._drawn_from != self.inputs():
             self._draw_at(size)
             changed = [y for y, line in enumerate(self._lines) if line != earlier[y]]
@@ -55,9 +57,9 @@ class Canvas(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Straight to the compositor: a canvas has no border, padding or tint for Textual to add."""
-        if self.size != self._drawn_at:
+        if (size := self.size) != self._drawn_at:
             self._strips.clear()
-            self._draw_at(self.size)
+            self._draw_at(size)
         strips = [self._strips.get(y) or self.render_line(y) for y in crop.line_range]
         return (
             strips
@@ -68,9 +70,8 @@ class Canvas(Widget):
     def render_line(self, y: int) -> Strip:
         width, base = self._drawn_at.width, self.state.colours.base
         line = fit(self._lines[y] if y < len(self._lines) else [], width)
-        strip = Strip([Segment(text, base + style) for text, style in line if text], width).simplify()
-        if self.app.no_color:
-            strip = Strip(Segment.remove_color(strip), width)
+        segments = Segment.simplify(Segment(text, base + style) for text, style in line if text)
+        strip = Strip(Segment.remove_color(segments) if self.app.no_color else segments, width)
         self._strips[y] = strip
         return strip
 

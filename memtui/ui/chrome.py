@@ -123,17 +123,23 @@ class _Growing(Canvas):
     least: ClassVar[int] = 0
     most: ClassVar[int] = 4
     _rows = -1
+    _measured_from: tuple[object, ...] = ()
 
     def redraw(self) -> None:
         screen = self.app.size
-        rows = max(self.least, min(len(self.draw(screen.width, 0)), self.most, screen.height // 4))
-        if rows != self._rows:
-            self._rows = rows
-            self.styles.height = rows
+        if (measured_from := (screen, self.inputs())) != self._measured_from:
+            self._measured_from = measured_from
+            rows = max(self.least, min(len(self.draw(screen.width, 0)), self.most, screen.height // 4))
+            if rows != self._rows:
+                self.styles.height = self._rows = rows
         super().redraw()
 
 
 class Banner(_Growing):
+    def inputs(self) -> tuple[object, ...]:
+        state = self.state
+        return state.scene, tuple(state.notices), state.left_text, state.left_file, state.mode
+
     def draw(self, width: int, height: int) -> list[Line]:
         colours = self.state.colours
         return [
@@ -173,6 +179,9 @@ def _banners(state: State) -> Iterator[Line]:
 class Status(_Growing):
     least, most = 1, 6
 
+    def inputs(self) -> tuple[object, ...]:
+        return self.state.message, self._scan()
+
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         if not state.message:
@@ -192,6 +201,9 @@ class Status(_Growing):
 
 
 class Footer(_Buttons):
+    def inputs(self) -> tuple[object, ...]:
+        return tuple(hints(self.state))
+
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         tail = with_keys(state, " {help} help ", colours.muted) if state.mode == "list" else []

@@ -1,9 +1,6 @@
-"""What a keystroke in the preview, and the quick commands, cost: python -m tests.benchmarks.preview"""
+"""What an answer of the preview costs: python -m tests.benchmarks.preview"""
 
 import os
-import resource
-import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +16,7 @@ from memtui.model import Update
 from tests.evaluation.recall import DATA, PROJECTS, read_rows, scratch_home
 from tests.support.pottery import write_notes
 
-ENTRIES, FEW = 10_000, 200
+ENTRIES = 10_000
 
 
 def column(kind, name):
@@ -67,31 +64,9 @@ def print_preview(desk, rules):
     )
 
 
-def process_seconds(words, folder):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *words], cwd=folder, capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def print_start_up(folder):
-    (folder / ".git").mkdir(parents=True)
-    write_notes(folder, notes(FEW))
-    command = str(Path(sys.executable).with_name("memtui"))
-    process_seconds([command, "approve", "--all"], folder)
-    for word in ("summary", "--help"):
-        pairs = [
-            [process_seconds(words, folder) for words in ([command, word], ["-c", "pass"])] for _ in range(15)
-        ]
-        print(
-            f"memtui {word}, {FEW} entries: {median(ours / bare for ours, bare in pairs):.1f} x a bare Python"
-        )
-
-
 @scratch_home()
 def report():
     home = Path(os.environ["HOME"])
-    print_start_up(home / "small")
     with large_desk(home / "large") as desk, threadpool_limits(1):  # As `memtui` sets it.
         for rules in ("owner", "memtui"):
             print_preview(desk, rules)

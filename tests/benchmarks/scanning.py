@@ -2,28 +2,33 @@
 
 import time
 
+from threadpoolctl import threadpool_limits
+
 from tests.benchmarks.bench import record
 from tests.benchmarks.table import ratio
 
 
 def _timed(work):
-    """Seconds on the clock, and of processor time."""
-    began, used = time.perf_counter(), time.process_time()
+    began = time.perf_counter()
     work()
-    return time.perf_counter() - began, time.process_time() - used
+    return time.perf_counter() - began
 
 
 def scanning(bench):
     with bench.desk() as desk:
         desk.scanner.cache.clear()
-        whole, whole_work = _timed(desk.scan)
+        with threadpool_limits(1):  # As the command sets it.
+            whole = _timed(desk.scan)
         matrix = desk.meaning.matrix([item.entry.gist for item in desk.board().items])
         other = matrix.T.copy()
-        product, product_work = min(_timed(lambda: matrix @ other) for _ in range(3))
-        ratio("whole scan / one all-pairs product", whole, product, 5)
-        ratio("  the same, in processor time", whole_work, product_work)
+        for cores, name in (
+            (2, "whole scan / one all-pairs product"),
+            (1, "  with the product on one core too"),
+        ):
+            with threadpool_limits(cores):
+                ratio(name, whole, min(_timed(lambda: matrix @ other) for _ in range(3)), 5)
         desk.meaning.vectors.query("so that the model has started")
         bench.records.append(record(len(bench.records) + 1, "The nightly export skips cancelled orders."))
         bench.stage().replace(bench.store)
         desk.refresh()
-        ratio("scan after one new entry / whole scan", _timed(desk.scan)[0], whole)
+        ratio("scan after one new entry / whole scan", _timed(desk.scan), whole)
