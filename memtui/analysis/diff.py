@@ -6,7 +6,7 @@ import re
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-_TOKEN = re.compile(r"[\u3040-\u9fff]|\w+|\s+|.", re.DOTALL)
+_TOKEN = r"(?s)[\u3040-\u9fff]|\w+|\s+|."  # Its range is too slow to compile at start-up.
 _MOST_TOKENS = 3000
 
 
@@ -19,7 +19,7 @@ class Run(NamedTuple):
 
 
 def word_diff(old: str, new: str) -> list[Run]:
-    old_tokens, new_tokens = _TOKEN.findall(old), _TOKEN.findall(new)
+    old_tokens, new_tokens = re.findall(_TOKEN, old), re.findall(_TOKEN, new)
     if len(old_tokens) + len(new_tokens) > _MOST_TOKENS:  # Matching is quadratic at worst.
         old_tokens, new_tokens = old.splitlines(True), new.splitlines(True)
     old_at, new_at = _offsets(old_tokens), _offsets(new_tokens)

@@ -191,8 +191,10 @@ class Ledger:
             " WHERE store = ? AND kind = ?"
         )
         with self._explained():
-            rows = self._db.execute(statement, (storable(store), kind))
-            return {_restored(key) if "\\" in key else key: value for key, value in rows}
+            values = dict(self._db.execute(statement, (storable(store), kind)))
+            if "\\" in "".join(values):
+                return {_restored(key): value for key, value in values.items()}
+            return values
 
     def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
         """The marks of one kind with their details: all of them, or those with these keys."""

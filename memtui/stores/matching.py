@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from memtui.model import Entry
 
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w+")
+_WORD = r"[\u3040-\u9fff\uac00-\ud7af]|\w+"  # Its ranges are too slow to compile at start-up.
 _ALIKE = 0.5
 _ALIKE_IN_PLACE = 0.25
 _COMMON_WORD = 200
@@ -42,7 +42,7 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]
 
 
 def _words(entry: Entry) -> set[str]:
-    return set(_WORD.findall(entry.text.casefold()))
+    return set(re.findall(_WORD, entry.text.casefold()))
 
 
 def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[tuple[float, int, int]]:

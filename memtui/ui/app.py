@@ -85,10 +85,17 @@ class MemtuiApp(App[None], inherit_bindings=False):
         if name not in self.available_themes:
             known = ", ".join(("dark", "light", "terminal", *self.available_themes))
             raise Unreadable(settings_path(), f"there is no theme {chosen!r}; it takes {known}")
-        self.theme = name
+        self.theme = self._styled_for = name
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every style sheet a second time before the first frame."""
+        if self.theme != self._styled_for:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     def _colours(self) -> colours.Colours:
-        return colours.Colours.of(self.current_theme, self.get_css_variables())
+        return colours.Colours.of(self.current_theme, self.theme_variables)
 
     def on_mount(self) -> None:
         self._event_loop, self._context_of_app = asyncio.get_running_loop(), copy_context()
