@@ -188,7 +188,7 @@ class Arranging:
                         operation.approve(moved)
                     if item.pinned:
                         operation.pin(moved, moved.entry)
-                operation.edit(store, [Delete(entry) for entry in entries])
+                operation.edit(store, [Delete(entry) for entry in entries], lossless=True)
             operation.count = len(items)
             return f"moved {naming(items)} to {to.store.label}"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -46,13 +47,18 @@ def replacements_for(entries: Sequence[Entry], ids_in_use: Collection[str]) -> d
 def discreet(add: Add, draft: Draft) -> Add:
     """With a title of its own, where the store would make an id out of a secret. Ids are never masked."""
     found = find_secrets(add.text)
-    if add.title or not found or not draft.snapshot.abilities.titles:
+    if add.title or not found:
         return add
     _, changes = try_edits(draft.store, draft.snapshot, [add], time.time())
     ids = [after.id for _, after in changes if after]
     if not any(any(_slugs(name, add.text[hit.start : hit.end])) for name in ids for hit in found):
         return add
-    return replace(add, title=" ".join(re.findall(r"\w+", add.text[: found[0].start])[:5]) or "Credentials")
+    words = re.findall(r"\w+", add.text[: found[0].start]) or ["Credentials"]
+    titled = replace(add, title=" ".join(words[:5]))
+    _, changes = try_edits(draft.store, draft.snapshot, [titled], time.time())
+    if any(before and not before.scaffold for before, _ in changes):  # The owner replaces by title.
+        return replace(add, title=" ".join([*words[:2], os.urandom(3).hex()]))
+    return titled
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -73,12 +73,34 @@ class Operation:
             raise Refused(f"{item.id} is no longer in the store; revert brings it back")
         return self.plan.drafts[item.store].find(item.entry, item.id)
 
-    def edit(self, store: str, edits: Sequence[Edit]) -> list[Change]:
-        """Make the edits. An entry that goes loses its marks; one that follows along keeps its standing."""
+    def edit(self, store: str, edits: Sequence[Edit], lossless: bool = False) -> list[Change]:
+        """Make the edits. An entry that goes loses its marks; one that follows along keeps its standing.
+
+        With `lossless`, no entry may go that the edits do not name.
+        """
         draft = self.plan.drafts[store]
         changes = draft.edit([discreet(edit, draft) if isinstance(edit, Add) else edit for edit in edits])
+        if not any(isinstance(edit, Restore) for edit in edits):
+            self._account_for_others(store, edits, changes, lossless)
         self.follow(store, changes, nothing_added=all(map(target_of, edits)))
         return changes
+
+    def _account_for_others(
+        self, store: str, edits: Sequence[Edit], changes: Sequence[Change], lossless: bool
+    ) -> None:
+        """Relations and links follow the entry that they name. The person hears of it, and no pin goes."""
+        meant = {target_of(edit) for edit in edits}
+        remaining = {"", *(after.text for _, after in changes if after)}
+        others: dict[str, list[Item]] = {"removed": [], "reworded": []}
+        for before, after in changes:
+            if not before or before in meant or before.scaffold or before.text in remaining:
+                continue
+            if item := self._shelves[store].item_of(before):
+                if not after and (item.pinned or lossless):
+                    why = "which is pinned" if item.pinned else "which depends on it"
+                    raise Refused(f"not done: it would also remove {item.id}, {why}")
+                others["reworded" if after else "removed"].append(item)
+        self.remarks += [f"also {how} {naming(items)}, to match" for how, items in others.items() if items]
 
     def follow(self, store: str, changes: Iterable[Change], nothing_added: bool = False) -> None:
         """With `nothing_added`, an entry that appears is what is left of others, such as a bare entity."""

@@ -203,10 +203,8 @@ class _Choosing:
 
     def _row(self, row: int, why: str = "") -> Row:
         item = self.corpus.items[row]
-        unreviewed = item.state != "reviewed"
-        return Row(
-            item, item.entry.text, self._tokens(item), self._score(row), self._decay(item), why, unreviewed
-        )
+        text, unreviewed = item.entry.text or item.entry.gist, item.state != "reviewed"
+        return Row(item, text, self._tokens(item), self._score(row), self._decay(item), why, unreviewed)
 
     def _doubts(self, hits: Sequence[Row]) -> Iterator[str]:
         board = self.board

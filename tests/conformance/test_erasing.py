@@ -138,3 +138,15 @@ def test_a_secret_goes_from_every_open_store_and_from_where_it_was_moved_from(bu
     done("redact", moved["id"])
     assert traces(first.home, *PIECES) == []
     assert third.holding("CI reads [redacted] at night.")
+
+
+def test_no_id_is_made_from_a_secret_and_no_memory_gives_way_for_that(one_of_each):
+    added = [
+        f"Token {KEY} is for the nightly build.",
+        f"Token {KEY[:4]}{RANDOM[::-1]} lets Ines publish labels.",
+    ]
+    before = texts(one_of_each)
+    for text in added:
+        assert RANDOM[:8].lower() not in done("add", text, *one_of_each.flags)["id"].lower()
+    assert all(one_of_each.holding(text) for text in added)
+    assert set(before) <= set(texts(one_of_each))
