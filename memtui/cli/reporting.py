@@ -113,7 +113,7 @@ class _Prose:
         yield from self._section(
             "Saved queries",
             [
-                f"{self._quote(alert.query)} no longer gets {self._quote(alert.item.id)}: {alert.why}"
+                f"{self._quote(alert.query)} does not get {self._quote(alert.item.id)}: {alert.why}"
                 for alert in alerts
             ],
         )

@@ -39,6 +39,10 @@ class Meaning:
     def exact_tokens(self) -> bool:
         return self.tokens.exact
 
+    @property
+    def vectors_held(self) -> int:
+        return len(self._rows)
+
     def count(self, text: str) -> int:
         return self.tokens.count(text)
 

@@ -28,7 +28,7 @@ _COST_SECONDS = 600
 
 
 class Alert(NamedTuple):
-    """An entry that must answer a saved query, and no longer does."""
+    """An entry that must answer a saved query, and does not."""
 
     query: str
     item: Item

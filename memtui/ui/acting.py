@@ -57,8 +57,8 @@ class Acting:
             state.outcomes.append(outcome)
             if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
                 summary += state.keys.fill(" ({undo} undoes)")
-        if outcome.verb in ("redact", "purge") and not state.left_file:
-            state.left_text = None
+        if outcome.verb in ("redact", "purge"):
+            state.left = tuple(left for left in state.left if left.file)
         if outcome.verb == "add" and outcome.items:
             state.go_to(outcome.items[0])
         self._app.say(

@@ -32,7 +32,7 @@ from memtui.ui.picker import Choice, Picker
 from memtui.ui.previewing import Previewing
 from memtui.ui.recall_pane import HitClicked
 from memtui.ui.scene import Scene, opening_scene
-from memtui.ui.state import Message, State
+from memtui.ui.state import LeftText, Message, State
 from memtui.ui.typing_in import TypingIn
 from memtui.visible import one_line, visible
 
@@ -60,7 +60,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.state.list_rows()
         self.state.notices = desk.take_notices()
         if left := unsaved.abandoned(self.state.board.shelves):
-            self.state.left_file, self.state.left_text = left
+            self.state.left = (LeftText(*left),)
         self.faults: list[Exception] = []
         self.main = MainScreen(self.state)
         self.previewing, self.typing = Previewing(self), TypingIn(self)
@@ -270,9 +270,10 @@ class MemtuiApp(App[None], inherit_bindings=False):
             return program()
 
     def drop_left_text(self) -> None:
-        if self.state.left_file:
-            unsaved.discard_unsaved(self.state.left_file)
-        self.state.left_text = self.state.left_file = None
+        """The newest."""
+        if self.state.left and (file := self.state.left[-1].file):
+            unsaved.discard_unsaved(file)
+        self.state.left = self.state.left[:-1]
 
     async def on_command_clicked(self, message: CommandClicked) -> None:
         await self._clicked(message, partial(self.run_command, message.name))

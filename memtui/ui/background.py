@@ -193,6 +193,7 @@ class Background:
         for steps in (
             desk.scanner.flag_quickly(desk.shelves),
             desk.scan_steps(cancelled=lambda: self._stopping),
+            desk.scanner.embed_entries(desk.shelves),  # For the preview: a cached scan loads no vectors.
         ):
             for done, step in enumerate(steps):
                 if done and self._scanner.overtaken:

@@ -138,7 +138,7 @@ class _Growing(Canvas):
 class Banner(_Growing):
     def inputs(self) -> tuple[object, ...]:
         state = self.state
-        return state.scene, tuple(state.notices), state.left_text, state.left_file, state.mode
+        return state.scene, tuple(state.notices), state.left, state.mode
 
     def draw(self, width: int, height: int) -> list[Line]:
         colours = self.state.colours
@@ -156,8 +156,8 @@ def _banners(state: State) -> Iterator[Line]:
             (excerpt(notice, length=400), colours.warn),
             *with_keys(state, "  {clear} hides this", colours.muted),
         ]
-    if state.left_text and state.left_file and state.mode != "editor":
-        text = excerpt(state.left_text.text[-24:])
+    if state.left and state.left[-1].file and state.mode != "editor":
+        text = excerpt(state.left[-1].unsaved.text[-24:])
         yield [
             (f"Unsaved text: “…{text}”", colours.warn),
             *with_keys(state, "  {resume} reopens it, {clear} drops it"),
@@ -170,7 +170,7 @@ def _banners(state: State) -> Iterator[Line]:
         tone = colours.bad if shelf.error or shelf.snapshot.owner_error else colours.warn
         yield [(excerpt(f"{shelf.store.label}: {trouble}{more}"), tone), *with_keys(state, offer)]
     for alert in state.scene.alerts[:1]:
-        said = f"“{alert.query}” no longer gets {short_id(alert.item.id)}: {alert.why}"
+        said = f"“{alert.query}” does not get {short_id(alert.item.id)}: {alert.why}"
         yield [(excerpt(said), colours.warn), *with_keys(state, "  {saved_queries} shows it")]
     if not state.scene.history and any(shelf.never_reviewed for shelf in shelves):
         yield with_keys(state, "First look: all is new. Review it, or {start_from_now} to start from now.")

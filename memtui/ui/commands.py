@@ -38,7 +38,7 @@ def _nothing_to_revert(state: State) -> str | None:
 
 
 def _no_left_text(state: State) -> str | None:
-    return None if state.left_text else "you have left no text unsaved"
+    return None if state.left else "you have left no text unsaved"
 
 
 def _no_query(state: State) -> str | None:

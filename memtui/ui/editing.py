@@ -18,6 +18,7 @@ from memtui.ui.editor import Editor
 from memtui.ui.lines import excerpt
 from memtui.ui.outside_editor import run_editor
 from memtui.ui.picker import Choice
+from memtui.ui.state import LeftText
 from memtui.ui.veil import without_unseen
 from memtui.ui.views import key_of
 from memtui.visible import one_line
@@ -92,8 +93,7 @@ class Editing:
 
     async def resume(self) -> None:
         state = self._state
-        left = state.left_text
-        assert left
+        left = state.left[-1].unsaved
         shelves = state.board.shelves
         found = (shelves[store].by_key.get(key) for store, key in left.entries if store in shelves)
         items = [item for item in found if item and item.state != "removed"]
@@ -125,6 +125,7 @@ class Editing:
         shown = {name: (values or {}).get(name, value) for name, value in composition.original_values.items()}
         editor = Editor(composition.heading, text, shown, composition.shelf.abilities.types)
         self._open, state.mode = (composition, editor), "editor"
+        state.edited_store = composition.shelf.identity
         app.main.body.add_class("editing")
         if composition.verb == "merge":
             self._show_beside(Group(composition.items))
@@ -173,8 +174,7 @@ class Editing:
         assert self._open
         composition, editor = self._open
         if self._is_touched():
-            self._app.drop_left_text()
-            self._state.left_text = composition.unsaved(editor.area.text, editor.values)
+            self._state.left += (LeftText(None, composition.unsaved(editor.area.text, editor.values)),)
             self._app.say(self._state.keys.fill("Not saved. {resume} reopens your text."))
         await self._close()
 
@@ -188,6 +188,7 @@ class Editing:
             self._show_beside(None)
             app.main.body.remove_class("editing")
             state.mode, state.difference, state.objection, app.previewing.pending = "list", None, "", None
+            state.edited_store = None
             await app.main.take_out(editor)
 
     async def _save(self) -> None:

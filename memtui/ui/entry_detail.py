@@ -155,7 +155,7 @@ def _remarks(state: State, item: Item) -> Iterator[Line]:
             yield [(said, colours.accent), *words, *with_keys(state, "{merge} merges", colours.muted)]
     for alert in state.scene.alerts:
         if alert.item[:2] == item[:2]:
-            yield [(excerpt(f"· no longer answers “{alert.query}”: {alert.why}"), colours.warn)]
+            yield [(excerpt(f"· does not answer “{alert.query}”: {alert.why}"), colours.warn)]
     if item.pinned and item.state != "removed":
         yield [("◆ pinned", colours.accent), (f": {shelf.abilities.pin_effect}", colours.muted)]
     if shelf.read_only:

@@ -55,8 +55,11 @@ class ListPane(Canvas):
         if state.filter:
             title.append((f" · /{one_line(state.filter)}", colours.warn))
         corner: Line = [(f"{len(state.selection):,} selected", colours.accent)] if state.selection else []
+        if hidden := len(state.selection.keys() & state.filtered_out):
+            corner.append((f", {hidden:,} not shown", colours.warn))
         if not state.rows:
-            return self.framed(self._empty(width, page), (width, height), title, active=state.mode == "list")
+            body = self._empty(width, page)
+            return self.framed(body, (width, height), title, corner, active=state.mode == "list")
         # A page at a time: scrolling by one row would repaint the whole list at every key.
         context = min(_ROWS_OF_CONTEXT, page // 3)
         if state.cursor >= self._top + page:

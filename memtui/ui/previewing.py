@@ -34,7 +34,8 @@ class Previewing:
         state = self._state
         ask, board, item, pending = state.question(), state.board, state.item, self.pending
         meaning = state.desk.meaning
-        asked = (ask.query, ask, board, pending, meaning.exact_tokens, meaning.vectors.ready)
+        tools = meaning.exact_tokens, meaning.vectors.ready, meaning.vectors_held
+        asked = (ask.query, ask, board, pending, tools)
         unexplained = item and ask.query and state.answer and not state.answer.explain(item)
         if not state.scene.complete or (
             asked == self._asked[:-1] and not (unexplained and item is not self._asked[-1])

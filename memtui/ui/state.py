@@ -37,6 +37,14 @@ class Message(NamedTuple):
     remarks: Sequence[str] = ()
 
 
+class LeftText(NamedTuple):
+    """What stood in an editor that was closed without saving."""
+
+    file: Path | None
+    """Where it is kept, if it is from a run that was cut off."""
+    unsaved: Unsaved
+
+
 @dataclass
 class State:
     desk: Desk
@@ -53,6 +61,8 @@ class State:
     order: str = next(iter(ORDERS))
     selection: dict[Hashable, Item] = field(default_factory=dict)
     """As each was when selected, since an approval binds to what was seen."""
+    filtered_out: frozenset[Hashable] = frozenset()
+    """Of the selection, when the rows were last listed."""
     revealed: set[str] = field(default_factory=set)
     detail_scroll: int = 0
     rewritten_at: float = 0.0
@@ -70,9 +80,10 @@ class State:
     message: Message | None = None
     notices: list[str] = field(default_factory=list)
     progress: str = "starting"
-    left_text: Unsaved | None = None
-    left_file: Path | None = None
-    """Where `left_text` is kept, if it is from a run that was cut off."""
+    left: tuple[LeftText, ...] = ()
+    """The newest last."""
+    edited_store: str | None = None
+    """Where the open editor would save."""
     outcomes: list[Outcome] = field(default_factory=list)
     touched: bool = False
     """A key has been pressed. Until then the cursor stays on top while the scan orders the inbox."""
@@ -133,6 +144,7 @@ class State:
     def question(self) -> Ask:
         """The ask for the preview. Under owner rules it goes to the store of the entry in view."""
         store = self.item.store if self.item else self.answered and self.answered.store
+        store = self.edited_store or store
         store = store if store in self.board.shelves else next(iter(self.board.shelves), None)
         as_of = self.board.now + self.days_ahead * DAY if self.days_ahead else None
         return replace(self.ask, store=store if self.ask.rules == "owner" else None, as_of=as_of)
@@ -177,6 +189,9 @@ class State:
                 (row for row in rows if isinstance(row, Item)), key=lambda item: order(self.board, item)
             )
         self.rows = rows
+        self.filtered_out = frozenset(self.selection)
+        if self.selection:
+            self.filtered_out -= set(map(key_of, rows))
         self.cursor = max(0, min(self.cursor, len(rows) - 1))
         if wanted and rows and key_of(rows[self.cursor]) != wanted[0]:
             places = dict(zip(map(key_of, rows), range(len(rows)), strict=True))

@@ -128,6 +128,7 @@ def _recall(bench, app, bare_key):
         _settle(app)
         _press(app, "\x7f", 0.5)
         typed = [_press(app, letter, 0.25)[0] for letter in _QUERY]
+        assert "keywords alone" not in app.text, app.text
         ratio(
             f"keystroke to preview, {rules} rules",
             median(typed),

@@ -142,3 +142,11 @@ async def test_a_wrong_setting_is_named(store, home, settings, said):
     with pytest.raises(Unreadable, match=said):
         async with reviewing(store):
             pass
+
+
+async def test_selected_rows_that_the_filter_hides_are_counted(reviewed):
+    async with reviewing(reviewed) as me:
+        await me.press("6", "space", "space")
+        assert "2 selected" in me.listing and "not shown" not in me.listing
+        await me.type("/zzzz\n")
+        assert "2 selected, 2 not shown" in me.listing

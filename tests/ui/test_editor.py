@@ -244,3 +244,10 @@ async def test_what_is_merged_can_be_scrolled_beside_the_editor(project):
         assert "more lines: pgdn" in me.detail and "Jug 19" not in me.detail
         await me.press("pagedown", "pagedown")
         assert "Jug 19" in me.detail
+
+
+async def test_each_cancelled_text_can_be_reopened(reviewed):
+    async with reviewing(reviewed) as me:
+        await me.press("6", "e", "!", "escape", "j", "e", "?", "escape")
+        await me.press("z", "ctrl+s", "z", "ctrl+s")
+    assert texts(reviewed)[:2] == [FIRST + "!", NOTES[1][0] + "?"]

@@ -4,9 +4,10 @@ import re
 import threading
 
 from memtui.desk.preview import Previewer
+from tests.stores.examples import mcp_memory
 from tests.support.commands import done
 from tests.support.mcp_client import PLANTED
-from tests.support.pottery import ids
+from tests.support.pottery import ids, write_notes
 from tests.support.reviewer import reviewing, saved
 
 QUESTION = "glaze orders close"
@@ -107,11 +108,11 @@ async def test_a_saved_query_warns_when_an_agents_write_spoils_its_answer(review
         await ask(me, QUESTION)
         await me.press("enter", "w", "escape", "g")
         agent.update("mem_0002", "Nothing to say.")
-        await me.sees(f"“{QUESTION}” no longer gets mem_0002")
+        await me.sees(f"“{QUESTION}” does not get mem_0002")
         await me.press("Q", "enter")
         assert "Nothing to say" in me.row and QUESTION in me.recall
         await me.press("Q", "j", "enter")
-        assert "no longer gets" not in me.screen
+        assert "does not get" not in me.screen
 
 
 async def test_keys_go_on_during_a_slow_answer_which_never_replaces_a_newer_one(reviewed, monkeypatch):
@@ -133,3 +134,26 @@ async def test_keys_go_on_during_a_slow_answer_which_never_replaces_a_newer_one(
         may_finish.set()
         await me.idle()
         assert me.state.answered.query == QUESTION and "Glaze orders" in me.recall
+
+
+async def test_the_model_ranks_when_the_scan_was_all_cached(project, with_model):
+    notes = [
+        (f"Shelf {number} holds the {word} jars.", "fact", 0) for number, word in enumerate("abcdefghijklmn")
+    ]
+    store = write_notes(project, [*notes, ("Payments go through the card gateway.", "fact", 0)])
+    done("report", "--store", store)
+    async with reviewing(store) as me:
+        await me.press("t")
+        await ask(me, "what do customers buy with")
+        assert "keywords alone" not in me.recall and "card gateway" in me.recall
+
+
+async def test_a_new_memory_is_previewed_in_the_store_that_gets_it(store, home, project):
+    async with reviewing(store, mcp_memory.build(home, project)) as me:
+        await ask(me, "kilns cool overnight")
+        await me.press("tab", "6", "G")
+        await me.until(lambda: "agent-memory" not in me.recall, "the preview stays with the first store")
+        await me.type("/zzzz\nn")
+        await me.type("Kilns cool overnight.")
+        assert "New memory in agent-memory" in me.screen
+        assert "agent-memory" in me.recall and "If saved: 1 in" in me.recall
