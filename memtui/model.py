@@ -69,6 +69,8 @@ class Entry:
     """Its place in the store for a person to find, such as `MEMORY.md:12`."""
     scaffold: bool = False
     """Structure with nothing in it (a bare heading): it comes and goes as its neighbours change."""
+    archived: bool = False
+    """No agent is ever given it, so it cannot stand in for an entry that says the same."""
     notes: tuple[Note, ...] = ()
     raw: Any = None
     """What the format needs to put this entry back. Plain JSON values; the ledger keeps it."""

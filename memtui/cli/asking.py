@@ -137,6 +137,15 @@ def _list_saved(desk: Desk, arguments: Namespace) -> int:
             }
         )
     else:
-        lines = [one_line(f"{ask.query} → {', '.join(item.id for item in items)}") for ask, items in saved]
+        if saved:
+            scan(desk)
+        failing = {
+            (alert.query, alert.item[:2]): f" (not given: {alert.why})"
+            for alert in desk.preview.alerts(desk.board())
+        }
+        lines = []
+        for ask, items in saved:
+            answers = (item.id + failing.get((ask.query, item[:2]), "") for item in items)
+            lines.append(one_line(f"{ask.query} → {', '.join(answers)}"))
         say("\n".join(lines) or "No saved queries. `memtui watch QUERY ID` saves one.")
     return 0

@@ -26,6 +26,7 @@ MODEL_PATIENCE = 20.0
 """Seconds from the start for which a call waits for a download. Clients give up after about a minute."""
 _QUOTED_WORDS, _QUOTED_CHARACTERS = 4, 12
 _NOTHING = "No memory matches."
+_CORRECT_IT = "That one's words differ from yours, which are lost unless you give them to memory_update."
 _UNREADABLE = "a store cannot be read; a person can see why with `memtui stores`"
 
 
@@ -88,7 +89,8 @@ class AgentAccess:
             except Duplicate as duplicate:
                 board, twin = self._current(), desk.shelf(shelf.identity).item_of(duplicate.existing)
                 if twin and not withholding(board, twin, self._reviewed_only):
-                    return f"Not saved: it duplicates {Handles(board).of(twin)}."
+                    advice = "" if _words(twin.entry.text) == _words(text) else f" {_CORRECT_IT}"
+                    return f"Not saved: it duplicates {Handles(board).of(twin)}.{advice}"
                 return "Not saved: it duplicates a memory that is withheld for review."
             # Whether it was flagged is not told: that would help to word it past the scan.
             names = [Handles(desk.board()).of(item) for item in outcome.items]
@@ -182,7 +184,11 @@ def _named(board: Board, name: str) -> Item:
 
 def _refuse_repeat(shelf: Shelf, text: str, type: str | None) -> None:
     """Most owners would save the same words twice. A repeated handoff is news, as it is the latest."""
-    words = text.casefold().split()
+    words = _words(text)
     for entry in shelf.snapshot.entries if words and type not in PASSING_TYPES else ():
-        if not entry.superseded_by and entry.text.casefold().split() == words:
+        if not entry.superseded_by and _words(entry.text) == words:
             raise Duplicate(entry)
+
+
+def _words(text: str) -> list[str]:
+    return text.casefold().split()

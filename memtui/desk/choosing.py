@@ -57,7 +57,13 @@ def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
     for path in settings.add_stores:
         places.look(Path(path))
         try:
-            found += _named(path, known, ledger)
+            stores = _named(path, known, ledger)
+            if not os.path.exists(os.path.expanduser(path)):
+                # A misspelt path must not become the store that takes new entries.
+                stores = [store for store in stores if _has_lost_entries(store, ledger)]
+                if not stores:
+                    raise MemtuiError(f"{path} does not exist")
+            found += stores
         except MemtuiError as error:
             problems.append(f"{error} (named in the settings)")
     present = {store.identity for store in found}

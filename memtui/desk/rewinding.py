@@ -63,6 +63,8 @@ class Rewinding:
                 way_on = "; earlier actions can be undone from the history" if kind == "undo" else ""
                 raise Refused(f"cannot {kind} “{deed}”: {moved}{way_on}") from moved
             operation.remarks += [f"its id was taken, so {old} is now {new}" for old, new in renamed.items()]
+            if stores and not any(draft.parts for draft in operation.plan.drafts.values()):
+                operation.remarks.append("nothing was written: the store is like that already")
             return f"{'undid' if kind == 'undo' else 'redid'}: {deed}"
 
         return carry_out(desk, kind, stores, build, kind, action)

@@ -35,7 +35,8 @@ class _ModelLost(Exception):
 
 def comparable(entry: Entry) -> bool:
     """Whether it makes a claim that another entry could repeat or contradict."""
-    return not (entry.superseded_by or entry.scaffold or entry.gist.rstrip()[-1:] in ("", ":"))
+    silent = entry.superseded_by or entry.scaffold or entry.archived
+    return not (silent or entry.gist.rstrip()[-1:] in ("", ":"))
 
 
 class Scanner:
@@ -50,6 +51,7 @@ class Scanner:
         """Fingerprints that were scanned with the model."""
         self._stale: dict[tuple[str, str], tuple[Note, ...]] = {}
         self._stale_at = 0.0
+        self._checkouts: dict[Path, int] | None = None
 
     def recollect(self, shelves: Sequence[Shelf]) -> None:
         """Take up what earlier runs found. No detector runs."""
@@ -132,11 +134,15 @@ class Scanner:
     def find_comebacks(self, shelves: Sequence[Shelf]) -> None:
         self.findings = replace(self.findings, came_back=find_comebacks(self._ledger, shelves, self._meaning))
 
+    def checkout_has_moved(self, shelves: Sequence[Shelf]) -> bool:
+        """Whether git may have brought or taken files since the last look for missing ones."""
+        return self._checkouts is not None and self._checkouts != _checkouts(shelves)
+
     def find_stale(self, shelves: Sequence[Shelf], now: float) -> None:
         from memtui.analysis.staleness import stale_notes
 
-        if abs(now - self._stale_at) > _STALE_SECONDS:
-            self._stale, self._stale_at = {}, now
+        if abs(now - self._stale_at) > _STALE_SECONDS or self.checkout_has_moved(shelves):
+            self._stale, self._stale_at, self._checkouts = {}, now, _checkouts(shelves)
         for shelf in shelves:
             is_gone = cache(_gone_from(shelf.store.project))
             for entry in shelf.snapshot.entries:
@@ -154,6 +160,15 @@ def _entries(shelves: Sequence[Shelf], with_removed: bool = True) -> dict[str, E
     # The approved text of a changed entry is scanned too, since `--reviewed-only` serves it.
     earlier = {item.before.fingerprint: item.before for item in items if with_removed and item.before}
     return waiting | {item.entry.fingerprint: item.entry for item in items} | earlier
+
+
+def _checkouts(shelves: Sequence[Shelf]) -> dict[Path, int]:
+    """When each project's git index was written."""
+    written = {}
+    for project in {shelf.store.project for shelf in shelves if shelf.store.project}:
+        with contextlib.suppress(OSError):
+            written[project] = os.lstat(project / ".git" / "index").st_mtime_ns
+    return written
 
 
 def _gone_from(project: Path | None) -> Callable[[str], bool]:

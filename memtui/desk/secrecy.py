@@ -25,6 +25,7 @@ from memtui.review.states import Item
 from memtui.stores.base import Image, Store
 from memtui.stores.database import is_row
 from memtui.stores.places import repository_root
+from memtui.visible import counted
 
 if TYPE_CHECKING:
     from memtui.desk.desk import Desk
@@ -52,6 +53,13 @@ class Secrecy:
                 operation.results.append((item.store, replaced(item.key)))
             for store in stores:
                 self._scrub(operation, store, replacements)
+                named = {item.entry.key for item in items if item.store == store}
+                changes = operation.plan.drafts[store].changes
+                if others := sum(1 for before, _ in changes if before and before.key not in named):
+                    place = self._desk.shelf(store).store.label
+                    operation.remarks.append(
+                        f"also redacted {counted(others, 'entry', 'entries')} in {place}"
+                    )
             operation.plan.erasure = Erasure(replacements)
             operation.count = len(items)
             return f"redacted {naming(items)}"

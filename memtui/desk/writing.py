@@ -131,7 +131,10 @@ class Writing:
             operation.count = len(items)
             return f"edited {naming(items)}"
 
-        return carry_out(self._desk, "edit", by_store(items), build)
+        outcome = carry_out(self._desk, "edit", by_store(items), build)
+        if outcome.number is None:
+            outcome.summary = f"left {naming(items)} alone: nothing would change"
+        return outcome
 
     def merge(self, items: Sequence[Item], text: str | None = None) -> Outcome:
         """The first gets the merged text, and the others go."""

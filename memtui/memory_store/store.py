@@ -84,7 +84,7 @@ class MemoryStore:
             if (twin := contents.duplicate(text, choice, vector, dedup_threshold)) is not None:
                 return self._entry(twin), False
             changes = contents.changes(choice)
-            if id and changes.header.has_revisions and id in changes.ids:
+            if id and id in changes.ids:
                 raise ValueError(f"the id {id!r} is taken")
             with _as_value_error():
                 changes.append(values, choice.stored(vector) if choice else None, id)

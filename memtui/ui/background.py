@@ -148,6 +148,8 @@ class Background:
                 if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
                     searched_at = time.monotonic()
                     self._desk.rediscover()
+                    if self._desk.scanner.checkout_has_moved(self._desk.shelves) and not self._scanner.busy:
+                        self._scanner.run(self._scan)
                 began = time.thread_time()
                 if self._desk.refresh():
                     self._changed(by_person=False)

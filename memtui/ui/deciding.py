@@ -153,9 +153,10 @@ class Deciding:
                 else "these have no type in common"
             )
         lasting, muted = abilities[0].lasting_type, self._state.colours.muted
+        now = {item.entry.type for item in items}
         choices = [
             Choice(
-                [(kind, None), ("  does not fade" * (kind == lasting), muted)],
+                [(kind, None), ("  does not fade" * (kind == lasting) + "  as now" * (now == {kind}), muted)],
                 partial(self._app.acting.act, partial(self._act.edit, items, type=kind)),
             )
             for kind in sorted(types, key=lambda kind: kind != lasting)

@@ -66,6 +66,13 @@ def test_an_added_path_that_is_no_store_does_not_hide_the_rest(notebook, home):
     assert "photo.png" in result.stderr
 
 
+def test_a_misspelt_added_path_is_named_and_takes_no_writes(home, project):
+    write_settings('[stores]\nadd = ["~/timy"]')
+    assert "timy does not exist" in run("add", "Kilns cool overnight.").stderr
+    assert paths() == [project / ".agent_memory" / "store.json"]
+    assert not (home / "timy").exists()
+
+
 def test_all_projects_shows_a_stranded_store_whose_entries_can_move(home, project):
     stranded = openchamber.build_project(home, home / "renamed")
     assert paths() == []

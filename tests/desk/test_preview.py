@@ -125,6 +125,7 @@ def test_a_saved_query_warns_when_an_agents_write_pushes_its_answer_out(project,
     done("add", "Glaze orders: ask Mirela.")
     assert alerts() == [("glaze orders", "mem_0002", "over budget")]
     assert "glaze orders" in run("report").stdout
+    assert "mem_0002 (not given: over budget)" in run("watch").stdout
     rewrite(path, 2, id="mem_0042")
     assert alerts() == [("glaze orders", "mem_0002", "removed")]
     done("watch", "glaze orders", "--forget")

@@ -67,6 +67,8 @@ def test_write_recall_update_forget(path, in_memory):
     )
     assert store.write_with_status("bulbs are stored COLD") == (entry, False)
     assert store.write("bulbs are stored COLD", id="mine", dedup_threshold=1.1).id == "mine"
+    with pytest.raises(ValueError, match="taken"):
+        store.write("Pots are stacked by size.", id="mine")
     assert store.update("mine", "Trays are washed weekly.", "issue").type == "issue"
     assert (found(store, "washing trays"), found(store, "bulbs")) == (
         ["Trays are washed weekly."],

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
 
 class Carried:
-    """The latest work on one store. It only ever saves time: all of it is checked before it is used."""
+    """The latest work on one store. The reading and vectors only save time, and are checked before use."""
 
     def __init__(self) -> None:
         self.reading: Reading | None = None
         self.vectors: Vectors | None = None
+        self.was_format_1 = False
 
 
 class Native:

@@ -41,6 +41,7 @@ def snapshot_of(path: Path, image: Image, carried: Carried) -> Snapshot:
     if document.saved_as.encoding == "cp1252":
         snapshot.warnings = ["not UTF-8, so it was read as Windows-1252, as agent-memory writes on Windows"]
     carried.reading = reading
+    carried.was_format_1 |= header.version == 1
     return snapshot
 
 

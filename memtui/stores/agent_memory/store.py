@@ -151,9 +151,12 @@ class AgentMemory(Store):
 
     def caveat(self, entry: Entry | None) -> str | None:
         reading = self._carried.reading
-        if reading is None or reading.document.header.version > 1:
+        if reading is None or reading.document.header.version == 1 or not self._carried.was_format_1:
             return None
-        return "saved as format 2, which needs agent-memory 0.3; a running 0.2 would write over this edit"
+        return (
+            "now format 2, in which states, handoffs and work logs fade; it needs agent-memory 0.3, "
+            "and a running 0.2 would write over this edit"
+        )
 
     def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
         """Entries that repeat an id are told apart by their order, so their names move up when one goes."""

@@ -47,6 +47,7 @@ def read_note(root: Path, name: str, data: bytes) -> Entry | None:
         (head["title"] or "").strip() or None,
         created=seconds_of(head["created"] or ""),
         where=name,
+        archived=True,
         notes=(_UNREAD,),
         raw=raw,
         place=name,

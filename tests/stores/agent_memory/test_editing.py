@@ -61,8 +61,9 @@ def test_format_1_becomes_format_2_and_keeps_unknown_keys(make):
     expected = on_disk(make(2))
     store = make(1, lambda payload: payload.update(comment="KEEPME"))
     before = load(store)
-    assert "format 2" in store.caveat(None)
+    assert store.caveat(None) is None
     save(store, before, Delete(before.entries[0]))
+    assert "format 2" in store.caveat(None)
     assert on_disk(store) == {**expected, "entries": expected["entries"][1:], "comment": "KEEPME"}
 
 
