@@ -101,6 +101,11 @@ class Entry:
         """The text to compare and to embed."""
         return f"{self.subject}: {self.text}" if self.subject else self.text or self.title or ""
 
+    @property
+    def caption(self) -> str:
+        """What stands for it in a list of hits: its text, or its name if it has no text."""
+        return self.text or self.gist
+
     def readable(self) -> list[tuple[str, str]]:
         """Every piece that an agent can read, by name."""
         named = [("text", self.text), ("title", self.title or ""), ("type", self.type), ("agent", self.agent)]

@@ -17,7 +17,7 @@ from memtui.review.journal import Action, ActionKind, EntryChange
 from memtui.review.marks import Address, Kind, Mark, content_mark
 from memtui.review.plan import Plan
 from memtui.review.states import Item, unused
-from memtui.stores.draft import Change, target_of
+from memtui.stores.draft import Change, bystanders, target_of
 from memtui.visible import counted
 
 if TYPE_CHECKING:
@@ -89,13 +89,10 @@ class Operation:
         self, store: str, edits: Sequence[Edit], changes: Sequence[Change], lossless: bool
     ) -> None:
         """Relations and links follow the entry that they name. The person hears of it, and no pin goes."""
-        meant = {target_of(edit) for edit in edits}
-        remaining = {"", *(after.text for _, after in changes if after)}
+        remaining = {after.text for _, after in changes if after}
         others: dict[str, list[Item]] = {"removed": [], "reworded": []}
-        for before, after in changes:
-            if not before or before in meant or before.scaffold or before.text in remaining:
-                continue
-            if item := self._shelves[store].item_of(before):
+        for before, after in bystanders(edits, changes):
+            if before.text not in remaining and (item := self._shelves[store].item_of(before)):
                 if not after and (item.pinned or lossless):
                     why = "which is pinned" if item.pinned else "which depends on it"
                     raise Refused(f"not done: it would also remove {item.id}, {why}")

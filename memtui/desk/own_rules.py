@@ -203,7 +203,7 @@ class _Choosing:
 
     def _row(self, row: int, why: str = "") -> Row:
         item = self.corpus.items[row]
-        text, unreviewed = item.entry.text or item.entry.gist, item.state != "reviewed"
+        text, unreviewed = item.entry.caption, item.state != "reviewed"
         return Row(item, text, self._tokens(item), self._score(row), self._decay(item), why, unreviewed)
 
     def _doubts(self, hits: Sequence[Row]) -> Iterator[str]:

@@ -67,10 +67,9 @@ class OwnerRules:
             if (item := shelf.item_of(hit.entry))
         ]
         left_out = [
-            Row(item, text, self._meaning.count(text), left.score, why=left.why)
+            Row(item, left.entry.caption, self._meaning.count(left.entry.caption), left.score, why=left.why)
             for left in served.left_out
             if (item := shelf.item_of(left.entry))
-            for text in [left.entry.text or left.entry.gist]
         ]
         answer = Answer("owner", hits, left_out, [], served.budget, served.tokens, served.text)
         answer.inexact += filter(None, [served.inexact])

@@ -49,6 +49,8 @@ class Scanner:
         self._comparison = Comparison(self.cache, meaning)
         self._thorough: set[str] = set()
         """Fingerprints that were scanned with the model."""
+        self._embedded: Sequence[Shelf] | None = None
+        """The shelves whose vectors are all held."""
         self._stale: dict[tuple[str, str], tuple[Note, ...]] = {}
         self._stale_at = 0.0
         self._checkouts: dict[Path, int] | None = None
@@ -99,7 +101,7 @@ class Scanner:
 
     def embed_entries(self, shelves: Sequence[Shelf]) -> Iterator[str]:
         meaning = self._meaning
-        if not meaning.vectors.ready:
+        if not meaning.vectors.ready or shelves is self._embedded:
             return
         missing = meaning.missing(list(dict.fromkeys(entry.gist for entry in _entries(shelves).values())))
         if len(missing) > _CHUNK:
@@ -117,6 +119,7 @@ class Scanner:
             size = (
                 min(size * 2, _CHUNK * 16) if time.monotonic() - began < 0.2 else _CHUNK
             )  # Cached ones fly.
+        self._embedded = shelves
 
     def compare(
         self, shelves: Sequence[Shelf], cancelled: Callable[[], bool] = lambda: False

@@ -57,21 +57,27 @@ def try_edits(
     return result, changes
 
 
-def _check_bystanders(store: Store, snapshot: Snapshot, edits: Sequence[Edit], changes: list[Change]) -> None:
-    targets = [target for edit in edits if (target := target_of(edit))]
-    meant = set(targets)
-    harmed = [
-        before
+def bystanders(edits: Sequence[Edit], changes: Sequence[Change]) -> list[tuple[Entry, Entry | None]]:
+    """The entries that no edit names, and whose text went or changed all the same."""
+    meant = {target_of(edit) for edit in edits}
+    return [
+        (before, after)
         for before, after in changes
         if before and before not in meant and before.text and not before.scaffold
         if not after or after.text != before.text
-        if not (after and any(isinstance(edit, Add) and edit.owner_rules for edit in edits))
     ]
-    if harmed:
-        targets += [edit.old for edit in edits if isinstance(edit, Restore)]
-        meant = {other for target in targets for other in store.dependants(snapshot, target)}
+
+
+def _check_bystanders(store: Store, snapshot: Snapshot, edits: Sequence[Edit], changes: list[Change]) -> None:
+    owner_may_reword = any(isinstance(edit, Add) and edit.owner_rules for edit in edits)
+    harmed = [before for before, after in bystanders(edits, changes) if not (after and owner_may_reword)]
+    if not harmed:
+        return
+    targets = [target for edit in edits if (target := target_of(edit))]
+    targets += [edit.old for edit in edits if isinstance(edit, Restore)]
+    dependants = {other for target in targets for other in store.dependants(snapshot, target)}
     for entry in harmed:
-        if entry not in meant:
+        if entry not in dependants:
             raise Refused(f"{store.path}: not saved, as it would also alter {entry.where or entry.id}")
 
 

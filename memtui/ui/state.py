@@ -61,7 +61,7 @@ class State:
     order: str = next(iter(ORDERS))
     selection: dict[Hashable, Item] = field(default_factory=dict)
     """As each was when selected, since an approval binds to what was seen."""
-    filtered_out: frozenset[Hashable] = frozenset()
+    filtered_out: set[Hashable] = field(default_factory=set)
     """Of the selection, when the rows were last listed."""
     revealed: set[str] = field(default_factory=set)
     detail_scroll: int = 0
@@ -189,9 +189,7 @@ class State:
                 (row for row in rows if isinstance(row, Item)), key=lambda item: order(self.board, item)
             )
         self.rows = rows
-        self.filtered_out = frozenset(self.selection)
-        if self.selection:
-            self.filtered_out -= set(map(key_of, rows))
+        self.filtered_out = self.selection.keys() - map(key_of, rows) if self.selection else set()
         self.cursor = max(0, min(self.cursor, len(rows) - 1))
         if wanted and rows and key_of(rows[self.cursor]) != wanted[0]:
             places = dict(zip(map(key_of, rows), range(len(rows)), strict=True))

@@ -75,11 +75,11 @@ def _open(bench, command=None, **more):
     return Terminal(command or [MEMTUI], bench.environment | more, cwd=bench.project)
 
 
-def launch(bench, rounds=31):
+def launch(bench):
     cases = {"bare": (_BARE, b"ready 0", {}), "app": (None, _FIRST_ROW, {})}
     cases["first"] = (None, _FIRST_ROW, {"MEMTUI_HOME": str(bench.home / "never-reviewed")})
     times = {name: [] for name in cases}
-    for _ in range(rounds if bench.size <= 10_000 else 5):
+    for _ in range(31 if bench.size <= 10_000 else 5):
         for name, (command, marker, more) in cases.items():
             with _open(bench, command, **more) as terminal:
                 times[name].append(_until(terminal, marker) - terminal.started)

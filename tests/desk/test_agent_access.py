@@ -106,8 +106,10 @@ def test_the_owners_model_decides_what_is_a_duplicate(project, with_model, conne
 
     write_notes(project, change=with_minilm)
     agent = connect()
-    reply = agent.write("Glaze orders close on Fridays at noon", None, "a")
-    assert reply.startswith("Not saved: it duplicates mem_0002.") and "memory_update" in reply
+    assert agent.write("Glaze orders close on Fridays at noon", None, "a") == (
+        "Not saved: it duplicates mem_0002."
+        " That one's words differ from yours, which are lost unless you give them to memory_update."
+    )
     assert agent.write("Clay orders close on Mondays.", None, "a").startswith("Saved")
 
 
