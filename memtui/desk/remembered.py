@@ -20,11 +20,11 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
     known = ledger.values(_NO_STORE, Kind.STORE)
     marks = {
         Address(_NO_STORE, Kind.STORE, store.identity): Mark(
-            type(store).__name__,
+            store.ledger_id,
             [store.scope, *(path and str(path) for path in (store.path, store.project, store.boundary))],
         )
         for store in stores
-        if known.get(store.identity) != type(store).__name__
+        if known.get(store.identity) != store.ledger_id
     }
     if marks:
         with ledger.atomically():
@@ -32,7 +32,7 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
 
 
 def remembered(ledger: Ledger) -> list[Store]:
-    kinds = {kind.__name__: kind for kind in store_classes()}
+    kinds = {kind.ledger_id: kind for kind in store_classes()}
     stores = []
     with suppress(LedgerReplaced):
         for mark in ledger.marks(_NO_STORE, Kind.STORE).values():

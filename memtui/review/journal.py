@@ -61,6 +61,13 @@ class Erasure:
     """By store and key."""
     texts: list[str] = field(default_factory=list)
 
+    def encode(self) -> dict[str, Any]:
+        return {"replacements": self.replacements, "entries": self.entries, "texts": self.texts}
+
+    @classmethod
+    def decode(cls, stored: dict[str, Any]) -> Erasure:
+        return cls(stored["replacements"], stored["entries"], stored["texts"])
+
 
 @dataclass
 class Record:
@@ -83,7 +90,7 @@ class Record:
     def encode(self) -> str:
         stores = [
             {
-                "class": type(part.store).__name__,
+                "class": part.store.ledger_id,
                 "scope": part.store.scope,
                 "paths": [path and str(path) for path in _paths(part.store)],
                 "changes": [[old and pack(old), new and pack(new), left] for old, new, left in part.changes],
@@ -93,7 +100,7 @@ class Record:
             for part in self.stores
         ]
         marks = [[address, *values] for address, values in self.marks.items()]
-        return seal({"stores": stores, "marks": marks, "erasure": self.erasure and vars(self.erasure)})
+        return seal({"stores": stores, "marks": marks, "erasure": self.erasure and self.erasure.encode()})
 
     @classmethod
     def decode(cls, stored: dict[str, Any]) -> Record:
@@ -101,7 +108,7 @@ class Record:
             Address(*address): (before and Mark(*before), after and Mark(*after))
             for address, before, after in stored["marks"]
         }
-        erasure = stored["erasure"] and Erasure(**stored["erasure"])
+        erasure = stored["erasure"] and Erasure.decode(stored["erasure"])
         return cls([_store_record(part) for part in stored["stores"]], marks, erasure)
 
 
@@ -110,7 +117,7 @@ def _paths(store: Store) -> tuple[Path | None, ...]:
 
 
 def _store_record(stored: dict[str, Any]) -> StoreRecord:
-    kind = next((kind for kind in store_classes() if kind.__name__ == stored["class"]), None)
+    kind = next((kind for kind in store_classes() if kind.ledger_id == stored["class"]), None)
     if kind is None:
         raise MemtuiError(f"this action is on a {stored['class']} store, which needs a newer memtui")
     path, project, boundary = (name and Path(name) for name in stored["paths"])

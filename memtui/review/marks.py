@@ -43,20 +43,55 @@ class Mark(NamedTuple):
     detail: Any = None
 
 
-_KEPT = (
-    "text", "id", "type", "title", "agent", "fields", "pinned", "superseded_by",
-    "born", "created", "updated", "half_life", "subject", "where", "scaffold", "raw",
-)  # fmt: skip
+_KEPT_WHEN_EMPTY = ("text", "raw", "title")
 
 
 def pack(entry: Entry) -> dict[str, Any]:
-    """An entry as JSON values, without its empty parts."""
-    packed = {name: value for name in _KEPT if (value := getattr(entry, name)) is not None}
-    return {name: value for name, value in packed.items() if value or name in ("text", "raw", "title")}
+    """Return an entry as JSON values, without its empty parts. The keys are part of the ledger's format."""
+    packed = {
+        "text": entry.text,
+        "id": entry.id,
+        "type": entry.type,
+        "title": entry.title,
+        "agent": entry.agent,
+        "fields": entry.fields,
+        "pinned": entry.pinned,
+        "superseded_by": entry.superseded_by,
+        "born": entry.born,
+        "created": entry.created,
+        "updated": entry.updated,
+        "half_life": entry.half_life,
+        "subject": entry.subject,
+        "where": entry.where,
+        "scaffold": entry.scaffold,
+        "raw": entry.raw,
+    }
+    return {
+        name: value
+        for name, value in packed.items()
+        if value or (value is not None and name in _KEPT_WHEN_EMPTY)
+    }
 
 
 def unpack(packed: dict[str, Any]) -> Entry:
-    return Entry(**{**packed, "fields": tuple(map(tuple, packed.get("fields", ())))})
+    return Entry(
+        text=packed["text"],
+        id=packed.get("id", ""),
+        type=packed.get("type", ""),
+        title=packed.get("title"),
+        agent=packed.get("agent", ""),
+        fields=tuple((name, value) for name, value in packed.get("fields", ())),
+        pinned=packed.get("pinned", False),
+        superseded_by=packed.get("superseded_by"),
+        born=packed.get("born", ""),
+        created=packed.get("created"),
+        updated=packed.get("updated"),
+        half_life=packed.get("half_life"),
+        subject=packed.get("subject", ""),
+        where=packed.get("where", ""),
+        scaffold=packed.get("scaffold", False),
+        raw=packed.get("raw"),
+    )
 
 
 def content_mark(entry: Entry, position: int) -> Mark:

@@ -123,6 +123,8 @@ class Store(ABC):
     boundary: Path | None = None
     """No link is followed out of this folder. Discovery sets it for stores inside a project."""
 
+    ledger_id: ClassVar[str]
+    """The name under which the ledger stores this class. It never changes once released."""
     format: ClassVar[str]
     """The name of the format in reports."""
     owner: ClassVar[str]

@@ -45,6 +45,7 @@ def global_path(places: Places) -> Path:
 class AgentMemory(Store):
     """Finding a store loads this module alone; the rest is imported when one is opened."""
 
+    ledger_id = "AgentMemory"
     format = "agent-memory"
     owner = "agent-memory"
     file_limit = limits.JSON_BYTES

@@ -25,6 +25,7 @@ _ABILITIES = Abilities(
 
 
 class ClaudeCode(Store):
+    ledger_id = "ClaudeCode"
     format = "claude-code"
     owner = "Claude Code"
     entries_travel = True

@@ -47,6 +47,7 @@ class _Gortex(Store):
 class GortexDatabase(_Gortex):
     """The `memories` table of one database, under all its repo keys."""
 
+    ledger_id = "GortexDatabase"
     owner_writes_in_place = False
 
     @classmethod
@@ -118,6 +119,7 @@ class GortexDatabase(_Gortex):
 class GortexGob(_Gortex):
     """One `memories.gob.gz`."""
 
+    ledger_id = "GortexGob"
     file_limit = 64 * limits.MIB
 
     @classmethod

@@ -27,6 +27,7 @@ class _Native(NamedTuple):
 
 
 class Hermes(Store):
+    ledger_id = "Hermes"
     format = "hermes"
     owner = "Hermes"
     owner_writes_in_place = False

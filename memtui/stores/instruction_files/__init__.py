@@ -24,6 +24,7 @@ class InstructionFile(Store):
     found_as: Role | None = field(default=None, repr=False)
     """What discovery learnt from settings and imports. It sharpens the preview; no entry depends on it."""
 
+    ledger_id = "InstructionFile"
     format = "instruction-files"
     follows_branches = True
     owner = "the agent"

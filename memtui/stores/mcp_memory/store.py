@@ -17,6 +17,7 @@ from memtui.stores.serving import LeftOut, Request, Served, Tools
 
 
 class McpMemory(Store):
+    ledger_id = "McpMemory"
     format = "mcp-memory"
     owner = "the MCP memory server"
     file_limit = 64 * limits.MIB

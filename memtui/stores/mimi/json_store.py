@@ -20,6 +20,7 @@ _FOLDERS = ("components", "decisions", "sessions")
 
 
 class MimiJson(Store):
+    ledger_id = "MimiJson"
     format = "mimi"
     owner = "mimi"
 

@@ -29,6 +29,7 @@ _ABILITIES = Abilities(
 
 
 class MimiMarkdown(Store):
+    ledger_id = "MimiMarkdown"
     format = "mimi"
     owner = "mimi"
     entries_travel = True

@@ -18,6 +18,7 @@ _ABILITIES = Abilities(own_ids=True, titles=True, types=rules.TYPES, revisions_a
 
 
 class OpenChamber(Store):
+    ledger_id = "OpenChamber"
     format = "openchamber"
     entries_travel = True
     owner = "OpenChamber"

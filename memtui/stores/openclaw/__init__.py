@@ -28,6 +28,7 @@ class OpenClaw(Store):
     limits: workspace.Limits | None = field(default=None, repr=False)
     """From the settings that discovery found. They sharpen the preview; no entry depends on them."""
 
+    ledger_id = "OpenClaw"
     format = "openclaw"
     owner = "OpenClaw"
     hazard_can_be_accepted = True

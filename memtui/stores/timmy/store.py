@@ -20,6 +20,7 @@ from memtui.stores.timmy.checkout import DATABASE, NOTES_INDEX, PAGES, ROW_TYPES
 class Timmy(Store):
     """`path` is the checkout."""
 
+    ledger_id = "Timmy"
     format = "timmy"
     owner = "Timmy"
 
