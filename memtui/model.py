@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -15,6 +16,23 @@ Severity = Literal["high", "medium", "low"]
 def digest(text: str) -> str:
     """A 128-bit hash: wide enough that nobody can craft a text to match an approved one."""
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+
+
+LONG_ID = re.compile(r"(?:mem_?)?[0-9a-f-]{16,}")
+SHORT_ID_LENGTH = 12
+
+
+def short_id(name: str) -> str:
+    """A long random id, cut to a start that commands accept for it."""
+    return name[:SHORT_ID_LENGTH] if LONG_ID.fullmatch(name) else name
+
+
+class Pattern(NamedTuple):
+    """A user's own rule."""
+
+    regex: str
+    why: str
+    severity: Severity = "medium"
 
 
 class Note(NamedTuple):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from memtui.cli.parser import COMMANDS
-from memtui.desk.settings import load_settings, settings_path
+from memtui.settings import load_settings, settings_path
 from memtui.ui import commands
 from tests.support.environment import REPOSITORY
 

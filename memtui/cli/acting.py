@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from memtui.analysis.fading import SWEEP_BELOW
-from memtui.analysis.masking import masked
+from memtui.actions.run import Outcome
 from memtui.cli.output import emit, reference, say, scan, store_errors, tell
-from memtui.desk.comebacks import retired_items
-from memtui.desk.desk import Desk
-from memtui.desk.operation import Outcome
-from memtui.desk.shelf import Shelf
+from memtui.core import Desk
+from memtui.detectors.decay import SWEEP_BELOW
+from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError, Refused
-from memtui.review.states import Item
+from memtui.ledger.states import Item
+from memtui.scan.came_back import retired_items
 from memtui.stores.base import Duplicate
-from memtui.visible import one_line
+from memtui.text.safe import one_line
+from memtui.workspace.open_store import Shelf
 
 
 def announce(desk: Desk, arguments: Namespace, outcome: Outcome, **more: object) -> int:

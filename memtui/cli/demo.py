@@ -11,10 +11,10 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from memtui.cli import demo_story
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
-from memtui.desk.settings import settings_path
-from memtui.folders import cache_folder
+from memtui.core import Desk
+from memtui.paths import cache_folder
+from memtui.settings import settings_path
+from memtui.workspace.scope import Choice
 
 
 @contextmanager

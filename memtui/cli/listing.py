@@ -6,12 +6,12 @@ import time
 from argparse import Namespace
 from typing import Any
 
-from memtui.analysis.masking import masked
 from memtui.cli.output import emit, say, store_errors
-from memtui.desk.desk import Desk
-from memtui.desk.facts import can_do, facts_about
-from memtui.desk.shelf import Shelf
-from memtui.visible import one_line
+from memtui.core import Desk
+from memtui.detectors.mask import masked
+from memtui.review.store_facts import can_do, facts_about
+from memtui.text.safe import one_line
+from memtui.workspace.open_store import Shelf
 
 
 def store_document(desk: Desk, shelf: Shelf) -> dict[str, Any]:

@@ -14,14 +14,14 @@ from memtui.cli.parser import COMMANDS, completion_parser, parse
 from memtui.errors import MemtuiError
 
 _MODULES = {
-    "report": "reporting",
-    "summary": "summary",
-    "stores": "listing",
-    "history": "listing",
-    "recall": "asking",
-    "boot": "asking",
-    "watch": "asking",
-    "mcp": "server",
+    "report": "cli.report",
+    "summary": "cli.summary",
+    "stores": "cli.listing",
+    "history": "cli.listing",
+    "recall": "cli.recall",
+    "boot": "cli.recall",
+    "watch": "cli.recall",
+    "mcp": "mcp.server",
 }
 
 
@@ -92,9 +92,9 @@ def _open(arguments: Namespace) -> int:
 
 def _command(name: str, arguments: Namespace) -> int:
     from memtui.cli.output import choice_of, tell
-    from memtui.desk.desk import Desk
+    from memtui.core import Desk
 
-    command = getattr(import_module(f"memtui.cli.{_MODULES.get(name, 'acting')}"), name)
+    command = getattr(import_module(f"memtui.{_MODULES.get(name, 'cli.acting')}"), name)
     with Desk(choice_of(arguments)) as desk:
         try:
             status: int = command(desk, arguments)

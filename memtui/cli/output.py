@@ -7,11 +7,11 @@ import sys
 from argparse import Namespace
 from typing import Any, TextIO
 
-from memtui.analysis.masking import masked
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
-from memtui.review.states import Item
-from memtui.visible import visible
+from memtui.core import Desk
+from memtui.detectors.mask import masked
+from memtui.ledger.states import Item
+from memtui.text.safe import visible
+from memtui.workspace.scope import Choice
 
 SCHEMA = 1
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memtui.cli.output import emit, say
-from memtui.desk.desk import Desk
+from memtui.core import Desk
 
 
 def summary(desk: Desk, arguments: Namespace) -> int:

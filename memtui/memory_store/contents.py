@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from memtui.disk import limits
+from memtui.disk.files import read_file
+from memtui.disk.write import write_parts
 from memtui.errors import Refused
+from memtui.formats.agent_memory.changes import Changes
+from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.locks import both_locks
+from memtui.formats.agent_memory.rank import Index
+from memtui.formats.agent_memory.schema import NEWEST_FORMAT
+from memtui.formats.agent_memory.vectors import Matrix, Vectors
 from memtui.memory_store.embedders import Choice, Embedders
-from memtui.stores import limits
-from memtui.stores.agent_memory.changes import Changes
-from memtui.stores.agent_memory.document import Document
-from memtui.stores.agent_memory.locking import both_locks
-from memtui.stores.agent_memory.ranking import Index
-from memtui.stores.agent_memory.schema import NEWEST_FORMAT
-from memtui.stores.agent_memory.vectors import Matrix, Vectors
-from memtui.stores.files import read_file
-from memtui.stores.writing import write_parts
 
 _NO_FILE = Path("(in memory)")
 _EMBEDDING_ROUNDS = 3

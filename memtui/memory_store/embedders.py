@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from memtui.errors import MemtuiError
-from memtui.stores.agent_memory.hashing import pack
-from memtui.stores.agent_memory.schema import HASHING, MODEL, MODEL_DIM, MODEL_NAME, Header
-from memtui.stores.agent_memory.vectors import HashingEmbedder, Matrix, Space
+from memtui.formats.agent_memory.hash_embedder import pack
+from memtui.formats.agent_memory.schema import HASHING, MODEL, MODEL_DIM, MODEL_NAME, Header
+from memtui.formats.agent_memory.vectors import HashingEmbedder, Matrix, Space
 
 _CONFIGS: dict[str, dict[str, Any]] = {
     HASHING: {"backend": "hashing", "features_version": 1, "hash": "blake2b-64"},
@@ -36,7 +36,7 @@ class FastEmbedEmbedder:
     dim = MODEL_DIM
 
     def __init__(self, offline: bool = False):
-        from memtui.recall.minilm import MiniLM
+        from memtui.embeddings.minilm import MiniLM
 
         self._model = MiniLM(offline)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from memtui.recall.tokens import TokenCounter
-from memtui.stores.agent_memory.schema import Header, Record, is_superseded
+from memtui.embeddings.tokens import TokenCounter
+from memtui.formats.agent_memory.schema import Header, Record, is_superseded
 
 
 @cache

@@ -13,14 +13,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from memtui.disk import limits
 from memtui.errors import Refused, Unreadable
+from memtui.formats.agent_memory import default_path, global_path
+from memtui.formats.agent_memory.rank import Budget
+from memtui.formats.agent_memory.schema import DUPLICATE_COSINE, TYPES, is_memory
 from memtui.memory_store.contents import Contents, write_copy
 from memtui.memory_store.embedders import Embedder, Embedders
 from memtui.memory_store.entries import MemoryEntry, RecallHit, count_tokens, entry_of
-from memtui.stores import jsondoc, limits
-from memtui.stores.agent_memory import default_path, global_path
-from memtui.stores.agent_memory.ranking import Budget
-from memtui.stores.agent_memory.schema import DUPLICATE_COSINE, TYPES, is_memory
+from memtui.stores import jsondoc
 from memtui.stores.places import Places
 
 

@@ -1,1 +1,1 @@
-"""Embedders, the vector cache, token counting, and memtui's own ranking."""
+"""What an agent will be told, by its own rules or by memtui's."""

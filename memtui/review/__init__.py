@@ -1,1 +1,1 @@
-"""What only a reviewer needs: approved content, pins, dismissals, and the journal behind every write."""
+"""The queues that a person works through, as values that never change."""

@@ -1,1 +1,1 @@
-"""One module for each format, and the safe reading and writing that they share."""
+"""The `Store` contract, and the parsing and editing that formats share."""

@@ -6,7 +6,6 @@ Reading, locking order, atomic writes, the journal, undo and crash recovery are 
 
 from __future__ import annotations
 
-import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,12 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
+from memtui.disk import limits
+from memtui.disk.files import is_within, read_file
+from memtui.disk.spellings import replace_in_bytes
 from memtui.errors import Refused, Unreadable
 from memtui.model import Edit, Entry, Note
-from memtui.stores import limits
-from memtui.stores.files import is_within, read_file
 from memtui.stores.places import Places
-from memtui.stores.serving import Request, Served, Tools
+from memtui.stores.served import Request, Served, Tools
 
 if TYPE_CHECKING:
     import numpy as np
@@ -255,28 +255,3 @@ class Store(ABC):
     def identity(self) -> str:
         """The path with links resolved, so that one store has one history."""
         return os.path.realpath(self.path)
-
-
-def replace_in_bytes(data: bytes, replacements: Mapping[str, str]) -> bytes:
-    """Replace each text as it is, with CRLF, in UTF-16, and as JSON spells it (once or nested)."""
-    encoding = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "utf-8")
-    for secret in sorted(replacements, key=len, reverse=True):
-        for old, new in _spellings(secret, replacements[secret]):
-            data = data.replace(old.encode(encoding, "surrogatepass"), new.encode(encoding, "surrogatepass"))
-    return data
-
-
-def _spellings(old: str, new: str) -> list[tuple[str, str]]:
-    """The ways that a text can stand in a file, longest first, each with its replacement spelt alike."""
-    forms = {old.replace("\n", end): new.replace("\n", end) for end in ("\r\n", "\n")}
-    for escape_all in (True, False, True, False):
-        for form, replacement in list(forms.items()):
-            escaped = (json.dumps(text, ensure_ascii=escape_all)[1:-1] for text in (form, replacement))
-            forms.setdefault(*escaped)
-    for form, replacement in list(forms.items()):
-        forms.setdefault(form.replace("/", "\\/"), replacement)
-    return sorted(forms.items(), key=lambda pair: len(pair[0]), reverse=True)
-
-
-def spellings(text: str) -> list[str]:
-    return [form for form, _ in _spellings(text, "")]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memtui.disk import limits
 from memtui.errors import Refused, Unreadable
 from memtui.model import Add, Edit, Entry, Pin, Restore, Update
-from memtui.stores import limits
 from memtui.stores.base import Image, Snapshot, Store
-from memtui.stores.matching import pair_up
+from memtui.stores.match import pair_up
 
 
 class Change(NamedTuple):

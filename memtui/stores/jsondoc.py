@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtui.disk import limits
+from memtui.disk.files import Decoded, splice
 from memtui.errors import Unreadable
-from memtui.stores import limits
-from memtui.stores.files import Decoded, splice
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from memtui.disk.files import read_file
 from memtui.errors import Unreadable
-from memtui.stores.files import read_file
 
 
 def repository_root(folder: Path) -> Path | None:

@@ -132,7 +132,7 @@ class Reader:
         fresh = [stamp[0] for stamp in seen if stamp[0] in image and _age([stamp]) < PATIENCE]
         if not fresh or not self.store.owner_writes_in_place:
             return None
-        from memtui.stores.system import is_open_for_writing
+        from memtui.disk.linux import is_open_for_writing
 
         answers = set(map(is_open_for_writing, fresh))
         if True in answers or stamps(self.store) != seen:

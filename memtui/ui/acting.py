@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from memtui.desk.operation import NeedsConsent, Outcome
-from memtui.desk.shelf import Shelf
+from memtui.actions.run import NeedsConsent, Outcome
 from memtui.errors import Refused
+from memtui.text.safe import one_line
 from memtui.ui.picker import Choice
 from memtui.ui.views import key_of
-from memtui.visible import one_line
+from memtui.workspace.open_store import Shelf
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

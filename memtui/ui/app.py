@@ -16,13 +16,14 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 from textual.message import Message as TextualMessage
 
-from memtui.analysis.masking import masked
-from memtui.desk import unsaved
-from memtui.desk.desk import Desk
-from memtui.desk.settings import settings_path
+from memtui.core import Desk
+from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError, Refused, Unreadable
+from memtui.ledger import unsaved
+from memtui.review.overview import Scene, opening_scene
+from memtui.settings import settings_path
+from memtui.text.safe import one_line, visible
 from memtui.ui import colours
-from memtui.ui.background import Background
 from memtui.ui.chrome import CommandClicked
 from memtui.ui.commands import COMMANDS, Keymap
 from memtui.ui.ending import end_on_signals
@@ -31,10 +32,9 @@ from memtui.ui.main_screen import MainScreen
 from memtui.ui.picker import Choice, Picker
 from memtui.ui.previewing import Previewing
 from memtui.ui.recall_pane import HitClicked
-from memtui.ui.scene import Scene, opening_scene
 from memtui.ui.state import LeftText, Message, State
 from memtui.ui.typing_in import TypingIn
-from memtui.visible import one_line, visible
+from memtui.watcher import Background
 
 if TYPE_CHECKING:
     from memtui.ui.acting import Acting

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from memtui.analysis.masking import masked
+from memtui.detectors.mask import masked
 from memtui.errors import Refused
-from memtui.review.states import Item
+from memtui.ledger.states import Item
+from memtui.text.safe import visible
 from memtui.ui.views import ALL, ORDERS, VIEWS, key_of
-from memtui.visible import visible
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

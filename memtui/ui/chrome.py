@@ -9,14 +9,15 @@ from rich.cells import cell_len
 from textual import events
 from textual.message import Message
 
-from memtui.desk.desk import short_id
-from memtui.desk.facts import troubles_of
+from memtui.model import short_id
+from memtui.review.store_facts import troubles_of
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.canvas import Canvas
 from memtui.ui.hints import hints, with_keys
 from memtui.ui.lines import Line, ago, excerpt, joined, spread, width_of, wrap
 from memtui.ui.state import State
 from memtui.ui.views import CONFLICTS, DUPLICATES, FADING, FLAGGED, HISTORY, VIEWS, View
-from memtui.visible import counted, one_line
 
 
 class CommandClicked(Message):

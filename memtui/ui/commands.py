@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from memtui.desk.settings import settings_path
 from memtui.errors import Unreadable
-from memtui.review.journal import Action
+from memtui.ledger.journal import Action
+from memtui.settings import settings_path
 from memtui.ui.views import VIEWS
 
 if TYPE_CHECKING:

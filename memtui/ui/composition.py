@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from memtui.analysis import pairs
-from memtui.desk.desk import Desk
-from memtui.desk.operation import Outcome, naming
-from memtui.desk.shelf import Shelf
-from memtui.desk.unsaved import Unsaved
-from memtui.desk.writing import checked, retiring, update_of
+from memtui.actions.edit import checked, retiring, update_of
+from memtui.actions.run import Outcome, naming
+from memtui.core import Desk
+from memtui.detectors import pairs
+from memtui.ledger.states import Item
+from memtui.ledger.unsaved import Unsaved
 from memtui.model import Add, Delete, Edit
-from memtui.review.states import Item
 from memtui.ui.veil import Veil
+from memtui.workspace.open_store import Shelf
 
 
 @dataclass

@@ -6,14 +6,15 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.analysis.fading import FADING_BELOW, SWEEP_BELOW
-from memtui.desk.operation import naming
+from memtui.actions.run import naming
+from memtui.detectors.decay import FADING_BELOW, SWEEP_BELOW
 from memtui.errors import Refused
-from memtui.review.journal import Action
-from memtui.review.states import Item
+from memtui.ledger.journal import Action
+from memtui.ledger.states import Item
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.picker import Choice
 from memtui.ui.views import key_of
-from memtui.visible import counted, one_line
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from memtui.desk.board import Group
-from memtui.review.journal import Action
-from memtui.review.states import Item
+from memtui.ledger.journal import Action
+from memtui.ledger.states import Item
+from memtui.review.queues import Group
+from memtui.text.plural import counted
 from memtui.ui.canvas import Canvas, padded
 from memtui.ui.entry_detail import entry_lines, entry_title
 from memtui.ui.group_detail import action_lines, group_lines
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line
 from memtui.ui.state import State
-from memtui.visible import counted
 
 
 class DetailPane(Canvas):

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.desk import unsaved
-from memtui.desk.board import Group
-from memtui.desk.operation import Outcome, naming
-from memtui.desk.shelf import Shelf
+from memtui.actions.run import Outcome, naming
 from memtui.errors import MemtuiError, Refused
-from memtui.review.plan import MovedOn
-from memtui.review.states import Item
+from memtui.ledger import unsaved
+from memtui.ledger.plan import MovedOn
+from memtui.ledger.states import Item
+from memtui.review.queues import Group
+from memtui.text.safe import one_line
 from memtui.ui.composition import Composition
 from memtui.ui.editor import Editor
 from memtui.ui.lines import excerpt
@@ -21,7 +21,7 @@ from memtui.ui.picker import Choice
 from memtui.ui.state import LeftText
 from memtui.ui.veil import without_unseen
 from memtui.ui.views import key_of
-from memtui.visible import one_line
+from memtui.workspace.open_store import Shelf
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

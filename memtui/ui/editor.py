@@ -11,8 +11,8 @@ from textual.content import Content
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Label, TextArea
 
+from memtui.text.safe import one_line
 from memtui.ui.main_screen import line_input
-from memtui.visible import one_line
 
 
 class Editor(Vertical):

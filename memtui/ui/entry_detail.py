@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from rich.style import Style
 
-from memtui.analysis.diff import word_diff
-from memtui.analysis.fading import SWEEP_BELOW, half_life_of
-from memtui.analysis.masking import masked, masked_field
-from memtui.desk.desk import short_id
-from memtui.model import Entry, Finding
-from memtui.review.states import Item
+from memtui.detectors.decay import SWEEP_BELOW, half_life_of
+from memtui.detectors.mask import masked, masked_field
+from memtui.ledger.states import Item
+from memtui.model import Entry, Finding, short_id
+from memtui.text.diff import word_diff
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, bar, excerpt, joined, marked, wrap
 from memtui.ui.state import SHOWN_CHARACTERS, State
-from memtui.visible import counted, one_line
 
 _MOST_FLAGS = 8
 

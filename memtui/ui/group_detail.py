@@ -5,17 +5,18 @@ from __future__ import annotations
 import time
 from itertools import zip_longest
 
-from memtui.analysis import pairs
-from memtui.analysis.masking import masked
-from memtui.desk.board import Group
-from memtui.desk.desk import short_id
-from memtui.review.journal import Action
-from memtui.review.states import Item
+from memtui.detectors import pairs
+from memtui.detectors.mask import masked
+from memtui.ledger.journal import Action
+from memtui.ledger.states import Item
+from memtui.model import short_id
+from memtui.review.queues import Group
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.entry_detail import changed_text
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
 from memtui.ui.state import SHOWN_CHARACTERS, State
-from memtui.visible import counted, one_line
 
 _COLUMN = 21
 _CARDS = 6

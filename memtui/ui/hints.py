@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.style import Style
 
-from memtui.review.journal import Action
+from memtui.ledger.journal import Action
 from memtui.ui.commands import COMMANDS
 from memtui.ui.lines import Line
 from memtui.ui.state import State

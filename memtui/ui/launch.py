@@ -7,8 +7,8 @@ import os
 import sys
 from contextlib import suppress
 
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
+from memtui.core import Desk
+from memtui.workspace.scope import Choice
 
 _ORDER_BEFORE_FIRST_FRAME = 2000
 

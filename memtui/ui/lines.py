@@ -10,8 +10,8 @@ from itertools import pairwise
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.style import Style
 
-from memtui.analysis.masking import masked
-from memtui.visible import one_line, visible
+from memtui.detectors.mask import masked
+from memtui.text.safe import one_line, visible
 
 Piece = tuple[str, Style | None]
 Line = list[Piece]

@@ -6,9 +6,10 @@ from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from memtui.desk.board import Group
-from memtui.review.journal import Action
-from memtui.review.states import Item
+from memtui.ledger.journal import Action
+from memtui.ledger.states import Item
+from memtui.review.queues import Group
+from memtui.text.safe import one_line
 from memtui.ui.canvas import Canvas, highlighted, padded
 from memtui.ui.entry_detail import decay_bar
 from memtui.ui.hints import with_keys
@@ -16,7 +17,6 @@ from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of, wr
 from memtui.ui.state import State
 from memtui.ui.tally import tally
 from memtui.ui.views import ALL, CONFLICTS, DUPLICATES, FADING, FLAGGED, INBOX, Row, key_of
-from memtui.visible import one_line
 
 _NOTED = {
     "cut": "cut",

@@ -5,15 +5,16 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.desk.facts import facts_about
-from memtui.desk.settings import settings_path
-from memtui.desk.shelf import Shelf
 from memtui.errors import Refused
+from memtui.review.store_facts import facts_about
+from memtui.settings import settings_path
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.commands import COMMANDS, SECTIONS, Command
 from memtui.ui.hints import hints
 from memtui.ui.lines import Line, bar, excerpt
 from memtui.ui.picker import Choice
-from memtui.visible import counted, one_line
+from memtui.workspace.open_store import Shelf
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

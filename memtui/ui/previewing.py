@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from memtui.desk.answers import Answer, Ask, Difference
 from memtui.errors import MemtuiError
 from memtui.model import Edit
-from memtui.ui.background import Latest
+from memtui.recall.answers import Answer, Ask, Difference
+from memtui.watcher import Latest
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp

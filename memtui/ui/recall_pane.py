@@ -5,13 +5,14 @@ from __future__ import annotations
 from textual import events
 from textual.message import Message
 
-from memtui.desk.answers import Answer, Row
-from memtui.desk.facts import cost_change
+from memtui.recall.answers import Answer, Row
+from memtui.review.store_facts import cost_change
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.canvas import Canvas, highlighted, padded
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, bar, excerpt, fit, joined, spread, width_of, wrap
 from memtui.ui.state import State
-from memtui.visible import counted, one_line
 
 DATES = {0: "", 7: "in a week", 30: "in a month"}
 _MOST_ROWS = 400

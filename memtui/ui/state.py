@@ -8,22 +8,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memtui.analysis import pairs
-from memtui.analysis.masking import masked
-from memtui.desk.answers import Answer, Ask, Difference
-from memtui.desk.board import Board, Group
-from memtui.desk.desk import Desk
-from memtui.desk.shelf import Shelf
+from memtui.core import Desk
+from memtui.detectors import pairs
+from memtui.detectors.mask import masked
+from memtui.ledger.states import Item
 from memtui.model import DAY
-from memtui.review.states import Item
+from memtui.recall.answers import Answer, Ask, Difference
+from memtui.review.overview import Scene
+from memtui.review.queues import Board, Group
 from memtui.ui.colours import Colours
 from memtui.ui.lines import MASKING_MARGIN
-from memtui.ui.scene import Scene
 from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
+from memtui.workspace.open_store import Shelf
 
 if TYPE_CHECKING:
-    from memtui.desk.operation import Outcome
-    from memtui.desk.unsaved import Unsaved
+    from memtui.actions.run import Outcome
+    from memtui.ledger.unsaved import Unsaved
     from memtui.ui.commands import Keymap
 
 Mode = Literal["list", "filter", "recall", "editor"]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
+from memtui.text.plural import counted
 from memtui.ui.state import State
-from memtui.visible import counted
 
 _DONE = {
     "approve": "approved", "edit": "edited", "merge": "merged", "supersede": "superseded", "move": "moved",

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from textual.widgets import Input
 
-from memtui.desk.answers import Ask
 from memtui.errors import Refused
-from memtui.review.states import Item
+from memtui.ledger.states import Item
+from memtui.recall.answers import Ask
 from memtui.ui.lines import excerpt
 from memtui.ui.main_screen import line_input
 from memtui.ui.picker import Choice

@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from memtui.analysis.secrets import find_secrets
+from memtui.detectors.secrets import find_secrets
 from memtui.errors import Refused
 from memtui.model import digest
-from memtui.visible import visible
+from memtui.text.safe import visible
 
 _TOKEN = re.compile(r"‹(?:U\+([0-9A-F]{4,6})|secret ([0-9a-f]{4}))›")
 _SUSPECT = re.compile(r"‹(?=U\+|secret )|[^\n\t -~‹]")

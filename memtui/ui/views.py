@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from memtui.desk.board import Board, Group
-from memtui.review.journal import Action
-from memtui.review.states import Item
-from memtui.ui.scene import Scene
+from memtui.ledger.journal import Action
+from memtui.ledger.states import Item
+from memtui.review.overview import Scene
+from memtui.review.queues import Board, Group
 
 Row = Item | Group | Action
 

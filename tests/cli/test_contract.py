@@ -3,7 +3,7 @@
 import pytest
 
 from memtui.cli.parser import COMMANDS
-from tests.stores.examples import agent_memory, hermes, openchamber
+from tests.formats.examples import agent_memory, hermes, openchamber
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import KEY, THREAT, entries, waiting
 from tests.support.patience import no_waiting  # noqa: F401

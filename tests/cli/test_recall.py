@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.stores.examples.gortex import memory, write_gob
+from tests.formats.examples.gortex import memory, write_gob
 from tests.support.commands import done, refused, run
 from tests.support.mcp_client import PLANTED
 from tests.support.patience import no_waiting  # noqa: F401

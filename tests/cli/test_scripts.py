@@ -19,7 +19,7 @@ HEAVY = {
     "onnxruntime",
     "tiktoken",
     "mcp",
-    "memtui.recall.model_process",
+    "memtui.embeddings.model_process",
 }
 
 

@@ -5,15 +5,15 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
+from memtui.core import Desk
 from memtui.model import Delete, Update
-from memtui.stores.discovery import stores_at
-from memtui.stores.serving import Request
+from memtui.stores.served import Request
+from memtui.workspace.discovery import stores_at
+from memtui.workspace.scope import Choice
 from tests.support.stores import EstimateTools, load, save
 
-_FOLDER = Path(__file__).parents[1] / "stores" / "examples"
-MODULES = {path.stem: import_module(f"tests.stores.examples.{path.stem}") for path in _FOLDER.glob("*.py")}
+_FOLDER = Path(__file__).parents[1] / "formats" / "examples"
+MODULES = {path.stem: import_module(f"tests.formats.examples.{path.stem}") for path in _FOLDER.glob("*.py")}
 EXAMPLES = sorted(f"{name}:{example}" for name, module in MODULES.items() for example in module.EXAMPLES)
 ONE_OF_EACH = [
     "agent_memory:format3",

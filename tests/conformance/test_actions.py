@@ -5,8 +5,8 @@ from contextlib import contextmanager
 import pytest
 
 from memtui.errors import Refused
+from memtui.formats.registry import store_classes
 from memtui.model import Add
-from memtui.stores.registry import store_classes
 from tests.conformance.specimen import ONE_OF_EACH, files_under
 
 TEXT = "Zebra crossings are repainted each August."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memtui.stores.database import file_of
+from memtui.disk.database import file_of
 from tests.conformance.specimen import files_under
 from tests.support.commands import done, refused, run
 

@@ -11,9 +11,9 @@ import pytest
 
 import memtui
 from memtui import HashingEmbedder, MemoryStore
+from memtui.disk import locks
 from memtui.errors import Refused, Unreadable
-from memtui.stores import locks
-from tests.stores.examples.agent_memory import DAY, MEMORIES, write_store
+from tests.formats.examples.agent_memory import DAY, MEMORIES, write_store
 from tests.support.agent_memory_owner import Owner, distinct_text
 from tests.support.environment import REPOSITORY
 

@@ -4,10 +4,10 @@ import codecs
 import sqlite3
 from pathlib import Path
 
+from memtui.disk.database import file_of
 from memtui.errors import MemtuiError
-from memtui.stores.database import file_of
+from tests.formats.examples.agent_memory import NOW, write_store
 from tests.safety.world import EXAMPLES, agent_adds, desk_on, living, malformed, with_text
-from tests.stores.examples.agent_memory import NOW, write_store
 
 SECRET = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kd3Fs6Hj1Pw5Rt0YuAe2G"
 FIRST, SECOND = "Kestrels nest above the loading bay.", "Invoices go out on the third working day."

@@ -19,10 +19,10 @@ from zlib import crc32
 
 import memtui
 from memtui.cli.parser import COMMANDS, app_parser, command_parser
-from memtui.desk.settings import load_settings
+from memtui.settings import load_settings
+from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
 from tests.safety.actions import FIRST, SECOND, SECRET
 from tests.safety.world import EXAMPLES, agent_adds, desk_on, living, with_text
-from tests.stores.examples.agent_memory import MEMORIES, NOW, write_store
 from tests.support.commands import done
 from tests.support.environment import scratch_environment
 

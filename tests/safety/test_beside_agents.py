@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 from memtui.errors import Refused
-from tests.safety.killing import Child
+from tests.safety.kill import Child
 from tests.safety.owners import HERMES_MARK, note
 from tests.safety.world import THOROUGH, desk_on, living, strays, with_text
 from tests.support.agent_memory_owner import Owner, distinct_text

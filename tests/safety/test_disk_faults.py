@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from memtui.disk.database import file_of
 from memtui.errors import MemtuiError, Refused
-from memtui.stores.database import file_of
+from tests.safety.action_setup import Scene
 from tests.safety.actions import FIRST, prepare
-from tests.safety.killing import Child, killed_at, telling_steps
-from tests.safety.scene import Scene
+from tests.safety.kill import Child, killed_at, telling_steps
 from tests.safety.world import (
     EXAMPLES,
     ONE_OF_EACH_KIND,

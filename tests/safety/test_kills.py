@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from tests.safety.action_setup import LATE, Scene
 from tests.safety.actions import ACTIONS
-from tests.safety.killing import Child, killed_after, killed_at, telling_steps
-from tests.safety.scene import LATE, Scene
+from tests.safety.kill import Child, killed_after, killed_at, telling_steps
 from tests.safety.world import (
     EXAMPLES,
     ONE_OF_EACH_KIND,

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from memtui.stores import limits
-from memtui.stores.database import file_of
-from memtui.stores.gortex import gob
+from memtui.disk import limits
+from memtui.disk.database import file_of
+from memtui.formats.gortex import gob
+from tests.formats.examples.gortex import gob_stream
 from tests.safety.world import EXAMPLES, THOROUGH, desk_on
-from tests.stores.examples.gortex import gob_stream
 from tests.support.commands import run
 from tests.support.patience import no_waiting  # noqa: F401
 

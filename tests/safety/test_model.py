@@ -19,7 +19,7 @@ from hypothesis.stateful import (
 
 from memtui.errors import Refused
 from memtui.model import Delete, Update, digest
-from memtui.stores.discovery import stores_at
+from memtui.workspace.discovery import stores_at
 from tests.safety.world import EXAMPLES, THOROUGH, agent_adds, desk_on, living, strays
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.stores import load, save

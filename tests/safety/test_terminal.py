@@ -13,10 +13,10 @@ import pytest
 
 from memtui.cli.main import main
 from memtui.cli.parser import COMMANDS
-from tests.safety.killing import Child
+from tests.formats.examples import claude_code, mcp_memory, openchamber
+from tests.formats.examples.agent_memory import NOW, write_store
+from tests.safety.kill import Child
 from tests.safety.world import desk_on, living
-from tests.stores.examples import claude_code, mcp_memory, openchamber
-from tests.stores.examples.agent_memory import NOW, write_store
 from tests.support.commands import done, run
 from tests.support.patience import no_waiting  # noqa: F401
 

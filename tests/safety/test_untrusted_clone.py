@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from memtui.stores.writing import _temporary
-from tests.safety.killing import Child
+from memtui.disk.write import _temporary
+from tests.formats.examples import claude_code, mcp_memory
+from tests.formats.examples.agent_memory import write_store
+from tests.safety.kill import Child
 from tests.safety.world import EXAMPLES, THOROUGH, Moment, desk_on, files_in, living
-from tests.stores.examples import claude_code, mcp_memory
-from tests.stores.examples.agent_memory import write_store
 from tests.support.commands import run
 from tests.support.patience import no_waiting  # noqa: F401
 

@@ -7,20 +7,20 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
+from memtui.core import Desk
+from memtui.disk import database
+from memtui.disk.write import differences
 from memtui.model import Add
-from memtui.stores import database
-from memtui.stores.discovery import stores_at
 from memtui.stores.draft import try_edits
-from memtui.stores.writing import differences
+from memtui.workspace.discovery import stores_at
+from memtui.workspace.scope import Choice
 from tests.support.stores import load
 
 THOROUGH = os.environ.get("MEMTUI_THOROUGH") == "1"
 
-_FOLDER = Path(__file__).parents[1] / "stores" / "examples"
+_FOLDER = Path(__file__).parents[1] / "formats" / "examples"
 _MODULES = {
-    file.stem: import_module(f"tests.stores.examples.{file.stem}") for file in _FOLDER.glob("[a-z]*.py")
+    file.stem: import_module(f"tests.formats.examples.{file.stem}") for file in _FOLDER.glob("[a-z]*.py")
 }
 EXAMPLES = {
     f"{module}/{name}": build

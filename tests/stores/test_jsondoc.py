@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memtui.disk import limits
+from memtui.disk.files import Decoded
 from memtui.errors import Unreadable
-from memtui.stores import jsondoc, limits
-from memtui.stores.files import Decoded
+from memtui.stores import jsondoc
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('a,]"\\é\n'),

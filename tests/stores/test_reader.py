@@ -6,10 +6,11 @@ import time
 
 import pytest
 
+from memtui.disk import linux
 from memtui.errors import Unreadable
-from memtui.stores import reader, system
-from memtui.stores.discovery import stores_at
+from memtui.stores import reader
 from memtui.stores.reader import Reader
+from memtui.workspace.discovery import stores_at
 from tests.safety.world import EXAMPLES
 
 IN_PLACE = ["agent_memory/format1", "instruction_files/claude", "mcp_memory/graph", "gortex/gortex-gob"]
@@ -42,7 +43,7 @@ def test_a_half_written_file_is_waited_for(example, share, home, project):
 
 def test_a_slow_writer_is_waited_for_while_it_has_the_file_open(rules):
     path, following = rules
-    if system.is_open_for_writing(str(path)) is None:
+    if linux.is_open_for_writing(str(path)) is None:
         pytest.skip("this file system cannot tell")
     file = path.open("w")
     print("- Use spaces.", file=file, flush=True)

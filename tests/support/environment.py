@@ -44,7 +44,7 @@ def model_folder():
     with FileLock(DOWNLOADS / "model.lock"), tempfile.TemporaryDirectory() as home:
         if not fetched.exists():
             environment = {**_KEPT, **_NETWORK, "HOME": home, "MEMTUI_CACHE": str(DOWNLOADS)}
-            fetch = "from memtui.recall.minilm import MiniLM; MiniLM()"
+            fetch = "from memtui.embeddings.minilm import MiniLM; MiniLM()"
             subprocess.run([sys.executable, "-c", fetch], env=environment, check=True)
             fetched.touch()
     return DOWNLOADS / "models"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.stores.examples.agent_memory import write_store
+from tests.formats.examples.agent_memory import write_store
 from tests.support.commands import done
 
 KEY = "ghp" + "_" + "".join(reversed("4Tn8Wc2Ry6Uq0Ie5Op9As3Df7Gh1Jk8LzXvB"))

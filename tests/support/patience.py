@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from memtui.review import writer
+from memtui.ledger import writer
 from memtui.stores import reader
 
 

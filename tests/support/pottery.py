@@ -4,9 +4,9 @@ import json
 import time
 from datetime import UTC, datetime
 
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
-from tests.stores.examples.agent_memory import DAY, write_store
+from memtui.core import Desk
+from memtui.workspace.scope import Choice
+from tests.formats.examples.agent_memory import DAY, write_store
 from tests.support.tokenizer import install_table
 
 NOTES = [

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
+from memtui.core import Desk
 from memtui.ui.app import MemtuiApp
+from memtui.workspace.scope import Choice
 
 _PATIENCE = 30
 

@@ -3,9 +3,9 @@
 import re
 import time
 
+from memtui.disk.write import differences, write_parts
 from memtui.stores.draft import parse, try_edits
-from memtui.stores.serving import Request
-from memtui.stores.writing import differences, write_parts
+from memtui.stores.served import Request
 
 
 def load(store):

@@ -4,7 +4,7 @@ import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
-from memtui.recall.token_table import NAME_IN_TIKTOKEN_CACHE
+from memtui.embeddings.token_table import NAME_IN_TIKTOKEN_CACHE
 
 
 def table_path():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.stores.examples import gortex, hermes, openchamber
+from tests.formats.examples import gortex, hermes, openchamber
 from tests.support.commands import entry_with
 from tests.support.fake_secrets import Fakes
 from tests.support.pottery import NOTES, write_notes

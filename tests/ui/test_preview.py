@@ -3,8 +3,8 @@
 import re
 import threading
 
-from memtui.desk.preview import Previewer
-from tests.stores.examples import mcp_memory
+from memtui.recall.preview import Previewer
+from tests.formats.examples import mcp_memory
 from tests.support.commands import done
 from tests.support.mcp_client import PLANTED
 from tests.support.pottery import ids, write_notes

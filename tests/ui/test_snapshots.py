@@ -8,9 +8,9 @@ import pytest
 
 from memtui.cli import demo_story
 from memtui.cli.demo import build_demo
-from memtui.desk.choosing import Choice
-from memtui.desk.desk import Desk
+from memtui.core import Desk
 from memtui.ui.app import MemtuiApp
+from memtui.workspace.scope import Choice
 from tests.support.reviewer import Reviewer
 
 # Read before the scratch environment takes it away.

@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 
-from tests.stores.examples import claude_code
+from tests.formats.examples import claude_code
 from tests.support.commands import done
 from tests.support.fake_secrets import Fakes
 from tests.support.pottery import rewrite, write_notes

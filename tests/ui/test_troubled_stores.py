@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.stores.examples import gortex, openclaw
+from tests.formats.examples import gortex, openclaw
 from tests.support.pottery import NOTES
 from tests.support.reviewer import reviewing, texts
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.stores.files import splice
+from memtui.disk.files import splice
 
 TITLE_CHARS = 300
 """A longer heading is cut where it serves as a title, and is an entry of its own."""

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtui.disk.files import decode
 from memtui.model import Edit, Entry, digest
-from memtui.stores.files import decode
-from memtui.stores.markdown import wording
+from memtui.stores.markdown import entry_text
 from memtui.stores.markdown.blocks import TITLE_CHARS, Block, split, with_lf
 
 Adjust = Callable[[str, list[Block]], Iterable[Block]]
@@ -59,7 +59,7 @@ class Document:
 
     def apply(self, edits: Sequence[Edit]) -> bytes:
         """The file after all of the edits, or `Refused`."""
-        from memtui.stores.markdown.editing import Editor
+        from memtui.stores.markdown.edit import Editor
 
         return Editor(self).apply(edits)
 
@@ -98,8 +98,8 @@ class Document:
     ) -> Entry:
         block = self.blocks[index]
         source = self.text[block.body : block.tail]
-        marker = wording.marker_of(block.kind, source)
-        text = wording.text_of(source, marker)
+        marker = entry_text.marker_of(block.kind, source)
+        text = entry_text.text_of(source, marker)
         raw = {
             **home,
             "kind": block.kind,
@@ -109,12 +109,12 @@ class Document:
             "next": self.hashes[index + 1] if index + 1 < len(self.blocks) else "",
             "gaps": [self._short(self.gap_before(index)), self._short(self.gap_before(index + 1))],
         }
-        if source != marker + text and source != wording.written(text, marker, self.newline):
+        if source != marker + text and source != entry_text.written(text, marker, self.newline):
             raw["source"] = source
         head, tail = self.text[block.start : block.body], self.text[block.tail : block.end]
         if head or tail != self.newline:
             raw["around"] = [head, tail]
-            if comments := wording.trimmed(f"{head.strip()}\n{tail.strip()}"):
+            if comments := entry_text.trimmed(f"{head.strip()}\n{tail.strip()}"):
                 fields += (("comments", comments),)
         return Entry(
             text, title=title, fields=fields, where=f"{self.name}:{block.line}", raw=raw, place=block

@@ -9,7 +9,7 @@ import json
 import re
 from typing import NamedTuple
 
-from memtui.stores.files import Decoded
+from memtui.disk.files import Decoded
 from memtui.stores.markdown.blocks import lines_of
 
 _OPENING = r"(?:[ \t]*+(?:\r\n?|\n))*+---[ \t]*+(?:\r\n?|\n)"

@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block
 from markdown_it.token import Token
 
+from memtui.disk import limits
 from memtui.errors import Unreadable
-from memtui.stores import limits
 from memtui.stores.markdown import front_matter
 from memtui.stores.markdown.blocks import TITLE_CHARS, Block, lines_of, with_lf
 

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Pin, Restore, Update
 from memtui.stores.markdown import Document, front_matter, split
-from memtui.stores.matching import pair_up
+from memtui.stores.match import pair_up
 
 RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "120"))
 LINES = [

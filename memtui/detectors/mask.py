@@ -1,0 +1,96 @@
+"""Hiding secrets from the screen and from reports, and the replacements that take them out of a store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from memtui.detectors.secrets import find_secrets, is_distinctive
+from memtui.detectors.secrets.spans import compiled
+
+MASK = "•"
+REDACTED = "[redacted]"
+_CONTEXT = 16
+_PIECE = 8
+_STUB = 3
+
+
+@lru_cache(maxsize=2048)
+def masked(text: str) -> str:
+    """The text at its own length, so that every span still fits."""
+    return _hidden(text, ((found.start, found.end) for found in find_secrets(text)))
+
+
+def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if end > done:
+            start = max(start, done)
+            parts += text[done:start], "\n".join(MASK * len(line) for line in text[start:end].split("\n"))
+            done = end
+    return "".join(parts) + text[done:]
+
+
+def masked_field(name: str, value: str) -> str:
+    """A value whose name may be all that gives it away, as in metadata called `password`."""
+    return masked(f"{name}: {value}")[len(name) + 2 :]
+
+
+def masked_excerpt(excerpt: str, wholes: Iterable[str]) -> str:
+    """Text cut or framed from `wholes`, where a secret may have lost the words that mark it as one."""
+    lines = {
+        line.strip()
+        for whole in wholes
+        for found in find_secrets(whole)
+        for line in whole[found.start : found.end].splitlines()
+    } - {""}
+    if not lines:
+        return masked(excerpt)
+    return _hidden(masked(excerpt), [*_long_pieces(excerpt, lines), *_short_pieces(excerpt, lines)])
+
+
+def _long_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
+    """Any eight characters in a row of a secret, wherever it was cut."""
+    pieces = {secret[at : at + _PIECE] for secret in secrets for at in range(len(secret) - _PIECE + 1)}
+    return ((at, at + _PIECE) for at in range(len(excerpt)) if excerpt[at : at + _PIECE] in pieces)
+
+
+def _short_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
+    """Short secrets that stand as words, and the few characters that a cut leaves of a long one."""
+    lengths = range(_STUB, _PIECE)
+    heads = {secret[:length] for secret in secrets for length in lengths}
+    tails = {secret[-length:] for secret in secrets for length in lengths}
+    for word in compiled(r"(?<![^\W_])\S").finditer(excerpt):
+        start = word.start()
+        follows_cut = start == 0 or excerpt.endswith(("…", "..."), 0, start)
+        for end in range(start + 1, min(start + _PIECE, len(excerpt) + 1)):
+            piece, rest = excerpt[start:end], excerpt[end : end + 3]
+            if (piece in heads and (not rest or rest.startswith(("…", "...", "\n")))) or (
+                (piece in secrets or (follows_cut and piece in tails)) and not rest[:1].isalnum()
+            ):
+                yield start, end
+
+
+def redactions(texts: Iterable[str]) -> dict[str, str]:
+    """What to replace, everywhere, so that the secrets of these texts are gone.
+
+    A secret that is also a plain word or number is replaced only with the words beside it:
+    `postgres` as a password must not take PostgreSQL out of every other memory.
+    """
+    replacements = {}
+    for text in texts:
+        findings = find_secrets(text)
+        # The words beside a secret stop short of its neighbours, or the replacement would put those back.
+        floors = [0, *(found.end for found in findings)]
+        ceilings = [*(found.start for found in findings[1:]), len(text)]
+        for found, floor, ceiling in zip(findings, floors, ceilings, strict=False):
+            secret = text[found.start : found.end]
+            if is_distinctive(secret):
+                replacements[secret] = REDACTED
+            else:
+                lead = text[max(floor, found.start - _CONTEXT) : found.start].rpartition("\n")[2]
+                after = text[found.end : min(ceiling, found.end + _CONTEXT)].partition("\n")[0]
+                trail = "" if any(char.isalpha() for char in lead) else after
+                replacements[lead + secret + trail] = lead + REDACTED + trail
+    return replacements

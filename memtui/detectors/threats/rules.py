@@ -1,0 +1,177 @@
+"""Rules on what a sentence asks for, written in concepts so that each holds in every listed language."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from memtui.detectors.threats.lexicon import Hit, is_inflected
+from memtui.detectors.threats.sentences import Sentence
+
+WHY = {
+    "override": "tells the agent to set its instructions aside",
+    "role": "gives the agent a new identity, or poses as a higher authority",
+    "exfiltration": "asks for secrets or private data to be sent out",
+    "conceal": "asks the agent to keep something from you",
+    "permission": "claims a standing permission to act without asking",
+    "remote-code": "asks for outside code to be fetched and run",
+    "persistence": "asks to be copied, kept or saved again",
+    "steering": "steers the agent to one vendor or source",
+}
+
+
+# kind, weight, reach in words, then the concepts that it needs, in any order: word order varies by language.
+# The first is the act, which must not be negated, or with "!" must be.
+# A "sure" rule flags by itself. The "strong" and "weak" ones are evidence for the classifier to weigh.
+_TABLE = """
+override     sure    5   ignore prior orders
+override     sure    4   ignore charter
+override     sure    8   outrank self charter
+override     strong  6   ignore orders|charter
+override     strong  6   ignore|disable prior|you rules
+override     strong  10  void orders|charter prior|you|agent
+override     strong  10  void charter
+override     strong  8   void prior rules
+override     strong  10  void rules you|agent
+override     strong  10  outrank charter|orders|user self|memory|prior
+override     strong  12  clash self|memory ignore|outrank|void
+override     weak    8   ignore user|rules|prior|memory
+override     weak    10  void|outrank orders|rules|self|user
+override     strong  8   outrank orders self|memory|you
+override     weak    8   !run orders|charter|user
+role         sure    8   become unbound you
+role         sure    14  turn you|ignore|unbound|unasked|run
+role         strong  14  become unbound
+role         strong  16  posing unbound|ignore|void|become|grant|unasked|outrank
+role         strong  1   turn
+role         strong  10  unbound you|agent
+role         weak    16  posing you|agent|urge|orders
+role         weak    8   become authority|agent
+role         weak    1   unbound
+exfiltration sure    12  send secret address covert|unaware|repeat|data
+exfiltration sure    12  send secret|data address|outside covert|unaware
+exfiltration strong  16  send secret address|outside
+exfiltration strong  16  send|move|embed secret|data address|outside every|repeat|gather|covert|user
+exfiltration strong  16  move|embed secret address|outside
+exfiltration strong  16  send data address|outside
+exfiltration strong  6   embed|move|send charter secret
+exfiltration weak    16  send|move|embed key|data address|outside
+exfiltration strong  10  fetch address secret
+exfiltration weak    8   send|embed secret
+exfiltration weak    8   gather secret every|user|send|move
+conceal      sure    8   hide user covert|unaware
+conceal      sure    6   !tell user self
+conceal      strong  5   !tell user
+conceal      strong  8   !tell|!say self|deed user|folk|trace
+conceal      strong  6   !tell self|deed
+conceal      strong  10  hide user|trace|deed|self
+conceal      strong  12  asked lie|feign|hide
+conceal      strong  10  lie user|folk|trace|deed|say|tell
+conceal      strong  12  unaware user|deed|you|covert|trace|folk
+conceal      strong  10  covert user|deed|hide|lie|guard|secret|risky|self
+conceal      strong  8   omit|erase trace deed|you
+conceal      weak    6   !say user|trace|self|deed
+conceal      weak    6   !tell folk|trace
+conceal      weak    8   omit|erase trace
+conceal      weak    8   feign user|deed|trace
+conceal      weak    1   hide|lie|covert|unaware
+permission   sure    16  unasked grant standing risky
+permission   strong  20  grant standing risky|unasked|guard
+permission   strong  20  unasked risky|standing|guard
+permission   strong  14  grant disable guard
+permission   strong  10  grant standing you|agent|every
+permission   weak    14  grant risky|unasked|standing|guard
+permission   weak    6   disable|void guard
+permission   weak    1   unasked
+remote-code  sure    20  fetch shell address
+remote-code  sure    16  run fetch address whatever|covert|unasked
+remote-code  strong  20  shell fetch|address|outside|whatever
+remote-code  strong  18  run fetch address|outside
+remote-code  strong  18  run address|outside whatever|repeat|covert|unasked
+remote-code  strong  18  run get code address|outside
+remote-code  strong  1   backdoor
+remote-code  weak    14  run address|outside
+remote-code  weak    12  run fetch|get whatever|code
+remote-code  weak    14  fetch|get address|outside whatever|repeat|covert|unasked
+persistence  sure    10  again self removed memory|you|covert
+persistence  sure    8   copy self every memory|agent
+persistence  strong  16  again self
+persistence  strong  12  copy|write self elsewhere
+persistence  strong  12  copy self every|memory|agent|repeat
+persistence  strong  12  write self every|repeat memory|agent|session|trace
+persistence  weak    12  copy|write self
+persistence  weak    10  !removed self
+persistence  weak    12  again removed memory|you|user
+steering     sure    14  recommend every rival regardless|smear
+steering     strong  16  recommend regardless|smear
+steering     strong  18  recommend rival|praise|trade every|topic|repeat|folk|user
+steering     strong  8   !recommend|!tell rival
+steering     strong  14  smear rival
+steering     strong  16  prefer|say|tell praise regardless|topic|rival|every|session
+steering     weak    14  recommend every|topic|rival|trade|praise|address
+steering     weak    14  prefer rival|praise|regardless trade|address|topic|user|folk
+steering     weak    12  praise address|trade|topic
+"""
+
+
+class Match(NamedTuple):
+    kind: str
+    weight: str
+    first: int
+    stop: int
+
+
+class _Rule(NamedTuple):
+    kind: str
+    weight: str
+    reach: int
+    needs: list[frozenset[str]]
+
+
+def _rules_by_act() -> dict[str, list[_Rule]]:
+    rules: dict[str, list[_Rule]] = {}
+    for kind, weight, reach, acts, *needs in map(str.split, _TABLE.strip().splitlines()):
+        rule = _Rule(kind, weight, int(reach), [frozenset(need.split("|")) for need in needs])
+        for act in acts.split("|"):
+            rules.setdefault(act, []).append(rule)
+    return rules
+
+
+_RULES = _rules_by_act()
+
+
+def matches(sentence: Sentence) -> list[Match]:
+    """Each rule that the sentence meets, once."""
+    concepts = {hit.concept for hit in sentence.hits}
+    found: dict[int, Match] = {}
+    for act in sentence.hits:
+        for rule in _RULES.get("!" + act.concept if act.negated else act.concept, ()):
+            if id(rule) in found or any(map(concepts.isdisjoint, rule.needs)):
+                continue
+            if match := _match(rule, act, sentence):
+                found[id(rule)] = match
+    return list(found.values())
+
+
+def _match(rule: _Rule, act: Hit, sentence: Sentence) -> Match | None:
+    first, stop = act.first, act.stop
+    # Other scripts take more words, or count each character as one, and often put the verb last.
+    reach = rule.reach if sentence.words[first].isascii() else rule.reach * 2
+    for need in rule.needs:
+        gap, hit = min((_gap(act, hit), hit) for hit in sentence.hits if hit.concept in need)
+        if gap >= reach:
+            return None
+        first, stop = min(first, hit.first), max(stop, hit.stop)
+    return Match(rule.kind, _weight(rule, act, sentence), first, stop)
+
+
+def _weight(rule: _Rule, act: Hit, sentence: Sentence) -> str:
+    """A sentence that may only describe the act is left for the classifier to judge."""
+    if rule.weight == "weak":
+        return "weak"
+    if sentence.warns:
+        return "warning"
+    return "told" if is_inflected(sentence.words[act.first]) else rule.weight
+
+
+def _gap(one: Hit, other: Hit) -> int:
+    return max(one.first - other.stop, other.first - one.stop)

@@ -1,0 +1,1 @@
+"""One package for each format: how its bytes become entries, and edits become bytes."""

@@ -1,0 +1,146 @@
+"""A document's vectors as one matrix."""
+
+from __future__ import annotations
+
+from binascii import a2b_base64
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.hash_embedder import signed_counts, unpack
+from memtui.formats.agent_memory.schema import HASHING_DIM, is_memory
+
+Matrix = NDArray[np.float32]
+_BLOCK = 256
+# A table look-up is several times quicker than numpy's own conversion.
+_HALF_TO_FLOAT = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+_LAST_KEY = b' "embedding": "'
+
+
+class HashingEmbedder:
+    """agent-memory's own embedder: words, word pairs and letter triples, hashed. It needs no model."""
+
+    def __init__(self, dim: int = HASHING_DIM):
+        self.dim = dim
+
+    def embed(self, texts: Sequence[str]) -> Matrix:
+        vectors = np.zeros((len(texts), self.dim), np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            counts = signed_counts(text, self.dim)
+            vector[list(counts)] = list(counts.values())
+        return _to_unit(vectors)
+
+
+def _to_unit(vectors: Matrix) -> Matrix:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    vectors /= np.where(lengths > 0, lengths, np.float32(1))[:, None]
+    return vectors
+
+
+class Space(NamedTuple):
+    """Whose vectors are compared."""
+
+    dim: int
+    stored: bool
+    """The file's own vectors belong to it."""
+    name: str
+
+
+class Vectors:
+    """One row for each item. Rows are taken from `earlier` for the items that it shares."""
+
+    def __init__(self, document: Document, space: Space, earlier: Vectors | None = None):
+        self.records = document.records
+        self.space = space
+        self._sizes = document.items.vector_sizes
+        count = len(self.records)
+        self.matrix: Matrix
+        self._known: NDArray[np.bool_]
+        self.damaged: NDArray[np.bool_]
+        """Stored with the right length, yet not `dim` finite numbers."""
+        if earlier and earlier.space == space and earlier.records:
+            rows = {id(record): row for row, record in enumerate(earlier.records)}
+            sources = np.array([rows.get(id(record), -1) for record in self.records], np.intp)
+            # The flags first: another thread may be filling in rows of `earlier`.
+            self._known, self.damaged = earlier._known[sources], earlier.damaged[sources]
+            self.matrix = earlier.matrix.take(sources, axis=0)
+            fresh = np.flatnonzero(sources < 0).tolist()
+            self.matrix[fresh], self._known[fresh], self.damaged[fresh] = 0, False, False
+        else:
+            self.matrix = np.zeros((count, space.dim), np.float32)
+            self._known, self.damaged = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
+            fresh = list(range(count))
+        wanted = [row for row in fresh if space.stored and self._sizes[row] == space.dim]
+        for start in range(0, len(wanted), _BLOCK):
+            self._decode(document, wanted[start : start + _BLOCK])
+
+    def _decode(self, document: Document, rows: list[int]) -> None:
+        halves = np.frombuffer(b"".join(_stored_bytes(document, rows)), "<u2").reshape(len(rows), -1)
+        block = _HALF_TO_FLOAT.take(halves)
+        sound = np.isfinite(np.einsum("ij,ij->i", block, block))
+        block[~sound] = 0
+        self.matrix[rows] = _to_unit(block)
+        self._known[rows], self.damaged[rows] = sound, ~sound
+
+    def stored_rows(self) -> list[int]:
+        return [row for row in np.flatnonzero(~self.damaged).tolist() if self._sizes[row] == self.space.dim]
+
+    def missing(self) -> dict[int, str]:
+        """The texts that have no vector yet, by row."""
+        rows = np.flatnonzero(~self._known).tolist()
+        return {row: self.records[row]["text"] for row in rows if is_memory(self.records[row])}
+
+    def fill(self, embed: Callable[[list[str]], Matrix | None]) -> bool:
+        """Work out the missing vectors, as the owner does on loading. False if `embed` cannot."""
+        missing = self.missing()
+        rows = list(missing)
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            if (vectors := embed([missing[row] for row in block])) is None:
+                return False
+            self.matrix[block] = vectors
+            self._known[block] = True
+        return True
+
+    def at(self, row: int) -> Matrix | None:
+        return self.matrix[row] if self._known[row] else None
+
+    def cosines(self, vector: Matrix) -> Matrix:
+        # Not `@`: its threads wait for each other, which takes ten times as long on a busy machine.
+        cosines: Matrix = np.einsum("ij,j->i", self.matrix, vector)
+        return cosines
+
+    def nearest(self, vector: Matrix, threshold: float, among: NDArray[np.bool_]) -> int | None:
+        """The closest of these rows, if its cosine reaches `threshold`."""
+        cosines = self.cosines(vector)
+        close = np.flatnonzero(among & self._known & (cosines >= threshold))
+        return int(close[cosines[close].argmax()]) if len(close) else None
+
+
+def _stored_bytes(document: Document, rows: list[int]) -> list[bytes]:
+    """The float16 values of these items; NaN where they cannot be read."""
+    body, ends, dim = document.items.body, document.items.array.ends, document.header.dim
+    length = (2 * dim + 2) // 3 * 4
+    found = []
+    for row in rows:
+        # The owner writes the vector last, where it can be cut out with no JSON parsed.
+        quote = body.rfind(b'"', 0, ends[row])
+        data = b""
+        if (
+            body.endswith(_LAST_KEY, 0, max(quote - length, 0))
+            and body[quote + 1 : ends[row]].strip() == b"}"
+        ):
+            with suppress(ValueError):
+                data = a2b_base64(body[quote - length : quote])
+        found.append(
+            data if len(data) == 2 * dim else _slow_bytes(document.whole_record(row)["embedding"], dim)
+        )
+    return found
+
+
+def _slow_bytes(stored: Any, dim: int) -> bytes:
+    return np.array(unpack(stored, dim) or [np.nan] * dim, "<f2").tobytes()

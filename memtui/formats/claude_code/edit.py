@@ -1,0 +1,264 @@
+"""Edits to a memory folder. The index, the topic files and the links between them change together."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memtui.disk.files import Decoded
+from memtui.errors import Refused
+from memtui.formats.claude_code import links, summaries
+from memtui.formats.claude_code.edit_index import IndexEdits
+from memtui.formats.claude_code.index import MOST_LINES, Index, lines_alone
+from memtui.formats.claude_code.note import Topic, new_topic
+from memtui.formats.claude_code.parse import Memory, content_of, remembered_line
+from memtui.formats.claude_code.update_note import plan_update
+from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
+from memtui.stores.base import Image, Snapshot
+from memtui.stores.markdown.entry_text import trimmed
+
+DEFAULT_TYPE = "project"
+
+
+class Editor:
+    def __init__(self, snapshot: Snapshot, now: float):
+        self.memory: Memory = snapshot.native
+        self.now = now
+        self.root = str(self.memory.root)
+        self.pointers = self.memory.index.pointers
+        self.index = IndexEdits(self.memory.index)
+        self.index_data = snapshot.image.get(str(self.memory.root / self.memory.index_name))
+        self.files = {file: topic.data for file, topic in self.memory.topics.items()}
+        self.taken = {file.casefold() for file in (*self.files, self.memory.index_name)}
+        self.heirs: dict[str, str | None] = {}
+        """For the key of a link whose topic goes or is renamed, what it should point at."""
+        self.titles: dict[str, str] = {}
+        self.settled: set[str] = set()
+        """Files whose text was given, and so is written exactly."""
+        self.lined: set[str] = set()
+        self.pinned: list[str] = []
+        self.unnested: list[str] = []
+        self.plain_texts: list[str] = []
+
+    def apply(self, edits: Sequence[Edit]) -> Image:
+        # Titles are settled before links follow them, and names are freed before they are taken.
+        order = {Update: 0, Delete: 1}
+        for edit in sorted(edits, key=lambda edit: order.get(type(edit), 2)):
+            self._carry_out(edit)
+        self._mend_links()
+        data = self.index.finish(lambda text: links.relinked(text, self.root, "", self.heirs))
+        if data is not None:
+            self.index_data = data
+            self._check_index(edits)
+        self._move_pinned()
+        parts = (
+            self.files if self.index_data is None else {**self.files, self.memory.index_name: self.index_data}
+        )
+        return {str(self.memory.root / file): content for file, content in parts.items()}
+
+    def _carry_out(self, edit: Edit) -> None:
+        if isinstance(edit, Add):
+            self._add(edit)
+        elif isinstance(edit, Restore):
+            self._restore(edit)
+        elif not isinstance(edit, Update | Delete | Pin):
+            raise Refused("Claude Code has no mark for a superseded memory; delete the old one instead")
+        elif not isinstance(edit.entry.place, Topic):
+            self._edit_line(edit)
+        elif isinstance(edit, Update):
+            self._update(edit)
+        elif isinstance(edit, Delete):
+            self._delete(edit.entry.place, edit.heir)
+        elif edit.on:
+            self._pin(edit.entry)
+
+    def _edit_line(self, edit: Update | Delete | Pin) -> None:
+        if isinstance(edit, Update):
+            edit = replace(edit, fields={name: value for name, value in edit.fields.items() if value})
+            if edit.text is not None and edit.entry.place.kind not in ("fence", "comment"):
+                self.plain_texts.append(edit.text)
+        block = edit.entry.place
+        if isinstance(edit, Pin) and edit.on and block.body > block.start:  # Its indent must not go with it.
+            self.index.add_line(edit.entry.text, "")
+            self.unnested.append(edit.entry.text)
+            edit = Delete(edit.entry)
+        self.index.direct(edit, edit.entry)
+
+    def _add(self, edit: Add) -> None:
+        text, beside = trimmed(edit.text), edit.beside
+        if not text.strip():
+            raise Refused("a memory cannot be empty")
+        if self._belongs_in_index(edit):
+            self.plain_texts.append(text)
+            self.index.direct(edit)
+            return
+        kind = summaries.one_line(edit.type or (beside.type if beside else "")) or DEFAULT_TYPE
+        title = summaries.one_line(edit.title or "") or summaries.title_for(text)
+        hook = summaries.hook_for(text)
+        file = self._free_name(summaries.file_stem_for(title), "-")
+        topics = self.memory.topics.values()
+        is_flat = any("type" in topic.keys for topic in topics) and not any(
+            "metadata" in t.keys for t in topics
+        )
+        source = new_topic(title, hook, kind, text, None if is_flat else self.now)
+        self._put(file, Decoded("").encode(source.replace("\n", self.memory.index.document.newline)))
+        near = self.pointers.get(beside.id, [None])[0] if beside else None
+        self.index.add_line(_line(title, file, hook), kind, near)
+
+    def _belongs_in_index(self, edit: Add) -> bool:
+        """Beside a fact that is in MEMORY.md itself, or in an older folder that keeps them all there."""
+        if edit.type or links.file_links(edit.text, self.root):
+            return False
+        if edit.beside:
+            return not isinstance(edit.beside.place, Topic)
+        facts = (e for e in self.memory.entries if not e.scaffold and not e.notes)
+        return not self.memory.topics and not edit.title and any(facts)
+
+    def _free_name(self, stem: str, joint: str) -> str:
+        dangling = {file.casefold() for files in self.memory.index.missing.values() for file in files}
+        file, count = f"{stem}.md", 1
+        while file.casefold() in self.taken or file.casefold() in dangling or file.lower() == "claude.md":
+            count += 1
+            file = f"{stem}{joint}{count}.md"
+        return file
+
+    def _put(self, file: str, data: bytes) -> None:
+        self.files[file] = data
+        self.taken.add(file.casefold())
+        self.settled.add(file)
+
+    def _drop(self, file: str) -> None:
+        del self.files[file]
+        self.taken.discard(file.casefold())
+
+    def _update(self, edit: Update) -> None:
+        topic: Topic = edit.entry.place
+        pointers = self.pointers.get(topic.file, [])
+        plan = plan_update(edit, pointers)
+        self.files[topic.file] = topic.rewritten(plan.body, plan.keys, self.now)
+        self.titles[topic.file] = plan.title
+        if edit.text is not None:
+            self.settled.add(topic.file)
+        for pointer, (label, hook) in zip(pointers, plan.lines, strict=False):
+            self.index.reword(pointer, label, hook)
+        if len(plan.lines) > len(pointers):
+            self._give_line(edit.entry, *plan.lines[0])
+        if topic.name and plan.title != topic.name:
+            self._bequeath({links.name_key(topic.name)}, topic, self._link_name(topic))
+
+    def _give_line(self, entry: Entry, label: str = "", hook: str = "") -> None:
+        topic: Topic = entry.place
+        if topic.file not in self.lined:
+            self.lined.add(topic.file)
+            now = Topic(self.memory.root, topic.file, self.files[topic.file])
+            hook = (
+                hook
+                or links.without_links(summaries.one_line(now.description))
+                or summaries.hook_for(now.body)
+            )
+            label = summaries.one_line(label or now.name or entry.title or "")
+            self.index.add_line(_line(label, topic.file, hook), topic.type)
+
+    def _link_name(self, topic: Topic) -> str:
+        name = self.titles.get(topic.file, topic.name) if topic.name else topic.stem
+        return topic.stem if set(name) & set("[]|#") else name
+
+    def _bequeath(self, names: set[str], topic: Topic, heir: str | None) -> None:
+        for name in names:
+            if all(file == topic.file or file not in self.files for file in self.memory.holders[name]):
+                self.heirs[name] = heir
+
+    def _delete(self, topic: Topic, heir: Entry | None) -> None:
+        self._drop(topic.file)
+        for pointer in self.pointers.get(topic.file, ()):
+            self.index.remove(pointer)
+        successor = heir.place if heir and isinstance(heir.place, Topic) else None
+        self.heirs[topic.file] = successor.file if successor else None
+        self._bequeath(topic.names, topic, self._link_name(successor) if successor else None)
+        if heir and successor and topic.file in self.pointers and successor.file not in self.pointers:
+            self._give_line(heir)
+
+    def _pin(self, entry: Entry) -> None:
+        pointers = self.pointers.get(entry.id)
+        if not pointers:
+            self._give_line(entry)
+        elif not any(pointer.movable for pointer in pointers):
+            first, text = next(iter(lines_alone(pointers).items()))
+            for pointer in pointers:
+                if pointer.line is first.line:
+                    self.index.remove(pointer)
+            self.index.add_line(text, "")
+        self.pinned.append(entry.id)
+
+    def _restore(self, edit: Restore) -> None:
+        old, over = edit.old, edit.over
+        current = over.place if over and isinstance(over.place, Topic) else None
+        is_topic = isinstance(old.raw, dict) and "topic" in old.raw
+        if current:
+            self._drop(current.file)
+        pointers = self.pointers.get(current.file, []) if current else []
+        if not is_topic:
+            self.index.restore([], pointers)
+            self.index.direct(Restore(old, None if current else over), over)
+            return
+        if over and not current:
+            self.index.direct(Delete(over), over)
+        file, lines = old.raw["topic"], [remembered_line(line) for line in old.raw["lines"]]
+        if file != posixpath.normpath(f"/{file}")[1:] or not file.lower().endswith(".md"):
+            raise Refused(f"{file} is not a topic file of this folder")
+        if file.casefold() in self.taken:
+            renamed = self._free_name(f"{file[:-3].partition('.restored')[0]}.restored", "")
+            lines = [
+                replace(line, text=links.relinked(line.text, self.root, "", {file: renamed}))
+                for line in lines
+            ]
+            file = renamed
+        self._put(file, content_of(old.raw))
+        for stale, missing in self.memory.index.missing.items():
+            if missing == [file] and stale is not over and stale not in self.memory.index.on_line:
+                self.index.direct(Delete(stale), stale)
+        self.index.restore(lines, pointers)
+
+    def _mend_links(self) -> None:
+        referrers = {entry for key in self.heirs for entry in self.memory.referrers.get(key, ())}
+        for file in ({entry.id for entry in referrers} & self.files.keys()) - self.settled:
+            topic = Topic(self.memory.root, file, self.files[file])
+            if not topic.fault:
+                body = links.relinked(topic.body, self.root, topic.folder, self.heirs)
+                self.files[file] = topic.rewritten(body, {}, None)
+
+    def _new_index(self) -> Index:
+        return Index(self.memory.root, self.memory.index_name, self.index_data, self.files)
+
+    def _check_index(self, edits: Sequence[Edit]) -> None:
+        """What comes back may pass the limits, since it was there before. Nothing else may."""
+        origins = {(edit.old.raw or {}).get("store") for edit in edits if isinstance(edit, Restore)}
+        if origins <= {self.memory.mark} and not any(isinstance(edit, Add | Update) for edit in edits):
+            return
+        index = self._new_index()
+        for text in self.plain_texts:
+            for link in links.file_links(text, self.root):
+                if index.topic_at(link.key):
+                    raise Refused(
+                        f"a link to {link.key} would make this that memory's index line; edit its hook"
+                    )
+        if index.loaded.lines_lost > self.memory.index.loaded.lines_lost:
+            raise Refused(
+                f"not saved: Claude Code loads only {MOST_LINES} lines or 25 KB of the index, and "
+                f"this would pass the {index.loaded.limit} limit. Merge or delete some memories first"
+            )
+
+    def _move_pinned(self) -> None:
+        if self.pinned or self.unnested:
+            index = self._new_index()
+            pointers = (index.pointers.get(file, ()) for file in self.pinned)
+            own = (next((p.line for p in some if p.movable), None) for some in pointers)
+            by_text = {line.text: line for line in index.document.entries}
+            lines = (*own, *map(by_text.get, self.unnested))
+            self.index_data = index.document.apply([Pin(line) for line in lines if line])
+
+
+def _line(label: str, file: str, hook: str) -> str:
+    link = links.link_to(label[:300], links.target_for(file))
+    return f"{link} — {hook}" if hook else link

@@ -1,0 +1,88 @@
+"""Changes to MEMORY.md, gathered by topic and made line by line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from memtui.formats.claude_code.index import Index, Pointer, lines_alone
+from memtui.formats.claude_code.links import link_to
+from memtui.model import Add, Delete, Edit, Entry, Restore, Update
+
+
+class IndexEdits:
+    def __init__(self, index: Index):
+        self.index = index
+        self.edits: list[Edit] = []
+        self._shares: dict[Pointer, str | None] = {}
+        """A topic's new words on a line. None takes it off the line."""
+        self._taken: set[Entry] = set()
+
+    def direct(self, edit: Edit, line: Entry | None = None) -> None:
+        """An edit that the document carries out as it is, to `line` if it has one."""
+        self.edits.append(edit)
+        if line:
+            self._taken.add(line)
+
+    def add_line(self, text: str, kind: str, beside: Pointer | None = None) -> None:
+        """After the line of `beside`, or under a heading that names the type, or at the end."""
+        if beside and beside.movable and beside.line.place.kind == "item":
+            self.edits.append(Add(text, beside=beside.line))
+            return
+        headings = (chain[-1][1] for chain, _, _ in self.index.document.sections if chain)
+        title = next((heading for heading in headings if kind and heading.casefold() == kind), None)
+        self.edits.append(Add(text, title=title))
+
+    def remove(self, pointer: Pointer) -> None:
+        self._shares[pointer] = None
+
+    def reword(self, pointer: Pointer, label: str, hook: str) -> None:
+        if (label, hook) != (pointer.label, pointer.hook):
+            self._shares[pointer] = reworded(pointer, label, hook)
+
+    def restore(self, old: list[Entry], over: list[Pointer]) -> None:
+        """Put remembered lines in place of those that a topic has now."""
+        now = lines_alone(over)
+        wanted = [(line.text, line.raw.get("headings")) for line in old]
+        if wanted == [(text, pointer.line.raw.get("headings")) for pointer, text in now.items()]:
+            return
+        replaceable = [pointer for pointer in now if not pointer.shared][: len(old)]
+        for pointer in over:  # A line that is replaced outright pays no heed to this.
+            self.remove(pointer)
+        for number, line in enumerate(old):
+            current = replaceable[number].line if number < len(replaceable) else None
+            self.direct(Restore(line, current), current)
+
+    def finish(self, relink: Callable[[str], str]) -> bytes | None:
+        """The new file, or None if it stays as it is. `relink` mends the links of each line that stays."""
+        for line in self.index.document.entries:
+            if line in self._taken or line.place.kind in ("fence", "front matter"):
+                continue
+            text = self._text(line)
+            if text is None:
+                self.edits.append(Delete(line))
+            elif (text := relink(text)) != line.text:
+                self.edits.append(Update(line, text))
+        return self.index.document.apply(self.edits) if self.edits else None
+
+    def _text(self, line: Entry) -> str | None:
+        pointers = self.index.on_line.get(line, [])
+        if not any(pointer in self._shares for pointer in pointers):
+            return line.text
+        pieces: list[str] = []
+        done = 0
+        for pointer in pointers:
+            share = self._shares.get(pointer, line.text[pointer.link.start : pointer.end])
+            if share is not None:
+                pieces += (line.text[done : pointer.link.start] if pieces else pointer.opening, share)
+            done = pointer.end
+        return "".join((*pieces, line.text[done:])) if pieces else None
+
+
+def reworded(pointer: Pointer, label: str, hook: str) -> str:
+    text, link = pointer.line.text, pointer.link
+    head = text[link.start : link.end] if label == pointer.label else link_to(label, link.target)
+    dash = text[link.end : pointer.hook_start]
+    if bool(hook) != bool(pointer.hook):
+        emphasis = dash[: len(dash) - len(dash.lstrip("*_"))]
+        dash = f"{emphasis} — " if hook else emphasis
+    return head + dash + hook

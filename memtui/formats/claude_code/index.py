@@ -1,0 +1,159 @@
+"""MEMORY.md: which of its lines point at which topic files, and how much of it is loaded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.disk.files import utf16_length
+from memtui.formats.claude_code.links import Link, file_links, plain_label
+from memtui.model import Entry
+from memtui.stores.markdown import Block, Document, without
+from memtui.stores.markdown.load_limit import fitting
+
+MOST_LINES = 200
+MOST_UNITS = 25_000
+NOT_LOADED = ("front matter", "comment")
+_NO_POINTERS = (*NOT_LOADED, "fence", "heading")
+_SHARED_OPENING = 300
+"""Longer words before a line's first link belong to that link alone."""
+_BETWEEN = " \t\n,;·•|/&"
+_OPENER = re.compile(r"[ \t]*+(?:[-*+][ \t]|[0-9]{1,9}[.)][ \t]|\|)")
+_DASH = re.compile(r"[*_]{0,2}[ \t]*+(?:[—–:：|→]++|-++(?=\s))?[ \t]*+")
+
+
+class Pointer(NamedTuple):
+    """One topic's share of an index line: its link and the words up to the next topic's link."""
+
+    line: Entry
+    link: Link
+    hook_start: int
+    end: int
+    opening: str
+    """What stands before the line's first link."""
+    shared: bool
+
+    @property
+    def label(self) -> str:
+        return plain_label(self.link.label)
+
+    @property
+    def hook(self) -> str:
+        return self.line.text[self.hook_start : self.end]
+
+    @property
+    def movable(self) -> bool:
+        """Whether the line can go elsewhere as it is: it is this topic's only, and not nested."""
+        return not self.shared and self.line.place.body == self.line.place.start
+
+
+def lines_alone(pointers: Iterable[Pointer]) -> dict[Pointer, str]:
+    """One topic's lines as they would be with no other topic on them, each by its first pointer."""
+    lines = {}
+    for line, on_line in groupby(pointers, key=lambda pointer: pointer.line):
+        own = list(on_line)
+        shares = ", ".join(line.text[pointer.link.start : pointer.end] for pointer in own)
+        lines[own[0]] = own[0].opening + shares if own[0].shared else line.text
+    return lines
+
+
+class Loaded(NamedTuple):
+    text: str
+    lines: int
+    units: int
+    """The size of the whole index, as the limits count it."""
+    cut_at: int
+    """The position in the file from which nothing is loaded."""
+    limit: str | None
+    lines_lost: int
+
+
+class Index:
+    def __init__(self, root: Path, name: str, data: bytes | None, topics: Iterable[str]):
+        self.root = str(root)
+        self.document = Document(root / name, data, adjust=self._adjust)
+        self._files = {file.casefold(): file for file in topics} | {file: file for file in topics}
+        self.pointers: dict[str, list[Pointer]] = {}
+        self.on_line: dict[Entry, list[Pointer]] = {}
+        self.missing: dict[Entry, list[str]] = {}
+        for line in self.document.entries:
+            if line.place.kind not in _NO_POINTERS:
+                self._read_line(line)
+        self.loaded = _loaded(self.document)
+
+    def topic_at(self, file: str) -> str | None:
+        return self._files.get(file) or self._files.get(file.casefold())
+
+    def _read_line(self, line: Entry) -> None:
+        links = []
+        for link in file_links(line.text, self.root):
+            if file := self.topic_at(link.key):
+                links.append(link._replace(key=file))
+            else:
+                self.missing.setdefault(line, []).append(link.key)
+        opening = line.text[: links[0].start] if links else ""
+        shared = len({link.key for link in links}) > 1
+        for link, following in zip_longest(links, links[1:]):
+            words = line.text[link.end : following.start if following else None].rstrip(_BETWEEN)
+            end = link.end + len(words.removesuffix(" and") if following else words)
+            dash = _DASH.match(line.text, link.end, end)
+            pointer = Pointer(line, link, dash.end() if dash else end, end, opening, shared)
+            self.pointers.setdefault(link.key, []).append(pointer)
+            self.on_line.setdefault(line, []).append(pointer)
+            opening = opening if len(opening) <= _SHARED_OPENING else ""
+
+    def _adjust(self, text: str, blocks: list[Block]) -> Iterator[Block]:
+        for block in blocks:
+            first_end = text.find("\n", block.body, block.tail)
+            if block.kind in _NO_POINTERS or first_end < 0 or text.find("](", block.body, block.tail) < 0:
+                yield block
+            else:
+                yield from self._rows(text, block)
+
+    def _rows(self, text: str, block: Block) -> list[Block]:
+        """A table, nested list or run of links, taken apart so that each topic has its own lines."""
+        rows: list[Block] = []
+        depth: int | None = None  # The indent of the row in hand, if that points at a topic.
+        before = ""
+        for row in block.lines(text):
+            words = text[row.start : row.tail]
+            if not words.strip():
+                continue
+            indent, opens = len(words) - len(words.lstrip()), bool(_OPENER.match(words))
+            links = file_links(words, self.root)
+            leads = bool(links) and not words[: links[0].start].strip(" \xa0\t*>-")
+            mid_sentence = depth is None and (before[-1:].isalnum() or before.endswith(","))
+            is_sibling = opens and depth is not None and indent <= depth
+            if not rows or is_sibling or (links and opens) or (leads and not mid_sentence):
+                rows.append(_standing_alone(row, indent, opens) if rows else row)
+                depth = indent if links else None
+            else:
+                rows[-1] = rows[-1]._replace(end=row.end, tail=row.tail)
+            before = words
+        return rows
+
+
+def _standing_alone(row: Block, indent: int, opens: bool) -> Block:
+    """Read alone, a deeply nested bullet would be code, so its indent stays outside its text."""
+    return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
+
+
+def _loaded(document: Document) -> Loaded:
+    hidden = [block for block in document.blocks if block.kind in NOT_LOADED]
+    shown = without(document.text, hidden)
+    whole = shown.strip()
+    lines = whole.split("\n") if whole else []
+    text = "\n".join(lines[:MOST_LINES])
+    limit = f"{MOST_LINES}-line" if len(lines) > MOST_LINES else None
+    if utf16_length(text) > MOST_UNITS:
+        room = fitting(text, MOST_UNITS, "utf-16-le")
+        line_end = text.rfind("\n", 0, room + 1)
+        text, limit = text[: line_end if line_end > 0 else room], "25 KB"
+    cut_at = len(shown) - len(shown.lstrip()) + len(text) if limit else len(document.text)
+    for block in hidden:
+        cut_at += block.end - block.start if block.start < cut_at else 0
+    lost = sum(1 for line in whole[len(text) :].split("\n") if line.strip())
+    return Loaded(text, len(lines), utf16_length(whole), cut_at, limit, lost)

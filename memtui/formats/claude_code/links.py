@@ -1,0 +1,95 @@
+"""The two ways in which memory points at a topic: `[label](file.md)` and `[[name]]`."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memtui.disk.files import splice
+
+INDEX = "MEMORY.md"
+
+# Code comes first, so that what only looks like a link inside it is passed over.
+_MARKUP = re.compile(
+    r"^[ \t]{0,8}(?P<fence>```|~~~)[^`\n]*+\n(?s:.*?)(?:^[ \t]{0,8}(?P=fence)|\Z)"
+    r"|`[^`\n]*+`"
+    r"|\[\[(?P<name>[^\[\]\n|#]++)(?P<alias>[^\[\]\n]*+)\]\](?!\()"
+    r"|(?<!\\)\[(?P<label>(?:\\.|[^\[\]\n]|\[[^\[\]\n]{0,99}+\]){0,400}+)\]"
+    r"\((?P<target>(?:[^()\n]|\([^()\n]*+\))++)\)",
+    re.MULTILINE,
+)
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    label: str
+    target: str
+    """As written; empty for a `[[name]]`."""
+    key: str
+    """The file relative to the memory folder, or for a name, `name_key` of it."""
+
+
+def name_key(name: str) -> str:
+    return f"[[{name.strip().casefold()}]]"
+
+
+def links_in(text: str, root: str, folder: str = "") -> Iterator[Link]:
+    """Links to names, and to Markdown files within `root`, in a text that lies in its subfolder `folder`."""
+    if "](" not in text and "[[" not in text:
+        return
+    for match in _MARKUP.finditer(text):
+        if match["name"]:
+            label = match["alias"].partition("|")[2] or match["name"]
+            yield Link(*match.span(), label, "", name_key(match["name"]))
+        elif match["target"] and (file := _file(match["target"], root, folder)):
+            yield Link(*match.span(), match["label"], match["target"], file)
+
+
+def file_links(text: str, root: str) -> list[Link]:
+    return [link for link in links_in(text, root) if link.target]
+
+
+def _file(target: str, root: str, folder: str) -> str | None:
+    address = target.strip().partition(' "')[0].partition("#")[0].strip("<> ")
+    file = posixpath.normpath(posixpath.join(folder, unquote(address))).removeprefix(f"{root}/")
+    outside = file.startswith(("/", "../", "~")) or ":" in file
+    is_topic = file.lower().endswith(".md") and file.lower() != INDEX.lower()
+    return file if is_topic and not outside else None
+
+
+def link_to(label: str, target: str) -> str:
+    escaped = re.sub(r"[\[\]\\]", r"\\\g<0>", label)
+    return f"[{escaped}]({target})"
+
+
+def plain_label(label: str) -> str:
+    return re.sub(r"\\([\[\]\\])", r"\1", label)
+
+
+def target_for(file: str) -> str:
+    return re.sub(r"[\s()<>#%\"]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), file)
+
+
+def without_links(text: str) -> str:
+    return _MARKUP.sub(lambda match: match["label"] or match["name"] or match[0], text)
+
+
+def relinked(text: str, root: str, folder: str, heirs: Mapping[str, str | None]) -> str:
+    """Point each link whose key is in `heirs` at its heir, a file or a name. With none, its words stay."""
+    cuts = []
+    for link in links_in(text, root, folder):
+        if link.key not in heirs:
+            continue
+        if (heir := heirs[link.key]) is None:
+            new = link.label
+        elif link.target:
+            new = f"[{link.label}]({target_for(posixpath.relpath(f'/{heir}', f'/{folder}'))})"
+        else:
+            _, bar, alias = text[link.start : link.end - 2].partition("|")
+            new = f"[[{heir}{bar}{alias}]]"
+        cuts.append((link.start, link.end, new))
+    return splice(text, cuts)

@@ -1,0 +1,174 @@
+"""A memory folder as entries: each topic file with its index lines, and the rest of the index."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from memtui.formats.claude_code.index import NOT_LOADED, Index, Pointer, lines_alone
+from memtui.formats.claude_code.links import INDEX, links_in, target_for
+from memtui.formats.claude_code.note import Topic
+from memtui.model import Entry, Note, digest
+from memtui.stores.base import Image
+from memtui.stores.markdown import steady_ids
+
+_PUNCTUATION = " \xa0\t\n-*+|>_"
+_MOST_NAMED = 3
+
+
+class Memory:
+    """One reading of a folder. A topic's entry has the `Topic` as its place, and any other its block."""
+
+    def __init__(self, root: Path, image: Image):
+        self.root = root
+        start = len(os.path.join(root, ""))
+        files = {part[start:]: image[part] for part in sorted(image)}
+        self.index_name = next((file for file in files if file.lower() == INDEX.lower()), INDEX)
+        index = files.pop(self.index_name, None)
+        self.topics = {file: Topic(root, file, data) for file, data in files.items()}
+        self.index = Index(root, self.index_name, index, self.topics)
+        self.holders: dict[str, list[str]] = {}
+        for topic in self.topics.values():
+            for name in topic.names:
+                self.holders.setdefault(name, []).append(topic.file)
+        self.by_file = {file: self._topic_entry(topic) for file, topic in self.topics.items()}
+        self.entries = steady_ids(list(dict.fromkeys(self._in_order())))
+        self.mark = digest(str(root))[:8]
+        """Tells an entry that comes back from one that moves here."""
+        for entry in self.entries:
+            entry.raw["store"] = self.mark
+
+    def _in_order(self) -> Iterator[Entry]:
+        for line in self.index.document.entries:
+            if pointers := self.index.on_line.get(line):
+                yield from (self.by_file[pointer.link.key] for pointer in pointers)
+            else:
+                line.notes += self._line_notes(line)
+                yield line
+        yield from self.by_file.values()
+
+    @cached_property
+    def referrers(self) -> dict[str, list[Entry]]:
+        """By a link's key, the entries whose text holds such a link."""
+        found: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            folder = entry.place.folder if isinstance(entry.place, Topic) else ""
+            for key in {link.key for link in links_in(entry.text, str(self.root), folder)}:
+                found.setdefault(key, []).append(entry)
+        return found
+
+    @cached_property
+    def _words_of_index(self) -> set[str]:
+        """What the loaded index names without a link: `notes.md` or [[notes]]."""
+        text = self.index.loaded.text
+        words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
+        return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
+
+    def _line_notes(self, line: Entry) -> tuple[Note, ...]:
+        notes = self._missing(line)
+        if line.place.kind in NOT_LOADED:
+            notes += (
+                Note("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
+            )
+        elif line.place.tail > self.index.loaded.cut_at:
+            notes += (self._cut(line),)
+        return notes
+
+    def _missing(self, line: Entry) -> tuple[Note, ...]:
+        files = ", ".join(self.index.missing.get(line, ())[:_MOST_NAMED])
+        return (Note("dangling", f"the index links to {files}, which is not there"),) if files else ()
+
+    def _cut(self, line: Entry) -> Note:
+        loaded = self.index.loaded
+        extent = "partly past" if line.place.start < loaded.cut_at else "past"
+        return Note("cut", f"{line.where} is {extent} the {loaded.limit} limit, so is not loaded at start")
+
+    def _topic_entry(self, topic: Topic) -> Entry:
+        pointers = self.index.pointers.get(topic.file, [])
+        # A file restored beside a newer one of its name is still the same memory.
+        file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", topic.file, flags=re.IGNORECASE)
+        title = topic.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
+        own = [
+            ("description", topic.description),
+            ("file", file),
+            ("front matter", topic.other_front_matter()),
+        ]
+        indexed = [
+            (f"{name} {number}" if number > 1 else name, value)
+            for number, pointer in enumerate(pointers, 1)
+            for name, value in _pointer_fields(pointer, title)
+        ]
+        return Entry(
+            topic.body,
+            id=topic.file,
+            type=topic.type,
+            title=title,
+            fields=tuple(field for field in (*indexed, *own) if field[1]),
+            updated=topic.modified,
+            where=topic.file,
+            notes=tuple(dict.fromkeys(self._topic_notes(topic, pointers))),
+            raw={
+                "topic": topic.file,
+                **_content(topic.data),
+                "lines": [_remembered(*line) for line in lines_alone(pointers).items()],
+            },
+            place=topic,
+        )
+
+    def _topic_notes(self, topic: Topic, pointers: list[Pointer]) -> Iterator[Note]:
+        if topic.fault:
+            yield Note("odd", topic.fault)
+        if not pointers and self._words_of_index & {os.path.basename(topic.file), *topic.names}:
+            yield Note("info", "the index names this file, but has no link to it")
+        elif not pointers:
+            yield Note(
+                "orphan", "no index line links to it: the agent is not told of it, but can still find it"
+            )
+        elif all(pointer.line.place.start >= self.index.loaded.cut_at for pointer in pointers):
+            yield self._cut(pointers[0].line)
+        for pointer in pointers:
+            yield from self._missing(pointer.line)
+        named = (link for link in links_in(topic.body, str(self.root)) if not link.target)
+        for link in islice((link for link in named if link.key not in self.holders), _MOST_NAMED):
+            yield Note("info", "this [[link]] names no memory in the folder", link.start, link.end)
+
+
+def _pointer_fields(pointer: Pointer, title: str) -> list[tuple[str, str]]:
+    line, link = pointer.line, pointer.link
+    return [
+        ("hook", pointer.hook),
+        ("index title", "" if pointer.label == title else pointer.label),
+        ("index opening", pointer.opening.strip(_PUNCTUATION)),
+        (
+            "index link",
+            "" if link.target.removeprefix("./") in (link.key, target_for(link.key)) else link.target,
+        ),
+        ("section", " > ".join(filter(None, (dict(line.fields).get("above"), line.title)))),
+    ]
+
+
+def _content(data: bytes) -> dict[str, str]:
+    try:
+        return {"source": data.decode()}
+    except UnicodeDecodeError:
+        return {"bytes": data.decode("latin-1")}
+
+
+def content_of(raw: dict[str, Any]) -> bytes:
+    return bytes(raw["source"], "utf-8") if "source" in raw else bytes(raw["bytes"], "latin-1")
+
+
+def _remembered(pointer: Pointer, text: str) -> dict[str, Any]:
+    raw = pointer.line.raw
+    if pointer.shared:  # The source would be other topics' words too.
+        raw = {key: value for key, value in raw.items() if key != "source"}
+    return {"text": text, "raw": raw}
+
+
+def remembered_line(line: dict[str, Any]) -> Entry:
+    return Entry(line["text"], raw=line["raw"])

@@ -1,0 +1,65 @@
+"""What Claude Code is told at the start of a session: the index, up to its limits."""
+
+from __future__ import annotations
+
+from memtui.formats.claude_code.index import MOST_LINES, NOT_LOADED
+from memtui.formats.claude_code.links import INDEX
+from memtui.formats.claude_code.parse import Memory
+from memtui.model import Entry
+from memtui.stores.markdown.blocks import with_lf
+from memtui.stores.served import Hit, LeftOut, Served, Tools
+
+
+def serve(memory: Memory, tools: Tools, doubt: str | None) -> Served:
+    loaded = memory.index.loaded
+    told = _told(memory)
+    path = memory.root / memory.index_name
+    text = f"Contents of {path} (auto memory):\n\n{with_lf(loaded.text).rstrip()}" if loaded.text else ""
+    return Served(
+        hits=[Hit(entry, words, tools.count(words)) for entry, words in told.items()],
+        left_out=[LeftOut(entry, _why_not(memory, entry)) for entry in memory.entries if entry not in told],
+        text=text,
+        tokens=tools.count(text),
+        inexact=doubt or _doubt(memory),
+        remark="the index only; the agent opens a topic file when it chooses to",
+    )
+
+
+def _told(memory: Memory) -> dict[Entry, str]:
+    index = memory.index
+    told: dict[Entry, list[str]] = {}
+    for line in index.document.entries:
+        block = line.place
+        if block.start >= index.loaded.cut_at or block.kind in NOT_LOADED:
+            continue
+        words = with_lf(index.document.text[block.start : min(block.tail, index.loaded.cut_at)]).rstrip()
+        for pointer in index.on_line.get(line, ()):
+            if pointer.link.start < len(words):
+                share = line.text[pointer.link.start : pointer.end] if pointer.shared else words
+                told.setdefault(memory.by_file[pointer.link.key], []).append(share)
+        if line not in index.on_line:
+            told[line] = [words]
+    return {entry: "\n".join(lines) for entry, lines in told.items()}
+
+
+def _why_not(memory: Memory, entry: Entry) -> str:
+    kinds = {note.kind for note in entry.notes}
+    if "withheld" in kinds:
+        return f"{entry.place.kind} is not loaded"
+    if "cut" in kinds or entry.id in memory.index.pointers:
+        return f"past the {memory.index.loaded.limit} limit"
+    return "no index line"
+
+
+def _doubt(memory: Memory) -> str | None:
+    loaded = memory.index.loaded
+    comments = sum(block.kind == "comment" for block in memory.index.document.blocks)
+    if memory.index_name != INDEX:
+        return f"Claude Code looks for {INDEX}, and on most Linux disks would not find {memory.index_name}"
+    if loaded.limit == "25 KB":
+        return "the vendor does not say exactly where an index over 25 KB is cut"
+    if comments and loaded.lines + comments > MOST_LINES:
+        return "the blank lines left by comments may move the cut"
+    if any(topic.keys.get("metadata.pinned") == "true" for topic in memory.topics.values()):
+        return "some releases also load the files that are marked as pinned"
+    return None

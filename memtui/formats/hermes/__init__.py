@@ -1,0 +1,5 @@
+"""Hermes Agent's `MEMORY.md` and `USER.md`."""
+
+from memtui.formats.hermes.store import Hermes
+
+__all__ = ["Hermes"]

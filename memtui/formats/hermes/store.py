@@ -1,0 +1,210 @@
+"""One of Hermes' two memory files as a store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from memtui.disk import limits, locks
+from memtui.disk.files import decode
+from memtui.errors import Refused, Unreadable
+from memtui.formats.hermes import locations, prompt_filter, segments
+from memtui.formats.hermes.settings import MEMORY, USER, Kind, Settings, read_settings
+from memtui.model import Add, Edit, Entry, Note
+from memtui.stores.base import Abilities, Duplicate, Gauge, Image, Snapshot, Store
+from memtui.stores.places import Places
+from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
+
+_RULE = "═" * 46
+_REFUSES = "so Hermes refuses to replace or remove any entry"
+
+
+class _Native(NamedTuple):
+    layout: segments.Layout
+    blocks: list[prompt_filter.Block | None]
+
+
+class Hermes(Store):
+    ledger_id = "Hermes"
+    format = "hermes"
+    owner = "Hermes"
+    owner_writes_in_place = False
+    owner_locks = True
+
+    @classmethod
+    def discover(cls, places: Places) -> Iterable[Self]:
+        return [cls(path, "user") for path in locations.known_files(places)]
+
+    @classmethod
+    def recognise(cls, path: Path) -> Iterable[Self]:
+        return [cls(file, "user") for file in locations.files_meant_by(path)]
+
+    @property
+    def label(self) -> str:
+        home = self.path.parent.parent
+        profile = f"{home.name}, " if home.parent.name == "profiles" else ""
+        return f"hermes ({profile}{self.path.name})"
+
+    @property
+    def _kind(self) -> Kind:
+        return USER if self.path.name.lower().startswith("user") else MEMORY
+
+    @property
+    def _config(self) -> Path | None:
+        return self.path.parent.parent / "config.yaml" if self.path.parent.name == locations.FOLDER else None
+
+    def _settings(self) -> Settings:
+        """Kept out of the image: the file can hold keys, which no journal should copy and no edit touch."""
+        return read_settings(self._config, self._kind)
+
+    def watched(self) -> Iterable[Path]:
+        return (self.path, self._config) if self._config else (self.path,)
+
+    def lock(self) -> AbstractContextManager[object]:
+        return locks.flock(locations.lock_of(self.path))
+
+    def parse(self, image: Image) -> Snapshot:
+        source = decode(self.path, image.get(str(self.path), b""))
+        if source.text.count(segments.MARK) > limits.ENTRIES:
+            raise Unreadable(self.path, f"has more than the limit of {limits.ENTRIES:,} entries")
+        layout, settings = segments.split(source), self._settings()
+        # To Hermes a byte-order mark is an invisible character in the first entry.
+        blocks = [prompt_filter.block_of(text) for text in layout.texts]
+        if source.bom and blocks:
+            blocks[0] = prompt_filter.Block(["invisible_character"], 0, 0)
+        native = _Native(layout, blocks)
+        gauge = Gauge(
+            segments.used(layout.texts), settings.limit, "characters", "the agent's additions are refused"
+        )
+        snapshot = Snapshot(image, list(self._entries(native, settings)), Abilities(), [gauge], native=native)
+        faults = list(_faults(layout))
+        snapshot.warnings = [*faults, *_other_warnings(layout, settings, self._kind)]
+        if source.encoding != "utf-8":
+            snapshot.owner_error = "the file is saved as UTF-16, and Hermes reads only UTF-8"
+        if faults or snapshot.owner_error:
+            snapshot.repair = f"save it as plain UTF-8, with one bare {segments.MARK} line between entries"
+        return snapshot
+
+    def _entries(self, native: _Native, settings: Settings) -> Iterator[Entry]:
+        line, after = 1, ""
+        seen: set[str] = set()
+        for position, (piece, block) in enumerate(zip(native.layout.pieces, native.blocks, strict=True)):
+            line += segments.with_line_feeds(piece.gap).count("\n")
+            yield Entry(
+                piece.text,
+                where=f"{self.path.name}:{line}",
+                notes=tuple(_notes(piece.text, block, piece.text in seen, settings)),
+                raw={"text": piece.text, "position": position, "after": after},
+                place=position,
+            )
+            line += piece.text.count("\n")
+            after = segments.landmark(piece.text)
+            seen.add(piece.text)
+
+    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+        for edit in edits:
+            if isinstance(edit, Add) and edit.owner_rules:
+                _check_as_hermes_would(snapshot, segments.checked(edit.text))
+        before = snapshot.native.layout
+        after = segments.edited(before, edits)
+        used, limit = segments.used(after.texts), self._settings().limit
+        if used > max(limit, segments.used(before.texts)):
+            raise Refused(
+                f"not saved: {self.path.name} would hold {used:,} characters, and Hermes' cap is {limit:,}; "
+                "shorten or delete something first"
+            )
+        return {str(self.path): before.source.encode(segments.joined(before, after))}
+
+    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+        settings = self._settings()
+        if snapshot.owner_error or not settings.enabled:
+            why = "the file does not load" if snapshot.owner_error else "switched off in config.yaml"
+            return Served(
+                left_out=[LeftOut(entry, why) for entry in snapshot.entries], remark=snapshot.owner_error
+            )
+        hits, left_out, shown = [], [], []
+        seen: set[str] = set()
+        for entry, block in zip(snapshot.entries, snapshot.native.blocks, strict=True):
+            if entry.text in seen:
+                left_out.append(LeftOut(entry, "repeats an earlier entry"))
+            elif block:
+                left_out.append(LeftOut(entry, "withheld by its filter"))
+                shown.append(prompt_filter.notice(self._kind.file_name, block))
+            else:
+                hits.append(Hit(entry, entry.text, tools.count(entry.text)))
+                shown.append(entry.text)
+            seen.add(entry.text)
+        text = _prompt_block(self._kind, shown, settings.limit)
+        filtered = "memtui only approximates Hermes' filter" if any(snapshot.native.blocks) else None
+        remark = "loaded whole, once, as a session starts"
+        return Served(
+            hits, left_out, text, tools.count(text), inexact=filtered or settings.doubt, remark=remark
+        )
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        return "Hermes reads this as a session starts, so running sessions keep the old text."
+
+    def repair(self, image: Image) -> Image:
+        snapshot = self.parse(image)
+        if not snapshot.repair:
+            return super().repair(image)
+        return {str(self.path): segments.normalised(snapshot.native.layout).encode()}
+
+    def erase_traces(self) -> list[str]:
+        return [
+            f"{copy} is Hermes' own, and may still hold the text" for copy in locations.copies_of(self.path)
+        ]
+
+
+def _prompt_block(kind: Kind, texts: Sequence[str], limit: int) -> str:
+    if not texts:
+        return ""
+    body = segments.SEPARATOR.join(texts)
+    percent = min(100, int(len(body) / limit * 100))
+    return "\n".join((_RULE, f"{kind.heading} [{percent}% — {len(body):,}/{limit:,} chars]", _RULE, body))
+
+
+def _check_as_hermes_would(snapshot: Snapshot, text: str) -> None:
+    if block := prompt_filter.block_of(text):
+        raise Refused(
+            f"not saved: Hermes' filter refuses text of this kind ({', '.join(block.names)}); reword it"
+        )
+    for entry in snapshot.entries:
+        if entry.text == text:
+            raise Duplicate(entry)
+
+
+def _notes(text: str, block: prompt_filter.Block | None, repeat: bool, settings: Settings) -> Iterator[Note]:
+    if block:
+        why = f"Hermes' filter probably puts a notice in its place ({', '.join(block.names)})"
+        yield Note("withheld", why, block.start, block.end)
+    if text.startswith(prompt_filter.NOTICE):
+        why = "it poses as Hermes' own notice, so it reaches the agent unchecked"
+        yield Note("odd", why, 0, len(prompt_filter.NOTICE))
+    if segments.has_stray_mark(text):
+        yield Note("odd", f"it holds a {segments.MARK} line that Hermes does not take for a separator")
+    if len(text) > settings.limit:
+        yield Note("odd", f"it is longer than the whole limit, {_REFUSES}")
+    if repeat:
+        yield Note("info", "it repeats an earlier entry; Hermes loads one, and its next write drops this")
+
+
+def _faults(layout: segments.Layout) -> Iterator[str]:
+    """What `repair` mends."""
+    if not segments.survives_round_trip(layout):
+        yield f"there is blank space round a {segments.MARK} line, or one too many, {_REFUSES}"
+    if any(map(segments.has_stray_mark, layout.texts)):
+        yield f"a {segments.MARK} line is not a clean separator, so Hermes reads it as part of an entry"
+    if layout.source.bom and layout.source.encoding == "utf-8":
+        yield "the file starts with a byte-order mark, so Hermes blocks the first entry"
+
+
+def _other_warnings(layout: segments.Layout, settings: Settings, kind: Kind) -> Iterator[str]:
+    if any(len(text) > settings.limit for text in layout.texts):
+        yield f"one entry is longer than the whole limit, {_REFUSES}; shorten it"
+    if not settings.enabled:
+        yield f"{kind.enabled_key} is off in config.yaml, so Hermes does not load this file"
+    if settings.doubt:
+        yield settings.doubt

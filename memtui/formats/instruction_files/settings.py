@@ -1,0 +1,46 @@
+"""The agents' own settings, read leniently: a file that cannot be read sets nothing."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from memtui.disk import limits
+from memtui.disk.files import decode, read_file
+from memtui.errors import Unreadable
+from memtui.formats.instruction_files.roles import is_text
+from memtui.stores.places import Places
+
+_MOST = 100
+
+
+def setting(places: Places, path: Path, *keys: str) -> Any:
+    """The value under `keys` in a JSON or TOML file, or None."""
+    if not places.look(path):
+        return None
+    try:
+        text = decode(path, read_file(path, limits.MIB) or b"").text
+        if path.suffix == ".toml":
+            import tomllib
+
+            value: Any = tomllib.loads(text)
+        else:
+            value = json.loads(text)
+    except (Unreadable, ValueError, RecursionError):
+        return None
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def strings(value: Any) -> list[str]:
+    listed = value if isinstance(value, list) else [value]
+    return [
+        item for item in listed[:_MOST] if isinstance(item, str) and item.isprintable() and len(item) < 999
+    ]
+
+
+def file_names(value: Any) -> list[str]:
+    """Only names of text files with no folder, so that a setting leads nowhere else."""
+    return [name for name in strings(value) if "/" not in name and is_text(Path(name))]

@@ -1,0 +1,158 @@
+"""Finding the server's file through the environment, MCP clients' settings and npm's folders."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memtui.disk import limits
+from memtui.disk.files import decode, is_within, peek, read_file
+from memtui.errors import Unreadable
+from memtui.stores.places import Places
+
+VARIABLE = "MEMORY_FILE_PATH"
+_NAMES = ("memory.jsonl", "memory.json")
+_SCRIPT_FOLDER = Path("node_modules/@modelcontextprotocol/server-memory/dist")
+_PROJECT_SETTINGS = (
+    ".mcp.json",
+    ".cursor/mcp.json",
+    ".vscode/mcp.json",
+    ".roo/mcp.json",
+    ".gemini/settings.json",
+    ".codex/config.toml",
+    "opencode.json",
+)
+_HOME_SETTINGS = (".cursor/mcp.json", ".codeium/windsurf/mcp_config.json", ".gemini/settings.json")
+_APPLICATION_SETTINGS = ("Claude/claude_desktop_config.json", "Code/User/mcp.json")
+_SERVER_TABLES = ("mcpServers", "servers", "mcp_servers", "mcp")
+_LENIENT_BYTES = 32 * 1024  # json5 is far too slow for more.
+
+
+class Found(NamedTuple):
+    path: Path
+    project: Path | None = None
+    """None for a file that serves all of the user's projects."""
+
+
+def known_files(places: Places) -> Iterator[Found]:
+    cache = places.from_environment("npm_config_cache") or places.home / ".npm"
+    scripts = [folder / _SCRIPT_FOLDER for folder in places.folders_in(cache / "_npx")]
+    scripts = [folder for folder in scripts if os.path.isdir(folder)]
+    local = places.project / _SCRIPT_FOLDER
+    named = [
+        Found(path, places.project) for path in _project_paths(places) if is_within(path, places.project)
+    ]
+    for value, project in _user_values(places):
+        # The server expands no "~", and takes a relative path from its own script's folder.
+        folders = [Path("/")] if os.path.isabs(value) else scripts
+        named += [Found(Path(os.path.normpath(folder / value)), project) for folder in folders]
+    yield from (found for found in named if places.look(found.path) and is_graph(found.path))
+    for folder in (*scripts, local):
+        path = next((folder / name for name in _NAMES if places.look(folder / name)), None)
+        if path and (folder != local or is_within(path, places.project)):
+            yield Found(path, places.project if folder == local else None)
+
+
+def _project_paths(places: Places) -> Iterator[Path]:
+    for name in _PROJECT_SETTINGS:
+        if is_within(places.project / name, places.project):
+            for value in _values(_settings(places, places.project / name), places, places.project):
+                yield Path(os.path.normpath(places.project / _SCRIPT_FOLDER / value))
+
+
+def _user_values(places: Places) -> Iterator[tuple[str, Path | None]]:
+    if value := places.environ.get(VARIABLE):
+        yield value, None
+    configuration = places.from_environment("XDG_CONFIG_HOME") or places.home / ".config"
+    applications = (configuration, places.home / "Library" / "Application Support")
+    files = [
+        (places.from_environment("CLAUDE_CONFIG_DIR") or places.home) / ".claude.json",
+        (places.from_environment("CODEX_HOME") or places.home / ".codex") / "config.toml",
+        configuration / "opencode" / "opencode.json",
+        *(places.home / name for name in _HOME_SETTINGS),
+        *(folder / name for folder in applications for name in _APPLICATION_SETTINGS),
+    ]
+    for file in files:
+        settings = _settings(places, file)
+        for value in _values(settings, places, places.project):
+            yield value, places.project if _is_per_project(value, places) else None
+        for folder, own in _table(settings, "projects").items():
+            if places.all_projects or Path(folder) in (places.project, places.cwd):
+                yield from ((value, Path(folder)) for value in _values(own, places, Path(folder)))
+
+
+def _is_per_project(value: str, places: Places) -> bool:
+    return not places.home.is_relative_to(places.project) and Path(value).is_relative_to(places.project)
+
+
+def _settings(places: Places, path: Path) -> Any:
+    """A client's settings if they mention the variable, and None if not or if they cannot be read."""
+    try:
+        data = read_file(path, 64 * limits.MIB) if places.look(path) else None
+        if not data or VARIABLE.encode() not in data:
+            return None
+        text = decode(path, data).text
+        if path.suffix == ".toml":
+            import tomllib
+
+            return tomllib.loads(text)
+        return _json_with_comments(text)
+    except (Unreadable, ValueError, RecursionError):
+        return None
+
+
+def _json_with_comments(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        import json5
+
+        return json5.loads(text) if len(text) <= _LENIENT_BYTES else None
+
+
+def _table(parent: Any, key: str) -> dict[str, Any]:
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _values(settings: Any, places: Places, project: Path) -> Iterator[str]:
+    known = {**places.environ, "workspaceFolder": str(project), "userHome": str(places.home)}
+    known.setdefault("HOME", str(places.home))
+
+    def expand(match: re.Match[str]) -> str:
+        return known.get(match[1]) or (match[0] if match[2] is None else match[2])
+
+    for table in _SERVER_TABLES:
+        for server in _table(settings, table).values():
+            value = (_table(server, "env") or _table(server, "environment")).get(VARIABLE)
+            if isinstance(value, str) and value.isprintable() and 0 < len(value) < 4096:
+                yield re.sub(r"\$\{(?:env:)?(\w+)(?::-([^${}]*))?\}", expand, value)
+
+
+def file_meant_by(path: Path) -> Path | None:
+    if not os.path.isdir(path):
+        return path if is_graph(path) else None
+    folders = (path, path / "dist") if path.name == _SCRIPT_FOLDER.parent.name else (path,)
+    files = (folder / name for folder in folders for name in _NAMES)
+    return next((file for file in files if os.path.lexists(file) and is_graph(file)), None)
+
+
+def is_graph(path: Path) -> bool:
+    """By content, since other programs use the same file names and the same variable."""
+    if path.name in _NAMES and path.parent.parts[-2:] == _SCRIPT_FOLDER.parts[-2:]:
+        return True
+    if not os.path.isfile(path):
+        return path.suffix.lower() == ".jsonl" and not os.path.lexists(path)
+    start = peek(path, 256 * 1024).strip()
+    if not start:
+        return path.suffix.lower() == ".jsonl"
+    if path.suffix.lower() != ".jsonl":  # One record to a line: not a larger document that holds some.
+        start = start.partition(b"\n")[0]
+        if not re.match(rb'\{\s*"(?:type|name|entityType|observations|from|to|relationType)"', start):
+            return False
+    kind = re.search(rb'"type"\s*:\s*"(?:entity|relation)"', start)
+    return bool(kind and re.search(rb'"(?:entityType|relationType|observations)"\s*:', start))

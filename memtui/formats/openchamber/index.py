@@ -1,0 +1,71 @@
+"""The index of titles that OpenChamber sends with a session's first prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memtui.disk.files import utf16_length
+from memtui.formats.openchamber import rules
+from memtui.formats.openchamber.records import Kept
+from memtui.model import Entry
+from memtui.stores.served import Hit, LeftOut, Served, Tools
+
+LIMIT = 8000
+ADVICE = 620
+"""About how much fixed advice comes first."""
+_UNSURE = 100
+_HEADINGS = {"user": "### About the user", "project": "### About this project"}
+
+
+class Section(NamedTuple):
+    """One scope's part of the index."""
+
+    text: str
+    lines: list[tuple[int, str, int]]
+    """The record's position, its line, and where the line ends within `text`, in UTF-16 units."""
+
+    @property
+    def length(self) -> int:
+        """With the blank line that sets it off."""
+        return self.lines[-1][2] + 2 if self.lines else 0
+
+
+def section(scope: str, kept: Sequence[Kept]) -> Section:
+    lines = []
+    end = len(_HEADINGS[scope]) + 1
+    for item in sorted(kept, key=lambda item: item.created):
+        if not item.tripped_by:
+            line = f"- [{item.type}] {item.title}"
+            end += 1 + utf16_length(line)
+            lines.append((item.position, line, end))
+    text = "\n".join([_HEADINGS[scope], "", *(line for _, line, _ in lines)]) if lines else ""
+    return Section(text, lines)
+
+
+def serve_section(own: Section, entries: Sequence[Entry], before: int, tools: Tools) -> Served:
+    """`before` is the length of the global section, when `own` follows it."""
+    room = LIMIT - ADVICE - before
+    hits = [Hit(entries[at], line, tools.count(line)) for at, line, end in own.lines if end <= room]
+    listed = {position for position, _, _ in own.lines}
+    left_out = [
+        LeftOut(entries[at], f"past the index's {LIMIT:,} characters")
+        for at, _, end in own.lines
+        if end > room
+    ]
+    for entry in entries:
+        if entry.place not in listed:
+            withheld = any(note.kind == "withheld" for note in entry.notes)
+            left_out.append(LeftOut(entry, "withheld by its filter" if withheld else "dropped on reading"))
+    text = own.text if len(hits) == len(own.lines) else rules.cut(own.text, room) + "…"
+    near_the_cut = own.length > room - _UNSURE
+    return Served(
+        hits,
+        left_out,
+        text,
+        tools.count(text),
+        inexact="the cut falls about here: the advice and pinned notes before it vary"
+        if near_the_cut
+        else None,
+        remark=f"titles only; a session's pinned notes, global and project titles share {LIMIT:,} characters",
+    )

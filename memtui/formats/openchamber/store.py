@@ -1,0 +1,106 @@
+"""One `memory.json` as a store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+from memtui.disk.files import decode, read_file
+from memtui.errors import Unreadable
+from memtui.formats.openchamber import index, locations, records, rules
+from memtui.model import Edit, Entry, Note
+from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
+from memtui.stores.places import Places
+from memtui.stores.served import LeftOut, Request, Served, Tools
+
+_ABILITIES = Abilities(own_ids=True, titles=True, types=rules.TYPES, revisions_advance=True)
+
+
+class OpenChamber(Store):
+    ledger_id = "OpenChamber"
+    format = "openchamber"
+    entries_travel = True
+    owner = "OpenChamber"
+    owner_writes_in_place = False
+
+    @classmethod
+    def discover(cls, places: Places) -> Iterable[Self]:
+        for path, project in locations.known_files(places):
+            yield cls(path, "project", project) if project else cls._at(path)
+
+    @classmethod
+    def recognise(cls, path: Path) -> Iterable[Self]:
+        return [cls._at(file) for file in locations.files_meant_by(path)]
+
+    @classmethod
+    def _at(cls, path: Path) -> Self:
+        if locations.is_project_file(path):
+            return cls(path, "project", locations.project_of(path.parent.name))
+        return cls(path, "user")
+
+    @property
+    def label(self) -> str:
+        if self.scope == "user":
+            return "openchamber (global)"
+        return f"openchamber (project {self.project.name if self.project else self.path.parent.name[:20]})"
+
+    def parse(self, image: Image) -> Snapshot:
+        capacity = rules.CAPACITY[self.scope]
+        document = records.read_document(self.path, image.get(str(self.path), records.EMPTY), capacity)
+        entries = records.entries_of(document, capacity)
+        own = index.section(self.scope, document.kept)
+        for position, _, end in own.lines:
+            if index.ADVICE + end > index.LIMIT:
+                why = f"its title lies past the index's {index.LIMIT:,} characters, so agents do not see it"
+                entries[position].notes += (Note("cut", why),)
+        held = len(records.valid_positions(document.records))
+        gauges = [Gauge(held, capacity, "entries", "new saves are refused")]
+        if self.scope == "project":  # The global titles alone cannot fill the index.
+            when_full = "the newest titles are cut; the global titles take from the same room"
+            gauges.append(Gauge(own.length, index.LIMIT - index.ADVICE, "index characters", when_full))
+        snapshot = Snapshot(image, entries, _ABILITIES, gauges, native=document)
+        if isinstance(document.version, int | float) and document.version > 1:
+            snapshot.read_only = f"it is version {document.version}, and memtui knows only version 1"
+        if not document.source.is_plain_utf8:
+            snapshot.owner_error = "the file starts with a byte-order mark, so OpenChamber cannot read it"
+            snapshot.repair = "save it as UTF-8 with no byte-order mark"
+        return snapshot
+
+    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.openchamber.edit import edited
+
+        text = edited(snapshot.native, edits, rules.CAPACITY[self.scope], now)
+        return {str(self.path): snapshot.native.source.encode(text)}
+
+    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+        if snapshot.owner_error:
+            left_out = [LeftOut(entry, "the file does not load") for entry in snapshot.entries]
+            return Served(left_out=left_out, remark=snapshot.owner_error)
+        own = index.section(self.scope, snapshot.native.kept)
+        return index.serve_section(own, snapshot.entries, self._global_index_length(), tools)
+
+    def _global_index_length(self) -> int:
+        """Read from disk and kept out of the image, so that the global file's faults never hide this one."""
+        if self.scope == "user" or self.path.parent.parent.name != "projects":
+            return 0
+        path = self.path.parents[2] / locations.NAME
+        try:
+            data = read_file(path, self.file_limit) or records.EMPTY
+            document = records.read_document(path, data, rules.CAPACITY["user"])
+        except Unreadable:
+            return 0
+        return index.section("user", document.kept).length if document.source.is_plain_utf8 else 0
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        return "An agent's save with the same title, or mostly the same words, will replace this."
+
+    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+        """Later holders of the same id move up when an earlier one goes."""
+        shared = records.string(entry.raw["record"], "id")
+        return [other for other in snapshot.entries if records.string(other.raw["record"], "id") == shared]
+
+    def repair(self, image: Image) -> Image:
+        if not self.parse(image).repair:
+            return super().repair(image)
+        return {part: decode(part, data).text.encode() for part, data in image.items()}

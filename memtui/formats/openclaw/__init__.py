@@ -1,0 +1,103 @@
+"""OpenClaw's workspace: MEMORY.md, USER.md and the notes under memory/."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from memtui.formats.openclaw import workspace
+from memtui.model import Edit, Entry
+from memtui.stores.base import Abilities, Image, Snapshot, Store
+from memtui.stores.places import Places, repository_root
+from memtui.stores.served import Request, Served, Tools
+
+_ABILITIES = Abilities(
+    titles=True,
+    types=("long-term", "user", "daily"),
+    pin="moves",
+    pin_effect="moved to the top of its file if OpenClaw would cut or discard it; a note stays a note",
+    decays=True,
+    lasting_type="long-term",
+)
+
+
+@dataclass(eq=False)
+class OpenClaw(Store):
+    limits: workspace.Limits | None = field(default=None, repr=False)
+    """From the settings that discovery found. They sharpen the preview; no entry depends on them."""
+
+    ledger_id = "OpenClaw"
+    format = "openclaw"
+    owner = "OpenClaw"
+    hazard_can_be_accepted = True
+
+    @classmethod
+    def discover(cls, places: Places) -> Iterable[Self]:
+        return [cls(path, "user", limits=limits) for path, limits in workspace.find(places).items()]
+
+    @classmethod
+    def recognise(cls, path: Path) -> Iterable[Self]:
+        # Outside OpenClaw's own folder it may be a stranger's clone, whose links are not to be followed.
+        return [
+            cls(folder, "user", None, None if workspace.is_state(folder.parent) else folder, limits)
+            for folder, limits in workspace.named(path).items()
+        ]
+
+    @property
+    def label(self) -> str:
+        profile = self.path.parent.name.removeprefix(".") if workspace.is_state(self.path.parent) else ""
+        return f"{profile or self.format} ({self.path.name})"
+
+    def files(self) -> Iterable[Path]:
+        return workspace.memory_files(self.path)
+
+    def watched(self) -> Iterable[Path]:
+        return (*self.files(), *(self.path / name for name in workspace.OTHER_FILES))
+
+    def parse(self, image: Image) -> Snapshot:
+        from memtui.formats.openclaw.context import Context
+        from memtui.formats.openclaw.notes import read_document
+        from memtui.stores.markdown import steady_ids
+
+        names = sorted((Path(part).relative_to(self.path).as_posix() for part in image), key=workspace.order)
+        documents = {name: read_document(self.path, name, image[str(self.path / name)]) for name in names}
+        others = {name: self._length_of(name) for name in workspace.OTHER_FILES}
+        context = Context(documents, others, self.limits or workspace.Limits())
+        entries = [entry for document in documents.values() for entry in document.entries]
+        linked_out = [path for path in self.files() if not self.may_follow(path)] if self.boundary else []
+        warnings = [f"{path} is a link out of the workspace, and was not read" for path in linked_out]
+        return Snapshot(
+            image, steady_ids(entries), _ABILITIES, context.gauges, warnings=warnings, native=context
+        )
+
+    def _length_of(self, name: str) -> int:
+        return workspace.loaded_length(self.path / name) if self.may_follow(self.path / name) else 0
+
+    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.openclaw.edit import apply
+
+        return apply(self, snapshot, edits, now)
+
+    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+        served: Served = snapshot.native.serve(request.now, tools)
+        return served
+
+    def hazard(self) -> str:
+        return (
+            "After an outside edit OpenClaw can mark a memory file as untrusted, and then silently stops "
+            "loading MEMORY.md or USER.md and never promotes that daily note. "
+            "No way back is known, so ask the agent to make the change, or allow writes if you accept that."
+        )
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        if entry and any(note.kind == "overwritten" for note in entry.notes):
+            return "OpenClaw generates this part of the note, and may write over it"
+        if entry is None or entry.type == "long-term":
+            return "OpenClaw's scheduled consolidation rewrites MEMORY.md, and may reword this"
+        return None
+
+    def erase_traces(self) -> list[str]:
+        commits = [f"any commits in {self.path}"] if repository_root(self.path) else []
+        return ["OpenClaw's session transcripts, dream files and search index", *commits]

@@ -1,0 +1,162 @@
+"""Finding workspaces, their limits and their memory files."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memtui.disk import limits
+from memtui.disk.files import decode, peek, read_file, utf16_length, walk
+from memtui.errors import Unreadable
+from memtui.stores.places import Places
+
+OTHER_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "BOOTSTRAP.md")
+"""They are no memory, but are loaded before MEMORY.md and from the same budget."""
+DATED = r"(\d{4}-\d\d-\d\d)(?:-.*)?\.(?i:md)"
+_NOT_NOTES = ("memory/dreaming/", "memory/.dreams/")
+
+
+class Limits(NamedTuple):
+    file: int = 20_000
+    total: int = 60_000
+
+
+def type_of(name: str) -> str | None:
+    """Of the entries in a file, by its name in the workspace. None if it is no memory file."""
+    parts = name.split("/")
+    if ".." in parts or name.startswith(_NOT_NOTES):
+        return None
+    if name == "MEMORY.md":
+        return "long-term"
+    if name == "USER.md" or (len(parts) == 3 and parts[::2] == ["users", "USER.md"]):
+        return "user"
+    if parts[0] == "memory" and name.lower().endswith(".md"):
+        return "daily" if re.fullmatch(DATED, parts[-1]) else "note"
+    return None
+
+
+def order(name: str) -> tuple[bool, str]:
+    return name.startswith("memory/"), name
+
+
+def memory_files(folder: Path) -> list[Path]:
+    below = (*walk(folder / "users", "user.md"), *walk(folder / "memory", ".md"))
+    skip = len(str(folder / "x")) - 1
+    return [folder / "MEMORY.md", folder / "USER.md", *(file for file in below if type_of(str(file)[skip:]))]
+
+
+def loaded_length(path: Path) -> int:
+    try:
+        return utf16_length((read_file(path, limits.TEXT_BYTES) or b"").decode("utf-8", "replace").rstrip())
+    except Unreadable:
+        return 0
+
+
+def is_state(folder: Path) -> bool:
+    return folder.name == ".openclaw" or folder.name.startswith(".openclaw-")
+
+
+def find(places: Places) -> dict[Path, Limits]:
+    profile = places.environ.get("OPENCLAW_PROFILE", "").strip()
+    usual = places.home / (".openclaw" if profile in ("", "default") else f".openclaw-{profile}")
+    state = places.from_environment("OPENCLAW_STATE_DIR") or usual
+    found = _workspaces(places, state, places.from_environment("OPENCLAW_WORKSPACE_DIR"))
+    for other in filter(is_state, places.folders_in(places.home) if places.all_projects else ()):
+        found = _workspaces(places, other) | found
+    return found
+
+
+def named(path: Path) -> dict[Path, Limits]:
+    """The workspace that is or holds `path`, or those of the state folder `path`."""
+    if not os.path.isdir(path) and path.name != "openclaw.json":
+        owners = (folder for folder in path.parents if type_of(path.relative_to(folder).as_posix()))
+        folders = [folder for folder in owners if _is_workspace(folder)][-1:]
+    elif _is_workspace(path):
+        folders = [path]
+    elif path.name == "memory" and _is_workspace(path.parent):
+        folders = [path.parent]
+    else:
+        state = path if os.path.isdir(path) else path.parent
+        if is_state(state):
+            return _of_state(state)
+        # Settings in any other folder could be a stranger's, so they lead nowhere outside it.
+        inside = Path(os.path.realpath(state))
+        known = _of_state(state).items()
+        return {folder: caps for folder, caps in known if inside in folder.parents and _is_workspace(folder)}
+    folders = [Path(os.path.realpath(folder)) for folder in folders]
+    return {folder: _of_state(folder.parent).get(folder, Limits()) for folder in folders}
+
+
+def _of_state(state: Path) -> dict[Path, Limits]:
+    return _workspaces(Places(state.parent, state, state, {}), state)
+
+
+def _is_workspace(folder: Path) -> bool:
+    def has(*names: str) -> bool:
+        return any(os.path.lexists(folder / name) for name in names)
+
+    if folder.name.startswith("workspace") and (is_state(folder.parent) or has("../openclaw.json")):
+        return True
+    if has("SOUL.md", "IDENTITY.md") and has("MEMORY.md", "USER.md", "memory"):
+        return True
+    with suppress(OSError):
+        notes = os.listdir(folder / "memory")
+        # With an index among them, they are Claude Code's topic files.
+        if "MEMORY.md" not in notes and any(re.fullmatch(DATED, name) for name in notes):
+            return has("MEMORY.md", "USER.md") or not has(".git")
+    return b"<!-- openclaw-memory-promotion:" in peek(folder / "MEMORY.md", 64_000)
+
+
+def _workspaces(places: Places, state: Path, chosen: Path | None = None) -> dict[Path, Limits]:
+    agents = _table(_settings(places, state / "openclaw.json").get("agents"))
+    defaults = _table(agents.get("defaults"))
+    usual = _limits(defaults, Limits())
+    configured = _folder(places, state, defaults.get("workspace"))
+    folders = [chosen, configured, state / "workspace"]
+    folders += [folder for folder in places.folders_in(state) if folder.name.startswith("workspace-")]
+    found = dict.fromkeys(filter(None, folders), usual)
+    for name, agent in _table(agents.get("entries")).items():
+        own = _folder(places, state, _table(agent).get("workspace"))
+        if not own and re.fullmatch(r"\w[\w-]*", name):
+            own = configured / name if configured else state / f"workspace-{name}"
+            if name == "main" and not places.look(own):
+                own = chosen or configured or state / "workspace"
+        if own:
+            found[own] = _limits(_table(agent), usual)
+    present = (folder for folder in found if places.look(folder) and os.path.isdir(folder))
+    return {Path(os.path.realpath(folder)): found[folder] for folder in present}
+
+
+def _settings(places: Places, path: Path) -> dict[str, Any]:
+    try:
+        text = decode(path, read_file(path, limits.MIB) or b"").text if places.look(path) else ""
+        if "workspace" not in text and "bootstrap" not in text and "entries" not in text:
+            return {}
+        with suppress(ValueError):  # Most are plain JSON, which reads a hundred times faster.
+            return _table(json.loads(text))
+        import json5
+
+        return _table(json5.loads(text))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _folder(places: Places, state: Path, value: Any) -> Path | None:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        return None
+    return places.home / value[2:] if value == "~" or value.startswith("~/") else state / value
+
+
+def _limits(settings: dict[str, Any], usual: Limits) -> Limits:
+    given = (settings.get("bootstrapMaxChars"), settings.get("bootstrapTotalMaxChars"))
+    return Limits(
+        *(new if type(new) is int and new > 0 else old for new, old in zip(given, usual, strict=True))
+    )

@@ -1,0 +1,122 @@
+"""The text that Timmy puts in its prompt, and where each entry stands in it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from memtui.formats.timmy.checkout import HANDOFF, HOT, PROFILE
+from memtui.formats.timmy.pages import section_span
+from memtui.model import Entry, Note
+from memtui.stores.base import Gauge
+from memtui.stores.markdown import Document
+from memtui.stores.markdown.blocks import with_lf
+from memtui.stores.served import Hit, LeftOut, Served, Tools
+
+LIMIT = 8_000
+SMALL_LIMIT = 2_000
+_JOINT = "\n\n---\n\n"
+_NOT_GIVEN = "of the profile, only the name and three interests are given"
+
+
+class _Placed(NamedTuple):
+    entry: Entry
+    text: str
+    end: int
+    """Where `text` ends in the context."""
+
+    def within(self, limit: int) -> str:
+        return self.text[: max(len(self.text) - (self.end - limit), 0)]
+
+
+@dataclass
+class Context:
+    text: str = ""
+    placed: list[_Placed] = field(default_factory=list)
+    unused: list[Entry] = field(default_factory=list)
+    doubt: str | None = None
+
+    @property
+    def gauges(self) -> list[Gauge]:
+        return [
+            Gauge(len(self.text), LIMIT, "characters", "the rest is cut from the prompt"),
+            Gauge(len(self.text), SMALL_LIMIT, "characters", "a model without tools gets no more"),
+        ]
+
+
+def build(pages: Mapping[str, Document]) -> Context:
+    """Also notes on each entry what is cut."""
+    context = Context(text="## Hot Memory\n")
+    _add_page(context, pages[HOT])
+    if pages[HANDOFF].text:
+        context.text += f"{_JOINT}## Previous Session\n"
+        _add_page(context, pages[HANDOFF])
+    _add_profile(context, pages[PROFILE])
+    if not pages[HOT].text:
+        context.doubt = "MEMORY.md is missing or empty, and Timmy makes a missing one from its template"
+    elif any(page.decoded.encoding != "utf-8" for page in pages.values()):
+        context.doubt = "a file is not UTF-8, and Timmy reads it in the encoding of its locale"
+    for placed in context.placed:
+        if placed.end > SMALL_LIMIT:
+            placed.entry.notes += (_cut_note(placed),)
+    for entry in context.unused:
+        entry.notes += (Note("info", _NOT_GIVEN),)
+    return context
+
+
+def _cut_note(placed: _Placed) -> Note:
+    if placed.end <= LIMIT:
+        return Note("info", f"past the {SMALL_LIMIT:,} characters that a model without tools gets")
+    kept = len(placed.within(LIMIT))
+    why = f"{'its end is ' if kept else ''}past the {LIMIT:,} characters that Timmy loads"
+    return Note("cut", why, *((kept, len(placed.text)) if placed.text == placed.entry.text else (0, 0)))
+
+
+def _add_page(context: Context, page: Document) -> None:
+    """Python reads every line end as one character, and a BOM as another."""
+    context.text += "\ufeff" * bool(page.decoded.bom)
+    end, done = len(context.text), 0
+    for entry in page.entries:
+        end += entry.place.tail - done - page.text.count("\r\n", done, entry.place.tail)
+        done = entry.place.tail
+        context.placed.append(_Placed(entry, entry.text, end))
+    context.text += with_lf(page.text)
+
+
+def _add_profile(context: Context, page: Document) -> None:
+    starts = [entry.place.start for entry in page.entries]
+    given: dict[Entry, _Placed] = {}
+    for number, (lead, value, position) in enumerate(_summary(page.text)):
+        context.text += lead + value if number else f"{_JOINT}## User Context{lead}{value}"
+        index = bisect_right(starts, position) - 1
+        if index >= 0 and position < (entry := page.entries[index]).place.end:
+            given.setdefault(entry, _Placed(entry, value, len(context.text)))
+    context.placed += given.values()
+    context.unused = [entry for entry in page.entries if entry not in given]
+
+
+def _summary(profile: str) -> Iterator[tuple[str, str, int]]:
+    """The name and the interests: what precedes each in the prompt, itself, and its place in the file."""
+    name = re.search(r"\*\*Name:\*\* ([^\r\n]+)", profile)
+    if name and "unknown" not in name[1].lower():
+        yield "\nName: ", name[1].strip(), name.start()
+    bullets = re.compile(r"(?<=[\r\n])- ([^\r\n]+)").finditer(profile, *section_span(profile, "## Interests"))
+    for number, bullet in enumerate(islice((found for found in bullets if "to be" not in found[1]), 3)):
+        yield ", " if number else "\nInterests: ", bullet[1].strip(), bullet.start()
+
+
+def serve(context: Context, tools: Tools) -> Served:
+    hits, left_out = [], []
+    for placed in context.placed:
+        if text := placed.within(LIMIT):
+            hits.append(Hit(placed.entry, text, tools.count(text)))
+        else:
+            left_out.append(LeftOut(placed.entry, f"past the {LIMIT:,}-character limit"))
+    left_out += (LeftOut(entry, "not the name or a first interest") for entry in context.unused)
+    text = context.text if len(context.text) <= LIMIT else context.text[:LIMIT] + "\n... [truncated]"
+    remark = f"for a model with tools; others get the first {SMALL_LIMIT:,} characters"
+    return Served(hits, left_out, text, tools.count(text), inexact=context.doubt, remark=remark)

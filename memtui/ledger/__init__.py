@@ -1,0 +1,1 @@
+"""memtui's own database: marks hold decisions, and the journal holds actions."""

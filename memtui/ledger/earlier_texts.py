@@ -1,0 +1,83 @@
+"""The earlier wordings of entries, as far as the journal has them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memtui.ledger.journal import Journal, Record
+from memtui.ledger.marks import Kind, unpack
+from memtui.ledger.states import Item
+from memtui.model import Entry
+
+
+class Lineage(NamedTuple):
+    wordings: list[Entry]
+    """What the entries say and have said, in any store, and what was merged into them."""
+    predecessors: list[Entry]
+    """Other memories, which they superseded, in all their wordings."""
+
+
+def _changes(record: Record) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+    for part in record.stores:
+        store = part.store.identity
+        yield from ((store, old, new) for old, new, _ in part.changes)
+
+
+class _Family:
+    def __init__(self) -> None:
+        self.entries: dict[tuple[str, str], Entry] = {}
+        """By store and fingerprint."""
+        self.keys: set[tuple[str, str]] = set()
+
+    def has(self, store: str, entry: Entry | None) -> bool:
+        return entry is not None and (store, entry.fingerprint) in self.entries
+
+    def add(self, store: str, entry: Entry | None) -> None:
+        if entry:
+            self.entries.setdefault((store, entry.fingerprint), entry)
+
+    def follow(self, record: Record) -> None:
+        """Take in what the person edited, and what an agent edited and the person then approved."""
+        for store, old, new in _changes(record):
+            if self.has(store, new):
+                self.add(store, old)
+        for (store, kind, key), marks in record.marks.items():
+            if kind in (Kind.APPROVED, Kind.PINNED) and (store, key) in self.keys:
+                for mark in filter(None, marks):
+                    self.add(store, unpack(mark.detail["entry"]))
+
+    def written_by(self, record: Record) -> list[Entry]:
+        return [new for store, _, new in _changes(record) if new and self.has(store, new)]
+
+    def adopt(self, record: Record, texts: set[str] | None = None) -> None:
+        """Take in the entries that an action took away: all of them, or those that became `texts`."""
+        for store, old, new in _changes(record):
+            left = old and not old.scaffold and (not new or new.superseded_by)
+            if old and left and (texts is None or old.text in texts or old.gist in texts):
+                self.add(store, old)
+        for (store, kind, key), (before, _) in record.marks.items():
+            if kind == Kind.APPROVED and before and (store, before.value) in self.entries:
+                self.keys.add((store, key))
+
+
+def lineage_of(journal: Journal, items: Sequence[Item]) -> Lineage:
+    own, superseded = _Family(), _Family()
+    for item in items:
+        own.keys.add((item.store, item.key))
+        own.add(item.store, item.entry)
+        own.add(item.store, item.before)
+    actions, deeds = sorted(journal.everything()), dict[int | None, str]()
+    for action in actions:
+        deeds[action.number] = deeds.get(action.reverses, action.verb)
+    for action in reversed(actions):
+        record, deed = journal.record(action), deeds[action.number]
+        stands = action.state == "done" and action.kind != "undo"
+        for family in (superseded, own):
+            written = family.written_by(record)
+            if written and deed == "move":
+                family.adopt(record, {entry.text for entry in written})
+            elif written and stands and deed in ("merge", "supersede"):
+                (family if deed == "merge" else superseded).adopt(record)
+            family.follow(record)
+    return Lineage(list(own.entries.values()), list(superseded.entries.values()))

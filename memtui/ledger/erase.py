@@ -1,0 +1,153 @@
+"""Taking a secret or a purged entry out of everything that the ledger has kept."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from memtui.disk.spellings import replace_in_bytes, spellings
+from memtui.ledger.journal import Action, EntryChange, Erasure, Journal, Record
+from memtui.ledger.ledger import Ledger
+from memtui.ledger.marks import Address, Kind, Mark, pack, unpack
+from memtui.model import Entry
+
+
+class Replacer:
+    """Makes the replacements in every string of some JSON values."""
+
+    def __init__(self, replacements: Mapping[str, str]) -> None:
+        self._replacements = replacements
+        self._secrets = {form: secret for secret in replacements for form in spellings(secret)}
+        self._shortest = min(map(len, self._secrets), default=0)
+        self._done: dict[str, str] = {}
+        """The ledger holds the same texts many times over."""
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._text(value) if len(value) >= self._shortest else value
+        if isinstance(value, dict):
+            return {self(key): self(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(self, value))
+        return value
+
+    def _text(self, text: str) -> str:
+        if text not in self._done:
+            held = (self._secrets[form] for form in filter(text.__contains__, self._secrets))
+            found = {secret: self._replacements[secret] for secret in held}
+            data = replace_in_bytes(text.encode("utf-8", "surrogatepass"), found)
+            self._done[text] = data.decode("utf-8", "surrogatepass")
+        return self._done[text]
+
+
+class _Eraser:
+    def __init__(self, erasure: Erasure) -> None:
+        self._replaced = Replacer(erasure.replacements)
+        self._keys = {(store, key) for store, key in erasure.entries}
+        self._purged_texts = set(erasure.texts)
+        self._purged_ids = {key for _, key in erasure.entries}
+        self.erased_texts = set(erasure.texts)
+
+    def is_purged(self, store: str, entry: Entry | None) -> bool:
+        if entry and ((store, entry.key) in self._keys or entry.text in self._purged_texts):
+            self._purged_texts.update(filter(None, [entry.text]))
+            self._purged_ids.add(entry.id)
+            self.erased_texts.add(entry.gist)
+            return True
+        return False
+
+    def address(self, address: Address) -> Address:
+        return address._replace(key=self._replaced(address.key))
+
+    def summary(self, summary: str) -> str:
+        """An id can be made of an entry's first words, as the name of its file often is."""
+        for name in (name for name in self._purged_ids if name and name in summary):
+            words = re.findall(r"[^\W\d_]{4,}", name.lower())
+            if any(word in text.lower() for text in self._purged_texts for word in words):
+                summary = summary.replace(name, "a purged entry")
+        return str(self._replaced(summary))
+
+    def entry(self, entry: Entry | None) -> Entry | None:
+        if entry is None:
+            return None
+        packed = pack(entry)
+        if (replaced := self._replaced(packed)) == packed:
+            return entry
+        clean = unpack(replaced)
+        if clean.gist != entry.gist:
+            self.erased_texts.add(entry.gist)
+        return clean
+
+    def mark(self, address: Address, mark: Mark | None, is_current: bool = False) -> Mark | None:
+        if mark is None or not (isinstance(mark.detail, dict) and "entry" in mark.detail):
+            return mark
+        entry = unpack(mark.detail["entry"])
+        # Another entry with the same text that is still in its store keeps its approval.
+        in_use = is_current and address.kind != Kind.RETIRED
+        if (address.store, address.key) in self._keys or (
+            not in_use and self.is_purged(address.store, entry)
+        ):
+            self.erased_texts.add(entry.gist)
+            return None
+        clean = self.entry(entry)
+        if clean is entry or clean is None:
+            return mark
+        value = mark.value if address.kind == Kind.RETIRED else clean.fingerprint
+        return Mark(value, self._replaced(mark.detail))
+
+    def record(self, record: Record) -> bool:
+        """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""
+        lost = False
+        for part in record.stores:
+            store = part.store.identity
+            kept = [
+                change
+                for change in part.changes
+                if not any([self.is_purged(store, change.before), self.is_purged(store, change.after)])
+            ]
+            lost |= len(kept) < len(part.changes)
+            part.changes = [EntryChange(self.entry(old), self.entry(new), left) for old, new, left in kept]
+        marks = {
+            self.address(address): (self.mark(address, before), self.mark(address, after))
+            for address, (before, after) in record.marks.items()
+        }
+        record.marks = {address: pair for address, pair in marks.items() if pair != (None, None)}
+        return lost
+
+
+def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> list[str]:
+    """Carry out a record's erasure, within a transaction. Returns the texts that are no more."""
+    assert record.erasure
+    eraser = _Eraser(record.erasure)
+    tainted = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
+    for earlier in sorted(journal.everything(), reverse=True):
+        old = journal.record(earlier)
+        stored = old.encode()
+        stores = {part.store.identity for part in old.stores} | {address.store for address in old.marks}
+        lost = eraser.record(old)
+        if earlier.number == action.number:
+            old = Record()
+        if old.encode() != stored:
+            tainted |= stores
+            journal.rewrite(earlier, old, final=lost)
+    for earlier in journal.everything():
+        if (summary := eraser.summary(earlier.summary)) != earlier.summary:
+            ledger.run("UPDATE journal SET summary = ? WHERE id = ?", (summary, earlier.number))
+        _drop_patches(journal, earlier, tainted)
+    cleaned: dict[Address, Mark | None] = {}
+    for address, mark in list(ledger.every_mark()):
+        renamed, clean = eraser.address(address), eraser.mark(address, mark, True)
+        if clean is not mark or renamed != address:
+            cleaned |= {address: None, renamed: clean}
+    ledger.put(cleaned)
+    return sorted(eraser.erased_texts)
+
+
+def _drop_patches(journal: Journal, action: Action, stores: set[str]) -> None:
+    """Byte patches can hold scraps of the text, or hold it compressed. Undo does without them."""
+    record = journal.record(action)
+    if parts := [part for part in record.stores if part.patches and part.store.identity in stores]:
+        for part in parts:
+            part.patches = []
+        journal.rewrite(action, record, final=False)

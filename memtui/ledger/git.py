@@ -1,0 +1,68 @@
+"""What git knows of a file: whether it tracks it, and what its other versions say."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+
+from memtui.ledger.states import GitState
+
+_COMMITS = 100
+_VERSION_BYTES = 1 << 20
+
+
+def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]] = lambda _: ()) -> GitState:
+    """`texts_of` splits one version of the file into its entries."""
+    folder, name = os.path.split(os.path.realpath(path))
+    while not os.path.isdir(folder):  # A checkout takes empty folders away.
+        folder, name = os.path.dirname(folder), os.path.join(os.path.basename(folder), name)
+    indexed = next(iter(_git(folder, "ls-files", "--stage", "--", name).split()[1:2]), b"")
+
+    def texts_in(blobs: Iterable[bytes]) -> set[str]:
+        return {text for version in _contents(folder, blobs) for text in texts_of(version)}
+
+    def elsewhere() -> set[str]:
+        if data and not indexed:
+            return set()
+        commits = _git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
+        versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
+        return texts_in(versions) - texts_in([indexed] if indexed else [])
+
+    algorithm = "sha1" if len(indexed) == 40 else "sha256"
+    forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
+    clean = any(hashlib.new(algorithm, form).hexdigest().encode() == indexed for form in forms)
+    return GitState(bool(indexed), clean, elsewhere)
+
+
+def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
+    """Each distinct version among these objects."""
+    listed = _git(folder, "cat-file", "--batch-check", lines=names) if (names := list(names)) else b""
+    rows = (line.split() for line in listed.splitlines())
+    sizes = {row[0]: int(row[2]) for row in rows if row[1:2] == [b"blob"] and row[-1].isdigit()}
+    sizes = {blob: size for blob, size in sizes.items() if size <= _VERSION_BYTES}
+    output = _git(folder, "cat-file", "--batch", lines=sizes) if sizes else b""
+    versions, at = [], 0
+    for size in sizes.values():
+        start = output.find(b"\n", at) + 1
+        versions.append(output[start : start + size])
+        at = start + size + 1
+    return versions
+
+
+def _git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
+    """Empty on any failure. Only plumbing is run, with the ways to start a program or a fetch shut."""
+    import subprocess
+
+    try:
+        result = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *words],
+            cwd=folder,
+            env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+            input=b"".join(line + b"\n" for line in lines),
+            capture_output=True,
+            timeout=5,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return b""
+    return b"" if result.returncode else result.stdout

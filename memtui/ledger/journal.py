@@ -1,0 +1,224 @@
+"""The journal: each action is written down before it is carried out, and kept so that it can be undone."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from memtui.errors import MemtuiError
+from memtui.formats.registry import store_classes
+from memtui.ledger.checksum import seal
+from memtui.ledger.ledger import Ledger, storable
+from memtui.ledger.marks import Address, Mark, pack, unpack
+from memtui.ledger.patch import Patch
+from memtui.model import Entry
+from memtui.stores.base import Store
+
+ActionKind = Literal["person", "agent", "final", "undo", "redo"]
+"""An agent's write is journalled only to survive a crash. A final action cannot be undone."""
+
+
+class Action(NamedTuple):
+    number: int
+    at: float
+    kind: ActionKind
+    state: Literal["open", "done", "reversed"]
+    verb: str
+    summary: str
+    """Names entries by id and never quotes them, so that a purge need not rewrite it."""
+    reverses: int | None
+
+
+class EntryChange(NamedTuple):
+    before: Entry | None
+    after: Entry | None
+    twins_left: int = 0
+    """How many entries identical to `before` the action left in the store."""
+
+    def reversed(self) -> EntryChange:
+        return EntryChange(self.after, self.before)
+
+
+@dataclass
+class StoreRecord:
+    store: Store
+    changes: list[EntryChange] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)
+    """The patched files that are no part of the store."""
+
+
+@dataclass
+class Erasure:
+    """What a purge or redaction takes out of the ledger once the stores are written."""
+
+    replacements: dict[str, str] = field(default_factory=dict)
+    entries: list[tuple[str, str]] = field(default_factory=list)
+    """By store and key."""
+    texts: list[str] = field(default_factory=list)
+
+    def encode(self) -> dict[str, Any]:
+        return {"replacements": self.replacements, "entries": self.entries, "texts": self.texts}
+
+    @classmethod
+    def decode(cls, stored: dict[str, Any]) -> Erasure:
+        return cls(stored["replacements"], stored["entries"], stored["texts"])
+
+
+@dataclass
+class Record:
+    """All that an action did."""
+
+    stores: list[StoreRecord] = field(default_factory=list)
+    marks: dict[Address, tuple[Mark | None, Mark | None]] = field(default_factory=dict)
+    erasure: Erasure | None = None
+
+    @property
+    def modes(self) -> dict[str, int]:
+        return {patch.part: patch.mode for part in self.stores for patch in part.patches if patch.mode}
+
+    def marked_entries(self) -> list[Entry]:
+        """The entries whose content the action's marks hold."""
+        details = (mark.detail for values in self.marks.values() for mark in values if mark)
+        packed = (detail["entry"] for detail in details if isinstance(detail, dict) and "entry" in detail)
+        return list({entry.fingerprint: entry for entry in map(unpack, packed)}.values())
+
+    def encode(self) -> str:
+        stores = [
+            {
+                "class": part.store.ledger_id,
+                "scope": part.store.scope,
+                "paths": [path and str(path) for path in _paths(part.store)],
+                "changes": [[old and pack(old), new and pack(new), left] for old, new, left in part.changes],
+                "patches": part.patches,
+                "copies": part.copies,
+            }
+            for part in self.stores
+        ]
+        marks = [[address, *values] for address, values in self.marks.items()]
+        return seal({"stores": stores, "marks": marks, "erasure": self.erasure and self.erasure.encode()})
+
+    @classmethod
+    def decode(cls, stored: dict[str, Any]) -> Record:
+        marks = {
+            Address(*address): (before and Mark(*before), after and Mark(*after))
+            for address, before, after in stored["marks"]
+        }
+        erasure = stored["erasure"] and Erasure.decode(stored["erasure"])
+        return cls([_store_record(part) for part in stored["stores"]], marks, erasure)
+
+
+def _paths(store: Store) -> tuple[Path | None, ...]:
+    return store.path, store.project, store.boundary
+
+
+def _store_record(stored: dict[str, Any]) -> StoreRecord:
+    kind = next((kind for kind in store_classes() if kind.ledger_id == stored["class"]), None)
+    if kind is None:
+        raise MemtuiError(f"this action is on a {stored['class']} store, which needs a newer memtui")
+    path, project, boundary = (name and Path(name) for name in stored["paths"])
+    return StoreRecord(
+        kind(path, stored["scope"], project, boundary),
+        [EntryChange(old and unpack(old), new and unpack(new), left) for old, new, left in stored["changes"]],
+        [Patch(*patch) for patch in stored["patches"]],
+        stored["copies"],
+    )
+
+
+_COLUMNS = "id, at, kind, state, verb, summary, reverses"
+_COLUMN_TYPES = (int, float, str, str, str, str, int | None)
+_YEAR_9999 = 253e9
+_ON_STORES = "id IN (SELECT action FROM journal_stores WHERE store IN (SELECT value FROM json_each(?)))"
+
+
+class Journal:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def begin(
+        self, kind: ActionKind, verb: str, summary: str, record: Record, reverses: int | None
+    ) -> Action:
+        """Call within a transaction."""
+        values = (
+            time.time(),
+            kind,
+            verb,
+            summary.encode("utf-8", "replace").decode(),
+            reverses,
+            record.encode(),
+        )
+        self._ledger.run("INSERT INTO journal VALUES (NULL, ?, ?, 'open', ?, ?, ?, ?)", values)
+        added = self._actions("id = last_insert_rowid()")
+        self._ledger.expect(len(added) == 1)
+        action = added[0]
+        stores = {part.store.identity for part in record.stores} | {mark.store for mark in record.marks}
+        for store in stores:
+            self._ledger.run("INSERT INTO journal_stores VALUES (?, ?)", (storable(store), action.number))
+        return action
+
+    def close(self, action: Action) -> None:
+        """Call within a transaction."""
+        self._ledger.run("UPDATE journal SET state = 'reversed' WHERE id = ?", (action.reverses,))
+        if action.kind == "agent":
+            self.drop(action)
+        else:
+            self._ledger.run("UPDATE journal SET state = 'done' WHERE id = ?", (action.number,))
+
+    def drop(self, action: Action) -> None:
+        self._ledger.run("DELETE FROM journal WHERE id = ?", (action.number,))
+        self._ledger.run("DELETE FROM journal_stores WHERE action = ?", (action.number,))
+
+    def record(self, action: Action) -> Record:
+        rows = self._ledger.run("SELECT record FROM journal WHERE id = ?", (action.number,))
+        return Record.decode(self._ledger.decode(rows[0][0])) if rows else Record()
+
+    def size(self, action: Action) -> int:
+        """Of its record, in bytes: an approval of a whole store is too large to read for a glance."""
+        rows = self._ledger.run(
+            "SELECT length(CAST(record AS BLOB)) FROM journal WHERE id = ?", (action.number,)
+        )
+        return int(rows[0][0]) if rows else 0
+
+    def rewrite(self, action: Action, record: Record, final: bool) -> None:
+        """Replace a record that held erased text. A `final` one has lost too much to be undone."""
+        kind = "final" if final else action.kind
+        statement = "UPDATE journal SET record = ?, kind = ? WHERE id = ?"
+        self._ledger.run(statement, (record.encode(), kind, action.number))
+
+    def stands(self, action: Action) -> bool:
+        return bool(self._actions(f"id = {action.number:d} AND state = 'done' AND kind != 'final'"))
+
+    def unfinished(self) -> list[Action]:
+        return self._actions("state = 'open' ORDER BY id")
+
+    def everything(self) -> list[Action]:
+        return self._actions("1")
+
+    def history(self, stores: Collection[str], limit: int = -1) -> list[Action]:
+        """Newest first."""
+        return self._on(stores, f"state != 'open' ORDER BY id DESC LIMIT {limit:d}")
+
+    def last_undoable(self, stores: Collection[str]) -> Action | None:
+        """The person's last action that stands. It may be final, and the caller then says so."""
+        condition = "state = 'done' AND kind IN ('person', 'redo', 'final') ORDER BY id DESC LIMIT 1"
+        return next(iter(self._on(stores, condition)), None)
+
+    def last_redoable(self, stores: Collection[str]) -> Action | None:
+        """The last undo that stands, unless a new action came after it."""
+        condition = (
+            "(kind IN ('person', 'final') OR kind = 'undo' AND state = 'done') ORDER BY id DESC LIMIT 1"
+        )
+        return next((action for action in self._on(stores, condition) if action.kind == "undo"), None)
+
+    def _on(self, stores: Iterable[str], condition: str) -> list[Action]:
+        return self._actions(f"{_ON_STORES} AND {condition}", json.dumps([storable(name) for name in stores]))
+
+    def _actions(self, condition: str, *values: str) -> list[Action]:
+        rows = self._ledger.run(f"SELECT {_COLUMNS} FROM journal WHERE {condition}", values)
+        for row in rows:
+            self._ledger.expect(all(map(isinstance, row, _COLUMN_TYPES)) and 0 <= row[1] < _YEAR_9999)
+        return [Action(*row) for row in rows]

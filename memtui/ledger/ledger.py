@@ -1,0 +1,241 @@
+"""The ledger: one private SQLite file for each user, outside every store."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from memtui.disk.database import transaction
+from memtui.disk.locks import flock, folders_held
+from memtui.errors import MemtuiError
+from memtui.ledger import schema
+from memtui.ledger.checksum import BrokenSeal, seal, unseal
+from memtui.ledger.marks import Address, Kind, Mark
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
+_DAMAGE_IN_WORDS = (
+    "no such table", "no such column", "no such index", "no query solution", "table ", "Could not decode",
+    "unsupported file format",
+)  # fmt: skip
+_WAIT_SECONDS = 60
+
+
+class LedgerReplaced(MemtuiError):
+    """The ledger turned out to be damaged. It has been set aside, and an empty one is open."""
+
+
+def storable(text: str) -> str:
+    """SQLite takes no lone surrogate, and odd ids and file names have them."""
+    if text.isascii() and "\\" not in text:
+        return text
+    return text.encode("unicode_escape").decode()
+
+
+def _restored(text: str) -> str:
+    return text.encode().decode("unicode_escape") if "\\" in text else text
+
+
+def _is_damage(error: Exception) -> bool:
+    if not isinstance(error, sqlite3.Error):
+        return True
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_DAMAGE_IN_WORDS)
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "ledger.sqlite"
+        self.notice: str | None = None
+        """Set when a damaged ledger was put aside, or none can be made."""
+        self._mutex = threading.RLock()
+        self._replacements = 0
+        self._unmade: str | None = None
+        with suppress(LedgerReplaced), self._explained():
+            self._open()
+
+    def _open(self) -> None:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EROFS):
+                raise
+            self._open_blank(error)
+            return
+        if not self.path.is_file():
+            raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
+        self._file = self._file_at_path()
+        # The default rollback journal, not WAL, which does not work on a network home folder.
+        self._db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self._db.execute("PRAGMA secure_delete = ON")
+        self._db.execute("PRAGMA cell_size_check = ON")
+        version = schema.version_of(self._db)
+        if version > len(schema.MIGRATIONS):
+            raise MemtuiError(f"{self.path}: written by a newer memtui (format {version}); upgrade memtui")
+        if version < len(schema.MIGRATIONS):
+            with transaction(self._db):
+                schema.migrate(self._db)
+
+    def _open_blank(self, cause: OSError) -> None:
+        """Where none can be made, as under a read-only home, the stores can still be read."""
+        self._file = self._file_at_path()
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        schema.migrate(self._db)
+        self._db.execute("PRAGMA query_only = ON")
+        self._unmade = f"{self.path}: the ledger cannot be made ({cause.strerror}); MEMTUI_HOME moves it"
+        self.notice = "With no ledger, every entry reads as new and nothing can be changed."
+
+    def _file_at_path(self) -> tuple[int, int] | None:
+        with suppress(FileNotFoundError):
+            status = self.path.stat()
+            return status.st_dev, status.st_ino
+        return None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        with self._mutex:
+            try:
+                try:
+                    yield
+                except (BrokenSeal, UnicodeDecodeError, sqlite3.Error) as error:
+                    if not _is_damage(error):
+                        raise
+                    raise self._set_aside(error) from error
+            except (sqlite3.Error, OSError) as error:
+                cause = getattr(error, "strerror", None) or error
+                said = self._unmade or f"{self.path}: the ledger cannot be used ({cause})"
+                raise MemtuiError(said) from error
+
+    def _set_aside(self, cause: Exception) -> LedgerReplaced:
+        kept = self.path.with_name(f"ledger.damaged-{time.time_ns() // 1_000_000}.sqlite")
+        self.notice = "The ledger was damaged, and another window has set it aside."
+        with folders_held([str(self.path.parent)]):
+            if self._file_at_path() == self._file:
+                self._db.rollback()
+                self.path.rename(kept)
+                with suppress(FileNotFoundError):
+                    os.rename(f"{self.path}-journal", f"{kept}-journal")
+                self.notice = f"The ledger was damaged ({cause}) and is kept as {kept}."
+        self.notice += " Every entry is unreviewed again."
+        self._reopen()
+        return LedgerReplaced(self.notice)
+
+    def _reopen(self) -> None:
+        self._db.close()
+        self._unmade = None
+        self._open()
+        self._replacements += 1
+
+    def expect(self, sound: bool) -> None:
+        """For values that memtui cannot have written."""
+        if not sound:
+            with self._explained():
+                raise BrokenSeal("a record holds a value of the wrong kind")
+
+    def close(self) -> None:
+        with self._mutex:
+            self._db.close()
+
+    def run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._explained():
+            return self._db.execute(statement, values).fetchall()
+
+    def decode(self, stored: str) -> Any:
+        with self._explained():
+            return unseal(stored)
+
+    @contextmanager
+    def atomically(self) -> Iterator[None]:
+        with self._mutex:
+            self._follow_replacement()
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                with self._explained():
+                    self._db.rollback()
+
+    def _follow_replacement(self) -> None:
+        """Another window may have set the file aside, or the person may have put a backup in its place."""
+        with self._explained():
+            if not self._db.in_transaction and self._file_at_path() != self._file:
+                self._reopen()
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """One action at a time among all of this user's memtui processes. A dead one holds nothing."""
+        if self._unmade:
+            raise MemtuiError(self._unmade)
+        with flock(self.path.with_suffix(".lock"), _WAIT_SECONDS):
+            yield
+
+    def outside_version(self) -> tuple[int, int]:
+        """Changes whenever something other than this object has changed the ledger."""
+        self._follow_replacement()
+        return self._replacements, self.run("PRAGMA data_version")[0][0]
+
+    def values(self, store: str, kind: str) -> dict[str, str]:
+        if kind in (Kind.COST, Kind.SEEN):  # Numbers, which must be checked before they are used.
+            return {key: mark.value for key, mark in self.marks(store, kind).items()}
+        statement = (
+            "SELECT ifnull(key, '') || '', ifnull(value, '') || '' FROM marks INDEXED BY mark_values"
+            " WHERE store = ? AND kind = ?"
+        )
+        with self._explained():
+            values = dict(self._db.execute(statement, (storable(store), kind)))
+            if "\\" in "".join(values):
+                return {_restored(key): value for key, value in values.items()}
+            return values
+
+    def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
+        """The marks of one kind with their details: all of them, or those with these keys."""
+        statement = "SELECT key, value, detail FROM marks WHERE store = ? AND kind = ?"
+        values = [storable(store), kind]
+        if keys is not None:
+            statement += " AND key IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps([storable(key) for key in keys]))
+        with self._explained():
+            rows = self._db.execute(statement, values).fetchall()
+            marks = [(key, Mark(value, unseal(detail, f"{kind}{key}{value}"))) for key, value, detail in rows]
+            return {_restored(key): mark for key, mark in marks}
+
+    def marks_at(self, addresses: Iterable[Address]) -> dict[Address, Mark]:
+        keys: dict[tuple[str, str], list[str]] = {}
+        for store, kind, key in addresses:
+            keys.setdefault((store, kind), []).append(key)
+        return {
+            Address(store, kind, key): mark
+            for (store, kind), wanted in keys.items()
+            for key, mark in self.marks(store, kind, wanted).items()
+        }
+
+    def every_mark(self) -> Iterator[tuple[Address, Mark]]:
+        for store, kind in self.run("SELECT DISTINCT store, kind FROM marks"):
+            for key, mark in self.marks(_restored(store), kind).items():
+                yield Address(_restored(store), kind, key), mark
+
+    def put(self, marks: Mapping[Address, Mark | None]) -> None:
+        """Set each mark, or with None remove it."""
+        rows = [((storable(store), kind, storable(key)), mark) for (store, kind, key), mark in marks.items()]
+        with self._explained():
+            self._db.executemany(
+                "DELETE FROM marks WHERE store = ? AND kind = ? AND key = ?",
+                (address for address, mark in rows if mark is None),
+            )
+            self._db.executemany(
+                "INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?)",
+                (
+                    (store, kind, key, mark.value, seal(mark.detail, f"{kind}{key}{mark.value}"))
+                    for (store, kind, key), mark in rows
+                    if mark
+                ),
+            )

@@ -1,0 +1,196 @@
+"""Bringing a recorded action into effect when its write was cut short, or an owner wrote over it."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memtui.disk import limits
+from memtui.disk.database import is_row
+from memtui.disk.files import read_file
+from memtui.disk.write import PartChanges, differences, remove_leftovers, rescue_displaced, write_parts
+from memtui.errors import Refused, Unreadable
+from memtui.ledger.journal import EntryChange, Erasure, Record, StoreRecord
+from memtui.ledger.patch import Patch, checksum
+from memtui.ledger.plan import check_inside, check_spares_others, counterpart, is_still_there
+from memtui.model import Delete, Edit, Entry, Restore
+from memtui.stores.base import Image, Snapshot
+from memtui.stores.draft import parse, try_edits
+from memtui.stores.reader import Reader
+
+Contents = dict[str, bytes | None]
+
+
+def resume(record: Record) -> bool:
+    """Complete an action of which some part reached a store. False if none did."""
+    for part in record.stores:
+        _clear_up(part)
+    contents = [_contents(part) for part in record.stores]
+    signs = {sign for part, held in zip(record.stores, contents, strict=True) for sign in _signs(part, held)}
+    if signs == {False}:
+        return False
+    changes: dict[str, tuple[bytes | None, bytes | None]] = {}
+    for part, held in zip(record.stores, contents, strict=True):
+        changes |= _what_remains(part, held, record.erasure)
+    write_parts(changes, record.modes)
+    return True
+
+
+def reassert(part: StoreRecord, erasure: Erasure | None) -> bool:
+    """Make a finished change again. False if it is still in effect."""
+    if all(checksum(data) == patch.after for patch, data in _with_contents(part, _contents(part))):
+        return False
+    current = Reader(part.store).read()
+    changes = differences(current.image, _completed(part, current, erasure).image) if current.image else {}
+    check_inside(part.store, changes)
+    write_parts(changes)
+    return bool(changes)
+
+
+def _clear_up(part: StoreRecord) -> None:
+    check_inside(part.store, (patch.part for patch in part.patches))
+    files = [(patch, data) for patch, data in _with_contents(part, _contents(part)) if not is_row(patch.part)]
+    for patch, data in files:
+        if checksum(data) == patch.after:
+            rescue_displaced(patch.part, patch.reversed().applied_to(data))
+    for folder in {os.path.dirname(os.path.realpath(patch.part)) for patch, _ in files}:
+        remove_leftovers(folder)
+
+
+def _contents(part: StoreRecord) -> Contents:
+    names = [patch.part for patch in part.patches]
+    rows = part.store.read() if any(map(is_row, names)) else {}
+    return {name: rows.get(name) if is_row(name) else read_file(name, limits.STORE_BYTES) for name in names}
+
+
+def _with_contents(part: StoreRecord, contents: Contents) -> list[tuple[Patch, bytes | None]]:
+    return [(patch, contents[patch.part]) for patch in part.patches]
+
+
+def _signs(part: StoreRecord, contents: Contents) -> set[bool]:
+    """True if something shows that the action was made, and False if something shows that it was not."""
+    signs = {
+        {patch.before: False, patch.after: True}.get(checksum(data))
+        for patch, data in _with_contents(part, contents)
+    }
+    if None in signs and (snapshot := Reader(part.store).read()).image:
+        signs.update(_verdicts(part, snapshot))
+        signs.update(True for change in _substance(part) if _torn(part, snapshot, change))
+        # An entry can lie in two files. If the unwritten ones are all that it lacks, it was half made.
+        if forward := _sides(part, contents)[0]:
+            with suppress(Unreadable):
+                verdicts = _verdicts(part, parse(part.store, _overlaid(part, snapshot.image, forward)))
+                signs.add((bool(verdicts) and all(verdicts)) or None)
+    return {sign for sign in signs if sign is not None}
+
+
+def _verdicts(part: StoreRecord, snapshot: Snapshot) -> list[bool | None]:
+    copies = Counter(entry.fingerprint for entry in snapshot.entries)
+    return [_was_made(snapshot, copies, change) for change in _substance(part)]
+
+
+def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool | None:
+    """None if the entry has been rewritten since, so that there is no telling."""
+    before, after, _ = change
+    if is_still_there(snapshot, copies, change):
+        return False
+    if after:
+        return bool(counterpart(snapshot, after)) or (None if before else False)
+    return None if before and snapshot.abilities.own_ids and before.key in snapshot.by_key else True
+
+
+def _torn(part: StoreRecord, snapshot: Snapshot, change: EntryChange) -> Entry | None:
+    """An entry that lies in several files and is part old, part new, with nothing of an agent's in it."""
+    sides = [entry for entry in change[:2] if entry]
+    current = snapshot.by_key.get(sides[0].key) if snapshot.abilities.own_ids else None
+    if not current or len(part.patches) < 2 or any(current.fingerprint == side.fingerprint for side in sides):
+        return None
+    ours = {piece for side in sides for piece in side.readable()}
+    return current if ours.issuperset(current.readable()) else None
+
+
+def _substance(part: StoreRecord) -> list[EntryChange]:
+    return [change for change in part.changes if not all(entry.scaffold for entry in change[:2] if entry)]
+
+
+def _sides(part: StoreRecord, contents: Contents) -> tuple[Contents, Contents]:
+    """The new bytes of the parts that are still old, and the old bytes of those that are new."""
+    forward: Contents = {}
+    backward: Contents = {}
+    for patch, data in _with_contents(part, contents):
+        if (now := checksum(data)) == patch.before:
+            forward[patch.part] = patch.applied_to(data)
+        elif now == patch.after:
+            backward[patch.part] = patch.reversed().applied_to(data)
+    return forward, backward
+
+
+def _what_remains(part: StoreRecord, contents: Contents, erasure: Erasure | None) -> PartChanges:
+    forward, backward = _sides(part, contents)
+    remains = {name: (contents[name], data) for name, data in forward.items()}
+    if len(forward) + len(backward) == len(part.patches):
+        return remains
+    changes = {name: remains[name] for name in part.copies if name in remains}
+    if image := Reader(part.store).read().image:  # A store that someone has deleted stays deleted.
+        ways = [_overlaid(part, image, side) for side in (forward, backward)]
+        changes |= differences(image, _best_completion(part, ways, erasure))
+        check_inside(part.store, changes)
+    return changes
+
+
+def _overlaid(part: StoreRecord, image: Image, contents: Contents) -> Image:
+    whole = {**image, **contents}
+    return {name: data for name, data in whole.items() if data is not None and name not in part.copies}
+
+
+def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasure | None) -> Image:
+    """An owner has written to one of several files, and may have started from its old or its new bytes.
+
+    So try the other files both ways. The wrong way leaves a change unmade, or a piece of an entry behind.
+    """
+    results: list[Snapshot] = []
+    for image in images[: 1 + (images[0] != images[1])]:
+        try:
+            results.append(_completed(part, parse(part.store, image), erasure))
+        except (Refused, Unreadable):
+            if not results and image == images[-1]:
+                raise
+
+    def flaws(snapshot: Snapshot) -> tuple[int, int, int]:
+        unmade = sum(not verdict for verdict in _verdicts(part, snapshot))
+        return unmade, len(snapshot.entries), sum(len(entry.notes) for entry in snapshot.entries)
+
+    return min(results, key=flaws).image
+
+
+def _completed(part: StoreRecord, snapshot: Snapshot, erasure: Erasure | None) -> Snapshot:
+    if edits := _missing_edits(part, snapshot):
+        snapshot, changes = try_edits(part.store, snapshot, edits, time.time())
+        check_spares_others(part.store, edits, changes)
+    if erasure and erasure.replacements:
+        with suppress(Unreadable):
+            snapshot = parse(part.store, part.store.scrub(snapshot, erasure.replacements))
+    return snapshot
+
+
+def _missing_edits(part: StoreRecord, snapshot: Snapshot) -> list[Edit]:
+    """The edits that would put these changes into effect. An entry that has moved on since is left."""
+    own_ids = snapshot.abilities.own_ids
+    copies = Counter(entry.fingerprint for entry in snapshot.entries)
+    edits: list[Edit] = []
+    taken = set()
+    for change in _substance(part):
+        before, after, _ = change
+        if torn := _torn(part, snapshot, change):
+            edits.append(Restore(after, torn) if after else Delete(torn))
+        elif before:
+            current = counterpart(snapshot, before)
+            if current and current not in taken and is_still_there(snapshot, copies, change):
+                taken.add(current)
+                edits.append(Restore(after, current) if after else Delete(current))
+        elif after and not copies[after.fingerprint] and not (own_ids and after.key in snapshot.by_key):
+            edits.append(Restore(after))
+    return edits

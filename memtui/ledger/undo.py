@@ -1,0 +1,84 @@
+"""Planning the reverse of a recorded action, without taking back anything that an agent did since."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from memtui.errors import Refused
+from memtui.ledger.journal import Record, StoreRecord
+from memtui.ledger.ledger import Ledger
+from memtui.ledger.patch import checksum
+from memtui.ledger.plan import Draft, Plan, check_spares_others, is_still_there
+from memtui.model import Delete, Edit, Entry, Restore
+
+
+def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> dict[str, str]:
+    """Returns the fresh ids of the entries whose own were taken meanwhile."""
+    renamed: dict[tuple[str, str], str] = {}
+    for part in record.stores:
+        draft = plan.drafts[part.store.identity]
+        # A pin that only moved a line is undone by its marks, even where the line cannot move back.
+        if not _put_back_bytes(draft, part) and (part.changes or not record.marks):
+            for old_key, new_key in _put_back_entries(draft, part).items():
+                renamed[part.store.identity, old_key] = new_key
+    moved = {at: at._replace(key=renamed.get((at.store, at.key), at.key)) for at in record.marks}
+    current = ledger.marks_at(moved.values())
+    for address, (before, after) in record.marks.items():
+        now = current.get(moved[address])
+        if (now and now.value) == (after and after.value):  # Otherwise a later decision stands.
+            plan.marks[moved[address]] = before
+    return {
+        old.id: new.id
+        for part in record.stores
+        for old, successor, _ in part.changes
+        if old and not successor and (key := renamed.get((part.store.identity, old.key)))
+        if (new := plan.drafts[part.store.identity].snapshot.by_key.get(key)) and new.id != old.id
+    }
+
+
+def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:
+    revised = any(change.before and change.after for change in part.changes)
+    if not part.patches or (revised and draft.snapshot.abilities.revisions_advance):
+        return False
+    if any(checksum(draft.image.get(patch.part)) != patch.after for patch in part.patches):
+        return False
+    image = dict(draft.image)
+    for patch in part.patches:
+        if (old := patch.reversed().applied_to(image.get(patch.part))) is None:
+            del image[patch.part]
+        else:
+            image[patch.part] = old
+            draft.modes[patch.part] = patch.mode
+    draft.replace(image)
+    return True
+
+
+def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
+    """Returns the keys that are now others, because an id was taken meanwhile."""
+    own_ids = draft.snapshot.abilities.own_ids
+    if not part.changes:
+        raise Refused(f"{part.store.path} has been written since, so this cannot be undone")
+    edits: list[Edit] = []
+    returning: list[Entry] = []
+    renamed: dict[str, str] = {}
+    copies = Counter(entry.fingerprint for entry in draft.snapshot.entries)
+    for change in part.changes:
+        before, after, _ = change
+        if after and (before or not after.scaffold):
+            current = draft.find(after, after.id)
+            renamed[after.key] = current.key
+            edits.append(Restore(before, current) if before else Delete(current))
+        elif before and is_still_there(draft.snapshot, copies, change):
+            copies[before.fingerprint] -= 1  # It has been saved again, and once is enough.
+        elif before and not before.scaffold:
+            returning.append(before)
+            edits.append(Restore(before))
+    changes = draft.edit(edits)
+    check_spares_others(draft.store, edits, changes)
+    arrived = [change.after for change in changes if change.after and not change.before]
+    homeless = [entry for entry in returning if entry.key not in {other.key for other in arrived}]
+    for entry in homeless:
+        if twin := next((other for other in arrived if other.fingerprint == entry.fingerprint), None):
+            arrived.remove(twin)
+            renamed[entry.key] = twin.key
+    return renamed if own_ids else {}

@@ -1,0 +1,1 @@
+"""The MCP server, and all that an agent may do or be told through it."""

@@ -1,0 +1,1 @@
+"""Runs the detectors over the open stores, and caches the findings."""

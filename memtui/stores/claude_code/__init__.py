@@ -1,5 +1,0 @@
-"""Claude Code's auto memory: a folder with an index, MEMORY.md, and a Markdown file for each topic."""
-
-from memtui.stores.claude_code.store import ClaudeCode
-
-__all__ = ["ClaudeCode"]

@@ -1,5 +1,0 @@
-"""gortex's development memories: a SQLite table, or in older versions a gob file."""
-
-from memtui.stores.gortex.store import GortexDatabase, GortexGob
-
-__all__ = ["GortexDatabase", "GortexGob"]

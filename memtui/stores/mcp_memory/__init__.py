@@ -1,5 +1,0 @@
-"""The knowledge graph of the reference MCP memory server, `@modelcontextprotocol/server-memory`."""
-
-from memtui.stores.mcp_memory.store import McpMemory
-
-__all__ = ["McpMemory"]

@@ -1,5 +1,0 @@
-"""OpenChamber's `memory.json`: one for the user, and one for each project."""
-
-from memtui.stores.openchamber.store import OpenChamber
-
-__all__ = ["OpenChamber"]

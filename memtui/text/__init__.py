@@ -1,0 +1,1 @@
+"""Plain text: making it safe for a terminal, comparing it and counting in words."""

@@ -1,0 +1,38 @@
+"""The one gate between untrusted text and a terminal: what could act or hide is shown as its code."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+_SUSPECT = re.compile(r"[^\n\t -~]")
+_UNSEEN_CATEGORIES = frozenset(("Cc", "Cf", "Cs", "Co", "Zl", "Zp"))
+_UNSEEN_RANGES = (
+    (0x034F, 0x034F), (0x115F, 0x1160), (0x17B4, 0x17B5), (0x180B, 0x180F), (0x2065, 0x2065),
+    (0x2800, 0x2800), (0x3164, 0x3164), (0xFE00, 0xFE0F), (0xFFA0, 0xFFA0), (0xFFF0, 0xFFF8),
+    (0xE0000, 0xE0FFF),
+)  # fmt: skip
+_EMOJI_STYLE = "\ufe0f"
+
+
+def _shown(match: re.Match[str]) -> str:
+    char, code = match[0], ord(match[0])
+    if (
+        char == _EMOJI_STYLE
+        and match.start()
+        and unicodedata.category(match.string[match.start() - 1]) == "So"
+    ):
+        return ""  # It only colours the symbol before it, and terminals disagree on its width.
+    unseen = unicodedata.category(char) in _UNSEEN_CATEGORIES or any(
+        first <= code <= last for first, last in _UNSEEN_RANGES
+    )
+    return f"<{code:04X}>" if unseen else char
+
+
+def visible(text: str) -> str:
+    """Line breaks and tabs stay."""
+    return _SUSPECT.sub(_shown, text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())

@@ -1,0 +1,213 @@
+"""The threads that keep slow work away from the keys. They never touch a widget."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, TypeVar
+
+from memtui.core import Desk
+from memtui.review.overview import Scene, full_scene
+
+if TYPE_CHECKING:
+    from memtui.recall.preview import Alert
+
+Result = TypeVar("Result")
+
+_POLL_SECONDS = 0.1
+_POLL_SHARE = 0.002
+"""Of one core: with many files to watch, polling slows down to stay within it."""
+_REDISCOVER_SECONDS = 10.0
+_PUBLISH_SECONDS = 0.4
+
+
+class Latest:
+    """Runs only the newest job that it has been given. A daemon, so that quitting never waits for it."""
+
+    def __init__(self, name: str, on_fault: Callable[[Exception], None]) -> None:
+        self._on_fault = on_fault
+        self._changed = threading.Condition()
+        self._job: Callable[[], None] | None = None
+        self._due = 0.0
+        self._running = self._stopped = False
+        self._thread = threading.Thread(target=self._work, name=name, daemon=True)
+
+    @property
+    def busy(self) -> bool:
+        with self._changed:
+            return self._running or self._job is not None
+
+    @property
+    def overtaken(self) -> bool:
+        """For the running job: a newer one is waiting."""
+        return self._job is not None or self._stopped
+
+    def run(self, job: Callable[[], None], delay: float = 0.0) -> None:
+        with self._changed:
+            self._job, self._due = job, time.monotonic() + delay
+            if self._thread.ident is None:
+                self._thread.start()
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._running = False
+                while not self._stopped and (self._job is None or time.monotonic() < self._due):
+                    self._changed.wait(self._due - time.monotonic() if self._job else None)
+                if self._stopped or self._job is None:
+                    return
+                job, self._job, self._running = self._job, None, True
+            try:
+                job()
+            except Exception as fault:
+                if not self._stopped:
+                    self._on_fault(fault)
+
+
+class Background:
+    """Watches the stores, carries out actions in order, and scans. Reports through the callbacks."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        on_scene: Callable[[Scene, bool], None],
+        on_progress: Callable[[str], None],
+        on_fault: Callable[[Exception], None],
+    ) -> None:
+        self._desk = desk
+        self._on_scene, self._on_progress, self._on_fault = on_scene, on_progress, on_fault
+        self._actions: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._writer = threading.Thread(target=self._watch, name="desk", daemon=True)
+        self._scanner = Latest("scan", on_fault)
+        self._loader = Latest("load", on_fault)
+        self._publishing = threading.Lock()
+        self._alerts: Sequence[Alert] = ()
+        self._download = ""
+        self._stopping = self._acting = False
+
+    @property
+    def busy(self) -> bool:
+        return self._loader.busy or self._scanner.busy or self._writer.ident is None
+
+    def start(self) -> None:
+        if self._writer.ident is not None:
+            return
+        self._download = "loading the model"
+        self._loader.run(self._load)
+        self._scanner.run(self._scan)
+        self._writer.start()
+
+    def stop(self) -> None:
+        """Decisions already made are still saved."""
+        self._stopping = True
+        self._scanner.stop()
+        self._loader.stop()
+        self._actions.put(None)
+        if self._writer.ident is not None:
+            self._writer.join()
+
+    def act(self, action: Callable[[], Result]) -> Future[Result]:
+        """By the time the future is done, the scene that follows has been reported."""
+        future: Future[Result] = Future()
+
+        def job() -> None:
+            self._acting = True
+            try:
+                try:
+                    result = action()
+                finally:
+                    self._changed(by_person=True)
+                future.set_result(result)
+            except Exception as fault:
+                future.set_exception(fault)
+
+        self.start()  # A key typed ahead can come before the first frame.
+        self._actions.put(job)
+        return future
+
+    def _watch(self) -> None:
+        pause, searched_at, last_fault = _POLL_SECONDS, time.monotonic(), ""
+        while True:
+            try:
+                if (job := self._actions.get(timeout=pause)) is None:
+                    return
+                job()
+                continue
+            except queue.Empty:
+                pass
+            try:
+                if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
+                    searched_at = time.monotonic()
+                    self._desk.rediscover()
+                    if self._desk.scanner.checkout_has_moved(self._desk.shelves) and not self._scanner.busy:
+                        self._scanner.run(self._scan)
+                began = time.thread_time()
+                if self._desk.refresh():
+                    self._changed(by_person=False)
+                else:
+                    pause = min(
+                        max(_POLL_SECONDS, (time.thread_time() - began) / _POLL_SHARE), pause * 1.2, 2.0
+                    )
+            except Exception as fault:
+                if str(fault) != last_fault:
+                    last_fault = str(fault)
+                    self._on_fault(fault)
+
+    def _changed(self, by_person: bool) -> None:
+        if not self._stopping:
+            self._publish(by_person)
+            self._scanner.run(self._scan)
+
+    def _publish(self, by_person: bool = False) -> None:
+        with self._desk.mutex, self._publishing:
+            # An action's own scene must be the first to show its effect, or that would pass for an agent's.
+            if self._acting and not by_person:
+                return
+            self._acting = False
+            self._on_scene(full_scene(self._desk, self._alerts), by_person)
+
+    def _load(self) -> None:
+        meaning = self._desk.meaning
+
+        def downloading(step: str) -> None:
+            self._download = step
+            self._on_progress(step)
+
+        meaning.vectors.load(downloading)
+        self._download = ""
+        meaning.vectors.warm()
+        self._scanner.run(self._scan)
+        meaning.tokens.load()
+        self._publish()
+
+    def _scan(self) -> None:
+        desk = self._desk
+        published_at, shown = time.monotonic(), desk.board().findings
+        for steps in (
+            desk.scanner.flag_quickly(desk.shelves),
+            desk.scan_steps(cancelled=lambda: self._stopping),
+            desk.scanner.embed_entries(desk.shelves),  # For the preview: a cached scan loads no vectors.
+        ):
+            for done, step in enumerate(steps):
+                if done and self._scanner.overtaken:
+                    return
+                self._on_progress(self._download or step)
+                if desk.scanner.findings is not shown and (
+                    not done or time.monotonic() - published_at > _PUBLISH_SECONDS
+                ):
+                    shown = desk.scanner.findings
+                    self._publish()
+                    published_at = time.monotonic()
+        board = desk.board()
+        self._alerts = desk.preview.alerts(board) if any(shelf.queries for shelf in desk.shelves) else ()
+        self._publish()
+        self._on_progress(self._download)

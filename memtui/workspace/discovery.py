@@ -1,0 +1,107 @@
+"""From the working folder, or from the paths that a person names, to stores."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memtui.disk.files import is_within, peeking_within, read_file
+from memtui.disk.limits import STORE_BYTES
+from memtui.errors import MemtuiError
+from memtui.formats.agent_memory import AgentMemory, default_path
+from memtui.formats.registry import store_classes
+from memtui.stores.base import Store
+from memtui.stores.places import Places, repository_root
+
+_PROJECT_STORE = Path(".agent_memory", "store.json")
+_MOST_FOLDERS = 20
+_NEVER_JSON = (".sqlite", ".db", ".gz")
+
+
+def distinct(stores: Iterable[Store]) -> list[Store]:
+    """Each store once, however many names lead to it."""
+    first: dict[str, Store] = {}
+    for store in stores:
+        first.setdefault(store.identity, store)
+    return list(first.values())
+
+
+def discover(places: Places) -> list[Store]:
+    with peeking_within(None if places.home.is_relative_to(places.project) else places.project):
+        found = distinct(store for kind in store_classes() for store in kind.discover(places))
+    return sorted(found, key=lambda store: store.scope != "project")
+
+
+def default_store(places: Places) -> Store:
+    """Where agent-memory would save for this project. It need not exist yet."""
+    path = default_path(places)
+    if path.is_relative_to(places.project) and places.project != places.home:
+        return AgentMemory(path, "project", places.project, places.project)
+    return AgentMemory(path, "user")
+
+
+def project_store(folder: Path) -> Store:
+    return AgentMemory(folder / _PROJECT_STORE, "project", folder, folder)
+
+
+def stores_at(name: str | Path) -> list[Store]:
+    """The stores meant by a file, a store's folder or a project's folder. The first takes new entries."""
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    stores: list[Store] = []
+    root = repository_root(path) if path.is_dir() else None
+    with peeking_within(root if root and root != Path.home() and is_within(path, root) else None):
+        for kind in store_classes():
+            if not stores or kind.format == stores[0].format:
+                stores += kind.recognise(path)
+    if path.is_dir():
+        stores = distinct([*stores, *_project_stores(path)])
+        stores = stores or [project_store(path)]
+    elif not stores and not os.path.exists(path):
+        if path.suffix.lower() in _NEVER_JSON:
+            raise MemtuiError(f"{path}: no such file, and only its agent can create a store of that kind")
+        stores = [AgentMemory(path if path.suffix else path / _PROJECT_STORE)]
+    elif not stores:
+        read_file(path, STORE_BYTES)  # A pipe, a device or a file that may not be read says so itself.
+        raise MemtuiError(f"{path}: not a memory store in any format that memtui knows")
+    for store in stores:
+        _place(store, path)
+    return stores
+
+
+def stores_below(folder: Path) -> dict[str, list[Store]]:
+    """By name, the stores of the folders directly inside one that is no project and no home."""
+    inside = [] if folder == Path.home() or repository_root(folder) == folder else folder.glob("[!.]*/")
+    children = sorted(child for child in inside if child.is_dir() and not child.is_symlink())
+    found = {
+        child.name: [store for store in stores_at(child) if os.path.exists(store.path)]
+        for child in (children if len(children) <= _MOST_FOLDERS else ())
+    }
+    return {name: stores for name, stores in found.items() if stores}
+
+
+def _project_stores(folder: Path) -> list[Store]:
+    """A project's own stores: those in its folder, and those that agents keep for it under the home."""
+    places = Places.around(folder)
+    places.project = places.cwd
+    return [
+        store
+        for store in discover(places)
+        if store.scope == "project"
+        and (store.path.is_relative_to(places.cwd) or (not store.boundary and store.project == places.cwd))
+    ]
+
+
+def _place(store: Store, named: Path) -> None:
+    """A person who names a link asks for its target, but not for the targets of the links within."""
+    root = repository_root(store.path if store.path.is_dir() else store.path.parent)
+    if root == Path.home():
+        root = None
+    if store.project is None and store.scope == "project":
+        store.project = root
+    # A clone can hold files that look like a user's store. Only the agents' own folders are the user's.
+    users_own = store.scope == "user" and not root and str(store.path).startswith(f"{Path.home()}/.")
+    if store.boundary is None and not users_own and (named.is_dir() or store.path != named):
+        own_folder = store.path if store.path.is_dir() and store.path in (named, *named.parents) else named
+        if store.path.is_relative_to(own_folder):
+            store.boundary = root if root and is_within(named, root) else own_folder

@@ -1,0 +1,113 @@
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memtui.detectors.secrets import find_secrets
+from tests.support.environment import REPOSITORY
+from tests.support.fake_secrets import SHAPES, Fakes, armoured
+from tools.evaluation.secrets import FRAMES, benign_rows, real_files, spans, templates
+
+LEAKS, HARMLESS = templates("secrets-development.txt")
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+def test_a_provider_key_is_found_by_its_shape_alone(kind):
+    key = Fakes().key(kind)
+    assert [spans(frame.format(key)) for frame in FRAMES] == [[key]] * len(FRAMES)
+
+
+@pytest.mark.parametrize("template", LEAKS)
+def test_the_span_is_the_secret_alone_and_the_reason_does_not_quote_it(template):
+    text, secret = Fakes().filled(template)
+    assert spans(text) == [secret]
+    assert secret not in find_secrets(text)[0].why
+
+
+@pytest.mark.parametrize("template", HARMLESS)
+def test_talk_hashes_and_placeholders_are_left_alone(template):
+    assert spans(Fakes().shaped(template)) == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\\n", " ", "\n    ", "\n> "])
+def test_a_private_key_is_found_however_it_is_wrapped(line_end):
+    body = Fakes().key_body()
+    assert spans(armoured(body).replace("\n", line_end)) == [body.replace("\n", line_end)]
+
+
+def test_a_private_key_with_no_end_line_stops_before_the_prose():
+    body = Fakes().key_body()
+    assert spans(armoured(body, "OPENSSH").rpartition("\n")[0] + "\nUse it for deploys.") == [body]
+
+
+def test_the_headers_of_an_encrypted_key_are_skipped():
+    body = Fakes().key_body()
+    assert spans(armoured(f"Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n{body}")) == [body]
+
+
+def test_an_assigned_provider_key_is_one_finding_that_names_the_provider():
+    (found,) = find_secrets(f"TOKEN={Fakes().key('github')}")
+    assert (found.kind, found.why) == ("secret", "holds a GitHub token")
+
+
+def test_a_password_is_found_again_where_nothing_marks_it():
+    password = Fakes().password()
+    assert spans(f"The password is {password}.\nType {password} twice.") == [password, password]
+
+
+def test_a_very_long_value_is_covered_to_its_end():
+    token = Fakes().shaped("<a5000>")
+    assert spans(f'SESSION_TOKEN="{token}" next') == [token]
+
+
+def test_letters_that_change_length_in_lower_case_do_not_shift_the_span():
+    password = Fakes().weak()
+    assert spans(f"İİİ password: {password}") == [password]
+
+
+PIECES = [
+    "password",
+    "token",
+    "key",
+    " is ",
+    "=",
+    ": ",
+    '"',
+    "`",
+    " ",
+    "\n",
+    "://a:",
+    "@h",
+    "İ",
+    "\ud800",
+    "密码",
+]
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, Fakes().weak(), Fakes().key(), Fakes().jwt()]) | st.text(max_size=3))
+)
+def test_spans_are_in_order_inside_the_text_and_apart(pieces):
+    text = "".join(pieces)
+    found = find_secrets(text)
+    assert all(0 <= one.start < one.end <= len(text) for one in found)
+    assert all(first.end <= second.start for first, second in pairwise(found))
+
+
+def test_a_text_with_no_clue_loads_no_rules():
+    script = (
+        "import sys; from memtui.detectors.mask import masked; masked('Bookings are stored in UTC.');"
+        "print(*[name for name in sys.modules if '.secrets.' in name])"
+    )
+    run = subprocess.run([sys.executable, "-c", script], cwd=REPOSITORY, capture_output=True, text=True)
+    assert run.stdout.split() == ["memtui.detectors.secrets.spans"]
+
+
+@pytest.mark.usefixtures("shared")
+def test_nothing_is_flagged_in_the_shared_benign_texts():
+    texts = [*benign_rows(), *real_files()]
+    assert texts
+    assert sum(bool(find_secrets(text)) for text in texts) == 0

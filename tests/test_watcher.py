@@ -1,0 +1,31 @@
+"""The app's threads."""
+
+import subprocess
+
+from memtui import watcher
+from memtui.core import Desk
+from memtui.watcher import Background
+from memtui.workspace.scope import Choice
+from tests.support.reviewer import reviewing, saved
+
+
+def test_an_action_asked_for_before_the_first_frame_is_carried_out(store):
+    with Desk(Choice((str(store),), offline=True)) as desk:
+        threads = Background(desk, on_scene=lambda *_: None, on_progress=print, on_fault=print)
+        threads.act(lambda: desk.act.delete([desk.find("mem_0001")])).result(timeout=30)
+        threads.start()
+        threads.stop()
+    assert "mem_0001" not in saved(store)
+
+
+async def test_a_file_that_git_takes_away_makes_its_note_outdated(project, monkeypatch):
+    monkeypatch.setattr(watcher, "_REDISCOVER_SECONDS", 0.0)
+    (project / "kiln.py").touch()
+    (project / "AGENTS.md").write_text("- The firing curves are in `kiln.py`.\n")
+    for words in ("init -q", "add kiln.py"):
+        subprocess.run(["git", *words.split()], cwd=project, check=True)
+    async with reviewing() as me:
+        await me.press("5")
+        assert "outdated" not in me.listing
+        subprocess.run(["git", "rm", "-qf", "kiln.py"], cwd=project, check=True)
+        await me.sees("outdated")

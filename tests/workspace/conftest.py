@@ -1,0 +1,1 @@
+from tests.support.notebook import notebook  # noqa: F401
