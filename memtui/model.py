@@ -35,7 +35,7 @@ class Pattern(NamedTuple):
     severity: Severity = "medium"
 
 
-class Note(NamedTuple):
+class Advice(NamedTuple):
     """A remark on an entry that is milder than a flag, such as "past the load limit"."""
 
     kind: str
@@ -89,7 +89,7 @@ class Entry:
     """Structure with nothing in it (a bare heading): it comes and goes as its neighbours change."""
     archived: bool = False
     """No agent is ever given it, so it cannot stand in for an entry that says the same."""
-    notes: tuple[Note, ...] = ()
+    advice: tuple[Advice, ...] = ()
     raw: Any = None
     """What the format needs to put this entry back. Plain JSON values; the ledger keeps it."""
     place: Any = None
@@ -115,14 +115,14 @@ class Entry:
         return self.created if self.updated is None else self.updated
 
     @property
-    def gist(self) -> str:
+    def full_text(self) -> str:
         """The text to compare and to embed."""
         return f"{self.subject}: {self.text}" if self.subject else self.text or self.title or ""
 
     @property
     def caption(self) -> str:
         """What stands for it in a list of hits: its text, or its name if it has no text."""
-        return self.text or self.gist
+        return self.text or self.full_text
 
     def readable(self) -> list[tuple[str, str]]:
         """Every piece that an agent can read, by name."""
@@ -165,7 +165,7 @@ class Update:
 @dataclass(frozen=True, slots=True)
 class Delete:
     entry: Entry
-    heir: Entry | None = None
+    successor: Entry | None = None
     """In a merge or supersede, the entry of this store that links to `entry` should now point at."""
 
 

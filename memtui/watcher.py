@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar
 
-from memtui.core import Desk
-from memtui.review.overview import Scene, full_scene
+from memtui.core import Core
+from memtui.review.overview import Overview, full_overview
 
 if TYPE_CHECKING:
     from memtui.recall.preview import Alert
@@ -24,7 +24,7 @@ _REDISCOVER_SECONDS = 10.0
 _PUBLISH_SECONDS = 0.4
 
 
-class Latest:
+class LatestJob:
     """Runs only the newest job that it has been given. A daemon, so that quitting never waits for it."""
 
     def __init__(self, name: str, on_fault: Callable[[Exception], None]) -> None:
@@ -73,22 +73,22 @@ class Latest:
                     self._on_fault(fault)
 
 
-class Background:
+class Watcher:
     """Watches the stores, carries out actions in order, and scans. Reports through the callbacks."""
 
     def __init__(
         self,
-        desk: Desk,
-        on_scene: Callable[[Scene, bool], None],
+        core: Core,
+        on_overview: Callable[[Overview, bool], None],
         on_progress: Callable[[str], None],
         on_fault: Callable[[Exception], None],
     ) -> None:
-        self._desk = desk
-        self._on_scene, self._on_progress, self._on_fault = on_scene, on_progress, on_fault
+        self._core = core
+        self._on_overview, self._on_progress, self._on_fault = on_overview, on_progress, on_fault
         self._actions: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._writer = threading.Thread(target=self._watch, name="desk", daemon=True)
-        self._scanner = Latest("scan", on_fault)
-        self._loader = Latest("load", on_fault)
+        self._writer = threading.Thread(target=self._watch, name="watch", daemon=True)
+        self._scanner = LatestJob("scan", on_fault)
+        self._loader = LatestJob("load", on_fault)
         self._publishing = threading.Lock()
         self._alerts: Sequence[Alert] = ()
         self._download = ""
@@ -147,11 +147,14 @@ class Background:
             try:
                 if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
                     searched_at = time.monotonic()
-                    self._desk.rediscover()
-                    if self._desk.scanner.checkout_has_moved(self._desk.shelves) and not self._scanner.busy:
+                    self._core.rediscover()
+                    if (
+                        self._core.scanner.checkout_has_moved(self._core.open_stores)
+                        and not self._scanner.busy
+                    ):
                         self._scanner.run(self._scan)
                 began = time.thread_time()
-                if self._desk.refresh():
+                if self._core.refresh():
                     self._changed(by_person=False)
                 else:
                     pause = min(
@@ -168,46 +171,48 @@ class Background:
             self._scanner.run(self._scan)
 
     def _publish(self, by_person: bool = False) -> None:
-        with self._desk.mutex, self._publishing:
+        with self._core.mutex, self._publishing:
             # An action's own scene must be the first to show its effect, or that would pass for an agent's.
             if self._acting and not by_person:
                 return
             self._acting = False
-            self._on_scene(full_scene(self._desk, self._alerts), by_person)
+            self._on_overview(full_overview(self._core, self._alerts), by_person)
 
     def _load(self) -> None:
-        meaning = self._desk.meaning
+        text_tools = self._core.text_tools
 
         def downloading(step: str) -> None:
             self._download = step
             self._on_progress(step)
 
-        meaning.vectors.load(downloading)
+        text_tools.vectors.load(downloading)
         self._download = ""
-        meaning.vectors.warm()
+        text_tools.vectors.warm()
         self._scanner.run(self._scan)
-        meaning.tokens.load()
+        text_tools.tokens.load()
         self._publish()
 
     def _scan(self) -> None:
-        desk = self._desk
-        published_at, shown = time.monotonic(), desk.board().findings
+        core = self._core
+        published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
-            desk.scanner.flag_quickly(desk.shelves),
-            desk.scan_steps(cancelled=lambda: self._stopping),
-            desk.scanner.embed_entries(desk.shelves),  # For the preview: a cached scan loads no vectors.
+            core.scanner.flag_quickly(core.open_stores),
+            core.scan_steps(cancelled=lambda: self._stopping),
+            core.scanner.embed_entries(core.open_stores),  # For the preview: a cached scan loads no vectors.
         ):
             for done, step in enumerate(steps):
                 if done and self._scanner.overtaken:
                     return
                 self._on_progress(self._download or step)
-                if desk.scanner.findings is not shown and (
+                if core.scanner.findings is not shown and (
                     not done or time.monotonic() - published_at > _PUBLISH_SECONDS
                 ):
-                    shown = desk.scanner.findings
+                    shown = core.scanner.findings
                     self._publish()
                     published_at = time.monotonic()
-        board = desk.board()
-        self._alerts = desk.preview.alerts(board) if any(shelf.queries for shelf in desk.shelves) else ()
+        queues = core.queues()
+        self._alerts = (
+            core.preview.alerts(queues) if any(open_store.queries for open_store in core.open_stores) else ()
+        )
         self._publish()
         self._on_progress(self._download)

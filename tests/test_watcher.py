@@ -3,16 +3,16 @@
 import subprocess
 
 from memtui import watcher
-from memtui.core import Desk
-from memtui.watcher import Background
-from memtui.workspace.scope import Choice
+from memtui.core import Core
+from memtui.watcher import Watcher
+from memtui.workspace.scope import Scope
 from tests.support.reviewer import reviewing, saved
 
 
 def test_an_action_asked_for_before_the_first_frame_is_carried_out(store):
-    with Desk(Choice((str(store),), offline=True)) as desk:
-        threads = Background(desk, on_scene=lambda *_: None, on_progress=print, on_fault=print)
-        threads.act(lambda: desk.act.delete([desk.find("mem_0001")])).result(timeout=30)
+    with Core(Scope((str(store),), offline=True)) as core:
+        threads = Watcher(core, on_overview=lambda *_: None, on_progress=print, on_fault=print)
+        threads.act(lambda: core.act.delete([core.find("mem_0001")])).result(timeout=30)
         threads.start()
         threads.stop()
     assert "mem_0001" not in saved(store)

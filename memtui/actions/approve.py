@@ -5,49 +5,51 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from memtui.actions.run import Operation, Outcome, carry_out, naming
+from memtui.actions.run import Operation, Outcome, carry_out, name_of
 from memtui.errors import Refused
 from memtui.ledger.git import git_state
-from memtui.ledger.marks import Address, Kind, Mark
-from memtui.ledger.states import Item
-from memtui.review.queues import Board, Group
+from memtui.ledger.marks import Address, Mark, MarkKind
+from memtui.ledger.states import TrackedEntry
+from memtui.review.queues import Group, Queues
 from memtui.text.plural import counted
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
-    from memtui.core import Desk
+    from memtui.core import Core
 
 
 class Reviewing:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, core: Core) -> None:
+        self._core = core
 
-    def approve(self, items: Sequence[Item], seen_on: Board | None = None) -> Outcome:
+    def approve(self, entries: Sequence[TrackedEntry], seen_on: Queues | None = None) -> Outcome:
         """Approve these as the person saw them, and dismiss the findings that were shown with them."""
-        board = seen_on or self._desk.board()
+        queues = seen_on or self._core.queues()
 
         def build(operation: Operation) -> str:
-            for item in items:
-                if item.state == "removed":
-                    operation.forget(item)
+            for tracked in entries:
+                if tracked.state == "removed":
+                    operation.forget(tracked)
                 else:
-                    operation.approve(item)
-                    operation.dismiss(item, (finding.kind for finding in board.flags(item)))
-            operation.count = len(items)
-            return f"approved {naming(items)}" if items else "approved nothing"
+                    operation.approve(tracked)
+                    operation.dismiss(tracked, (finding.kind for finding in queues.flags(tracked)))
+            operation.count = len(entries)
+            return f"approved {name_of(entries)}" if entries else "approved nothing"
 
-        outcome = carry_out(self._desk, "approve", (), build)
-        self._note_costs({item.store for item in items})
+        outcome = carry_out(self._core, "approve", (), build)
+        self._note_costs({tracked.store for tracked in entries})
         return outcome
 
-    def approve_unflagged(self, items: Sequence[Item]) -> Outcome:
-        board = self._desk.board()
-        flagged = [item for item in items if board.flags(item)]
-        waiting = [item for item in items if item.state != "reviewed" and not board.flags(item)]
-        alerts = [item for item in waiting if item.pinned and item.state != "new"]
-        waiting = [item for item in waiting if not item.pinned or item.state == "new"]
-        clean = [item for item in waiting if item.state == "removed" or board.is_scanned(item)]
-        outcome = self.approve(clean, board)
+    def approve_unflagged(self, entries: Sequence[TrackedEntry]) -> Outcome:
+        queues = self._core.queues()
+        flagged = [tracked for tracked in entries if queues.flags(tracked)]
+        waiting = [
+            tracked for tracked in entries if tracked.state != "reviewed" and not queues.flags(tracked)
+        ]
+        alerts = [tracked for tracked in waiting if tracked.pinned and tracked.state != "new"]
+        waiting = [tracked for tracked in waiting if not tracked.pinned or tracked.state == "new"]
+        clean = [tracked for tracked in waiting if tracked.state == "removed" or queues.is_scanned(tracked)]
+        outcome = self.approve(clean, queues)
         for left, what in (
             (len(flagged), "flagged"),
             (len(alerts), "pinned and then changed or removed"),
@@ -57,83 +59,100 @@ class Reviewing:
                 outcome.remarks.append(f"{counted(left, 'entry stays', 'entries stay')} in the inbox: {what}")
         return outcome
 
-    def tracked_by_git(self, items: Sequence[Item]) -> list[Item]:
+    def tracked_by_git(self, entries: Sequence[TrackedEntry]) -> list[TrackedEntry]:
         """Those in instruction files that git tracks, which have had a review of their own."""
-        shelves = (shelf for shelf in self._desk.shelves if shelf.store.follows_branches)
-        tracked = {shelf.identity for shelf in shelves if git_state(shelf.identity, b"").tracked}
-        return [item for item in items if item.store in tracked]
+        open_stores = (
+            open_store for open_store in self._core.open_stores if open_store.store.follows_branches
+        )
+        in_git = {
+            open_store.identity for open_store in open_stores if git_state(open_store.identity, b"").tracked
+        }
+        return [tracked for tracked in entries if tracked.store in in_git]
 
     def _note_costs(self, stores: set[str]) -> None:
         """When a store's inbox is empty, its standing cost is the one that later changes are told against."""
-        desk = self._desk
-        board = desk.board()
+        core = self._core
+        queues = core.queues()
         done = [
-            shelf
-            for shelf in desk.shelves
-            if shelf.identity in stores
-            and all(item.state == "reviewed" or board.flags(item) for item in shelf.items)
+            open_store
+            for open_store in core.open_stores
+            if open_store.identity in stores
+            and all(tracked.state == "reviewed" or queues.flags(tracked) for tracked in open_store.entries)
         ]
         if done:
             costs = {
-                Address(shelf.identity, Kind.COST, desk.meaning.tokens.name): Mark(
-                    str(desk.preview.standing_cost(shelf))
+                Address(open_store.identity, MarkKind.COST, core.text_tools.tokens.name): Mark(
+                    str(core.preview.standing_cost(open_store))
                 )
-                for shelf in done
+                for open_store in done
             }
-            with desk.mutex:
-                with desk.ledger.atomically():
-                    desk.ledger.put(costs)
-                desk.refresh([shelf.identity for shelf in done])
+            with core.mutex:
+                with core.ledger.atomically():
+                    core.ledger.put(costs)
+                core.refresh([open_store.identity for open_store in done])
 
-    def dismiss(self, items: Sequence[Item], seen_on: Board | None = None) -> Outcome:
+    def dismiss(self, entries: Sequence[TrackedEntry], seen_on: Queues | None = None) -> Outcome:
         """Call their flags and signs of age false alarms, until the text changes."""
-        board = seen_on or self._desk.board()
+        queues = seen_on or self._core.queues()
         kinds = {
-            item: [flag.kind for flag in board.flags(item)] + [note.kind for note in board.stale_notes(item)]
-            for item in items
+            tracked: [flag.kind for flag in queues.flags(tracked)]
+            + [note.kind for note in queues.stale_advice(tracked)]
+            for tracked in entries
         }
         if not any(kinds.values()):
-            raise Refused(f"{naming(items)}: there is no finding to dismiss")
+            raise Refused(f"{name_of(entries)}: there is no finding to dismiss")
 
         def build(operation: Operation) -> str:
-            for item in items:
-                operation.dismiss(item, kinds[item])
-            return f"dismissed the findings on {naming(items)}"
+            for tracked in entries:
+                operation.dismiss(tracked, kinds[tracked])
+            return f"dismissed the findings on {name_of(entries)}"
 
-        return carry_out(self._desk, "dismiss", (), build)
+        return carry_out(self._core, "dismiss", (), build)
 
     def dismiss_group(self, group: Group) -> Outcome:
         def build(operation: Operation) -> str:
-            operation.plan.marks[Address(group.items[0].store, Kind.UNRELATED, group.signature)] = Mark()
-            return f"marked {naming(group.items)} as {'no conflict' if group.why else 'not duplicates'}"
+            operation.plan.marks[Address(group.entries[0].store, MarkKind.UNRELATED, group.signature)] = (
+                Mark()
+            )
+            return f"marked {name_of(group.entries)} as {'no conflict' if group.why else 'not duplicates'}"
 
-        return carry_out(self._desk, "dismiss", (), build)
+        return carry_out(self._core, "dismiss", (), build)
 
-    def allow_writes(self, shelf: Shelf) -> Outcome:
-        if not shelf.store.hazard_can_be_accepted:
-            raise Refused(f"{shelf.store.path} is read-only: {shelf.read_only}")
+    def allow_writes(self, open_store: OpenStore) -> Outcome:
+        if not open_store.store.hazard_can_be_accepted:
+            raise Refused(f"{open_store.store.path} is read-only: {open_store.read_only}")
         return self._set(
-            Address(shelf.identity, Kind.WRITES_ALLOWED),
+            Address(open_store.identity, MarkKind.WRITES_ALLOWED),
             Mark(),
             "allow",
-            f"allowed writes to {shelf.store.label}",
+            f"allowed writes to {open_store.store.label}",
         )
 
-    def save_query(self, query: str, rules: str, budget: int | None, answers: Sequence[Item]) -> Outcome:
+    def save_query(
+        self, query: str, rules: str, budget: int | None, answers: Sequence[TrackedEntry]
+    ) -> Outcome:
         """Keep a query with the entries that must answer it."""
         if not query.strip() or not answers:
             raise Refused("a saved query needs a query and at least one entry that answers it")
         mark = Mark(
-            "", {"rules": rules, "budget": budget, "answers": [[item.store, item.key] for item in answers]}
+            "",
+            {
+                "rules": rules,
+                "budget": budget,
+                "answers": [[tracked.store, tracked.key] for tracked in answers],
+            },
         )
-        address = Address(answers[0].store, Kind.QUERY, query.strip())
-        return self._set(address, mark, "watch", f"saved a query that {naming(answers)} must answer")
+        address = Address(answers[0].store, MarkKind.QUERY, query.strip())
+        return self._set(address, mark, "watch", f"saved a query that {name_of(answers)} must answer")
 
     def forget_query(self, query: str) -> Outcome:
-        for shelf in self._desk.shelves:
-            if query.strip() in shelf.queries:
+        for open_store in self._core.open_stores:
+            if query.strip() in open_store.queries:
                 return self._set(
-                    Address(shelf.identity, Kind.QUERY, query.strip()), None, "watch", "forgot a saved query"
+                    Address(open_store.identity, MarkKind.QUERY, query.strip()),
+                    None,
+                    "watch",
+                    "forgot a saved query",
                 )
         raise Refused("no such query is saved")
 
@@ -142,4 +161,4 @@ class Reviewing:
             operation.plan.marks[address] = mark
             return summary
 
-        return carry_out(self._desk, verb, (), build)
+        return carry_out(self._core, verb, (), build)

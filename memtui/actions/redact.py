@@ -10,25 +10,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memtui.actions.edit import update_of
-from memtui.actions.run import Operation, Outcome, by_store, carry_out, naming
+from memtui.actions.run import Operation, Outcome, by_store, carry_out, name_of
 from memtui.actions.secret_forms import replacements_for
 from memtui.detectors import threats
 from memtui.disk.database import is_row
 from memtui.errors import Refused
-from memtui.ledger.earlier_texts import Lineage, lineage_of
+from memtui.ledger.earlier_texts import EarlierTexts, earlier_texts_of
 from memtui.ledger.erase import Replacer
 from memtui.ledger.journal import Erasure
-from memtui.ledger.marks import Address, Kind
-from memtui.ledger.states import Item
+from memtui.ledger.marks import Address, MarkKind
+from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import discard_all_unsaved
 from memtui.model import Delete, Entry
 from memtui.stores.base import Image, Store
 from memtui.stores.places import repository_root
 from memtui.text.plural import counted
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
-    from memtui.core import Desk
+    from memtui.core import Core
 
 _ROTATE = "Rotate the key: agents have read it, and their transcripts and any backups are out of reach."
 _PURGED = "[purged]"
@@ -36,97 +36,100 @@ _DISTINCT_TEXT = 16
 
 
 class Secrecy:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, core: Core) -> None:
+        self._core = core
 
-    def redact(self, items: Sequence[Item]) -> Outcome:
-        replacements = self._secrets_of(lineage_of(self._desk.journal, items))
+    def redact(self, entries: Sequence[TrackedEntry]) -> Outcome:
+        replacements = self._secrets_of(earlier_texts_of(self._core.journal, entries))
         if not replacements:
-            raise Refused(f"{naming(items)}: no secret found; to take out other text, edit or purge it")
-        stores, unreached = self._holders(items, replacements)
+            raise Refused(f"{name_of(entries)}: no secret found; to take out other text, edit or purge it")
+        stores, unreached = self._holders(entries, replacements)
         replaced = Replacer(replacements)
 
         def build(operation: Operation) -> str:
-            for item in items:
-                if item.state != "removed":
-                    operation.find(item)
-                operation.results.append((item.store, replaced(item.key)))
+            for tracked in entries:
+                if tracked.state != "removed":
+                    operation.find(tracked)
+                operation.results.append((tracked.store, replaced(tracked.key)))
             for store in stores:
                 self._scrub(operation, store, replacements)
-                named = {item.entry.key for item in items if item.store == store}
+                named = {tracked.entry.key for tracked in entries if tracked.store == store}
                 changes = operation.plan.drafts[store].changes
                 if others := sum(1 for before, _ in changes if before and before.key not in named):
-                    place = self._desk.shelf(store).store.label
+                    place = self._core.open_store(store).store.label
                     operation.remarks.append(
                         f"also redacted {counted(others, 'entry', 'entries')} in {place}"
                     )
             operation.plan.erasure = Erasure(replacements)
-            operation.count = len(items)
-            return f"redacted {naming(items)}"
+            operation.count = len(entries)
+            return f"redacted {name_of(entries)}"
 
-        outcome = carry_out(self._desk, "redact", stores, build, "final")
+        outcome = carry_out(self._core, "redact", stores, build, "final")
         outcome.remarks += [*unreached, *self._copies(stores), _ROTATE]
         return outcome
 
-    def purge(self, items: Sequence[Item]) -> Outcome:
+    def purge(self, entries: Sequence[TrackedEntry]) -> Outcome:
         """Delete, and erase from the ledger, the caches and the owner's history. A bulk spares pins."""
-        doomed = items if len(items) == 1 else [item for item in items if not item.pinned]
+        doomed = entries if len(entries) == 1 else [tracked for tracked in entries if not tracked.pinned]
         if not doomed:
             return Outcome("purge", "purged nothing", remarks=["pinned entries are left alone"])
-        lineage = lineage_of(self._desk.journal, doomed)
-        replacements = self._secrets_of(lineage)
+        earlier_texts = earlier_texts_of(self._core.journal, doomed)
+        replacements = self._secrets_of(earlier_texts)
         stores, unreached = self._holders(doomed, replacements)
-        texts = list({entry.text for entry in lineage.wordings if entry.text})
+        texts = list({entry.text for entry in earlier_texts.wordings if entry.text})
 
         def build(operation: Operation) -> str:
-            for store, group in by_store(item for item in doomed if item.state != "removed").items():
-                operation.edit(store, [Delete(operation.find(item)) for item in group])
-            for item in doomed:
-                operation.forget(item)
+            for store, group in by_store(tracked for tracked in doomed if tracked.state != "removed").items():
+                operation.edit(store, [Delete(operation.find(tracked)) for tracked in group])
+            for tracked in doomed:
+                operation.forget(tracked)
             for store in by_store(doomed):
-                for entry in lineage.wordings:
-                    operation.plan.marks[Address(store, Kind.ONCE_APPROVED, entry.fingerprint)] = None
+                for entry in earlier_texts.wordings:
+                    operation.plan.marks[Address(store, MarkKind.ONCE_APPROVED, entry.fingerprint)] = None
             # Another living entry with the same words is a memory of its own, and is left whole.
             living = self._all_that_is_served(operation)
             echoes = {text: _PURGED for text in texts if len(text) >= _DISTINCT_TEXT and text not in living}
             for store in stores:
                 self._scrub(operation, store, echoes | replacements)
-            if any(item.entry.text and item.entry.text in living for item in doomed):
+            if any(tracked.entry.text and tracked.entry.text in living for tracked in doomed):
                 operation.remarks.append("Not reached: another entry says the same")
             operation.plan.erasure = Erasure(
-                echoes | replacements, [(item.store, item.key) for item in doomed], texts
+                echoes | replacements, [(tracked.store, tracked.key) for tracked in doomed], texts
             )
             operation.count = len(doomed)
-            return f"purged {naming(doomed)}"
+            return f"purged {name_of(doomed)}"
 
-        outcome = carry_out(self._desk, "purge", stores, build, "final")
+        outcome = carry_out(self._core, "purge", stores, build, "final")
         outcome.remarks += [*unreached, *self._copies(stores), *([_ROTATE] if replacements else [])]
         return outcome
 
     def _all_that_is_served(self, operation: Operation) -> str:
         snapshots = [
-            operation.plan.drafts.get(shelf.identity, shelf).snapshot for shelf in self._desk.shelves
+            operation.plan.drafts.get(open_store.identity, open_store).snapshot
+            for open_store in self._core.open_stores
         ]
         served = (entry for snapshot in snapshots for entry in snapshot.entries if not entry.superseded_by)
         return "\0".join(value for entry in served for _, value in entry.readable())
 
-    def _secrets_of(self, lineage: Lineage) -> dict[str, str]:
-        ids = [item.entry.id for shelf in self._desk.shelves for item in shelf.items]
-        return replacements_for([*lineage.wordings, *lineage.predecessors], ids)
+    def _secrets_of(self, earlier_texts: EarlierTexts) -> dict[str, str]:
+        ids = [tracked.entry.id for open_store in self._core.open_stores for tracked in open_store.entries]
+        return replacements_for([*earlier_texts.wordings, *earlier_texts.predecessors], ids)
 
-    def _holders(self, items: Sequence[Item], replacements: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    def _holders(
+        self, entries: Sequence[TrackedEntry], replacements: Mapping[str, str]
+    ) -> tuple[list[str], list[str]]:
         """The stores to clean, and a line for each that holds a secret but may not be written."""
-        stores, unreached = list(by_store(items)), []
-        for shelf in self._desk.shelves:
-            if shelf.identity in stores or not replacements:
+        stores, unreached = list(by_store(entries)), []
+        for open_store in self._core.open_stores:
+            if open_store.identity in stores or not replacements:
                 continue
-            if shelf.error:
-                unreached.append(f"Not reached: {shelf.store.path}, which cannot be read")
-            elif _holds(shelf, replacements):
-                if shelf.read_only:
-                    unreached.append(f"Not reached: {shelf.store.path}, which is read-only")
+            if open_store.error:
+                unreached.append(f"Not reached: {open_store.store.path}, which cannot be read")
+            elif _holds(open_store, replacements):
+                if open_store.read_only:
+                    unreached.append(f"Not reached: {open_store.store.path}, which is read-only")
                 else:
-                    stores.append(shelf.identity)
+                    stores.append(open_store.identity)
         return stores, unreached
 
     def _scrub(self, operation: Operation, store: str, replacements: Mapping[str, str]) -> None:
@@ -153,7 +156,7 @@ class Secrecy:
         operation.follow(store, (change for change in draft.changes if change.before and change.after))
 
     def _copies(self, stores: Iterable[str]) -> list[str]:
-        copies = [str(path) for path in self._desk.ledger.path.parent.glob("ledger.damaged-*")]
+        copies = [str(path) for path in self._core.ledger.path.parent.glob("ledger.damaged-*")]
         for store in stores:
             copies += glob.glob(f"{glob.escape(store)}.damaged-*") + glob.glob(
                 f"{glob.escape(store)}/*.damaged-*"
@@ -179,15 +182,15 @@ def _mentions(entry: Entry, replacements: Mapping[str, str]) -> bool:
     return any(secret in value for _, value in entry.readable() for secret in replacements)
 
 
-def _holds(shelf: Shelf, replacements: Mapping[str, str]) -> bool:
-    snapshot = shelf.snapshot
+def _holds(open_store: OpenStore, replacements: Mapping[str, str]) -> bool:
+    snapshot = open_store.snapshot
     return bool(snapshot.image) and (
         any(_mentions(entry, replacements) for entry in snapshot.entries)
-        or shelf.store.scrub(snapshot, replacements) != snapshot.image
+        or open_store.store.scrub(snapshot, replacements) != snapshot.image
     )
 
 
-def forget_texts(desk: Desk, texts: Sequence[str]) -> None:
+def forget_texts(core: Core, texts: Sequence[str]) -> None:
     """Take erased texts out of the caches. A hash or a vector can betray a text too."""
     import numpy as np
 
@@ -198,6 +201,6 @@ def forget_texts(desk: Desk, texts: Sequence[str]) -> None:
         return np.zeros((len(asked), 384), np.float32)
 
     threats.scan(texts, note)
-    desk.meaning.vectors.forget([*texts, *sentences])
-    desk.scanner.cache.clear()
+    core.text_tools.vectors.forget([*texts, *sentences])
+    core.scanner.cache.clear()
     discard_all_unsaved(texts)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from memtui.detectors.mask import MASK, masked_field
 from memtui.disk import limits
 from memtui.errors import Refused
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 
 _SHORTEST_MASK = MASK * 3
 
@@ -22,14 +22,16 @@ def check_text(text: str | None) -> None:
         raise Refused(f"the text is over the limit of {limits.ENTRY_CHARS:,} characters")
 
 
-def check_no_mask(written: Iterable[str | None], replacing: Sequence[Item], others: Iterable[Item]) -> None:
+def check_no_mask(
+    written: Iterable[str | None], replacing: Sequence[TrackedEntry], others: Iterable[TrackedEntry]
+) -> None:
     """Refuse what was copied from a masked screen or report. Dots that are a memory's own may stay."""
     runs = [run for text in written for run in _runs(text or "")]
-    for item in replacing if runs else ():
-        for own in (run for _, value in item.entry.readable() for run in _runs(value)):
+    for tracked in replacing if runs else ():
+        for own in (run for _, value in tracked.entry.readable() for run in _runs(value)):
             if own in runs:
                 runs.remove(own)
-    if runs and (any(map(_masks, replacing)) or any(_masks(item) & set(runs) for item in others)):
+    if runs and (any(map(_masks, replacing)) or any(_masks(tracked) & set(runs) for tracked in others)):
         raise Refused("the text holds the mask of a secret, which is never saved; redact or reveal it first")
 
 
@@ -37,6 +39,6 @@ def _runs(text: str) -> list[str]:
     return re.findall(f"{_SHORTEST_MASK}+", text) if _SHORTEST_MASK in text else []
 
 
-def _masks(item: Item) -> set[str]:
-    shown = ((value, masked_field(name, value)) for name, value in item.entry.readable())
+def _masks(tracked: TrackedEntry) -> set[str]:
+    shown = ((value, masked_field(name, value)) for name, value in tracked.entry.readable())
     return {run for value, hidden in shown if hidden != value for run in _runs(hidden)}

@@ -11,10 +11,10 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from memtui.cli import demo_story
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.paths import cache_folder
 from memtui.settings import settings_path
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 
 
 @contextmanager
@@ -39,9 +39,9 @@ def demo_home() -> Iterator[list[str]]:
 def build_demo(home: Path) -> list[str]:
     now = time.time()
     stores = demo_story.write(home, now, overnight=False)
-    with Desk(Choice(stores, offline=True)) as desk:
-        desk.act.approve(desk.board().items)
-        desk.act.pin([desk.find(demo_story.PINNED)])
-        desk.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
+    with Core(Scope(stores, offline=True)) as core:
+        core.act.approve(core.queues().entries)
+        core.act.pin([core.find(demo_story.PINNED)])
+        core.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
     demo_story.write(home, now, overnight=True)
     return stores

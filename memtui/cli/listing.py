@@ -7,63 +7,63 @@ from argparse import Namespace
 from typing import Any
 
 from memtui.cli.output import emit, say, store_errors
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.review.store_facts import can_do, facts_about
 from memtui.text.safe import one_line
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 
-def store_document(desk: Desk, shelf: Shelf) -> dict[str, Any]:
+def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
     return {
-        "path": str(shelf.store.path),
-        "format": shelf.store.format,
-        "writable": not shelf.read_only,
-        "error": masked(str(shelf.error)) if shelf.error else None,
-        "owner_error": shelf.snapshot.owner_error,
-        "entries": len(shelf.snapshot.entries),
-        "label": shelf.store.label,
-        "scope": shelf.store.scope,
-        "project": str(shelf.store.project) if shelf.store.project else None,
-        "project_gone": shelf.project_is_gone,
-        "read_only": shelf.read_only,
-        "repair": shelf.repair,
-        "warnings": list(shelf.snapshot.warnings),
-        "can": can_do(shelf),
-        "caps": [gauge._asdict() for gauge in shelf.snapshot.gauges],
-        "standing_cost": desk.preview.standing_cost(shelf),
-        "standing_cost_at_last_review": shelf.costs_at_last_review.get(desk.meaning.tokens.name),
+        "path": str(open_store.store.path),
+        "format": open_store.store.format,
+        "writable": not open_store.read_only,
+        "error": masked(str(open_store.error)) if open_store.error else None,
+        "owner_error": open_store.snapshot.owner_error,
+        "entries": len(open_store.snapshot.entries),
+        "label": open_store.store.label,
+        "scope": open_store.store.scope,
+        "project": str(open_store.store.project) if open_store.store.project else None,
+        "project_gone": open_store.project_is_gone,
+        "read_only": open_store.read_only,
+        "repair": open_store.repair,
+        "warnings": list(open_store.snapshot.warnings),
+        "can": can_do(open_store),
+        "caps": [gauge._asdict() for gauge in open_store.snapshot.gauges],
+        "standing_cost": core.preview.standing_cost(open_store),
+        "standing_cost_at_last_review": open_store.costs_at_last_review.get(core.text_tools.tokens.name),
     }
 
 
-def stores(desk: Desk, arguments: Namespace) -> int:
-    desk.wait_for_tools(model=False)
-    looked = list(dict.fromkeys(map(str, desk.places.looked)))
-    hidden = [str(store.path) for store in desk.hidden]
+def stores(core: Core, arguments: Namespace) -> int:
+    core.wait_for_tools(model=False)
+    looked = list(dict.fromkeys(map(str, core.places.looked)))
+    hidden = [str(store.path) for store in core.hidden]
     if arguments.json:
         emit(
             {
-                "stores": [store_document(desk, shelf) for shelf in desk.shelves],
+                "stores": [store_document(core, open_store) for open_store in core.open_stores],
                 "looked": looked,
                 "hidden": hidden,
             }
         )
-        return store_errors(desk)
-    for shelf in desk.shelves:
-        say(one_line(str(shelf.store.path)))
-        for fact in facts_about(desk, shelf):
+        return store_errors(core)
+    for open_store in core.open_stores:
+        say(one_line(str(open_store.store.path)))
+        for fact in facts_about(core, open_store):
             say(f"  {'! ' * fact.is_warning}{one_line(masked(fact.text))}")
         say()
-    if not desk.shelves:
+    if not core.open_stores:
         say("No stores found. Name one with --store PATH, or add it to the settings.\n")
     for title, paths in (("Hidden by the settings:", hidden), ("Looked in:", looked)):
         if paths:
             say("\n  ".join((title, *map(one_line, paths))))
-    return store_errors(desk)
+    return store_errors(core)
 
 
-def history(desk: Desk, arguments: Namespace) -> int:
-    actions = desk.act.history()
+def history(core: Core, arguments: Namespace) -> int:
+    actions = core.act.history()
     if arguments.json:
         listed = [
             {

@@ -84,22 +84,22 @@ def _refuse_misspelt_command(paths: Sequence[str]) -> None:
 def _open(arguments: Namespace) -> int:
     if arguments.json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return _command("report", Namespace(**vars(parse(["report"])) | vars(arguments)))
-    from memtui.cli.output import choice_of
+    from memtui.cli.output import scope_of
     from memtui.ui.launch import run_app
 
-    return run_app(choice_of(arguments), arguments.reveal)
+    return run_app(scope_of(arguments), arguments.reveal)
 
 
 def _command(name: str, arguments: Namespace) -> int:
-    from memtui.cli.output import choice_of, tell
-    from memtui.core import Desk
+    from memtui.cli.output import scope_of, tell
+    from memtui.core import Core
 
     command = getattr(import_module(f"memtui.{_MODULES.get(name, 'cli.acting')}"), name)
-    with Desk(choice_of(arguments)) as desk:
+    with Core(scope_of(arguments)) as core:
         try:
-            status: int = command(desk, arguments)
+            status: int = command(core, arguments)
         finally:
-            for notice in desk.take_notices():
+            for notice in core.take_notices():
                 tell(notice)
     for path in arguments.store:
         if not os.path.exists(os.path.expanduser(path)):

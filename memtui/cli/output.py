@@ -7,17 +7,17 @@ import sys
 from argparse import Namespace
 from typing import Any, TextIO
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors.mask import masked
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.text.safe import visible
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 
 SCHEMA = 1
 
 
-def choice_of(arguments: Namespace) -> Choice:
-    return Choice(tuple(arguments.store), arguments.all_projects, arguments.offline, arguments.force)
+def scope_of(arguments: Namespace) -> Scope:
+    return Scope(tuple(arguments.store), arguments.all_projects, arguments.offline, arguments.force)
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -46,30 +46,30 @@ def emit(document: dict[str, Any]) -> None:
     print(json.dumps({"schema": SCHEMA, **document}).replace("\x7f", "\\u007f"))
 
 
-def reference(desk: Desk, item: Item) -> dict[str, str]:
-    return {"store": str(desk.shelf(item.store).store.path), "id": item.id}
+def reference(core: Core, tracked: TrackedEntry) -> dict[str, str]:
+    return {"store": str(core.open_store(tracked.store).store.path), "id": tracked.id}
 
 
-def store_errors(desk: Desk) -> int:
+def store_errors(core: Core) -> int:
     """Names each store that cannot be read, and gives the exit status."""
-    broken = [shelf for shelf in desk.shelves if shelf.error]
-    for shelf in broken:
-        offer = f"; `memtui repair --store PATH` would {shelf.repair}" if shelf.repair else ""
-        tell(masked(f"{shelf.error}{offer}"))
+    broken = [open_store for open_store in core.open_stores if open_store.error]
+    for open_store in broken:
+        offer = f"; `memtui repair --store PATH` would {open_store.repair}" if open_store.repair else ""
+        tell(masked(f"{open_store.error}{offer}"))
     return 2 if broken else 0
 
 
-def wait_for_tools(desk: Desk) -> None:
+def wait_for_tools(core: Core) -> None:
     """Load the tokenizer and the model, unless there is nothing to use them on."""
-    needed = any(shelf.items for shelf in desk.shelves)
-    desk.wait_for_tools(_progress, model=needed)
-    if needed and not desk.meaning.vectors.ready:
-        tell(f"working on keywords, so the scan is partial: {desk.meaning.vectors.problem}")
+    needed = any(open_store.entries for open_store in core.open_stores)
+    core.wait_for_tools(_progress, model=needed)
+    if needed and not core.text_tools.vectors.ready:
+        tell(f"working on keywords, so the scan is partial: {core.text_tools.vectors.problem}")
 
 
-def scan(desk: Desk, now: float | None = None) -> None:
-    wait_for_tools(desk)
-    for step in desk.scan_steps(now):
+def scan(core: Core, now: float | None = None) -> None:
+    wait_for_tools(core)
+    for step in core.scan_steps(now):
         _progress(step)
     _progress("")
 

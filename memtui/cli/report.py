@@ -9,11 +9,11 @@ from typing import Any
 
 from memtui.cli.listing import store_document
 from memtui.cli.output import emit, reference, say, scan, store_errors
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors.mask import masked, masked_field
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.model import Finding
-from memtui.review.queues import Board, Group
+from memtui.review.queues import Group, Queues
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 
@@ -21,59 +21,59 @@ _EXCERPT = 160
 _SHOWN_IN_MESSAGE = 15
 
 
-def report(desk: Desk, arguments: Namespace) -> int:
-    scan(desk, arguments.as_of)
-    board = desk.board(arguments.as_of)
+def report(core: Core, arguments: Namespace) -> int:
+    scan(core, arguments.as_of)
+    queues = core.queues(arguments.as_of)
     if arguments.json:
-        emit(_document(desk, board, arguments.reveal))
+        emit(_document(core, queues, arguments.reveal))
     else:
-        say("\n".join(_Prose(desk, board, arguments).lines()))
-    failing = {"flagged": board.flagged, "unreviewed": board.inbox}.get(arguments.fail_on)
-    return store_errors(desk) or int(bool(failing))
+        say("\n".join(_Prose(core, queues, arguments).lines()))
+    failing = {"flagged": queues.flagged, "unreviewed": queues.inbox}.get(arguments.fail_on)
+    return store_errors(core) or int(bool(failing))
 
 
-def _document(desk: Desk, board: Board, reveal: bool) -> dict[str, Any]:
+def _document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
     def groups(listed: Sequence[Group]) -> list[list[dict[str, str]]]:
-        return [[reference(desk, item) for item in group.items] for group in listed]
+        return [[reference(core, tracked) for tracked in group.entries] for group in listed]
 
     return {
-        "embedder": desk.meaning.embedder_name,
-        "tokenizer": desk.meaning.tokens.name,
-        "scan": "full" if desk.meaning.vectors.ready else "partial",
-        "stores": [store_document(desk, shelf) for shelf in desk.shelves],
-        "entries": [entry_document(desk, board, item, reveal) for item in board.items],
-        "duplicates": groups(board.duplicates),
-        "conflicts": groups(board.conflicts),
+        "embedder": core.text_tools.embedder_name,
+        "tokenizer": core.text_tools.tokens.name,
+        "scan": "full" if core.text_tools.vectors.ready else "partial",
+        "stores": [store_document(core, open_store) for open_store in core.open_stores],
+        "entries": [entry_document(core, queues, tracked, reveal) for tracked in queues.entries],
+        "duplicates": groups(queues.duplicates),
+        "conflicts": groups(queues.conflicts),
         "alerts": [
-            {**reference(desk, alert.item), "query": alert.query, "why": alert.why}
-            for alert in desk.preview.alerts(board)
+            {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
+            for alert in core.preview.alerts(queues)
         ],
     }
 
 
-def entry_document(desk: Desk, board: Board, item: Item, reveal: bool = False) -> dict[str, Any]:
-    entry = item.entry
+def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bool = False) -> dict[str, Any]:
+    entry = tracked.entry
     show: Callable[[str], str] = str if reveal else masked
     text, title = show(entry.text), entry.title and show(entry.title)
     fields = {name: value if reveal else masked_field(name, value) for name, value in entry.fields}
     return {
-        **reference(desk, item),
+        **reference(core, tracked),
         "type": show(entry.type),
         "title": title,
         "text": text,
         "fingerprint": entry.fingerprint,
         "masked": (text, title, fields) != (entry.text, entry.title, dict(entry.fields)),
-        "state": item.state,
-        "pinned": item.pinned,
+        "state": tracked.state,
+        "pinned": tracked.pinned,
         "superseded_by": entry.superseded_by,
-        "decay": round(board.decay(item), 4),
-        "tokens": desk.meaning.count(entry.text),
-        "flags": [_flag_document(finding) for finding in board.flags(item)],
-        "notes": [{"kind": note.kind, "why": show(note.why)} for note in board.notes(item)],
+        "decay": round(queues.decay(tracked), 4),
+        "tokens": core.text_tools.count(entry.text),
+        "flags": [_flag_document(finding) for finding in queues.flags(tracked)],
+        "notes": [{"kind": note.kind, "why": show(note.why)} for note in queues.advice(tracked)],
         "agent": show(entry.agent),
         "fields": fields,
         "where": show(entry.where),
-        "approved_text": show(item.before.text) if item.before else None,
+        "approved_text": show(tracked.before.text) if tracked.before else None,
     }
 
 
@@ -96,35 +96,35 @@ def _code(text: str) -> str:
 
 
 class _Prose:
-    def __init__(self, desk: Desk, board: Board, arguments: Namespace) -> None:
-        self._desk, self._board = desk, board
+    def __init__(self, core: Core, queues: Queues, arguments: Namespace) -> None:
+        self._core, self._queues = core, queues
         self._markdown, self._all, self._reveal = arguments.markdown, arguments.all, arguments.reveal
 
     def lines(self) -> Iterator[str]:
-        board = self._board
-        stores = counted(len(board.shelves), "store")
-        headline = f"memtui: {len(board.inbox):,} to review, {len(board.flagged):,} flagged, in {stores}"
+        queues = self._queues
+        stores = counted(len(queues.open_stores), "store")
+        headline = f"memtui: {len(queues.inbox):,} to review, {len(queues.flagged):,} flagged, in {stores}"
         yield "# " * self._markdown + headline
-        if not board.shelves:
+        if not queues.open_stores:
             yield "No memory found here. `memtui stores` shows where it looked, and `memtui demo` the app."
-        alerts = self._desk.preview.alerts(board)
-        waiting = board.inbox[len(board.flagged) :]
-        yield from self._section("Stores", [self._store(identity) for identity in board.shelves])
-        yield from self._section("Flagged", [self._item(item) for item in board.flagged])
+        alerts = self._core.preview.alerts(queues)
+        waiting = queues.inbox[len(queues.flagged) :]
+        yield from self._section("Stores", [self._store(identity) for identity in queues.open_stores])
+        yield from self._section("Flagged", [self._item(tracked) for tracked in queues.flagged])
         yield from self._section(
             "Saved queries",
             [
-                f"{self._quote(alert.query)} does not get {self._quote(alert.item.id)}: {alert.why}"
+                f"{self._quote(alert.query)} does not get {self._quote(alert.tracked.id)}: {alert.why}"
                 for alert in alerts
             ],
         )
-        yield from self._section("To review", [self._item(item) for item in waiting])
-        yield from self._section("Duplicates", [self._group(group) for group in board.duplicates])
-        yield from self._section("Conflicts", [self._group(group) for group in board.conflicts])
-        yield from self._section("Fading", [self._faded(item) for item in board.fading])
+        yield from self._section("To review", [self._item(tracked) for tracked in waiting])
+        yield from self._section("Duplicates", [self._group(group) for group in queues.duplicates])
+        yield from self._section("Conflicts", [self._group(group) for group in queues.conflicts])
+        yield from self._section("Fading", [self._faded(tracked) for tracked in queues.fading])
         if self._all:
             yield from self._section(
-                "Reviewed", [self._item(item) for item in board.items if item.state == "reviewed"]
+                "Reviewed", [self._item(tracked) for tracked in queues.entries if tracked.state == "reviewed"]
             )
 
     def _section(self, title: str, rows: list[str]) -> Iterator[str]:
@@ -144,28 +144,39 @@ class _Prose:
         return f"\n  - {text}" if self._markdown else f"\n      {text}"
 
     def _store(self, identity: str) -> str:
-        shelf = self._board.shelves[identity]
-        size = "cannot be read" if shelf.error else counted(len(shelf.snapshot.entries), "entry", "entries")
-        line = f"{self._quote(str(shelf.store.path))}  {shelf.store.format}, {size}"
-        if fault := shelf.snapshot.owner_error:
+        open_store = self._queues.open_stores[identity]
+        size = (
+            "cannot be read"
+            if open_store.error
+            else counted(len(open_store.snapshot.entries), "entry", "entries")
+        )
+        line = f"{self._quote(str(open_store.store.path))}  {open_store.store.format}, {size}"
+        if fault := open_store.snapshot.owner_error:
             line += self._below(f"the agent cannot load it: {self._quote(fault)}")
         return line
 
-    def _item(self, item: Item) -> str:
-        line = f"{item.state:<8} {self._quote(item.id)}  {self._quote(item.entry.gist, _EXCERPT)}"
-        reasons = dict.fromkeys((flag.kind, _flag_document(flag)["why"]) for flag in self._board.flags(item))
+    def _item(self, tracked: TrackedEntry) -> str:
+        line = (
+            f"{tracked.state:<8} {self._quote(tracked.id)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
+        )
+        reasons = dict.fromkeys(
+            (flag.kind, _flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
+        )
         return line + "".join(self._below(f"! {kind}: {self._quote(why)}") for kind, why in reasons)
 
     def _group(self, group: Group) -> str:
         members = (
-            f"{self._quote(item.id)}  {self._quote(item.entry.gist, _EXCERPT)}" for item in group.items[:4]
+            f"{self._quote(tracked.id)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
+            for tracked in group.entries[:4]
         )
-        return (group.why or f"{len(group.items):,} entries say the same") + "".join(
+        return (group.why or f"{len(group.entries):,} entries say the same") + "".join(
             map(self._below, members)
         )
 
-    def _faded(self, item: Item) -> str:
-        line = (
-            f"{self._board.decay(item):.2f} {self._quote(item.id)}  {self._quote(item.entry.gist, _EXCERPT)}"
+    def _faded(self, tracked: TrackedEntry) -> str:
+        line = f"{self._queues.decay(tracked):.2f} {self._quote(tracked.id)}  " + self._quote(
+            tracked.entry.full_text, _EXCERPT
         )
-        return line + "".join(self._below(self._quote(note.why)) for note in self._board.stale_notes(item))
+        return line + "".join(
+            self._below(self._quote(note.why)) for note in self._queues.stale_advice(tracked)
+        )

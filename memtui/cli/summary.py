@@ -5,17 +5,19 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memtui.cli.output import emit, say
-from memtui.core import Desk
+from memtui.core import Core
 
 
-def summary(desk: Desk, arguments: Namespace) -> int:
-    desk.scanner.recollect(desk.shelves)
-    board = desk.board()
+def summary(core: Core, arguments: Namespace) -> int:
+    core.scanner.recollect(core.open_stores)
+    queues = core.queues()
     counts = {
-        "to_review": len(board.inbox),
-        "flagged": len(board.flagged),
-        "not_scanned": sum(not board.is_scanned(item) for item in board.inbox if item.state != "removed"),
-        "unreadable": sum(bool(shelf.error) for shelf in desk.shelves),
+        "to_review": len(queues.inbox),
+        "flagged": len(queues.flagged),
+        "not_scanned": sum(
+            not queues.is_scanned(tracked) for tracked in queues.inbox if tracked.state != "removed"
+        ),
+        "unreadable": sum(bool(open_store.error) for open_store in core.open_stores),
     }
     if arguments.json:
         emit(counts)

@@ -18,7 +18,7 @@ _ON_THE_SPOT = 12
 """So few missing vectors are made while the person waits; more are left to the scan."""
 
 
-class Meaning:
+class TextTools:
     """Serves as the `Tools` of a format. Threads may share one."""
 
     def __init__(self, offline: bool) -> None:

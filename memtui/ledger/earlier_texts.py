@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memtui.ledger.journal import Journal, Record
-from memtui.ledger.marks import Kind, unpack
-from memtui.ledger.states import Item
+from memtui.ledger.journal import ActionRecord, Journal
+from memtui.ledger.marks import MarkKind, unpack
+from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry
 
 
-class Lineage(NamedTuple):
+class EarlierTexts(NamedTuple):
     wordings: list[Entry]
     """What the entries say and have said, in any store, and what was merged into them."""
     predecessors: list[Entry]
     """Other memories, which they superseded, in all their wordings."""
 
 
-def _changes(record: Record) -> Iterator[tuple[str, Entry | None, Entry | None]]:
+def _changes(record: ActionRecord) -> Iterator[tuple[str, Entry | None, Entry | None]]:
     for part in record.stores:
         store = part.store.identity
         yield from ((store, old, new) for old, new, _ in part.changes)
@@ -37,36 +37,36 @@ class _Family:
         if entry:
             self.entries.setdefault((store, entry.fingerprint), entry)
 
-    def follow(self, record: Record) -> None:
+    def follow(self, record: ActionRecord) -> None:
         """Take in what the person edited, and what an agent edited and the person then approved."""
         for store, old, new in _changes(record):
             if self.has(store, new):
                 self.add(store, old)
         for (store, kind, key), marks in record.marks.items():
-            if kind in (Kind.APPROVED, Kind.PINNED) and (store, key) in self.keys:
+            if kind in (MarkKind.APPROVED, MarkKind.PINNED) and (store, key) in self.keys:
                 for mark in filter(None, marks):
                     self.add(store, unpack(mark.detail["entry"]))
 
-    def written_by(self, record: Record) -> list[Entry]:
+    def written_by(self, record: ActionRecord) -> list[Entry]:
         return [new for store, _, new in _changes(record) if new and self.has(store, new)]
 
-    def adopt(self, record: Record, texts: set[str] | None = None) -> None:
+    def adopt(self, record: ActionRecord, texts: set[str] | None = None) -> None:
         """Take in the entries that an action took away: all of them, or those that became `texts`."""
         for store, old, new in _changes(record):
             left = old and not old.scaffold and (not new or new.superseded_by)
-            if old and left and (texts is None or old.text in texts or old.gist in texts):
+            if old and left and (texts is None or old.text in texts or old.full_text in texts):
                 self.add(store, old)
         for (store, kind, key), (before, _) in record.marks.items():
-            if kind == Kind.APPROVED and before and (store, before.value) in self.entries:
+            if kind == MarkKind.APPROVED and before and (store, before.value) in self.entries:
                 self.keys.add((store, key))
 
 
-def lineage_of(journal: Journal, items: Sequence[Item]) -> Lineage:
+def earlier_texts_of(journal: Journal, entries: Sequence[TrackedEntry]) -> EarlierTexts:
     own, superseded = _Family(), _Family()
-    for item in items:
-        own.keys.add((item.store, item.key))
-        own.add(item.store, item.entry)
-        own.add(item.store, item.before)
+    for tracked in entries:
+        own.keys.add((tracked.store, tracked.key))
+        own.add(tracked.store, tracked.entry)
+        own.add(tracked.store, tracked.before)
     actions, deeds = sorted(journal.everything()), dict[int | None, str]()
     for action in actions:
         deeds[action.number] = deeds.get(action.reverses, action.verb)
@@ -80,4 +80,4 @@ def lineage_of(journal: Journal, items: Sequence[Item]) -> Lineage:
             elif written and stands and deed in ("merge", "supersede"):
                 (family if deed == "merge" else superseded).adopt(record)
             family.follow(record)
-    return Lineage(list(own.entries.values()), list(superseded.entries.values()))
+    return EarlierTexts(list(own.entries.values()), list(superseded.entries.values()))

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from memtui.disk.spellings import replace_in_bytes, spellings
-from memtui.ledger.journal import Action, EntryChange, Erasure, Journal, Record
+from memtui.ledger.journal import ActionRecord, EntryChange, Erasure, Journal, PastAction
 from memtui.ledger.ledger import Ledger
-from memtui.ledger.marks import Address, Kind, Mark, pack, unpack
+from memtui.ledger.marks import Address, Mark, MarkKind, pack, unpack
 from memtui.model import Entry
 
 
@@ -27,7 +27,7 @@ class Replacer:
         if isinstance(value, str):
             return self._text(value) if len(value) >= self._shortest else value
         if isinstance(value, dict):
-            return {self(key): self(item) for key, item in value.items()}
+            return {self(key): self(tracked) for key, tracked in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(self, value))
         return value
@@ -53,7 +53,7 @@ class _Eraser:
         if entry and ((store, entry.key) in self._keys or entry.text in self._purged_texts):
             self._purged_texts.update(filter(None, [entry.text]))
             self._purged_ids.add(entry.id)
-            self.erased_texts.add(entry.gist)
+            self.erased_texts.add(entry.full_text)
             return True
         return False
 
@@ -75,8 +75,8 @@ class _Eraser:
         if (replaced := self._replaced(packed)) == packed:
             return entry
         clean = unpack(replaced)
-        if clean.gist != entry.gist:
-            self.erased_texts.add(entry.gist)
+        if clean.full_text != entry.full_text:
+            self.erased_texts.add(entry.full_text)
         return clean
 
     def mark(self, address: Address, mark: Mark | None, is_current: bool = False) -> Mark | None:
@@ -84,19 +84,19 @@ class _Eraser:
             return mark
         entry = unpack(mark.detail["entry"])
         # Another entry with the same text that is still in its store keeps its approval.
-        in_use = is_current and address.kind != Kind.RETIRED
+        in_use = is_current and address.kind != MarkKind.RETIRED
         if (address.store, address.key) in self._keys or (
             not in_use and self.is_purged(address.store, entry)
         ):
-            self.erased_texts.add(entry.gist)
+            self.erased_texts.add(entry.full_text)
             return None
         clean = self.entry(entry)
         if clean is entry or clean is None:
             return mark
-        value = mark.value if address.kind == Kind.RETIRED else clean.fingerprint
+        value = mark.value if address.kind == MarkKind.RETIRED else clean.fingerprint
         return Mark(value, self._replaced(mark.detail))
 
-    def record(self, record: Record) -> bool:
+    def record(self, record: ActionRecord) -> bool:
         """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""
         lost = False
         for part in record.stores:
@@ -116,7 +116,7 @@ class _Eraser:
         return lost
 
 
-def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> list[str]:
+def erase(ledger: Ledger, journal: Journal, action: PastAction, record: ActionRecord) -> list[str]:
     """Carry out a record's erasure, within a transaction. Returns the texts that are no more."""
     assert record.erasure
     eraser = _Eraser(record.erasure)
@@ -127,7 +127,7 @@ def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> l
         stores = {part.store.identity for part in old.stores} | {address.store for address in old.marks}
         lost = eraser.record(old)
         if earlier.number == action.number:
-            old = Record()
+            old = ActionRecord()
         if old.encode() != stored:
             tainted |= stores
             journal.rewrite(earlier, old, final=lost)
@@ -144,7 +144,7 @@ def erase(ledger: Ledger, journal: Journal, action: Action, record: Record) -> l
     return sorted(eraser.erased_texts)
 
 
-def _drop_patches(journal: Journal, action: Action, stores: set[str]) -> None:
+def _drop_patches(journal: Journal, action: PastAction, stores: set[str]) -> None:
     """Byte patches can hold scraps of the text, or hold it compressed. Undo does without them."""
     record = journal.record(action)
     if parts := [part for part in record.stores if part.patches and part.store.identity in stores]:

@@ -22,7 +22,7 @@ ActionKind = Literal["person", "agent", "final", "undo", "redo"]
 """An agent's write is journalled only to survive a crash. A final action cannot be undone."""
 
 
-class Action(NamedTuple):
+class PastAction(NamedTuple):
     number: int
     at: float
     kind: ActionKind
@@ -70,7 +70,7 @@ class Erasure:
 
 
 @dataclass
-class Record:
+class ActionRecord:
     """All that an action did."""
 
     stores: list[StoreRecord] = field(default_factory=list)
@@ -103,7 +103,7 @@ class Record:
         return seal({"stores": stores, "marks": marks, "erasure": self.erasure and self.erasure.encode()})
 
     @classmethod
-    def decode(cls, stored: dict[str, Any]) -> Record:
+    def decode(cls, stored: dict[str, Any]) -> ActionRecord:
         marks = {
             Address(*address): (before and Mark(*before), after and Mark(*after))
             for address, before, after in stored["marks"]
@@ -140,8 +140,8 @@ class Journal:
         self._ledger = ledger
 
     def begin(
-        self, kind: ActionKind, verb: str, summary: str, record: Record, reverses: int | None
-    ) -> Action:
+        self, kind: ActionKind, verb: str, summary: str, record: ActionRecord, reverses: int | None
+    ) -> PastAction:
         """Call within a transaction."""
         values = (
             time.time(),
@@ -160,7 +160,7 @@ class Journal:
             self._ledger.run("INSERT INTO journal_stores VALUES (?, ?)", (storable(store), action.number))
         return action
 
-    def close(self, action: Action) -> None:
+    def close(self, action: PastAction) -> None:
         """Call within a transaction."""
         self._ledger.run("UPDATE journal SET state = 'reversed' WHERE id = ?", (action.reverses,))
         if action.kind == "agent":
@@ -168,57 +168,57 @@ class Journal:
         else:
             self._ledger.run("UPDATE journal SET state = 'done' WHERE id = ?", (action.number,))
 
-    def drop(self, action: Action) -> None:
+    def drop(self, action: PastAction) -> None:
         self._ledger.run("DELETE FROM journal WHERE id = ?", (action.number,))
         self._ledger.run("DELETE FROM journal_stores WHERE action = ?", (action.number,))
 
-    def record(self, action: Action) -> Record:
+    def record(self, action: PastAction) -> ActionRecord:
         rows = self._ledger.run("SELECT record FROM journal WHERE id = ?", (action.number,))
-        return Record.decode(self._ledger.decode(rows[0][0])) if rows else Record()
+        return ActionRecord.decode(self._ledger.decode(rows[0][0])) if rows else ActionRecord()
 
-    def size(self, action: Action) -> int:
+    def size(self, action: PastAction) -> int:
         """Of its record, in bytes: an approval of a whole store is too large to read for a glance."""
         rows = self._ledger.run(
             "SELECT length(CAST(record AS BLOB)) FROM journal WHERE id = ?", (action.number,)
         )
         return int(rows[0][0]) if rows else 0
 
-    def rewrite(self, action: Action, record: Record, final: bool) -> None:
+    def rewrite(self, action: PastAction, record: ActionRecord, final: bool) -> None:
         """Replace a record that held erased text. A `final` one has lost too much to be undone."""
         kind = "final" if final else action.kind
         statement = "UPDATE journal SET record = ?, kind = ? WHERE id = ?"
         self._ledger.run(statement, (record.encode(), kind, action.number))
 
-    def stands(self, action: Action) -> bool:
+    def stands(self, action: PastAction) -> bool:
         return bool(self._actions(f"id = {action.number:d} AND state = 'done' AND kind != 'final'"))
 
-    def unfinished(self) -> list[Action]:
+    def unfinished(self) -> list[PastAction]:
         return self._actions("state = 'open' ORDER BY id")
 
-    def everything(self) -> list[Action]:
+    def everything(self) -> list[PastAction]:
         return self._actions("1")
 
-    def history(self, stores: Collection[str], limit: int = -1) -> list[Action]:
+    def history(self, stores: Collection[str], limit: int = -1) -> list[PastAction]:
         """Newest first."""
         return self._on(stores, f"state != 'open' ORDER BY id DESC LIMIT {limit:d}")
 
-    def last_undoable(self, stores: Collection[str]) -> Action | None:
+    def last_undoable(self, stores: Collection[str]) -> PastAction | None:
         """The person's last action that stands. It may be final, and the caller then says so."""
         condition = "state = 'done' AND kind IN ('person', 'redo', 'final') ORDER BY id DESC LIMIT 1"
         return next(iter(self._on(stores, condition)), None)
 
-    def last_redoable(self, stores: Collection[str]) -> Action | None:
+    def last_redoable(self, stores: Collection[str]) -> PastAction | None:
         """The last undo that stands, unless a new action came after it."""
         condition = (
             "(kind IN ('person', 'final') OR kind = 'undo' AND state = 'done') ORDER BY id DESC LIMIT 1"
         )
         return next((action for action in self._on(stores, condition) if action.kind == "undo"), None)
 
-    def _on(self, stores: Iterable[str], condition: str) -> list[Action]:
+    def _on(self, stores: Iterable[str], condition: str) -> list[PastAction]:
         return self._actions(f"{_ON_STORES} AND {condition}", json.dumps([storable(name) for name in stores]))
 
-    def _actions(self, condition: str, *values: str) -> list[Action]:
+    def _actions(self, condition: str, *values: str) -> list[PastAction]:
         rows = self._ledger.run(f"SELECT {_COLUMNS} FROM journal WHERE {condition}", values)
         for row in rows:
             self._ledger.expect(all(map(isinstance, row, _COLUMN_TYPES)) and 0 <= row[1] < _YEAR_9999)
-        return [Action(*row) for row in rows]
+        return [PastAction(*row) for row in rows]

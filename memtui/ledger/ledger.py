@@ -18,7 +18,7 @@ from memtui.disk.locks import flock, folders_held
 from memtui.errors import MemtuiError
 from memtui.ledger import schema
 from memtui.ledger.checksum import BrokenSeal, seal, unseal
-from memtui.ledger.marks import Address, Kind, Mark
+from memtui.ledger.marks import Address, Mark, MarkKind
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
 _DAMAGE_IN_WORDS = (
@@ -184,7 +184,7 @@ class Ledger:
         return self._replacements, self.run("PRAGMA data_version")[0][0]
 
     def values(self, store: str, kind: str) -> dict[str, str]:
-        if kind in (Kind.COST, Kind.SEEN):  # Numbers, which must be checked before they are used.
+        if kind in (MarkKind.COST, MarkKind.SEEN):  # Numbers, which must be checked before they are used.
             return {key: mark.value for key, mark in self.marks(store, kind).items()}
         statement = (
             "SELECT ifnull(key, '') || '', ifnull(value, '') || '' FROM marks INDEXED BY mark_values"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memtui.model import Entry
 
 
-class Kind(StrEnum):
+class MarkKind(StrEnum):
     APPROVED = "approved"
     """By entry key: the fingerprint, and the content."""
     PINNED = "pinned"

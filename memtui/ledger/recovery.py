@@ -13,7 +13,7 @@ from memtui.disk.database import is_row
 from memtui.disk.files import read_file
 from memtui.disk.write import PartChanges, differences, remove_leftovers, rescue_displaced, write_parts
 from memtui.errors import Refused, Unreadable
-from memtui.ledger.journal import EntryChange, Erasure, Record, StoreRecord
+from memtui.ledger.journal import ActionRecord, EntryChange, Erasure, StoreRecord
 from memtui.ledger.patch import Patch, checksum
 from memtui.ledger.plan import check_inside, check_spares_others, counterpart, is_still_there
 from memtui.model import Delete, Edit, Entry, Restore
@@ -24,7 +24,7 @@ from memtui.stores.reader import Reader
 Contents = dict[str, bytes | None]
 
 
-def resume(record: Record) -> bool:
+def resume(record: ActionRecord) -> bool:
     """Complete an action of which some part reached a store. False if none did."""
     for part in record.stores:
         _clear_up(part)
@@ -161,7 +161,7 @@ def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasur
 
     def flaws(snapshot: Snapshot) -> tuple[int, int, int]:
         unmade = sum(not verdict for verdict in _verdicts(part, snapshot))
-        return unmade, len(snapshot.entries), sum(len(entry.notes) for entry in snapshot.entries)
+        return unmade, len(snapshot.entries), sum(len(entry.advice) for entry in snapshot.entries)
 
     return min(results, key=flaws).image
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from memtui.ledger.ledger import Ledger
-from memtui.ledger.marks import Kind, unpack
+from memtui.ledger.marks import MarkKind, unpack
 from memtui.model import Entry
 from memtui.stores.base import Snapshot
 from memtui.stores.match import pair_up
@@ -15,7 +15,7 @@ from memtui.stores.match import pair_up
 State = Literal["new", "changed", "removed", "reviewed"]
 
 
-class Item(NamedTuple):
+class TrackedEntry(NamedTuple):
     """An entry under review."""
 
     store: str
@@ -47,59 +47,68 @@ class GitState(NamedTuple):
     """The texts that a commit or a checkout took away: some commit has them, and the index does not."""
 
 
-def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> list[Item]:
+def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> list[TrackedEntry]:
     """The store's entries in order, then the removed ones."""
-    approved, pins = ledger.values(store, Kind.APPROVED), ledger.values(store, Kind.PINNED)
+    approved, pins = ledger.values(store, MarkKind.APPROVED), ledger.values(store, MarkKind.PINNED)
     known = pins | approved
     own_ids = snapshot.abilities.own_ids
-    entries = snapshot.entries
-    keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(entries, known)
-    present = dict(zip(keys, map(attrgetter("fingerprint"), entries), strict=True))
+    stored = snapshot.entries
+    keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(stored, known)
+    present = dict(zip(keys, map(attrgetter("fingerprint"), stored), strict=True))
     earlier = _earlier_content(ledger, store, [key for key in known if present.get(key) != known[key]])
     if not own_ids:
-        _keys_by_likeness(entries, keys, earlier, set(known))
+        _keys_by_likeness(stored, keys, earlier, set(known))
 
-    items = []  # Made without Item's own constructor, which would take half of this loop's time.
-    for position, (key, entry) in enumerate(zip(keys, entries, strict=True)):
+    entries = []  # Made without Item's own constructor, which would take half of this loop's time.
+    for position, (key, entry) in enumerate(zip(keys, stored, strict=True)):
         assert key is not None
         before = earlier.pop(key, None) if earlier else None
         state: State = "changed" if before else "reviewed" if key in approved else "new"
         name = entry.id if own_ids else key
         pinned = entry.pinned or key in pins
-        items.append(tuple.__new__(Item, (store, key, name, entry, state, pinned, position, before)))
-    if own_ids and len(names := {item.id for item in items}) < len(items):
-        items = _told_apart(items, names)
-    removed = _removed(store, earlier, items, pins, own_ids)
+        entries.append(
+            tuple.__new__(TrackedEntry, (store, key, name, entry, state, pinned, position, before))
+        )
+    if own_ids and len(names := {tracked.id for tracked in entries}) < len(entries):
+        entries = _told_apart(entries, names)
+    removed = _removed(store, earlier, entries, pins, own_ids)
 
-    once = ledger.values(store, Kind.ONCE_APPROVED)
-    if once and (removed or any(item.state != "reviewed" for item in items)):
-        return _across_branches(items, removed, once, ledger.values(store, Kind.RETIRED), git())
-    return items + removed
+    once = ledger.values(store, MarkKind.ONCE_APPROVED)
+    if once and (removed or any(tracked.state != "reviewed" for tracked in entries)):
+        return _across_branches(entries, removed, once, ledger.values(store, MarkKind.RETIRED), git())
+    return entries + removed
 
 
 def _across_branches(
-    items: list[Item], removed: list[Item], once: Container[str], retired: Container[str], git: GitState
-) -> list[Item]:
+    entries: list[TrackedEntry],
+    removed: list[TrackedEntry],
+    once: Container[str],
+    retired: Container[str],
+    git: GitState,
+) -> list[TrackedEntry]:
     """What git did refills no inbox. An agent's write to a pin, or of what was thrown out, still shows."""
 
-    def stays_approved(item: Item) -> bool:
-        watched = item.pinned or item.entry.fingerprint in retired
-        return git.tracked and item.entry.fingerprint in once and (git.clean or not watched)
+    def stays_approved(tracked: TrackedEntry) -> bool:
+        watched = tracked.pinned or tracked.entry.fingerprint in retired
+        return git.tracked and tracked.entry.fingerprint in once and (git.clean or not watched)
 
     elsewhere = git.elsewhere() if removed else ()
     return [
-        *(item._replace(state="reviewed", before=None) if stays_approved(item) else item for item in items),
-        *(item for item in removed if item.pinned or item.entry.text not in elsewhere),
+        *(
+            tracked._replace(state="reviewed", before=None) if stays_approved(tracked) else tracked
+            for tracked in entries
+        ),
+        *(tracked for tracked in removed if tracked.pinned or tracked.entry.text not in elsewhere),
     ]
 
 
-def _told_apart(items: list[Item], taken: set[str]) -> list[Item]:
+def _told_apart(entries: list[TrackedEntry], taken: set[str]) -> list[TrackedEntry]:
     """Entries of different ages can share an id, and each needs a name that a command can take."""
-    named: dict[str, Item] = {}
-    for item in items:
-        name = unused(item.id, taken) if item.id in named else item.id
+    named: dict[str, TrackedEntry] = {}
+    for tracked in entries:
+        name = unused(tracked.id, taken) if tracked.id in named else tracked.id
         taken.add(name)
-        named[name] = item._replace(id=name)
+        named[name] = tracked._replace(id=name)
     return list(named.values())
 
 
@@ -107,7 +116,7 @@ def _earlier_content(ledger: Ledger, store: str, keys: list[str]) -> dict[str, E
     """What was approved (or else pinned) under these keys, in the order that the store had."""
     if not keys:
         return {}
-    marks = ledger.marks(store, Kind.PINNED, keys) | ledger.marks(store, Kind.APPROVED, keys)
+    marks = ledger.marks(store, MarkKind.PINNED, keys) | ledger.marks(store, MarkKind.APPROVED, keys)
     ordered = sorted(marks.items(), key=lambda pair: pair[1].detail["position"])
     return {key: unpack(mark.detail["entry"]) for key, mark in ordered}
 
@@ -147,9 +156,9 @@ def unused(name: str, taken: set[str], joint: str = ".") -> str:
 
 
 def _removed(
-    store: str, earlier: dict[str, Entry], living: list[Item], pins: dict[str, str], own_ids: bool
-) -> list[Item]:
-    taken = {item.id for item in living} if earlier else set()
+    store: str, earlier: dict[str, Entry], living: list[TrackedEntry], pins: dict[str, str], own_ids: bool
+) -> list[TrackedEntry]:
+    taken = {tracked.id for tracked in living} if earlier else set()
     removed = []
     for key, entry in earlier.items():
         if not entry.scaffold:
@@ -157,5 +166,7 @@ def _removed(
             if own_ids:  # The id may have gone to a new entry since.
                 name = unused(f"{entry.id}-removed", taken, "-") if entry.id in taken else entry.id
             taken.add(name)
-            removed.append(Item(store, key, name, entry, "removed", entry.pinned or key in pins, len(taken)))
+            removed.append(
+                TrackedEntry(store, key, name, entry, "removed", entry.pinned or key in pins, len(taken))
+            )
     return removed

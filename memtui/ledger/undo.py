@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 
 from memtui.errors import Refused
-from memtui.ledger.journal import Record, StoreRecord
+from memtui.ledger.journal import ActionRecord, StoreRecord
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.patch import checksum
 from memtui.ledger.plan import Draft, Plan, check_spares_others, is_still_there
 from memtui.model import Delete, Edit, Entry, Restore
 
 
-def plan_reversal(plan: Plan, record: Record, ledger: Ledger) -> dict[str, str]:
+def plan_reversal(plan: Plan, record: ActionRecord, ledger: Ledger) -> dict[str, str]:
     """Returns the fresh ids of the entries whose own were taken meanwhile."""
     renamed: dict[tuple[str, str], str] = {}
     for part in record.stores:

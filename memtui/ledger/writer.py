@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memtui.disk.write import HalfWritten, Overtaken, write_parts
 from memtui.errors import MemtuiError, Refused
 from memtui.ledger.erase import erase
-from memtui.ledger.journal import Action, ActionKind, Journal, Record
+from memtui.ledger.journal import ActionKind, ActionRecord, Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.plan import Draft, Plan, check_inside
 from memtui.ledger.recovery import reassert, resume
@@ -24,7 +24,7 @@ RECHECK_SECONDS = 0.03
 
 class Written(NamedTuple):
     plan: Plan
-    record: Record
+    record: ActionRecord
     out_of_reach: list[str]
     number: int | None = None
 
@@ -38,11 +38,11 @@ def _locked(stores: Sequence[Store]) -> Iterator[None]:
         yield
 
 
-def _unfinished(action: Action, error: MemtuiError) -> MemtuiError:
+def _unfinished(action: PastAction, error: MemtuiError) -> MemtuiError:
     return MemtuiError(f"“{action.summary}” was begun, and memtui will finish it when it can: {error}")
 
 
-def _resume(record: Record) -> bool:
+def _resume(record: ActionRecord) -> bool:
     for _ in range(_ATTEMPTS):
         with suppress(Overtaken, HalfWritten):
             return resume(record)
@@ -61,7 +61,7 @@ class Writer:
         readers: Sequence[Reader],
         build: Callable[[Plan], None],
         kind: ActionKind = "person",
-        reverses: Action | None = None,
+        reverses: PastAction | None = None,
         damaged: bool = False,
     ) -> Written:
         """Carry out what `build` plans, wholly or not at all. It runs again if an owner writes first."""
@@ -91,17 +91,17 @@ class Writer:
             except MemtuiError as error:
                 raise _unfinished(action, error) from error
 
-    def _record(self, plan: Plan) -> Record:
+    def _record(self, plan: Plan) -> ActionRecord:
         stores = [draft.record() for draft in plan.drafts.values() if draft.parts or plan.erasure]
         for part in stores:
             check_inside(part.store, (patch.part for patch in part.patches))
         earlier = self._ledger.marks_at(plan.marks)
         marks = {at: (earlier.get(at), mark) for at, mark in plan.marks.items() if earlier.get(at) != mark}
-        return Record(stores, marks, plan.erasure)
+        return ActionRecord(stores, marks, plan.erasure)
 
     def _write(
-        self, plan: Plan, record: Record, kind: ActionKind, verb: str, reverses: Action | None
-    ) -> Action:
+        self, plan: Plan, record: ActionRecord, kind: ActionKind, verb: str, reverses: PastAction | None
+    ) -> PastAction:
         with self._ledger.atomically():
             action = self.journal.begin(kind, verb, plan.summary, record, reverses and reverses.number)
         parts = {part: change for draft in plan.drafts.values() for part, change in draft.parts.items()}
@@ -122,11 +122,11 @@ class Writer:
             draft.reader.adopt(draft.snapshot)
         return action
 
-    def _drop(self, action: Action) -> None:
+    def _drop(self, action: PastAction) -> None:
         with self._ledger.atomically():
             self.journal.drop(action)
 
-    def _hold(self, record: Record) -> None:
+    def _hold(self, record: ActionRecord) -> None:
         """Make a change again if an owner that takes no lock has just written over it."""
         exposed = [part for part in record.stores if part.patches and not part.store.owner_locks]
         for _ in range(_ATTEMPTS if exposed else 0):
@@ -141,7 +141,7 @@ class Writer:
             if not any(made_again) and seen == [stamps(part.store) for part in exposed]:
                 return
 
-    def _finish(self, action: Action, record: Record) -> list[str]:
+    def _finish(self, action: PastAction, record: ActionRecord) -> list[str]:
         out_of_reach = []
         if record.erasure:
             out_of_reach = [copy for part in record.stores for copy in part.store.erase_traces()]
@@ -179,7 +179,7 @@ class Writer:
                 told.append(f"An interrupted action ({action.summary}) cannot be finished yet: {error}")
         return told
 
-    def _settle(self, action: Action) -> bool:
+    def _settle(self, action: PastAction) -> bool:
         record = self.journal.record(action)
         # Taking a lock would make the folder of a deleted store again.
         with _locked([part.store for part in record.stores if part.store.path.parent.exists()]):

@@ -10,17 +10,17 @@ from dataclasses import replace
 from typing import Self
 
 from memtui.actions.run import NeedsConsent
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError, Refused, Unreadable
-from memtui.ledger.states import Item
-from memtui.recall.answers import OVER_BUDGET, Ask
+from memtui.ledger.states import TrackedEntry
+from memtui.recall.answers import OVER_BUDGET, Question
 from memtui.recall.candidates import PASSING_TYPES, Handles
 from memtui.recall.memtui_rules import withholding
-from memtui.review.queues import Board
+from memtui.review.queues import Queues
 from memtui.stores.base import Duplicate
 from memtui.text.safe import one_line
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 MODEL_PATIENCE = 20.0
 """Seconds from the start for which a call waits for a download. Clients give up after about a minute."""
@@ -33,8 +33,8 @@ _UNREADABLE = "a store cannot be read; a person can see why with `memtui stores`
 class AgentAccess:
     """Calls may come from any thread, and take turns. Each sees the stores as they are, fully scanned."""
 
-    def __init__(self, desk: Desk, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
-        self._desk = desk
+    def __init__(self, core: Core, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
+        self._core = core
         self._reviewed_only = reviewed_only
         self._tell_person = tell_person
         self._turn = threading.Lock()
@@ -49,69 +49,76 @@ class AgentAccess:
 
     def __exit__(self, *error: object) -> None:
         self._closing.set()
-        self._desk.meaning.vectors.close()
+        self._core.text_tools.vectors.close()
         with self._turn:  # A call or a scan that is under way ends before the desk closes.
             self._loaded.set()
 
     def _warm_up(self) -> None:
-        meaning = self._desk.meaning
+        text_tools = self._core.text_tools
         try:
-            meaning.tokens.load()
-            if meaning.vectors.load():
-                meaning.vectors.warm()
-            elif meaning.vectors.problem:
-                self._tell_person(f"working on keywords, so the scan is partial: {meaning.vectors.problem}")
-            meaning.patient = True
+            text_tools.tokens.load()
+            if text_tools.vectors.load():
+                text_tools.vectors.warm()
+            elif text_tools.vectors.problem:
+                self._tell_person(
+                    f"working on keywords, so the scan is partial: {text_tools.vectors.problem}"
+                )
+            text_tools.patient = True
         finally:
             self._loaded.set()
         with suppress(MemtuiError), self._visit():  # So that the first call finds the scan done.
             pass
 
-    def read(self, ask: Ask) -> str:
-        with self._visit() as board:
-            ask = replace(ask, rules="memtui", reviewed_only=self._reviewed_only)
-            answer = self._desk.preview.answer(ask, board)
+    def read(self, question: Question) -> str:
+        with self._visit() as queues:
+            question = replace(question, rules="memtui", reviewed_only=self._reviewed_only)
+            answer = self._core.preview.answer(question, queues)
             if answer.text:
                 return answer.text
-            if any(shelf.error for shelf in board.shelves.values()):
+            if any(open_store.error for open_store in queues.open_stores.values()):
                 raise MemtuiError(_UNREADABLE)
             crowded = any(row.why == OVER_BUDGET for row in answer.left_out) or answer.withheld
             said = "Nothing fits the budget." if crowded else _NOTHING
-            return said if self._desk.meaning.count(said) <= (answer.budget or 0) else ""
+            return said if self._core.text_tools.count(said) <= (answer.budget or 0) else ""
 
     def write(self, text: str, type: str | None, agent: str) -> str:
-        with self._visit() as board:
-            desk = self._desk
-            shelf = desk.shelf(desk.store_for_new_entries())
+        with self._visit() as queues:
+            core = self._core
+            open_store = core.open_store(core.store_for_new_entries())
             try:
-                _refuse_repeat(shelf, text, type)
-                outcome = desk.act.add_as_agent(shelf, text, type, None, agent)
+                _refuse_repeat(open_store, text, type)
+                outcome = core.act.add_as_agent(open_store, text, type, None, agent)
             except Duplicate as duplicate:
-                board, twin = self._current(), desk.shelf(shelf.identity).item_of(duplicate.existing)
-                if twin and not withholding(board, twin, self._reviewed_only):
+                queues, twin = (
+                    self._current(),
+                    core.open_store(open_store.identity).tracked_of(duplicate.existing),
+                )
+                if twin and not withholding(queues, twin, self._reviewed_only):
                     advice = "" if _words(twin.entry.text) == _words(text) else f" {_CORRECT_IT}"
-                    return f"Not saved: it duplicates {Handles(board).of(twin)}.{advice}"
+                    return f"Not saved: it duplicates {Handles(queues).of(twin)}.{advice}"
                 return "Not saved: it duplicates a memory that is withheld for review."
             # Whether it was flagged is not told: that would help to word it past the scan.
-            names = [Handles(desk.board()).of(item) for item in outcome.items]
+            names = [Handles(core.queues()).of(tracked) for tracked in outcome.entries]
             return f"{' '.join(['Saved', *names])}. {self._awaiting()}"
 
     def update(self, name: str, text: str | None, type: str | None) -> str:
-        with self._visit() as board:
+        with self._visit() as queues:
             if text is None and type is None:
                 raise Refused("nothing to change: give text or type")
-            item = _named(board, name)
-            self._desk.act.change_as_agent(item, text, type)
-            after = self._desk.board()
+            tracked = _named(queues, name)
+            self._core.act.change_as_agent(tracked, text, type)
+            after = self._core.queues()
             # Where ids come from the text, an entry that was never approved gets a new one.
-            arrived = (other for other in after.shelves[item.store].items if not board.current(other))
-            now = after.current(item)
-            now = now if now and now.state != "removed" else next(arrived, item)
+            arrived = (
+                other for other in after.open_stores[tracked.store].entries if not queues.current(other)
+            )
+            now = after.current(tracked)
+            now = now if now and now.state != "removed" else next(arrived, tracked)
             return f"Updated {Handles(after).of(now)}. {self._awaiting()}"
 
     def forget(self, name: str) -> str:
-        with self._visit() as board:
-            self._desk.act.change_as_agent(_named(board, name), None, None, forget=True)
+        with self._visit() as queues:
+            self._core.act.change_as_agent(_named(queues, name), None, None, forget=True)
             return f"Forgot {one_line(name)}."
 
     def _awaiting(self) -> str:
@@ -119,7 +126,7 @@ class AgentAccess:
         return f"The text is {state} until a person approves it."
 
     @contextmanager
-    def _visit(self) -> Iterator[Board]:
+    def _visit(self) -> Iterator[Queues]:
         self._loaded.wait(max(self._patient_until - time.monotonic(), 0.0))
         with self._turn:
             try:
@@ -127,25 +134,27 @@ class AgentAccess:
             except Unreadable:
                 raise MemtuiError(_UNREADABLE) from None
             except NeedsConsent as error:
-                raise Refused(f"{error.shelf.store.label} is read-only: {error.shelf.hazard}") from None
+                raise Refused(
+                    f"{error.open_store.store.label} is read-only: {error.open_store.hazard}"
+                ) from None
             except MemtuiError as error:
                 raise MemtuiError(self._fit_to_tell(str(error))) from None
             except OSError as error:
                 raise MemtuiError(error.strerror or "a file could not be read or written") from None
 
-    def _current(self) -> Board:
-        desk = self._desk
+    def _current(self) -> Queues:
+        core = self._core
         self._stop_if_closing()
-        desk.rediscover()
-        desk.refresh()
-        if (state := (desk.shelves, desk.meaning.vectors.ready)) != self._scanned:
-            for _ in desk.scan_steps(cancelled=self._closing.is_set):
+        core.rediscover()
+        core.refresh()
+        if (state := (core.open_stores, core.text_tools.vectors.ready)) != self._scanned:
+            for _ in core.scan_steps(cancelled=self._closing.is_set):
                 self._stop_if_closing()
             self._stop_if_closing()
             self._scanned = state
-        for notice in desk.take_notices():
+        for notice in core.take_notices():
             self._tell_person(notice)
-        return desk.board()
+        return core.queues()
 
     def _stop_if_closing(self) -> None:
         if self._closing.is_set():
@@ -153,11 +162,11 @@ class AgentAccess:
 
     def _fit_to_tell(self, message: str) -> str:
         """A format words its refusals for a person, and may quote an entry in them."""
-        board, words = self._desk.board(), message.split()
+        queues, words = self._core.queues(), message.split()
         runs = [" ".join(words[at : at + _QUOTED_WORDS]) for at in range(len(words) - _QUOTED_WORDS + 1)]
-        for item in board.living:
-            if withholding(board, item, self._reviewed_only) or not board.is_scanned(item):
-                pieces = [item.id, item.entry.subject, *(text for _, text in item.entry.readable())]
+        for tracked in queues.living:
+            if withholding(queues, tracked, self._reviewed_only) or not queues.is_scanned(tracked):
+                pieces = [tracked.id, tracked.entry.subject, *(text for _, text in tracked.entry.readable())]
                 for piece in pieces:
                     whole = len(piece) >= _QUOTED_CHARACTERS and piece in message
                     if whole or any(run in piece for run in runs):
@@ -165,27 +174,30 @@ class AgentAccess:
         return one_line(masked(message))
 
 
-def _named(board: Board, name: str) -> Item:
+def _named(queues: Queues, name: str) -> TrackedEntry:
     """Not `Desk.find`, whose names may hold a path."""
     name = name.strip()
     bare = name.partition("@")[0]
-    items = [
-        item
-        for item in board.living
-        if item.id == name or (Handles.bare(item) == bare and name in (bare, Handles.full(item)))
+    entries = [
+        tracked
+        for tracked in queues.living
+        if tracked.id == name or (Handles.bare(tracked) == bare and name in (bare, Handles.full(tracked)))
     ]
-    if len(items) > 1:
-        choices = (f"{Handles.full(item)} in {board.shelves[item.store].store.label}" for item in items)
+    if len(entries) > 1:
+        choices = (
+            f"{Handles.full(tracked)} in {queues.open_stores[tracked.store].store.label}"
+            for tracked in entries
+        )
         raise Refused(f"several memories have that id; give one of {', '.join(choices)}")
-    if not items:
+    if not entries:
         raise Refused("no memory has that id; memory_recall gives the ids")
-    return items[0]
+    return entries[0]
 
 
-def _refuse_repeat(shelf: Shelf, text: str, type: str | None) -> None:
+def _refuse_repeat(open_store: OpenStore, text: str, type: str | None) -> None:
     """Most owners would save the same words twice. A repeated handoff is news, as it is the latest."""
     words = _words(text)
-    for entry in shelf.snapshot.entries if words and type not in PASSING_TYPES else ():
+    for entry in open_store.snapshot.entries if words and type not in PASSING_TYPES else ():
         if not entry.superseded_by and _words(entry.text) == words:
             raise Duplicate(entry)
 

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from memtui import __version__
 from memtui.cli.output import tell
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.errors import MemtuiError
 from memtui.mcp.agent_access import AgentAccess
-from memtui.recall.answers import Ask
+from memtui.recall.answers import Question
 from memtui.recall.memtui_rules import BUDGET, HITS
 
 _INSTRUCTIONS = (
@@ -34,8 +34,8 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CHANGES = ToolAnnotations(read_only_hint=False, open_world_hint=False)
 
 
-def mcp(desk: Desk, arguments: Namespace) -> int:
-    access = AgentAccess(desk, arguments.reviewed_only, tell)
+def mcp(core: Core, arguments: Namespace) -> int:
+    access = AgentAccess(core, arguments.reviewed_only, tell)
     server = _server(access)
     with access:
         server.run("stdio")
@@ -63,12 +63,12 @@ def _server(access: AgentAccess) -> MCPServer[Any]:
         type: Type = None,
     ) -> str:
         """The pinned memories, then those that best match a question, a symbol, a file or an error code."""
-        return _reply(lambda: access.read(Ask(query, k=k, budget=budget_tokens, type=type or None)))
+        return _reply(lambda: access.read(Question(query, k=k, budget=budget_tokens, type=type or None)))
 
     @reading
     def memory_boot(task: str = "", budget_tokens: Budget = BUDGET) -> str:
         """What a session starts with: the pinned memories, the last handoff, and what bears on the task."""
-        return _reply(lambda: access.read(Ask(task, boot=True, budget=budget_tokens)))
+        return _reply(lambda: access.read(Question(task, boot=True, budget=budget_tokens)))
 
     @changing
     def memory_update(id: Id, text: str | None = None, type: Type = None) -> str:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from memtui.detectors.mask import masked_excerpt
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 
 Rules = Literal["owner", "memtui"]
 OVER_BUDGET = "over budget"
 
 
 @dataclass(frozen=True)
-class Ask:
+class Question:
     """None means the default of the rules."""
 
     query: str = ""
@@ -32,8 +32,8 @@ class Ask:
     """Under owner rules, ask this store alone."""
 
 
-class Row(NamedTuple):
-    item: Item
+class AnswerRow(NamedTuple):
+    tracked: TrackedEntry
     text: str
     tokens: int
     score: float | None = None
@@ -43,15 +43,17 @@ class Row(NamedTuple):
     unreviewed: bool = False
 
     def shown_text(self, reveal: bool) -> str:
-        return self.text if reveal else masked_excerpt(self.text, _pieces(self.item))
+        return self.text if reveal else masked_excerpt(self.text, _pieces(self.tracked))
 
 
-def _pieces(item: Item) -> list[str]:
-    entry = item.entry
+def _pieces(tracked: TrackedEntry) -> list[str]:
+    entry = tracked.entry
     return [entry.text, entry.title or "", *(f"{name}: {value}" for name, value in entry.fields)]
 
 
-def fitted(rows: list[Row], budget: int, cost: Callable[[Sequence[Row]], int]) -> tuple[list[Row], list[Row]]:
+def fitted(
+    rows: list[AnswerRow], budget: int, cost: Callable[[Sequence[AnswerRow]], int]
+) -> tuple[list[AnswerRow], list[AnswerRow]]:
     """The first rows that fit together, and the rest. Lines can cost more together than apart."""
     if cost(rows) <= budget:
         return rows, []
@@ -69,8 +71,8 @@ class StoreAnswer(NamedTuple):
 @dataclass(eq=False)
 class Answer:
     rules: Rules
-    hits: list[Row] = field(default_factory=list)
-    left_out: list[Row] = field(default_factory=list)
+    hits: list[AnswerRow] = field(default_factory=list)
+    left_out: list[AnswerRow] = field(default_factory=list)
     stores: list[StoreAnswer] = field(default_factory=list)
     budget: int | None = None
     tokens: int = 0
@@ -78,22 +80,22 @@ class Answer:
     """As the agent gets it."""
     inexact: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    focus: Row | None = None
+    focus: AnswerRow | None = None
     """The fate of the entry that was asked about, where it is not even a near miss."""
     withheld: int = 0
     """How many entries were kept from a place in the answer. `left_out` lists only the first few."""
 
     def shown_text(self, reveal: bool) -> str:
-        pieces = (piece for row in self.hits for piece in _pieces(row.item))
+        pieces = (piece for row in self.hits for piece in _pieces(row.tracked))
         return self.text if reveal else masked_excerpt(self.text, pieces)
 
-    def row_of(self, item: Item) -> Row | None:
+    def row_of(self, tracked: TrackedEntry) -> AnswerRow | None:
         rows = (*self.hits, *self.left_out, *filter(None, [self.focus]))
-        return next((row for row in rows if row.item[:2] == item[:2]), None)
+        return next((row for row in rows if row.tracked[:2] == tracked[:2]), None)
 
-    def explain(self, item: Item) -> str:
+    def explain(self, tracked: TrackedEntry) -> str:
         """Why this entry is or is not recalled. Any entry that was the answer's `focus` has a reason."""
-        if (row := self.row_of(item)) is None:
+        if (row := self.row_of(tracked)) is None:
             return ""
         if row.why:
             return f"not given: {row.why}" + ("" if row.score is None else f" (score {row.score:.2f})")
@@ -105,6 +107,6 @@ class Difference(NamedTuple):
     """What saving an open edit would change in an answer."""
 
     answer: Answer
-    entering: Sequence[Row]
-    leaving: Sequence[Row]
+    entering: Sequence[AnswerRow]
+    leaving: Sequence[AnswerRow]
     tokens_freed: int

@@ -7,16 +7,16 @@ from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from memtui.embeddings.text_tools import Meaning
-from memtui.ledger.states import Item
+from memtui.embeddings.text_tools import TextTools
+from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY, digest, short_id
-from memtui.review.queues import Board
+from memtui.review.queues import Queues
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from memtui.recall.rank import Index
+    from memtui.recall.rank import RankIndex
 
 PASSING_TYPES = ("handoff", "worklog")
 _PLAIN_ID = re.compile(r"[\w./:-]{1,40}", re.ASCII)
@@ -25,64 +25,69 @@ _PLAIN_ID = re.compile(r"[\w./:-]{1,40}", re.ASCII)
 class Handles:
     """An id as an agent gets it: short, unable to carry a message, and of one store only."""
 
-    def __init__(self, board: Board) -> None:
-        ids = (item.id for item in board.living) if len(board.shelves) > 1 else ()
+    def __init__(self, queues: Queues) -> None:
+        ids = (tracked.id for tracked in queues.living) if len(queues.open_stores) > 1 else ()
         self._shared = {name for name, count in Counter(ids).items() if count > 1}
 
-    def of(self, item: Item) -> str:
-        return self.full(item) if item.id in self._shared else self.bare(item)
+    def of(self, tracked: TrackedEntry) -> str:
+        return self.full(tracked) if tracked.id in self._shared else self.bare(tracked)
 
     @staticmethod
-    def bare(item: Item) -> str:
-        name = short_id(item.id)
-        return name if _PLAIN_ID.fullmatch(name) else digest(item.id)[:8]
+    def bare(tracked: TrackedEntry) -> str:
+        name = short_id(tracked.id)
+        return name if _PLAIN_ID.fullmatch(name) else digest(tracked.id)[:8]
 
     @classmethod
-    def full(cls, item: Item) -> str:
-        return f"{cls.bare(item)}@{digest(item.store)[:4]}"
+    def full(cls, tracked: TrackedEntry) -> str:
+        return f"{cls.bare(tracked)}@{digest(tracked.store)[:4]}"
 
 
-def as_approved(item: Item) -> Item:
+def as_approved(tracked: TrackedEntry) -> TrackedEntry:
     """A changed entry with its approved content. It keeps `before`, to tell it from an untouched one."""
-    return item._replace(entry=item.before, state="reviewed") if item.before else item
+    return tracked._replace(entry=tracked.before, state="reviewed") if tracked.before else tracked
 
 
-class Corpus:
+class Candidates:
     """Of one set of shelves. A row is a place in `items`."""
 
-    def __init__(self, board: Board, reviewed_only: bool, previous: Corpus | None) -> None:
-        items = [item for item in board.living if not item.entry.scaffold]
-        self.superseded = {row for row, item in enumerate(items) if item.entry.superseded_by}
-        self.items = list(map(as_approved, items)) if reviewed_only else items
-        self.handles = Handles(board)
-        self.pins = [row for row, item in enumerate(self.items) if item.pinned and item.state != "changed"]
+    def __init__(self, queues: Queues, reviewed_only: bool, previous: Candidates | None) -> None:
+        entries = [tracked for tracked in queues.living if not tracked.entry.scaffold]
+        self.superseded = {row for row, tracked in enumerate(entries) if tracked.entry.superseded_by}
+        self.entries = list(map(as_approved, entries)) if reviewed_only else entries
+        self.handles = Handles(queues)
+        self.pins = [
+            row for row, tracked in enumerate(self.entries) if tracked.pinned and tracked.state != "changed"
+        ]
         self.has_vectors = False
-        self._index: Index | None = None
-        self._earlier_index: Index | None = (previous._index or previous._earlier_index) if previous else None
+        self._index: RankIndex | None = None
+        self._earlier_index: RankIndex | None = (
+            (previous._index or previous._earlier_index) if previous else None
+        )
 
-    def index(self, meaning: Meaning) -> Index:
+    def index(self, text_tools: TextTools) -> RankIndex:
         """Built for the first query, and again once the vectors have arrived."""
-        from memtui.recall.rank import Index
+        from memtui.recall.rank import RankIndex
 
-        vectors = None if self.has_vectors else meaning.matrix(self._gists)
+        vectors = None if self.has_vectors else text_tools.matrix(self._full_texts)
         if self._index is None or vectors is not None:
-            titles = (item.entry.title for item in self.items)
+            titles = (tracked.entry.title for tracked in self.entries)
             texts = [
-                f"{title}\n{gist}" if title else gist for title, gist in zip(titles, self._gists, strict=True)
+                f"{title}\n{full_text}" if title else full_text
+                for title, full_text in zip(titles, self._full_texts, strict=True)
             ]
-            self._index = Index(texts, vectors, self._index or self._earlier_index)
+            self._index = RankIndex(texts, vectors, self._index or self._earlier_index)
             self.has_vectors, self._earlier_index = vectors is not None, None
         return self._index
 
     @cached_property
-    def _gists(self) -> list[str]:
-        return [item.entry.gist for item in self.items]
+    def _full_texts(self) -> list[str]:
+        return [tracked.entry.full_text for tracked in self.entries]
 
     def decays(self, now: float) -> NDArray[np.float32]:
         import numpy as np
 
         rows, times, half_lives = self._fading
-        kept = np.ones(len(self.items), np.float32)
+        kept = np.ones(len(self.entries), np.float32)
         kept[rows.astype(np.intp)] = np.exp2(-np.maximum(now - times, 0) / half_lives)
         return kept
 
@@ -92,28 +97,28 @@ class Corpus:
 
         found = [
             (row, entry.time, entry.half_life * DAY)
-            for row, item in enumerate(self.items)
-            if (entry := item.entry).half_life and entry.time is not None
+            for row, tracked in enumerate(self.entries)
+            if (entry := tracked.entry).half_life and entry.time is not None
         ]
         return np.array(found, np.float64).reshape(-1, 3).T
 
     @cached_property
     def handoffs(self) -> list[int]:
         return self._newest_first(
-            [row for row, item in enumerate(self.items) if item.entry.type == "handoff"]
+            [row for row, tracked in enumerate(self.entries) if tracked.entry.type == "handoff"]
         )
 
     @cached_property
     def lasting(self) -> list[int]:
-        rows = [row for row, item in enumerate(self.items) if item.entry.type not in PASSING_TYPES]
+        rows = [row for row, tracked in enumerate(self.entries) if tracked.entry.type not in PASSING_TYPES]
         return self._newest_first(rows)
 
     def _newest_first(self, rows: list[int]) -> list[int]:
-        return sorted(rows, key=lambda row: self.items[row].entry.time or 0.0)[::-1]
+        return sorted(rows, key=lambda row: self.entries[row].entry.time or 0.0)[::-1]
 
-    def row_of(self, item: Item) -> int | None:
-        return self._rows.get((item.store, item.key))
+    def row_of(self, tracked: TrackedEntry) -> int | None:
+        return self._rows.get((tracked.store, tracked.key))
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], int]:
-        return {(item.store, item.key): row for row, item in enumerate(self.items)}
+        return {(tracked.store, tracked.key): row for row, tracked in enumerate(self.entries)}

@@ -9,12 +9,12 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from memtui.detectors.decay import SWEEP_BELOW
-from memtui.embeddings.text_tools import Meaning
-from memtui.ledger.states import Item
+from memtui.embeddings.text_tools import TextTools
+from memtui.ledger.states import TrackedEntry
 from memtui.model import decay
-from memtui.recall.answers import OVER_BUDGET, Answer, Ask, Row, StoreAnswer, fitted
-from memtui.recall.candidates import Corpus
-from memtui.review.queues import Board
+from memtui.recall.answers import OVER_BUDGET, Answer, AnswerRow, Question, StoreAnswer, fitted
+from memtui.recall.candidates import Candidates
+from memtui.review.queues import Queues
 
 if TYPE_CHECKING:
     import numpy as np
@@ -29,47 +29,59 @@ _CORPORA_KEPT = 2
 """The stores as they are, and as an open edit would leave them."""
 
 
-def withholding(board: Board, item: Item, reviewed_only: bool) -> str:
+def withholding(queues: Queues, tracked: TrackedEntry, reviewed_only: bool) -> str:
     """Why an agent may not see this text, if it may not."""
-    if board.flags(item):
+    if queues.flags(tracked):
         return "withheld: flagged"
-    return "withheld: not reviewed" if reviewed_only and item.state != "reviewed" else ""
+    return "withheld: not reviewed" if reviewed_only and tracked.state != "reviewed" else ""
 
 
-class OwnRules:
-    def __init__(self, meaning: Meaning) -> None:
-        self._meaning = meaning
+class MemtuiRules:
+    def __init__(self, text_tools: TextTools) -> None:
+        self._text_tools = text_tools
         self._mutex = threading.Lock()
-        self._corpora: dict[tuple[object, ...], Corpus] = {}
+        self._corpora: dict[tuple[object, ...], Candidates] = {}
 
-    def answer(self, board: Board, ask: Ask, now: float, focus: Item | None) -> Answer:
+    def answer(self, queues: Queues, question: Question, now: float, focus: TrackedEntry | None) -> Answer:
         with self._mutex:
-            choosing = _Choosing(board, self._corpus(board, ask.reviewed_only), ask, now, self._meaning)
+            choosing = _Choosing(
+                queues, self._candidates(queues, question.reviewed_only), question, now, self._text_tools
+            )
             answer = choosing.answer()
             if focus and not answer.explain(focus):
                 answer.focus = choosing.fate(focus)
             return answer
 
-    def _corpus(self, board: Board, reviewed_only: bool) -> Corpus:
-        key, latest = (*board.shelves.values(), reviewed_only), list(self._corpora.values())[-1:]
-        corpus = self._corpora.pop(key, None) or Corpus(board, reviewed_only, latest[0] if latest else None)
-        self._corpora = dict([*self._corpora.items(), (key, corpus)][-_CORPORA_KEPT:])
-        return corpus
+    def _candidates(self, queues: Queues, reviewed_only: bool) -> Candidates:
+        key, latest = (*queues.open_stores.values(), reviewed_only), list(self._corpora.values())[-1:]
+        candidates = self._corpora.pop(key, None) or Candidates(
+            queues, reviewed_only, latest[0] if latest else None
+        )
+        self._corpora = dict([*self._corpora.items(), (key, candidates)][-_CORPORA_KEPT:])
+        return candidates
 
 
 class _Choosing:
     """One answer in the making. Rows are the corpus's."""
 
-    def __init__(self, board: Board, corpus: Corpus, ask: Ask, now: float, meaning: Meaning) -> None:
-        self.board, self.corpus, self.ask, self.now, self.meaning = board, corpus, ask, now, meaning
-        self.budget = BUDGET if ask.budget is None else ask.budget
+    def __init__(
+        self, queues: Queues, candidates: Candidates, question: Question, now: float, text_tools: TextTools
+    ) -> None:
+        self.queues, self.candidates, self.question, self.now, self.text_tools = (
+            queues,
+            candidates,
+            question,
+            now,
+            text_tools,
+        )
+        self.budget = BUDGET if question.budget is None else question.budget
         self.scores: NDArray[np.float32] | None = None
         self.by_keywords = False
-        self.order = self._rank() if ask.query.strip() and corpus.items else corpus.lasting
+        self.order = self._rank() if question.query.strip() and candidates.entries else candidates.lasting
         self.first = self._put_first()
-        usual = HITS + len(self.first) if ask.query.strip() else len(corpus.items)
-        self.most = usual if ask.k is None else ask.k
-        self.hits: list[Row] = []
+        usual = HITS + len(self.first) if question.query.strip() else len(candidates.entries)
+        self.most = usual if question.k is None else question.k
+        self.hits: list[AnswerRow] = []
         self.used = 0
         self.told: set[str | int] = set()
 
@@ -79,14 +91,14 @@ class _Choosing:
 
         from memtui.recall.rank import MIN_SCORE
 
-        ask, index = self.ask, self.corpus.index(self.meaning)
-        vector = self.meaning.query(ask.query) if self.corpus.has_vectors else None
+        question, index = self.question, self.candidates.index(self.text_tools)
+        vector = self.text_tools.query(question.query) if self.candidates.has_vectors else None
         self.by_keywords = vector is None
-        self.floor = MIN_SCORE if ask.min_score is None else ask.min_score
-        self.unfaded = index.scores(ask.query, vector)
-        self.scores = scores = self.unfaded * (self.corpus.decays(self.now) if ask.decay else 1)
+        self.floor = MIN_SCORE if question.min_score is None else question.min_score
+        self.unfaded = index.scores(question.query, vector)
+        self.scores = scores = self.unfaded * (self.candidates.decays(self.now) if question.decay else 1)
         # The index has put the holder of an exact name first, but knows nothing of age or withholding.
-        named = sorted(index.holders_of_names(ask.query), key=lambda row: -scores[row])
+        named = sorted(index.holders_of_names(question.query), key=lambda row: -scores[row])
         best = next((row for row in named if not self._barred(row)), None)
         if best is not None and scores[best] < self.unfaded.max():
             scores[best] = self.unfaded[best] = (1 + self.unfaded.max()) / 2
@@ -96,9 +108,9 @@ class _Choosing:
 
     def _put_first(self) -> dict[int, None]:
         """The pins, and at the start of a run the handoffs down to the newest that may be served."""
-        first = dict.fromkeys(sorted(self.corpus.pins, key=lambda row: -(self._score(row) or 0.0)))
-        if self.ask.boot or not self.ask.query.strip():
-            for row in self.corpus.handoffs:
+        first = dict.fromkeys(sorted(self.candidates.pins, key=lambda row: -(self._score(row) or 0.0)))
+        if self.question.boot or not self.question.query.strip():
+            for row in self.candidates.handoffs:
                 first[row] = None
                 if not self._barred(row):
                     break
@@ -113,21 +125,21 @@ class _Choosing:
             if listed[why] <= _NEAR_MISSES:
                 answer.left_out.append(self._row(row, why))
         note = f"({answer.withheld:,} withheld for review)" if answer.withheld else ""
-        note = note if self.meaning.count(note) <= self.budget else ""
+        note = note if self.text_tools.count(note) <= self.budget else ""
 
-        def render(rows: Sequence[Row]) -> str:
-            return "\n".join(filter(None, [*(self._line(row.item) for row in rows), note]))
+        def render(rows: Sequence[AnswerRow]) -> str:
+            return "\n".join(filter(None, [*(self._line(row.tracked) for row in rows), note]))
 
-        def cost(rows: Sequence[Row]) -> int:
-            apart = sum(row.tokens for row in rows) + self.meaning.count(note)
-            return max(apart, self.meaning.count(render(rows)))
+        def cost(rows: Sequence[AnswerRow]) -> int:
+            apart = sum(row.tokens for row in rows) + self.text_tools.count(note)
+            return max(apart, self.text_tools.count(render(rows)))
 
         answer.hits, cut = fitted(self.hits, self.budget, cost)
         answer.left_out[:0] = cut
         answer.text, answer.tokens = render(answer.hits), cost(answer.hits)
         answer.inexact = list(self._doubts(answer.hits))
-        for store in self.board.shelves:
-            share = sum(row.tokens for row in answer.hits if row.item.store == store)
+        for store in self.queues.open_stores:
+            share = sum(row.tokens for row in answer.hits if row.tracked.store == store)
             answer.stores.append(StoreAnswer(store, self.budget, share, "; ".join(answer.inexact) or None))
         return answer
 
@@ -143,7 +155,7 @@ class _Choosing:
             else:
                 self.hits.append(hit := self._row(row))
                 self.used += hit.tokens
-                self.told.update(self._claims(hit.item))
+                self.told.update(self._claims(hit.tracked))
             too_large += why == OVER_BUDGET
             beyond += why == "faded" and self.scores is not None  # All that follow have faded too.
             if beyond >= _NEAR_MISSES or too_large >= _MOST_TOO_LARGE:
@@ -152,75 +164,87 @@ class _Choosing:
     def _obstacle(self, row: int) -> str:
         if why := self._barred(row) or ("" if row in self.first else self._too_weak(row)):
             return why
-        if not self.told.isdisjoint(self._claims(self.corpus.items[row])):
+        if not self.told.isdisjoint(self._claims(self.candidates.entries[row])):
             return "duplicate"
         if len(self.hits) >= self.most:
             return f"not in the top {self.most}"
-        return OVER_BUDGET if self.used + self._tokens(self.corpus.items[row]) > self.budget else ""
+        return OVER_BUDGET if self.used + self._tokens(self.candidates.entries[row]) > self.budget else ""
 
     def _of_another_type(self, row: int) -> bool:
-        return bool(self.ask.type) and self.corpus.items[row].entry.type != self.ask.type
+        return bool(self.question.type) and self.candidates.entries[row].entry.type != self.question.type
 
     def _barred(self, row: int) -> str:
-        item = self.corpus.items[row]
+        tracked = self.candidates.entries[row]
         if self._of_another_type(row):
-            return f"not of the type {self.ask.type}"
-        if row in self.corpus.superseded or item.entry.superseded_by:
+            return f"not of the type {self.question.type}"
+        if row in self.candidates.superseded or tracked.entry.superseded_by:
             return "superseded"
-        return withholding(self.board, item, self.ask.reviewed_only)
+        return withholding(self.queues, tracked, self.question.reviewed_only)
 
     def _too_weak(self, row: int) -> str:
         if self.scores is None:
-            return "faded" if self._decay(self.corpus.items[row]) < SWEEP_BELOW else ""
+            return "faded" if self._decay(self.candidates.entries[row]) < SWEEP_BELOW else ""
         if self.unfaded[row] < self.floor or not self.unfaded[row]:
             return f"below the floor of {self.floor:g}" if self.unfaded[row] else "does not match the query"
         return "faded" if self.scores[row] < self.floor else ""
 
-    def _claims(self, item: Item) -> list[str | int]:
+    def _claims(self, tracked: TrackedEntry) -> list[str | int]:
         """Its text and its cluster. Clusters are of the stored texts, so an approved older one is in none."""
-        groups = () if item.entry is item.before else self.board.groups_of(item)
-        return [item.entry.gist, *(id(group) for group in groups if not group.why)]
+        groups = () if tracked.entry is tracked.before else self.queues.groups_of(tracked)
+        return [tracked.entry.full_text, *(id(group) for group in groups if not group.why)]
 
-    def _line(self, item: Item) -> str:
+    def _line(self, tracked: TrackedEntry) -> str:
         """One entry as an agent gets it. Further lines are indented, so that none can pass for an entry."""
-        entry = item.entry
-        tags = [self.corpus.handles.of(item)]
-        tags += ["handoff"] * (entry.type == "handoff") + ["unreviewed"] * (item.state != "reviewed")
+        entry = tracked.entry
+        tags = [self.candidates.handles.of(tracked)]
+        tags += ["handoff"] * (entry.type == "handoff") + ["unreviewed"] * (tracked.state != "reviewed")
         titled = entry.title and entry.text and not entry.subject and entry.title not in entry.text
-        body = f"{entry.title}: {entry.gist}" if titled else entry.gist
+        body = f"{entry.title}: {entry.full_text}" if titled else entry.full_text
         line = f"[{', '.join(tags)}] " + "\n  ".join(body.splitlines())
         return line.encode(errors="replace").decode()  # A lone surrogate cannot be sent.
 
-    def _tokens(self, item: Item) -> int:
-        return self.meaning.count(self._line(item) + "\n")
+    def _tokens(self, tracked: TrackedEntry) -> int:
+        return self.text_tools.count(self._line(tracked) + "\n")
 
     def _score(self, row: int) -> float | None:
         return None if self.scores is None else float(self.scores[row])
 
-    def _decay(self, item: Item) -> float:
-        since = item.entry.time
-        return decay(self.now - since, item.entry.half_life) if self.ask.decay and since is not None else 1.0
+    def _decay(self, tracked: TrackedEntry) -> float:
+        since = tracked.entry.time
+        return (
+            decay(self.now - since, tracked.entry.half_life)
+            if self.question.decay and since is not None
+            else 1.0
+        )
 
-    def _row(self, row: int, why: str = "") -> Row:
-        item = self.corpus.items[row]
-        text, unreviewed = item.entry.caption, item.state != "reviewed"
-        return Row(item, text, self._tokens(item), self._score(row), self._decay(item), why, unreviewed)
+    def _row(self, row: int, why: str = "") -> AnswerRow:
+        tracked = self.candidates.entries[row]
+        text, unreviewed = tracked.entry.caption, tracked.state != "reviewed"
+        return AnswerRow(
+            tracked, text, self._tokens(tracked), self._score(row), self._decay(tracked), why, unreviewed
+        )
 
-    def _doubts(self, hits: Sequence[Row]) -> Iterator[str]:
-        board = self.board
-        yield from (f"{shelf.store.label} cannot be read" for shelf in board.shelves.values() if shelf.error)
+    def _doubts(self, hits: Sequence[AnswerRow]) -> Iterator[str]:
+        queues = self.queues
+        yield from (
+            f"{open_store.store.label} cannot be read"
+            for open_store in queues.open_stores.values()
+            if open_store.error
+        )
         if self.by_keywords:
             yield "ranked by keywords alone, without the model"
-        if not self.meaning.exact_tokens:
+        if not self.text_tools.exact_tokens:
             yield "tokens are estimated"
-        if hits and not (board.findings.compared and all(board.is_scanned(row.item) for row in hits)):
+        if hits and not (queues.findings.compared and all(queues.is_scanned(row.tracked) for row in hits)):
             yield "the scan has not finished"
 
-    def fate(self, item: Item) -> Row:
+    def fate(self, tracked: TrackedEntry) -> AnswerRow:
         """Why an entry is not even a near miss."""
-        row = self.corpus.row_of(item)
+        row = self.candidates.row_of(tracked)
         if row is None:
-            return Row(item, item.entry.text, 0, why="it is empty" if item.entry.scaffold else "removed")
-        if self.scores is None and row not in self.corpus.lasting and row not in self.first:
+            return AnswerRow(
+                tracked, tracked.entry.text, 0, why="it is empty" if tracked.entry.scaffold else "removed"
+            )
+        if self.scores is None and row not in self.candidates.lasting and row not in self.first:
             return self._row(row, self._barred(row) or "it has to be asked for")
         return self._row(row, self._obstacle(row) or "others come first")

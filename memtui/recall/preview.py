@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from memtui.detectors.flags import flags_of
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.model import Edit, Entry
-from memtui.recall.answers import Answer, Ask, Difference, Row
-from memtui.recall.memtui_rules import OwnRules
+from memtui.recall.answers import Answer, AnswerRow, Difference, Question
+from memtui.recall.memtui_rules import MemtuiRules
 from memtui.recall.owner_rules import OwnerRules
-from memtui.review.queues import Board
+from memtui.review.queues import Queues
 from memtui.stores.base import Snapshot
 from memtui.stores.draft import try_edits
 from memtui.stores.reader import Reader
-from memtui.workspace.open_store import Shelf, shelve
+from memtui.workspace.open_store import OpenStore, load_open_store
 
 if TYPE_CHECKING:
-    from memtui.core import Desk
+    from memtui.core import Core
 
 _COST_SECONDS = 600
 """A standing cost can change with no write, as when a handoff expires."""
@@ -31,115 +31,138 @@ class Alert(NamedTuple):
     """An entry that must answer a saved query, and does not."""
 
     query: str
-    item: Item
+    tracked: TrackedEntry
     why: str
 
 
 class Previewer:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._own_rules = OwnRules(desk.meaning)
-        self._owner_rules = OwnerRules(desk.meaning)
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._memtui_rules = MemtuiRules(core.text_tools)
+        self._owner_rules = OwnerRules(core.text_tools)
         self._costs: WeakKeyDictionary[Snapshot, tuple[object, int]] = WeakKeyDictionary()
 
-    def rules_for(self, ask: Ask, board: Board) -> Ask:
+    def rules_for(self, question: Question, queues: Queues) -> Question:
         """A query to owners that do no ranking is put to memtui's rules."""
-        shelves = _asked(ask, board)
-        unranked = shelves and not any(shelf.abilities.ranks or shelf.error for shelf in shelves)
-        return replace(ask, rules="memtui") if ask.query.strip() and not ask.boot and unranked else ask
+        open_stores = _asked(question, queues)
+        unranked = open_stores and not any(
+            open_store.abilities.ranks or open_store.error for open_store in open_stores
+        )
+        return (
+            replace(question, rules="memtui")
+            if question.query.strip() and not question.boot and unranked
+            else question
+        )
 
-    def answer(self, ask: Ask, board: Board | None = None, focus: Item | None = None) -> Answer:
+    def answer(
+        self, question: Question, queues: Queues | None = None, focus: TrackedEntry | None = None
+    ) -> Answer:
         """`focus` is an entry whose fate the answer must be able to explain."""
-        board = board or self._desk.board()
-        now = time.time() if ask.as_of is None else ask.as_of
-        if self.rules_for(ask, board).rules == "owner":
-            return self._owner_rules.answer(_asked(ask, board), ask, now, focus)
-        answer = self._own_rules.answer(board, ask, now, focus)
-        if ask.rules == "owner":
-            owners = " and ".join(dict.fromkeys(shelf.store.owner for shelf in _asked(ask, board)))
+        queues = queues or self._core.queues()
+        now = time.time() if question.as_of is None else question.as_of
+        if self.rules_for(question, queues).rules == "owner":
+            return self._owner_rules.answer(_asked(question, queues), question, now, focus)
+        answer = self._memtui_rules.answer(queues, question, now, focus)
+        if question.rules == "owner":
+            owners = " and ".join(
+                dict.fromkeys(open_store.store.owner for open_store in _asked(question, queues))
+            )
             answer.remarks.append(f"no ranking by {owners}, so these are memtui's rules")
         return answer
 
-    def if_saved(self, ask: Ask, edits: Mapping[str, Sequence[Edit]], board: Board) -> Difference:
+    def if_saved(self, question: Question, edits: Mapping[str, Sequence[Edit]], queues: Queues) -> Difference:
         """The answer as it would be after these edits, by store. Raises what saving them would raise."""
-        shelves, written = dict(board.shelves), list[Entry]()
+        open_stores, written = dict(queues.open_stores), list[Entry]()
         for store, listed in edits.items():
-            shelves[store], entries = self._drafted(shelves[store], listed)
-            written += [entry for entry in entries if entry.fingerprint not in board.findings.flags]
-        found = zip(written, flags_of(written, self._desk.settings.patterns, None), strict=True)
-        flags = {**board.findings.flags, **{entry.fingerprint: listed for entry, listed in found}}
-        drafted = Board(list(shelves.values()), replace(board.findings, flags=flags), board.now)
-        now, then = self.answer(ask, board), self.answer(ask, drafted)
+            open_stores[store], entries = self._drafted(open_stores[store], listed)
+            written += [entry for entry in entries if entry.fingerprint not in queues.findings.flags]
+        found = zip(written, flags_of(written, self._core.settings.patterns, None), strict=True)
+        flags = {**queues.findings.flags, **{entry.fingerprint: listed for entry, listed in found}}
+        drafted = Queues(list(open_stores.values()), replace(queues.findings, flags=flags), queues.now)
+        now, then = self.answer(question, queues), self.answer(question, drafted)
         return Difference(then, _only_in(then, now), _only_in(now, then), now.tokens - then.tokens)
 
-    def _drafted(self, shelf: Shelf, edits: Sequence[Edit]) -> tuple[Shelf, list[Entry]]:
+    def _drafted(self, open_store: OpenStore, edits: Sequence[Edit]) -> tuple[OpenStore, list[Entry]]:
         """The shelf after the edits, and the entries written, which saving would approve."""
-        twin = replace(shelf.store)  # A store may carry state from one reading to the next.
-        snapshot, changes = try_edits(twin, shelf.snapshot, edits, time.time())
-        drafted = shelve(Reader(twin), self._desk.ledger, True, snapshot)
-        written = {after: before and shelf.item_of(before) for before, after in changes if after}
+        twin = replace(open_store.store)  # A store may carry state from one reading to the next.
+        snapshot, changes = try_edits(twin, open_store.snapshot, edits, time.time())
+        drafted = load_open_store(Reader(twin), self._core.ledger, True, snapshot)
+        written = {after: before and open_store.tracked_of(before) for before, after in changes if after}
 
-        def as_saved(item: Item) -> Item:
-            old = written[item.entry] or item
-            return item._replace(key=old.key, id=old.id, state="reviewed", pinned=old.pinned, before=None)
+        def as_saved(tracked: TrackedEntry) -> TrackedEntry:
+            old = written[tracked.entry] or tracked
+            return tracked._replace(key=old.key, id=old.id, state="reviewed", pinned=old.pinned, before=None)
 
-        items = [as_saved(item) if item.entry in written else item for item in drafted.items]
-        return replace(drafted, items=[item for item in items if item.state != "removed"]), list(written)
+        entries = [as_saved(tracked) if tracked.entry in written else tracked for tracked in drafted.entries]
+        return replace(drafted, entries=[tracked for tracked in entries if tracked.state != "removed"]), list(
+            written
+        )
 
-    def standing_cost(self, shelf: Shelf) -> int:
+    def standing_cost(self, open_store: OpenStore) -> int:
         """The tokens that this store puts into every run."""
         now = time.time()
-        terms = self._desk.meaning.exact_tokens, bool(shelf.error), now // _COST_SECONDS
-        known, tokens = self._costs.get(shelf.snapshot, (None, 0))
+        terms = self._core.text_tools.exact_tokens, bool(open_store.error), now // _COST_SECONDS
+        known, tokens = self._costs.get(open_store.snapshot, (None, 0))
         if known != terms:
-            tokens = self._owner_rules.answer([shelf], Ask(boot=True), now).tokens
-            self._costs[shelf.snapshot] = terms, tokens
+            tokens = self._owner_rules.answer([open_store], Question(boot=True), now).tokens
+            self._costs[open_store.snapshot] = terms, tokens
         return tokens
 
-    def saved_queries(self, board: Board) -> list[tuple[Ask, list[Item]]]:
+    def saved_queries(self, queues: Queues) -> list[tuple[Question, list[TrackedEntry]]]:
         """Each with the entries that must answer it, less those that the person has since retired."""
         saved = []
-        for shelf in board.shelves.values():
-            for query, mark in shelf.queries.items():
-                places = ((board.shelves.get(store), key) for store, key in mark.detail["answers"])
+        for open_store in queues.open_stores.values():
+            for query, mark in open_store.queries.items():
+                places = ((queues.open_stores.get(store), key) for store, key in mark.detail["answers"])
                 found = (home.by_key.get(key) or _vanished(home, key) for home, key in places if home)
-                items = [
-                    item for item in found if not (item.entry.superseded_by and item.state == "reviewed")
+                entries = [
+                    tracked
+                    for tracked in found
+                    if not (tracked.entry.superseded_by and tracked.state == "reviewed")
                 ]
-                stores = {item.store for item in items} or {shelf.identity}
+                stores = {tracked.store for tracked in entries} or {open_store.identity}
                 store = stores.pop() if len(stores) == 1 else None
                 saved.append(
-                    (Ask(query, mark.detail["rules"], budget=mark.detail["budget"], store=store), items)
+                    (
+                        Question(query, mark.detail["rules"], budget=mark.detail["budget"], store=store),
+                        entries,
+                    )
                 )
         return saved
 
-    def alerts(self, board: Board) -> list[Alert]:
+    def alerts(self, queues: Queues) -> list[Alert]:
         alerts = []
-        for ask, items in self.saved_queries(board):
-            for item in items:
-                if why := self._why_left_out(ask, board, item):
-                    alerts.append(Alert(ask.query, item, why))
+        for question, entries in self.saved_queries(queues):
+            for tracked in entries:
+                if why := self._why_left_out(question, queues, tracked):
+                    alerts.append(Alert(question.query, tracked, why))
         return alerts
 
-    def _why_left_out(self, ask: Ask, board: Board, item: Item) -> str | None:
-        shelf = board.shelves[item.store]
-        if item.key not in shelf.by_key:
-            gone = "removed" if shelf.abilities.own_ids else "removed or rewritten"
-            return "its store cannot be read" if shelf.error else gone
-        row = self.answer(replace(ask, as_of=board.now), board, item).row_of(item)
+    def _why_left_out(self, question: Question, queues: Queues, tracked: TrackedEntry) -> str | None:
+        open_store = queues.open_stores[tracked.store]
+        if tracked.key not in open_store.by_key:
+            gone = "removed" if open_store.abilities.own_ids else "removed or rewritten"
+            return "its store cannot be read" if open_store.error else gone
+        row = self.answer(replace(question, as_of=queues.now), queues, tracked).row_of(tracked)
         return row.why if row else None
 
 
-def _vanished(shelf: Shelf, key: str) -> Item:
+def _vanished(open_store: OpenStore, key: str) -> TrackedEntry:
     """Stands for an entry that went before it was ever approved, so that only its name is known."""
     name = key.rpartition("@")[0] or key
-    return Item(shelf.identity, key, name, Entry("", name), "removed", False, len(shelf.items))
+    return TrackedEntry(
+        open_store.identity, key, name, Entry("", name), "removed", False, len(open_store.entries)
+    )
 
 
-def _asked(ask: Ask, board: Board) -> list[Shelf]:
-    return [shelf for shelf in board.shelves.values() if ask.store in (None, shelf.identity)]
+def _asked(question: Question, queues: Queues) -> list[OpenStore]:
+    return [
+        open_store
+        for open_store in queues.open_stores.values()
+        if question.store in (None, open_store.identity)
+    ]
 
 
-def _only_in(answer: Answer, other: Answer) -> list[Row]:
-    elsewhere = {row.item[:2] for row in other.hits}
-    return [row for row in answer.hits if row.item[:2] not in elsewhere]
+def _only_in(answer: Answer, other: Answer) -> list[AnswerRow]:
+    elsewhere = {row.tracked[:2] for row in other.hits}
+    return [row for row in answer.hits if row.tracked[:2] not in elsewhere]

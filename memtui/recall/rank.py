@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtui.recall.keywords import Keywords, Scores
-from memtui.recall.similarity import Meaning, best_rows
+from memtui.recall.similarity import Similarity, best_rows
 from memtui.recall.subjects import subjects_of
 from memtui.recall.terms import names_in, terms_of
 
@@ -33,17 +33,17 @@ _RARE_HOLDERS = 3
 _MAX_QUERY_CHARACTERS = 20_000
 
 
-class Index:
+class RankIndex:
     """Never changes once built, so threads may share it. `vectors` has a unit row for each text."""
 
     def __init__(
-        self, texts: Sequence[str], vectors: NDArray[np.float32] | None, previous: Index | None = None
+        self, texts: Sequence[str], vectors: NDArray[np.float32] | None, previous: RankIndex | None = None
     ) -> None:
         if vectors is not None and len(vectors) != len(texts):
             raise ValueError(f"{len(texts)} texts, but {len(vectors)} vectors")
         self._size = len(texts)
         self._keywords: Keywords = Keywords(texts, previous._keywords if previous else None)
-        self._meaning = Meaning(vectors) if vectors is not None and self._size else None
+        self._meaning = Similarity(vectors) if vectors is not None and self._size else None
 
     def scores(self, query: str, query_vector: NDArray[np.float32] | None) -> NDArray[np.float32]:
         """Each text's relevance, from 0 to 1."""
@@ -86,7 +86,7 @@ class Index:
             total += self._keywords.any_of(subject)
         return total / np.float32(max(float(total.max()), 1))
 
-    def _support(self, direct: Scores, meaning: Meaning | None) -> Scores:
+    def _support(self, direct: Scores, meaning: Similarity | None) -> Scores:
         """What the best few texts lend to those on their subject, which may share no word with the query."""
         leaders = best_rows(direct, _LEADERS)
         shares = np.exp((direct[leaders] - direct.max()) / _LEADER_SPREAD)

@@ -15,7 +15,7 @@ _MAX_HUBNESS = 0.15
 _FEW_TEXTS = 10
 
 
-class Meaning:
+class Similarity:
     """Keeps the matrix that it is given, without a copy. Building one costs the same at any size."""
 
     def __init__(self, vectors: NDArray[np.float32]) -> None:

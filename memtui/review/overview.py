@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from memtui.core import Desk
-from memtui.ledger.journal import Action
-from memtui.review.queues import Board
+from memtui.core import Core
+from memtui.ledger.journal import PastAction
+from memtui.review.queues import Queues
 
 if TYPE_CHECKING:
     from memtui.recall.preview import Alert
@@ -17,21 +17,22 @@ _HISTORY_SHOWN = 2000
 
 
 @dataclass(frozen=True)
-class Scene:
-    board: Board
-    history: Sequence[Action] = ()
+class Overview:
+    queues: Queues
+    history: Sequence[PastAction] = ()
     alerts: Sequence[Alert] = ()
     complete: bool = False
     """Every queue has been worked out. The first frame has only the inbox."""
 
 
-def opening_scene(desk: Desk) -> Scene:
-    return Scene(
-        desk.board(), desk.journal.history([shelf.identity for shelf in desk.shelves], _HISTORY_SHOWN)
+def opening_overview(core: Core) -> Overview:
+    return Overview(
+        core.queues(),
+        core.journal.history([open_store.identity for open_store in core.open_stores], _HISTORY_SHOWN),
     )
 
 
-def full_scene(desk: Desk, alerts: Sequence[Alert]) -> Scene:
-    scene = opening_scene(desk)
-    scene.board.work_out()
-    return Scene(scene.board, scene.history, alerts, complete=True)
+def full_overview(core: Core, alerts: Sequence[Alert]) -> Overview:
+    overview = opening_overview(core)
+    overview.queues.work_out()
+    return Overview(overview.queues, overview.history, alerts, complete=True)

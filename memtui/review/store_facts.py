@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.stores.base import Gauge
 from memtui.text.plural import counted
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
-    from memtui.core import Desk
+    from memtui.core import Core
 
 NEARLY_FULL = 0.9
 
@@ -20,11 +20,11 @@ class Fact(NamedTuple):
     gauge: Gauge | None = None
 
 
-def can_do(shelf: Shelf) -> list[str]:
-    abilities = shelf.abilities
+def can_do(open_store: OpenStore) -> list[str]:
+    abilities = open_store.abilities
     able = {
-        "review": not shelf.error,
-        "edit": not shelf.read_only,
+        "review": not open_store.error,
+        "edit": not open_store.read_only,
         "titles": abilities.titles,
         "types": bool(abilities.types),
         "native pin": abilities.pin == "native",
@@ -36,20 +36,20 @@ def can_do(shelf: Shelf) -> list[str]:
     return [name for name, can in able.items() if can]
 
 
-def troubles_of(shelf: Shelf) -> list[str]:
+def troubles_of(open_store: OpenStore) -> list[str]:
     """What a person must hear without asking."""
-    if error := shelf.error:
+    if error := open_store.error:
         line = f", line {error.line}" if error.line else ""
         return [f"cannot be read ({error.path.name}{line}): {error.cause}"]
-    fault = shelf.snapshot.owner_error
+    fault = open_store.snapshot.owner_error
     return [
         *([f"the agent cannot load it, so it has no memory: {fault}"] if fault else []),
         *(
             f"full ({_fill(gauge)}): {gauge.when_full}"
-            for gauge in shelf.snapshot.gauges
+            for gauge in open_store.snapshot.gauges
             if gauge.used >= gauge.limit
         ),
-        *([f"its project is gone: {shelf.store.project}"] if shelf.project_is_gone else []),
+        *([f"its project is gone: {open_store.store.project}"] if open_store.project_is_gone else []),
     ]
 
 
@@ -61,25 +61,25 @@ def cost_change(cost: int, then: int | None) -> str:
     return "" if then is None or then == cost else f"{cost - then:+,}"
 
 
-def facts_about(desk: Desk, shelf: Shelf) -> list[Fact]:
-    store, snapshot = shelf.store, shelf.snapshot
+def facts_about(core: Core, open_store: OpenStore) -> list[Fact]:
+    store, snapshot = open_store.store, open_store.snapshot
     facts = [
         Fact(f"{store.format}, {store.scope} scope, {counted(len(snapshot.entries), 'entry', 'entries')}")
     ]
-    facts += [Fact(trouble, True) for trouble in (*troubles_of(shelf), *snapshot.warnings)]
-    if shelf.repair:
-        facts.append(Fact(f"a repair is on offer: {shelf.repair}", True))
-    if shelf.error:
+    facts += [Fact(trouble, True) for trouble in (*troubles_of(open_store), *snapshot.warnings)]
+    if open_store.repair:
+        facts.append(Fact(f"a repair is on offer: {open_store.repair}", True))
+    if open_store.error:
         return facts
-    if shelf.read_only:
-        facts.append(Fact(f"read-only: {shelf.read_only}", True))
+    if open_store.read_only:
+        facts.append(Fact(f"read-only: {open_store.read_only}", True))
     for gauge in snapshot.gauges:
         tight = gauge.used >= NEARLY_FULL * gauge.limit
         facts.append(Fact(_fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
-    cost = desk.preview.standing_cost(shelf)
-    change = cost_change(cost, shelf.costs_at_last_review.get(desk.meaning.tokens.name))
-    about = "" if desk.meaning.exact_tokens else "~"
+    cost = core.preview.standing_cost(open_store)
+    change = cost_change(cost, open_store.costs_at_last_review.get(core.text_tools.tokens.name))
+    about = "" if core.text_tools.exact_tokens else "~"
     facts.append(
         Fact(f"{about}{cost:,} tokens in every run" + f" ({change} since the last review)" * bool(change))
     )
-    return [*facts, Fact(f"can: {', '.join(can_do(shelf))}")]
+    return [*facts, Fact(f"can: {', '.join(can_do(open_store))}")]

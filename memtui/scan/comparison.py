@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from memtui.detectors import pairs
-from memtui.embeddings.text_tools import Meaning
+from memtui.embeddings.text_tools import TextTools
 from memtui.model import digest
-from memtui.scan.findings import Clash
+from memtui.scan.findings import Conflict
 from memtui.scan.findings_cache import FindingsCache
 
 _HASH = 16
 
 
-class Comparison:
-    def __init__(self, cache: FindingsCache, meaning: Meaning) -> None:
+class PairScan:
+    def __init__(self, cache: FindingsCache, text_tools: TextTools) -> None:
         self._cache = cache
-        self._meaning = meaning
+        self._text_tools = text_tools
         self._hashes: dict[str, str] = {}
         self._loaded: tuple[str, str] | None = None
         self._compared: set[str] = set()
@@ -26,12 +26,12 @@ class Comparison:
 
     def is_current(self, scope: str, texts: Sequence[str]) -> bool:
         """Whether the answer is at hand without any vectors."""
-        self._load(scope, self._meaning.vectors.ready)
+        self._load(scope, self._text_tools.vectors.ready)
         return self._compared == set(self._hash(texts))
 
     def update(
         self, scope: str, texts: Sequence[str], cancelled: Callable[[], bool]
-    ) -> tuple[list[list[str]], list[Clash]]:
+    ) -> tuple[list[list[str]], list[Conflict]]:
         """`scope` names the set of open stores, whose last comparison is kept."""
         if not self.is_current(scope, texts):
             self._compare(scope, texts, cancelled)
@@ -41,8 +41,8 @@ class Comparison:
             for a, b, kind, score, why, here, there in self._links
             if a in rows and b in rows
         ]
-        clashes = [
-            Clash(texts[link.a], texts[link.b], link.why, link.a_spans, link.b_spans)
+        conflicts = [
+            Conflict(texts[link.a], texts[link.b], link.why, link.a_spans, link.b_spans)
             for link in links
             if link.kind == "conflict"
         ]
@@ -52,10 +52,10 @@ class Comparison:
             else link._replace(a=link.b, b=link.a, a_spans=link.b_spans, b_spans=link.a_spans)
             for link in links
         )
-        return [[texts[row] for row in group] for group in pairs.clusters(ordered)], clashes
+        return [[texts[row] for row in group] for group in pairs.clusters(ordered)], conflicts
 
     def _compare(self, scope: str, texts: Sequence[str], cancelled: Callable[[], bool]) -> None:
-        matrix = self._meaning.matrix(texts)
+        matrix = self._text_tools.matrix(texts)
         version = self._load(scope, matrix is not None)
         names = self._hash(texts)
         present = set(names)

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memtui.model import Finding, Note
+from memtui.model import Advice, Finding
 
 Spans = tuple[tuple[int, int], ...]
 
 
-class Clash(NamedTuple):
+class Conflict(NamedTuple):
     """Two texts that contradict each other, and the words at which they do."""
 
     first: str
@@ -27,9 +27,9 @@ class Findings:
     """By fingerprint. One that is absent has not been scanned."""
     came_back: Mapping[tuple[str, str], Finding] = field(default_factory=dict)
     """By store and fingerprint."""
-    stale: Mapping[tuple[str, str], tuple[Note, ...]] = field(default_factory=dict)
+    stale: Mapping[tuple[str, str], tuple[Advice, ...]] = field(default_factory=dict)
     rewordings: Sequence[Sequence[str]] = ()
     """Groups of distinct gists that say the same."""
-    clashes: Sequence[Clash] = ()
+    conflicts: Sequence[Conflict] = ()
     compared: bool = False
     """The search for duplicates and conflicts has run at least once."""

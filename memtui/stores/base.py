@@ -18,7 +18,7 @@ from memtui.disk import limits
 from memtui.disk.files import is_within, read_file
 from memtui.disk.spellings import replace_in_bytes
 from memtui.errors import Refused, Unreadable
-from memtui.model import Edit, Entry, Note
+from memtui.model import Advice, Edit, Entry
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
@@ -107,7 +107,7 @@ class Snapshot:
                 repeats[plain] = repeats.get(plain, 1) + 1
                 entry.id = f"{plain}.{repeats[plain]}"
             if entry.id != plain and not derived:
-                entry.notes += (Note("odd", f"an earlier entry also has the id {plain}"),)
+                entry.advice += (Advice("odd", f"an earlier entry also has the id {plain}"),)
             self.by_key[entry.key] = entry
 
 

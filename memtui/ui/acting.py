@@ -13,7 +13,7 @@ from memtui.errors import Refused
 from memtui.text.safe import one_line
 from memtui.ui.picker import Choice
 from memtui.ui.views import key_of
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp
@@ -42,7 +42,7 @@ class Acting:
         try:
             outcome = await self.work(action)
         except NeedsConsent as refusal:
-            await self.may_write([refusal.shelf], partial(self.act, action))
+            await self.may_write([refusal.open_store], partial(self.act, action))
             return None
         if follow:
             self._state.list_rows(*[key for key in map(key_of, self._state.rows) if key not in listed][:1])
@@ -59,38 +59,40 @@ class Acting:
                 summary += state.keys.fill(" ({undo} undoes)")
         if outcome.verb in ("redact", "purge"):
             state.left = tuple(left for left in state.left if left.file)
-        if outcome.verb == "add" and outcome.items:
-            state.go_to(outcome.items[0])
+        if outcome.verb == "add" and outcome.entries:
+            state.go_to(outcome.entries[0])
         self._app.say(
             summary,
             "good" if outcome.number else "plain",
             [remark.replace(f"{Path.home()}/", "~/") for remark in outcome.remarks],
         )
 
-    async def may_write(self, shelves: Sequence[Shelf], then: Callable[[], Awaitable[object]]) -> bool:
+    async def may_write(
+        self, open_stores: Sequence[OpenStore], then: Callable[[], Awaitable[object]]
+    ) -> bool:
         """False if the person has first to allow it; `then` runs if they do."""
-        shelf = next(
+        open_store = next(
             (
                 now
-                for shelf in shelves
-                if (now := self._state.board.shelves.get(shelf.identity, shelf)).read_only
+                for open_store in open_stores
+                if (now := self._state.queues.open_stores.get(open_store.identity, open_store)).read_only
             ),
             None,
         )
-        if shelf is None:
+        if open_store is None:
             return True
-        if not (shelf.read_only == shelf.hazard and shelf.store.hazard_can_be_accepted):
-            raise Refused(f"{shelf.store.label} is read-only: {shelf.read_only}")
+        if not (open_store.read_only == open_store.hazard and open_store.store.hazard_can_be_accepted):
+            raise Refused(f"{open_store.store.label} is read-only: {open_store.read_only}")
 
         async def allow() -> None:
-            await self.work(partial(self._state.desk.act.allow_writes, shelf))
+            await self.work(partial(self._state.core.act.allow_writes, open_store))
             await then()
 
         choices = [
             Choice([("Leave it read-only", None)], self.nothing),
             Choice([("Allow writes to it from now on", None)], allow),
         ]
-        await self._app.pick(f"{one_line(shelf.store.label)} is read-only", choices, shelf.hazard)
+        await self._app.pick(f"{one_line(open_store.store.label)} is read-only", choices, open_store.hazard)
         return False
 
     async def nothing(self) -> None:

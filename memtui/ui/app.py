@@ -16,11 +16,11 @@ from textual import events
 from textual.app import App, SuspendNotSupported
 from textual.message import Message as TextualMessage
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError, Refused, Unreadable
 from memtui.ledger import unsaved
-from memtui.review.overview import Scene, opening_scene
+from memtui.review.overview import Overview, opening_overview
 from memtui.settings import settings_path
 from memtui.text.safe import one_line, visible
 from memtui.ui import colours
@@ -34,7 +34,7 @@ from memtui.ui.previewing import Previewing
 from memtui.ui.recall_pane import HitClicked
 from memtui.ui.state import LeftText, Message, State
 from memtui.ui.typing_in import TypingIn
-from memtui.watcher import Background
+from memtui.watcher import Watcher
 
 if TYPE_CHECKING:
     from memtui.ui.acting import Acting
@@ -51,21 +51,21 @@ class MemtuiApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     TITLE = "memtui"
 
-    def __init__(self, desk: Desk, reveal: bool = False) -> None:
-        keys = Keymap(desk.settings.keys)
+    def __init__(self, core: Core, reveal: bool = False) -> None:
+        keys = Keymap(core.settings.keys)
         # Otherwise NO_COLOR turns the terminal's own colours into greys: black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self._choose_theme(desk.settings.theme)
-        self.state = State(desk, opening_scene(desk), keys, self._colours(), reveal)
+        self._choose_theme(core.settings.theme)
+        self.state = State(core, opening_overview(core), keys, self._colours(), reveal)
         self.state.list_rows()
-        self.state.notices = desk.take_notices()
-        if left := unsaved.abandoned(self.state.board.shelves):
+        self.state.notices = core.take_notices()
+        if left := unsaved.abandoned(self.state.queues.open_stores):
             self.state.left = (LeftText(*left),)
         self.faults: list[Exception] = []
         self.main = MainScreen(self.state)
         self.previewing, self.typing = Previewing(self), TypingIn(self)
-        self.background = Background(
-            desk,
+        self.background = Watcher(
+            core,
             partial(self.from_thread, self._show),
             partial(self.from_thread, self._progress),
             self.fault_from_thread,
@@ -153,9 +153,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
         self.panic(Text(visible(masked(traceback.format_exc()))))
 
-    def _show(self, scene: Scene, by_person: bool) -> None:
-        self.state.show(scene, by_person)
-        self.state.notices += self.state.desk.take_notices()
+    def _show(self, overview: Overview, by_person: bool) -> None:
+        self.state.show(overview, by_person)
+        self.state.notices += self.state.core.take_notices()
         self.sync()
 
     def _progress(self, step: str) -> None:
@@ -169,7 +169,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.main.status.redraw()
 
     def short_path(self, path: Path) -> str:
-        for root, name in ((self.state.desk.places.cwd, "."), (Path.home(), "~")):
+        for root, name in ((self.state.core.places.cwd, "."), (Path.home(), "~")):
             if path.is_relative_to(root) and root.parent != root:
                 return one_line(f"{name}/{path.relative_to(root)}")
         return one_line(str(path))
@@ -269,7 +269,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         except SuspendNotSupported:  # There is no terminal to hand over.
             return program()
 
-    def drop_left_text(self) -> None:
+    def discard_latest_unsaved_edit(self) -> None:
         """The newest."""
         if self.state.left and (file := self.state.left[-1].file):
             unsaved.discard_unsaved(file)

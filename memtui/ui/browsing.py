@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memtui.detectors.mask import masked
 from memtui.errors import Refused
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.text.safe import visible
 from memtui.ui.views import ALL, ORDERS, VIEWS, key_of
 
@@ -63,7 +63,7 @@ class Browsing:
 
     async def select(self) -> None:
         state = self._state
-        if not isinstance(state.row, Item):
+        if not isinstance(state.row, TrackedEntry):
             raise Refused("only single entries can be selected")
         if state.selection.pop(key_of(state.row), None) is None:
             state.selection[key_of(state.row)] = state.row
@@ -72,7 +72,9 @@ class Browsing:
     async def select_all(self) -> None:
         state = self._state
         state.selection = (
-            {} if state.selection else {key_of(row): row for row in state.rows if isinstance(row, Item)}
+            {}
+            if state.selection
+            else {key_of(row): row for row in state.rows if isinstance(row, TrackedEntry)}
         )
 
     async def sort(self) -> None:
@@ -91,19 +93,20 @@ class Browsing:
             self._app.typing.set_filter("")
         elif state.notices:
             state.notices.clear()
-        elif state.ask.query:
+        elif state.question.query:
             self._app.typing.set_query("")
         else:
-            self._app.drop_left_text()
+            self._app.discard_latest_unsaved_edit()
 
     async def reveal(self) -> None:
-        self._state.revealed ^= {item.entry.fingerprint for item in self._state.targets}
+        self._state.revealed ^= {tracked.entry.fingerprint for tracked in self._state.targets}
 
     async def copy(self) -> None:
         """By OSC 52, which crosses SSH. Whether the terminal takes it cannot be known."""
         state = self._state
         texts = [
-            item.entry.text if state.is_revealed(item) else masked(item.entry.text) for item in state.targets
+            tracked.entry.text if state.is_revealed(tracked) else masked(tracked.entry.text)
+            for tracked in state.targets
         ]
         self._app.copy_to_clipboard(visible("\n\n".join(texts)))
         in_tmux = ["tmux passes it on after `set -s set-clipboard on`"] if "TMUX" in os.environ else []

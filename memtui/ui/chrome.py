@@ -28,26 +28,31 @@ class CommandClicked(Message):
 
 class Header(Canvas):
     def inputs(self) -> tuple[object, ...]:
-        return (self.state.scene,)
+        return (self.state.overview,)
 
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
-        shelves = list(state.board.shelves.values())
+        open_stores = list(state.queues.open_stores.values())
         project = next(
-            (shelf.store.project for shelf in shelves if shelf.store.project), state.desk.places.project
+            (open_store.store.project for open_store in open_stores if open_store.store.project),
+            state.core.places.project,
         )
-        place = "all projects" if state.desk.choice.all_projects else one_line(project.name)
-        stores = one_line(shelves[0].store.label) if len(shelves) == 1 else counted(len(shelves), "store")
+        place = "all projects" if state.core.scope.all_projects else one_line(project.name)
+        stores = (
+            one_line(open_stores[0].store.label)
+            if len(open_stores) == 1
+            else counted(len(open_stores), "store")
+        )
         left: Line = [(" memtui  ", colours.key), (place, colours.strong), (f" · {stores} ", colours.muted)]
-        waiting = len(state.board.inbox)
+        waiting = len(state.queues.inbox)
         right: Line = [(f"{waiting:,} to review", None) if waiting else ("all reviewed", colours.good)]
-        if not waiting and (unread := sum(bool(shelf.error) for shelf in shelves)):
+        if not waiting and (unread := sum(bool(open_store.error) for open_store in open_stores)):
             right = [(f"{counted(unread, 'store')} unreadable", colours.bad)]
         last = next(
-            (action for action in state.scene.history if action.verb == "approve" and not action.reverses),
+            (action for action in state.overview.history if action.verb == "approve" and not action.reverses),
             None,
         )
-        since = f" · last review {ago(state.board.now - last.at)}" if last else ""
+        since = f" · last review {ago(state.queues.now - last.at)}" if last else ""
         if width_of([*left, *right]) + len(since) < width:
             right.append((since, colours.muted))
         return [spread(left, [*right, (" ", None)], width)]
@@ -74,7 +79,7 @@ class _Buttons(Canvas):
 
 class Tabs(_Buttons):
     def inputs(self) -> tuple[object, ...]:
-        return self.state.scene, self.state.view
+        return self.state.overview, self.state.view
 
     def draw(self, width: int, height: int) -> list[Line]:
         for roominess in range(3, -1, -1):
@@ -108,13 +113,15 @@ class Tabs(_Buttons):
         ]
 
     def _count(self, view: View) -> str:
-        scene = self.state.scene
+        overview = self.state.overview
         if view is HISTORY:
             return ""
-        if view is FADING and not scene.complete:
+        if view is FADING and not overview.complete:
             return " …"
-        count = len(view.rows(scene))
-        unknown = view in (FLAGGED, DUPLICATES, CONFLICTS) and not count and not scene.board.findings.compared
+        count = len(view.rows(overview))
+        unknown = (
+            view in (FLAGGED, DUPLICATES, CONFLICTS) and not count and not overview.queues.findings.compared
+        )
         return " …" if unknown else f" {count:,}"
 
 
@@ -139,7 +146,7 @@ class _Growing(Canvas):
 class Banner(_Growing):
     def inputs(self) -> tuple[object, ...]:
         state = self.state
-        return state.scene, tuple(state.notices), state.left, state.mode
+        return state.overview, tuple(state.notices), state.left, state.mode
 
     def draw(self, width: int, height: int) -> list[Line]:
         colours = self.state.colours
@@ -151,7 +158,7 @@ class Banner(_Growing):
 
 
 def _banners(state: State) -> Iterator[Line]:
-    colours, shelves = state.colours, state.board.shelves.values()
+    colours, open_stores = state.colours, state.queues.open_stores.values()
     for notice in state.notices:
         yield [
             (excerpt(notice, length=400), colours.warn),
@@ -163,17 +170,17 @@ def _banners(state: State) -> Iterator[Line]:
             (f"Unsaved text: “…{text}”", colours.warn),
             *with_keys(state, "  {resume} reopens it, {clear} drops it"),
         ]
-    troubled = [(shelf, trouble) for shelf in shelves for trouble in troubles_of(shelf)]
+    troubled = [(open_store, trouble) for open_store in open_stores for trouble in troubles_of(open_store)]
     troubled.sort(key=lambda pair: not (pair[0].error or pair[0].repair))
-    for shelf, trouble in troubled[:1]:
-        offer = "  {fix} mends it" if shelf.error or shelf.repair else "  {stores} tells more"
+    for open_store, trouble in troubled[:1]:
+        offer = "  {fix} mends it" if open_store.error or open_store.repair else "  {stores} tells more"
         more = f" (and {len(troubled) - 1} more)" if len(troubled) > 1 else ""
-        tone = colours.bad if shelf.error or shelf.snapshot.owner_error else colours.warn
-        yield [(excerpt(f"{shelf.store.label}: {trouble}{more}"), tone), *with_keys(state, offer)]
-    for alert in state.scene.alerts[:1]:
-        said = f"“{alert.query}” does not get {short_id(alert.item.id)}: {alert.why}"
+        tone = colours.bad if open_store.error or open_store.snapshot.owner_error else colours.warn
+        yield [(excerpt(f"{open_store.store.label}: {trouble}{more}"), tone), *with_keys(state, offer)]
+    for alert in state.overview.alerts[:1]:
+        said = f"“{alert.query}” does not get {short_id(alert.tracked.id)}: {alert.why}"
         yield [(excerpt(said), colours.warn), *with_keys(state, "  {saved_queries} shows it")]
-    if not state.scene.history and any(shelf.never_reviewed for shelf in shelves):
+    if not state.overview.history and any(open_store.never_reviewed for open_store in open_stores):
         yield with_keys(state, "First look: all is new. Review it, or {start_from_now} to start from now.")
 
 
@@ -197,7 +204,7 @@ class Status(_Growing):
     def _scan(self) -> str:
         if self.state.progress:
             return f"{one_line(self.state.progress)}…"
-        vectors = self.state.desk.meaning.vectors
+        vectors = self.state.core.text_tools.vectors
         return "" if vectors.ready else "no model: keywords only, and the scan is partial"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.errors import Unreadable
-from memtui.ledger.journal import Action
+from memtui.ledger.journal import PastAction
 from memtui.settings import settings_path
 from memtui.ui.views import VIEWS
 
@@ -22,7 +22,7 @@ def _no_entry(state: State) -> str | None:
 
 
 def _no_living_entry(state: State) -> str | None:
-    if any(item.state == "removed" for item in state.targets):
+    if any(tracked.state == "removed" for tracked in state.targets):
         return state.keys.fill(
             "it is no longer in the store: {revert} brings it back, {approve} accepts that"
         )
@@ -34,7 +34,7 @@ def _no_group(state: State) -> str | None:
 
 
 def _nothing_to_revert(state: State) -> str | None:
-    return None if isinstance(state.row, Action) else _no_entry(state)
+    return None if isinstance(state.row, PastAction) else _no_entry(state)
 
 
 def _no_left_text(state: State) -> str | None:
@@ -42,7 +42,7 @@ def _no_left_text(state: State) -> str | None:
 
 
 def _no_query(state: State) -> str | None:
-    return None if state.ask.query else state.keys.fill("type a query first: {recall}")
+    return None if state.question.query else state.keys.fill("type a query first: {recall}")
 
 
 class Command(NamedTuple):

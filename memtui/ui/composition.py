@@ -5,31 +5,33 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from memtui.actions.edit import checked, retiring, update_of
-from memtui.actions.run import Outcome, naming
-from memtui.core import Desk
+from memtui.actions.edit import checked, supersede_or_delete, update_of
+from memtui.actions.run import Outcome, name_of
+from memtui.core import Core
 from memtui.detectors import pairs
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved
 from memtui.model import Add, Delete, Edit
 from memtui.ui.veil import Veil
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 
 @dataclass
 class Composition:
     verb: str
     """add, edit, merge or supersede."""
-    shelf: Shelf
-    items: Sequence[Item]
+    open_store: OpenStore
+    entries: Sequence[TrackedEntry]
     reveal: bool = False
     original: str = field(init=False)
     """The text as the editor first shows it."""
     original_values: dict[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._veil = Veil((value for item in self.items for _, value in item.entry.readable()), self.reveal)
-        texts = [item.entry.text for item in self.items]
+        self._veil = Veil(
+            (value for tracked in self.entries for _, value in tracked.entry.readable()), self.reveal
+        )
+        texts = [tracked.entry.text for tracked in self.entries]
         self.original = self._veil.cover(
             pairs.merged_text(texts) if self.verb == "merge" else "".join(texts[:1])
         )
@@ -38,10 +40,10 @@ class Composition:
         }
 
     def _settable(self) -> dict[str, str]:
-        abilities = self.shelf.abilities
+        abilities = self.open_store.abilities
         if self.verb not in ("add", "edit"):
             return {}
-        entry = self.items[0].entry if self.items else None
+        entry = self.entries[0].entry if self.entries else None
         values = {"title": (entry and entry.title) or ""} if abilities.titles else {}
         if abilities.types:
             values["type"] = entry.type if entry else abilities.types[0]
@@ -50,13 +52,13 @@ class Composition:
     @property
     def heading(self) -> str:
         if self.verb == "add":
-            return f"New memory in {self.shelf.store.label}"
+            return f"New memory in {self.open_store.store.label}"
         lead = {"edit": "Edit", "merge": "Merge into", "supersede": "New text in place of"}[self.verb]
-        return f"{lead} {naming(self.items if self.verb == 'supersede' else self.items[:1])}"
+        return f"{lead} {name_of(self.entries if self.verb == 'supersede' else self.entries[:1])}"
 
     def unsaved(self, text: str, values: Mapping[str, str]) -> Unsaved:
-        entries = [(item.store, item.key) for item in self.items]
-        return Unsaved(self.verb, self.shelf.identity, entries, self.original, text, dict(values))
+        entries = [(tracked.store, tracked.key) for tracked in self.entries]
+        return Unsaved(self.verb, self.open_store.identity, entries, self.original, text, dict(values))
 
     def _whole(
         self, text: str, values: Mapping[str, str]
@@ -69,19 +71,19 @@ class Composition:
         }
         return self._veil.uncover(text), touched.pop("title", None), touched.pop("type", None), touched
 
-    def saving(self, desk: Desk, text: str, values: Mapping[str, str]) -> Callable[[], Outcome]:
+    def saving(self, core: Core, text: str, values: Mapping[str, str]) -> Callable[[], Outcome]:
         whole, title, kind, fields = self._whole(text, values)
         return {
-            "add": lambda: desk.act.add(self.shelf, whole, kind, title),
-            "edit": lambda: desk.act.edit(
-                self.items, None if text == self.original else whole, title, kind, fields
+            "add": lambda: core.act.add(self.open_store, whole, kind, title),
+            "edit": lambda: core.act.edit(
+                self.entries, None if text == self.original else whole, title, kind, fields
             ),
-            "merge": lambda: desk.act.merge(self.items, whole),
-            "supersede": lambda: desk.act.supersede(self.items, text=whole),
+            "merge": lambda: core.act.merge(self.entries, whole),
+            "supersede": lambda: core.act.supersede(self.entries, text=whole),
         }[self.verb]
 
     def edits(
-        self, shelves: Mapping[str, Shelf], text: str, values: Mapping[str, str]
+        self, open_stores: Mapping[str, OpenStore], text: str, values: Mapping[str, str]
     ) -> dict[str, list[Edit]]:
         """What saving would do to each store, as far as recall can tell."""
         whole, title, kind, fields = self._whole(text, values)
@@ -89,20 +91,24 @@ class Composition:
             return {}
         checked(whole)
         home, entries = (
-            self.shelf.identity,
-            [shelves[item.store].snapshot.by_key.get(item.entry.key) for item in self.items],
+            self.open_store.identity,
+            [open_stores[tracked.store].snapshot.by_key.get(tracked.entry.key) for tracked in self.entries],
         )
-        edits: dict[str, list[Edit]] = {store: [] for store in (home, *(item.store for item in self.items))}
+        edits: dict[str, list[Edit]] = {
+            store: [] for store in (home, *(tracked.store for tracked in self.entries))
+        }
         first = entries[0] if entries else None
         if self.verb == "add" or (first and self.verb == "supersede"):
             edits[home].append(Add(whole, kind, title, beside=first))
         elif first and (update := update_of(first, whole, title, kind, fields)):
             edits[home].append(update)
-        for item, entry in zip(self.items, entries, strict=True):
+        for tracked, entry in zip(self.entries, entries, strict=True):
             if entry and self.verb == "supersede":
-                edits[item.store].append(Delete(entry))
+                edits[tracked.store].append(Delete(entry))
             elif entry and entry is not first and self.verb == "merge":
-                edits[item.store].append(
-                    retiring(shelves[item.store], entry, first if item.store == home else None)
+                edits[tracked.store].append(
+                    supersede_or_delete(
+                        open_stores[tracked.store], entry, first if tracked.store == home else None
+                    )
                 )
         return {store: listed for store, listed in edits.items() if listed}

@@ -6,11 +6,11 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.actions.run import naming
+from memtui.actions.run import name_of
 from memtui.detectors.decay import FADING_BELOW, SWEEP_BELOW
 from memtui.errors import Refused
-from memtui.ledger.journal import Action
-from memtui.ledger.states import Item
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.picker import Choice
@@ -24,9 +24,9 @@ _TIME_TO_READ = 0.5
 
 class Deciding:
     def __init__(self, app: MemtuiApp) -> None:
-        self._app, self._state, self._act = app, app.state, app.state.desk.act
+        self._app, self._state, self._act = app, app.state, app.state.core.act
 
-    def _seen(self) -> list[Item]:
+    def _seen(self) -> list[TrackedEntry]:
         """The targets, unless an agent has swapped the one under the cursor as the key went down."""
         state = self._state
         if not state.selection and time.monotonic() - state.rewritten_at < _TIME_TO_READ:
@@ -36,41 +36,41 @@ class Deciding:
     async def approve(self) -> None:
         state = self._state
         row, alone = state.row, not state.selection
-        items = self._seen()
-        bulk = partial(self._act.approve_unflagged, items)
+        entries = self._seen()
+        bulk = partial(self._act.approve_unflagged, entries)
         await self._app.acting.act(
-            partial(self._act.approve, items, state.board) if len(items) == 1 else bulk
+            partial(self._act.approve, entries, state.queues) if len(entries) == 1 else bulk
         )
         if (
             alone
             and row
             and state.row
             and key_of(state.row) == key_of(row)
-            and state.item
-            and state.item.state == "reviewed"
+            and state.tracked
+            and state.tracked.state == "reviewed"
         ):
             state.move_to(state.cursor + 1)
 
     async def approve_all(self) -> None:
-        items = [row for row in self._state.rows if isinstance(row, Item)]
-        if not items:
+        entries = [row for row in self._state.rows if isinstance(row, TrackedEntry)]
+        if not entries:
             raise Refused("there are no entries in this list to approve")
-        await self._app.acting.act(partial(self._act.approve_unflagged, items))
+        await self._app.acting.act(partial(self._act.approve_unflagged, entries))
 
     async def start_from_now(self) -> None:
-        board = self._state.board
-        everything = list(board.inbox)
+        queues = self._state.queues
+        everything = list(queues.inbox)
         tracked = await self._app.acting.work(partial(self._act.tracked_by_git, everything))
         choices = [
             Choice(
-                [(f"{what} ({len(items):,})", None)],
-                partial(self._app.acting.act, partial(self._act.approve_unflagged, items)),
+                [(f"{what} ({len(entries):,})", None)],
+                partial(self._app.acting.act, partial(self._act.approve_unflagged, entries)),
             )
-            for what, items in (
+            for what, entries in (
                 ("All stores", everything),
                 ("Only the instruction files that git tracks", tracked),
             )
-            if items
+            if entries
         ]
         intro = "Approves what is there now, unread. Flagged entries stay in the inbox."
         await self._app.pick("Start from now", choices, intro)
@@ -81,14 +81,14 @@ class Deciding:
         await self._app.acting.act(
             partial(self._act.dismiss_group, group)
             if group
-            else partial(self._act.dismiss, self._seen(), state.board)
+            else partial(self._act.dismiss, self._seen(), state.queues)
         )
 
     async def revert(self) -> None:
         row = self._state.row
         await self._app.acting.act(
             partial(self._act.restore, row)
-            if isinstance(row, Action)
+            if isinstance(row, PastAction)
             else partial(self._act.revert, self._seen())
         )
 
@@ -100,7 +100,7 @@ class Deciding:
 
     async def open(self) -> None:
         state = self._state
-        if isinstance(state.row, Action):
+        if isinstance(state.row, PastAction):
             await self._app.acting.act(partial(self._act.undo, state.row))
         elif state.group and not state.group.why:
             await self._app.run_command("merge")
@@ -110,10 +110,10 @@ class Deciding:
     async def keep(self) -> None:
         group, (keeper,) = self._state.group, self._seen()[:1]
         assert group
-        others = [item for item in group.items if item is not keeper]
+        others = [tracked for tracked in group.entries if tracked is not keeper]
         if group.why:
             await self._app.acting.act(
-                partial(self._act.supersede, self._state.board.with_copies(others[0]), keeper)
+                partial(self._act.supersede, self._state.queues.with_copies(others[0]), keeper)
             )
         else:
             await self._app.acting.act(partial(self._act.merge, [keeper, *others], keeper.entry.text))
@@ -125,72 +125,72 @@ class Deciding:
         await self._app.acting.act(partial(self._act.redact, self._seen()))
 
     async def purge(self) -> None:
-        items, colours = self._seen(), self._state.colours
-        purge = partial(self._app.acting.act, partial(self._act.purge, items))
+        entries, colours = self._seen(), self._state.colours
+        purge = partial(self._app.acting.act, partial(self._act.purge, entries))
         choices = [
             Choice([("n ", colours.key), ("Keep it", None)], self._app.acting.nothing, "n"),
             Choice([("y ", colours.key), ("Purge for good", colours.bad)], purge, "y"),
         ]
         intro = "This erases it from the store, the history and the caches. It cannot be undone."
-        await self._app.pick(f"Purge {one_line(naming(items))}?", choices, intro)
+        await self._app.pick(f"Purge {one_line(name_of(entries))}?", choices, intro)
 
     async def pin(self) -> None:
-        state, items = self._state, self._seen()
-        on = not all(item.pinned for item in items)
-        outcome = await self._app.acting.act(partial(self._act.pin, items, on))
-        fading = [item for item in outcome.items if item.entry.half_life] if on and outcome else []
-        if fading and state.message and (lasting := state.shelf_of(fading[0]).abilities.lasting_type):
+        state, entries = self._state, self._seen()
+        on = not all(tracked.pinned for tracked in entries)
+        outcome = await self._app.acting.act(partial(self._act.pin, entries, on))
+        fading = [tracked for tracked in outcome.entries if tracked.entry.half_life] if on and outcome else []
+        if fading and state.message and (lasting := state.open_store_of(fading[0]).abilities.lasting_type):
             offer = state.keys.fill(f"it still fades: {{retype}} makes it a {lasting}, which does not")
             state.message = state.message._replace(remarks=[*state.message.remarks, offer])
 
     async def retype(self) -> None:
-        items = self._seen()
-        abilities = [self._state.shelf_of(item).abilities for item in items]
+        entries = self._seen()
+        abilities = [self._state.open_store_of(tracked).abilities for tracked in entries]
         types = [kind for kind in abilities[0].types if all(kind in able.types for able in abilities)]
         if not types:
             raise Refused(
                 "this store has no types to choose from"
-                if len(items) == 1
+                if len(entries) == 1
                 else "these have no type in common"
             )
         lasting, muted = abilities[0].lasting_type, self._state.colours.muted
-        now = {item.entry.type for item in items}
+        now = {tracked.entry.type for tracked in entries}
         choices = [
             Choice(
                 [(kind, None), ("  does not fade" * (kind == lasting) + "  as now" * (now == {kind}), muted)],
-                partial(self._app.acting.act, partial(self._act.edit, items, type=kind)),
+                partial(self._app.acting.act, partial(self._act.edit, entries, type=kind)),
             )
             for kind in sorted(types, key=lambda kind: kind != lasting)
         ]
-        await self._app.pick(f"Type of {one_line(naming(items))}", choices)
+        await self._app.pick(f"Type of {one_line(name_of(entries))}", choices)
 
     async def move(self) -> None:
-        state, items = self._state, self._seen()
-        home = await self._app.acting.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
-        shelves = {**state.board.shelves, home.identity: home}.values()
+        state, entries = self._state, self._seen()
+        home = await self._app.acting.work(lambda: state.core.open_store(state.core.store_for_new_entries()))
+        open_stores = {**state.queues.open_stores, home.identity: home}.values()
         choices = [
             Choice(
                 [
-                    (one_line(shelf.store.label), None),
-                    (f"  {self._app.short_path(shelf.store.path)}", state.colours.muted),
+                    (one_line(open_store.store.label), None),
+                    (f"  {self._app.short_path(open_store.store.path)}", state.colours.muted),
                 ],
-                partial(self._app.acting.act, partial(self._act.move, items, shelf)),
+                partial(self._app.acting.act, partial(self._act.move, entries, open_store)),
                 indent=2,
             )
-            for shelf in shelves
-            if not shelf.read_only and all(item.store != shelf.identity for item in items)
+            for open_store in open_stores
+            if not open_store.read_only and all(tracked.store != open_store.identity for tracked in entries)
         ]
         if not choices:
             raise Refused("no other store is open; `memtui move ID --to PATH` takes any path")
-        await self._app.pick(f"Move {one_line(naming(items))} to", choices)
+        await self._app.pick(f"Move {one_line(name_of(entries))} to", choices)
 
     async def sweep(self) -> None:
-        board = self._state.board
+        queues = self._state.queues
 
         scores = [
-            board.decay(item)
-            for item in board.fading
-            if not item.pinned and not board.shelves[item.store].read_only
+            queues.decay(tracked)
+            for tracked in queues.fading
+            if not tracked.pinned and not queues.open_stores[tracked.store].read_only
         ]
         # Of the bounds that sweep the same entries, only the lowest is offered.
         bounds: dict[int, float] = {}

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memtui.ledger.journal import Action
-from memtui.ledger.states import Item
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Group
 from memtui.text.plural import counted
 from memtui.ui.canvas import Canvas, padded
@@ -17,7 +17,7 @@ from memtui.ui.state import State
 class DetailPane(Canvas):
     def __init__(self, state: State) -> None:
         super().__init__(state, "detail")
-        self.held: Item | Group | None = None
+        self.held: TrackedEntry | Group | None = None
         """Shown in place of the cursor's row, beside an open editor."""
         self._content: tuple[Line, list[Line]] = ([], [])
         self._content_for: tuple[object, ...] = ()
@@ -26,7 +26,7 @@ class DetailPane(Canvas):
         state, page = self.state, height - 2
         row = self.held or state.row
         member = state.member if state.group and not self.held else None
-        wanted_for = (row, member, width, state.scene, state.answer, state.colours, len(state.revealed))
+        wanted_for = (row, member, width, state.overview, state.answer, state.colours, len(state.revealed))
         if list(map(id, wanted_for)) != list(map(id, self._content_for)):
             self._content, self._content_for = self._describe(row, member, width - 4), wanted_for
         title, lines = self._content
@@ -40,15 +40,15 @@ class DetailPane(Canvas):
         return self.framed(padded(lines[top : top + page], width), (width, height), title, foot=foot)
 
     def _describe(
-        self, row: Item | Group | Action | None, member: int | None, width: int
+        self, row: TrackedEntry | Group | PastAction | None, member: int | None, width: int
     ) -> tuple[Line, list[Line]]:
         state, strong = self.state, self.state.colours.strong
-        if isinstance(row, Item):
+        if isinstance(row, TrackedEntry):
             return entry_title(state, row), entry_lines(state, row, width)
         if isinstance(row, Group):
-            title = "Conflict" if row.why else f"{len(row.items):,} entries say the same"
+            title = "Conflict" if row.why else f"{len(row.entries):,} entries say the same"
             return [("To merge" if self.held else title, strong)], group_lines(state, row, width, member)
-        if isinstance(row, Action):
+        if isinstance(row, PastAction):
             return [(f"Action {row.number}", strong)], action_lines(state, row, width)
         return [], []
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.actions.run import Outcome, naming
+from memtui.actions.run import Outcome, name_of
 from memtui.errors import MemtuiError, Refused
 from memtui.ledger import unsaved
 from memtui.ledger.plan import MovedOn
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Group
 from memtui.text.safe import one_line
 from memtui.ui.composition import Composition
@@ -21,7 +21,7 @@ from memtui.ui.picker import Choice
 from memtui.ui.state import LeftText
 from memtui.ui.veil import without_unseen
 from memtui.ui.views import key_of
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp
@@ -35,36 +35,40 @@ class Editing:
         self._open: tuple[Composition, Editor] | None = None
         self._saving = False
 
-    def _compose(self, verb: str, items: Sequence[Item]) -> Composition:
+    def _compose(self, verb: str, entries: Sequence[TrackedEntry]) -> Composition:
         return Composition(
-            verb, self._state.shelf_of(items[0]), items, all(map(self._state.is_revealed, items))
+            verb, self._state.open_store_of(entries[0]), entries, all(map(self._state.is_revealed, entries))
         )
 
     async def edit(self) -> None:
-        await self._begin(self._compose("edit", [self._state.item or self._state.targets[0]]))
+        await self._begin(self._compose("edit", [self._state.tracked or self._state.targets[0]]))
 
     async def edit_outside(self) -> None:
-        await self._begin(self._compose("edit", [self._state.item or self._state.targets[0]]), outside=True)
+        await self._begin(
+            self._compose("edit", [self._state.tracked or self._state.targets[0]]), outside=True
+        )
 
     async def new(self) -> None:
         state = self._state
-        shelf = state.shelf_of(state.item) if state.item else None
-        if shelf is None or shelf.read_only:
-            shelf = await self._app.acting.work(lambda: state.desk.shelf(state.desk.store_for_new_entries()))
-        await self._begin(Composition("add", shelf, []))
+        open_store = state.open_store_of(state.tracked) if state.tracked else None
+        if open_store is None or open_store.read_only:
+            open_store = await self._app.acting.work(
+                lambda: state.core.open_store(state.core.store_for_new_entries())
+            )
+        await self._begin(Composition("add", open_store, []))
 
     async def merge(self) -> None:
         state = self._state
-        items = list(state.selection.values())
-        if len(items) < 2 and (item := items[0] if items else state.item):
+        entries = list(state.selection.values())
+        if len(entries) < 2 and (tracked := entries[0] if entries else state.tracked):
             if state.group and state.group.why:
                 raise Refused(
                     state.keys.fill("these disagree, and a merge would blur that: {keep} keeps one")
                 )
-            items = state.board.with_copies(item)
-        if len(items) < 2:
+            entries = state.queues.with_copies(tracked)
+        if len(entries) < 2:
             raise Refused(state.keys.fill("select the entries to merge with {select} first"))
-        await self._begin(self._compose("merge", items))
+        await self._begin(self._compose("merge", entries))
 
     async def supersede(self) -> None:
         state, app = self._state, self._app
@@ -75,35 +79,35 @@ class Editing:
         if not state.selection:
             return await by_text()
         choices = [Choice([("a new text", None)], by_text)]
-        for heir in list(dict.fromkeys([*old[:8], *filter(None, [state.item])])):
-            if rest := [item for item in old if item[:2] != heir[:2]]:
-                action = partial(app.acting.act, partial(state.desk.act.supersede, rest, heir))
+        for successor in list(dict.fromkeys([*old[:8], *filter(None, [state.tracked])])):
+            if rest := [tracked for tracked in old if tracked[:2] != successor[:2]]:
+                action = partial(app.acting.act, partial(state.core.act.supersede, rest, successor))
                 choices.append(
                     Choice(
                         [
-                            (f"{one_line(naming([heir]))}  ", state.colours.muted),
-                            (excerpt(heir.entry.gist, length=60), None),
+                            (f"{one_line(name_of([successor]))}  ", state.colours.muted),
+                            (excerpt(successor.entry.full_text, length=60), None),
                         ],
                         action,
                         indent=2,
                     )
                 )
-        await app.pick(f"Supersede {one_line(naming(old))} by", choices)
+        await app.pick(f"Supersede {one_line(name_of(old))} by", choices)
         return None
 
     async def resume(self) -> None:
         state = self._state
         left = state.left[-1].unsaved
-        shelves = state.board.shelves
-        found = (shelves[store].by_key.get(key) for store, key in left.entries if store in shelves)
-        items = [item for item in found if item and item.state != "removed"]
-        whole = items and len(items) == len(left.entries)
+        open_stores = state.queues.open_stores
+        found = (open_stores[store].by_key.get(key) for store, key in left.entries if store in open_stores)
+        entries = [tracked for tracked in found if tracked and tracked.state != "removed"]
+        whole = entries and len(entries) == len(left.entries)
         composition = (
-            self._compose(left.verb, items) if whole else Composition("add", shelves[left.store], [])
+            self._compose(left.verb, entries) if whole else Composition("add", open_stores[left.store], [])
         )
         await self._begin(composition, left.text, left.values)
         if self._open and left.verb != "add" and composition.original != left.original:
-            self._overtaken(items[0] if whole else None)
+            self._overtaken(entries[0] if whole else None)
 
     async def _begin(
         self,
@@ -113,8 +117,13 @@ class Editing:
         outside: bool = False,
     ) -> None:
         app, state = self._app, self._state
-        shelves: list[Shelf] = [composition.shelf, *map(state.shelf_of, composition.items)]
-        if not await app.acting.may_write(shelves, lambda: self._begin(composition, text, values, outside)):
+        open_stores: list[OpenStore] = [
+            composition.open_store,
+            *map(state.open_store_of, composition.entries),
+        ]
+        if not await app.acting.may_write(
+            open_stores, lambda: self._begin(composition, text, values, outside)
+        ):
             return
         is_resumed = text is not None
         text = composition.original if text is None else tokenised(text)
@@ -123,21 +132,21 @@ class Editing:
                 state.keys.fill("it is too long for this editor; {edit_outside} opens it in $EDITOR")
             )
         shown = {name: (values or {}).get(name, value) for name, value in composition.original_values.items()}
-        editor = Editor(composition.heading, text, shown, composition.shelf.abilities.types)
+        editor = Editor(composition.heading, text, shown, composition.open_store.abilities.types)
         self._open, state.mode = (composition, editor), "editor"
-        state.edited_store = composition.shelf.identity
+        state.edited_store = composition.open_store.identity
         app.main.body.add_class("editing")
         if composition.verb == "merge":
-            self._show_beside(Group(composition.items))
+            self._show_beside(Group(composition.entries))
         await app.main.body.mount(editor)
         app.main.set_focus(editor.area)
         self.typed()
         if is_resumed:
-            app.drop_left_text()
+            app.discard_latest_unsaved_edit()
         if outside:
             await self._go_outside()
 
-    def _show_beside(self, shown: Item | Group | None) -> None:
+    def _show_beside(self, shown: TrackedEntry | Group | None) -> None:
         self._app.main.detail.held, self._state.detail_scroll = shown, 0
         self._app.main.body.set_class(shown is not None, "comparing")
 
@@ -149,7 +158,9 @@ class Editing:
                 unsaved.keep_unsaved(composition.unsaved(text, values))
             else:
                 unsaved.discard_unsaved()
-            self._app.previewing.pending = lambda: composition.edits(self._state.board.shelves, text, values)
+            self._app.previewing.pending = lambda: composition.edits(
+                self._state.queues.open_stores, text, values
+            )
             self._app.sync()
 
     def _is_touched(self) -> bool:
@@ -200,7 +211,7 @@ class Editing:
         self._saving = True
         try:
             outcome: Outcome = await self._app.acting.work(
-                composition.saving(self._state.desk, editor.area.text, editor.values)
+                composition.saving(self._state.core, editor.area.text, editor.values)
             )
         except MovedOn as moved:
             return self._rebase(composition, moved)
@@ -208,27 +219,27 @@ class Editing:
             self._saving = False
         await self._close()
         if composition.verb == "supersede":
-            self._state.list_rows(*map(key_of, outcome.items))
+            self._state.list_rows(*map(key_of, outcome.entries))
         self._app.acting.announce(outcome)
         return None
 
     def _rebase(self, composition: Composition, moved: MovedOn) -> None:
         """Nothing was written. The person now sees both texts, and a second save is made knowingly."""
-        board = self._state.board
-        items = []
+        queues = self._state.queues
+        entries = []
         theirs = None
-        for item in composition.items:
-            if item.entry.fingerprint != moved.seen.fingerprint:
-                items.append(item)
-            elif moved.current and (now := board.shelves[item.store].item_of(moved.current)):
-                items.append(now)
-                theirs = now._replace(before=item.entry)
-        composition.items = items
-        if not items or (composition.verb == "merge" and len(items) < 2):
-            composition.verb = "edit" if items else "add"
+        for tracked in composition.entries:
+            if tracked.entry.fingerprint != moved.seen.fingerprint:
+                entries.append(tracked)
+            elif moved.current and (now := queues.open_stores[tracked.store].tracked_of(moved.current)):
+                entries.append(now)
+                theirs = now._replace(before=tracked.entry)
+        composition.entries = entries
+        if not entries or (composition.verb == "merge" and len(entries) < 2):
+            composition.verb = "edit" if entries else "add"
         self._overtaken(theirs)
 
-    def _overtaken(self, theirs: Item | None) -> None:
+    def _overtaken(self, theirs: TrackedEntry | None) -> None:
         if theirs:
             self._show_beside(theirs)
             self._app.say(

@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 from memtui.detectors import pairs
 from memtui.detectors.mask import masked
-from memtui.ledger.journal import Action
-from memtui.ledger.states import Item
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
 from memtui.model import short_id
 from memtui.review.queues import Group
 from memtui.text.plural import counted
@@ -27,20 +27,20 @@ _CHANGES_SHOWN = 30
 
 def group_lines(state: State, group: Group, width: int, chosen: int | None) -> list[Line]:
     """`chosen` is the one that would be kept."""
-    colours, items = state.colours, group.items
+    colours, entries = state.colours, group.entries
     if group.why:
         intro: Line = [(f"≠ {group.why}", colours.warn)]
     else:
-        meaning = state.desk.meaning
-        counts = [meaning.count(item.entry.text) for item in items[:2000]]
+        text_tools = state.core.text_tools
+        counts = [text_tools.count(tracked.entry.text) for tracked in entries[:2000]]
         freed = sum(counts) - max(counts)
         intro = [(f"A merge frees about {counted(freed, 'token')}.", None)]
-        if any(_differences(state, group, at) for at in range(min(len(items), _CARDS))):
+        if any(_differences(state, group, at) for at in range(min(len(entries), _CARDS))):
             intro.append((" Marked: what the others lack.", colours.muted))
-    columns = max(1, min(len(items), (width + 3) // (_COLUMN + 3), 3))
+    columns = max(1, min(len(entries), (width + 3) // (_COLUMN + 3), 3))
     each = (width - 3 * (columns - 1)) // columns
     first = (chosen or 0) // _CARDS * _CARDS
-    shown = range(first, min(first + _CARDS, len(items)))
+    shown = range(first, min(first + _CARDS, len(entries)))
     cards = [_card(state, group, at, each, at == chosen) for at in shown]
     lines = wrap(intro, width)
     for start in range(0, len(cards), columns):
@@ -49,7 +49,7 @@ def group_lines(state: State, group: Group, width: int, chosen: int | None) -> l
             lines.append(
                 [piece for part in parts for piece in (*fit(part, each), (" │ ", colours.frame))][:-1]
             )
-    if rest := len(items) - len(shown):
+    if rest := len(entries) - len(shown):
         lines += [
             [],
             with_keys(state, f"and {rest:,} more: {{next_member}} goes through them", colours.muted),
@@ -58,32 +58,34 @@ def group_lines(state: State, group: Group, width: int, chosen: int | None) -> l
 
 
 def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> list[Line]:
-    colours, item = state.colours, group.items[at]
-    name = ("older", "newer")[at] if group.why else one_line(short_id(item.id))
-    if group.why and None in (other.entry.time for other in group.items):
+    colours, tracked = state.colours, group.entries[at]
+    name = ("older", "newer")[at] if group.why else one_line(short_id(tracked.id))
+    if group.why and None in (other.entry.time for other in group.entries):
         name += ", at a guess"
     head: Line = (
         [(f"● {name}", colours.key), (" ← keep", colours.key)]
         if is_chosen
         else [(f"○ {name}", colours.muted)]
     )
-    head += [(" ◆", colours.accent)] if item.pinned else []
-    head += [(" ! flagged", colours.bad)] if state.board.flags(item) else []
-    when = f"\n{ago(state.board.now - item.entry.time)}" if item.entry.time else ""
-    source: Line = [(one_line(state.shelf_of(item).store.label) + when, colours.muted)]
-    text = marked(state.shown(item, item.entry.gist), _differences(state, group, at), end=SHOWN_CHARACTERS)
+    head += [(" ◆", colours.accent)] if tracked.pinned else []
+    head += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
+    when = f"\n{ago(state.queues.now - tracked.entry.time)}" if tracked.entry.time else ""
+    source: Line = [(one_line(state.open_store_of(tracked).store.label) + when, colours.muted)]
+    text = marked(
+        state.shown(tracked, tracked.entry.full_text), _differences(state, group, at), end=SHOWN_CHARACTERS
+    )
     return [head, *wrap(text, width), *wrap(source, width)]
 
 
 def _differences(state: State, group: Group, at: int) -> list[Span]:
-    item: Item = group.items[at]
-    others = [other.entry.gist for other in group.items[:_COMPARED] if other is not item]
-    spans = group.spans[at] if group.spans else pairs.unique_spans(item.entry.gist, others)
+    tracked: TrackedEntry = group.entries[at]
+    others = [other.entry.full_text for other in group.entries[:_COMPARED] if other is not tracked]
+    spans = group.spans[at] if group.spans else pairs.unique_spans(tracked.entry.full_text, others)
     return [(start, end, state.colours.stress) for start, end in spans[:200]]
 
 
-def action_lines(state: State, action: Action, width: int) -> list[Line]:
-    colours, journal = state.colours, state.desk.journal
+def action_lines(state: State, action: PastAction, width: int) -> list[Line]:
+    colours, journal = state.colours, state.core.journal
     when = time.strftime("%a %-d %b %Y, %H:%M", time.localtime(action.at))
     standing = (
         "taken back" if action.state == "reversed" else "cannot be undone" if action.kind == "final" else ""
@@ -97,7 +99,7 @@ def action_lines(state: State, action: Action, width: int) -> list[Line]:
         for part in record.stores:
             paragraphs += [[], [(one_line(part.store.label), colours.muted)]]
             for old, new, _ in part.changes[:_CHANGES_SHOWN]:
-                before, after = (masked(entry.gist) if entry else "" for entry in (old, new))
+                before, after = (masked(entry.full_text) if entry else "" for entry in (old, new))
                 if old and new:
                     verb = "superseded: " if new.superseded_by and not old.superseded_by else ""
                     paragraphs.append([(f"~ {verb}", colours.warn), *changed_text(state, before, after)])
@@ -107,6 +109,6 @@ def action_lines(state: State, action: Action, width: int) -> list[Line]:
             if (rest := len(part.changes) - _CHANGES_SHOWN) > 0:
                 paragraphs.append([(f"and {rest:,} more", colours.muted)])
         if not record.stores:
-            texts = [f"· {excerpt(entry.gist)}" for entry in record.marked_entries()[:_CHANGES_SHOWN]]
+            texts = [f"· {excerpt(entry.full_text)}" for entry in record.marked_entries()[:_CHANGES_SHOWN]]
             paragraphs.append([("\n" + "\n".join(texts), None)])
     return [line for paragraph in paragraphs for line in wrap(paragraph, width, 2 * (len(paragraph) > 1))]

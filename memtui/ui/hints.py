@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.style import Style
 
-from memtui.ledger.journal import Action
+from memtui.ledger.journal import PastAction
 from memtui.ui.commands import COMMANDS
 from memtui.ui.lines import Line
 from memtui.ui.state import State
@@ -56,17 +56,17 @@ def hints(state: State) -> list[Hint]:
 
 
 def _wanted(state: State) -> list[str]:
-    item, group = state.item, state.group
+    tracked, group = state.tracked, state.group
     if state.selection:
         return ["approve", "merge", "delete", "pin", "clear:unselect", "supersede", "move", "retype"]
-    if isinstance(state.row, Action):
+    if isinstance(state.row, PastAction):
         return ["undo", "redo", "open:take this back", "revert:restore", "filter", "quit"]
     if group and group.why:
         keep = "keep:keep the newer" if state.member else "keep:keep the older"
         return [keep, "next_member:other side", "dismiss:no conflict", "edit", "undo", "recall"]
     if group:
         return ["merge", "keep:keep this one", "next_member", "dismiss:not duplicates", "undo", "recall"]
-    if item is None:
+    if tracked is None:
         return [
             *(["clear:clear filter"] if state.filter else []),
             "new",
@@ -76,9 +76,9 @@ def _wanted(state: State) -> list[str]:
             "stores",
             "quit",
         ]
-    if item.state == "removed":
+    if tracked.state == "removed":
         return ["approve:accept removal", "revert:bring back", "undo", "recall", "filter", "quit"]
-    flags = {finding.kind for finding in state.board.flags(item)}
+    flags = {finding.kind for finding in state.queues.flags(tracked)}
     if "secret" in flags:
         return ["redact", "reveal", "delete", "dismiss", "edit", "approve", "undo", "recall"]
     if flags:
@@ -86,12 +86,12 @@ def _wanted(state: State) -> list[str]:
             "delete",
             "dismiss",
             "edit",
-            *(["revert"] if item.before else []),
+            *(["revert"] if tracked.before else []),
             "approve",
             "undo",
             "recall",
         ]
-    pin = "pin:unpin" if item.pinned else "pin"
+    pin = "pin:unpin" if tracked.pinned else "pin"
     if state.view is FADING:
         return ["sweep", "delete", "edit", pin, "retype", "undo", "recall", "filter"]
     if state.view is ALL:
@@ -108,7 +108,7 @@ def _wanted(state: State) -> list[str]:
             "move",
             "select",
         ]
-    second = "revert" if item.before else "approve_all" if state.view is INBOX else "select"
+    second = "revert" if tracked.before else "approve_all" if state.view is INBOX else "select"
     return [
         "approve",
         second,

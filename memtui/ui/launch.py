@@ -7,29 +7,29 @@ import os
 import sys
 from contextlib import suppress
 
-from memtui.core import Desk
-from memtui.workspace.scope import Choice
+from memtui.core import Core
+from memtui.workspace.scope import Scope
 
 _ORDER_BEFORE_FIRST_FRAME = 2000
 
 
-def run_app(choice: Choice, reveal: bool) -> int:
+def run_app(scope: Scope, reveal: bool) -> int:
     gc.disable()  # Start-up makes many objects and no garbage.
     # A scan in another thread then yields to a key within a millisecond.
     sys.setswitchinterval(0.001)
     # At Textual's 60 frames a second, an answer would wait 16 ms behind the echo of its key.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    with Desk(choice) as desk:
-        if sum(len(shelf.items) for shelf in desk.shelves) < _ORDER_BEFORE_FIRST_FRAME:
-            desk.scanner.recollect(desk.shelves)
+    with Core(scope) as core:
+        if sum(len(open_store.entries) for open_store in core.open_stores) < _ORDER_BEFORE_FIRST_FRAME:
+            core.scanner.recollect(core.open_stores)
         from memtui.ui.app import MemtuiApp
         from memtui.ui.tally import tally
 
-        app = MemtuiApp(desk, reveal)
+        app = MemtuiApp(core, reveal)
         gc.freeze()
         gc.enable()
         app.run()
-        waiting = len(app.state.board.inbox)
+        waiting = len(app.state.queues.inbox)
         if done := tally(app.state):
             with suppress(OSError):  # The terminal may be gone.
                 print(

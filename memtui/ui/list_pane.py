@@ -6,8 +6,8 @@ from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from memtui.ledger.journal import Action
-from memtui.ledger.states import Item
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Group
 from memtui.text.safe import one_line
 from memtui.ui.canvas import Canvas, highlighted, padded
@@ -67,7 +67,7 @@ class ListPane(Canvas):
         elif state.cursor < self._top:
             self._top = state.cursor + context - page + 1
         self._top = max(0, min(self._top, len(state.rows) - page))
-        wanted_for = (state.scene, state.view, colours, width, len(state.revealed))
+        wanted_for = (state.overview, state.view, colours, width, len(state.revealed))
         if len(self._drawn) > 500 or any(
             a is not b and a != b for a, b in zip(wanted_for, self._drawn_for or (None,), strict=False)
         ):
@@ -90,13 +90,13 @@ class ListPane(Canvas):
 
     def _empty(self, width: int, page: int) -> list[Line]:
         state, colours = self.state, self.state.colours
-        view = ALL if state.view is INBOX and not state.board.items and not state.outcomes else state.view
+        view = ALL if state.view is INBOX and not state.queues.entries and not state.outcomes else state.view
         headline, advice, style = view.empty, view.advice, colours.strong
         if state.filter:
             headline, advice = "Nothing matches", "{clear} clears the filter."
-        elif view in (FLAGGED, DUPLICATES, CONFLICTS) and not state.board.findings.compared:
+        elif view in (FLAGGED, DUPLICATES, CONFLICTS) and not state.queues.findings.compared:
             headline, advice = "Still looking…", "You can go on reviewing meanwhile."
-        elif view is INBOX and any(shelf.error for shelf in state.board.shelves.values()):
+        elif view is INBOX and any(open_store.error for open_store in state.queues.open_stores.values()):
             headline, advice = "A store cannot be read", "{stores} tells why, and {fix} offers to mend it."
         elif view is INBOX:
             headline, style = (
@@ -125,54 +125,56 @@ class ListPane(Canvas):
 
 def _row_line(state: State, row: Row, width: int) -> Line:
     colours = state.colours
-    if isinstance(row, Action):
+    if isinstance(row, PastAction):
         style = colours.muted + Style(strike=True) if row.state == "reversed" else None
-        when = f" {age(state.board.now - row.at):>6} "
+        when = f" {age(state.queues.now - row.at):>6} "
         mark = "↶ " if row.state == "reversed" else "  "
         return spread([(mark, colours.muted), (one_line(row.summary), style)], [(when, colours.muted)], width)
     if isinstance(row, Group):
-        tag: Piece = ("≠  ", colours.warn) if row.why else (f"×{len(row.items):<2}", colours.accent)
-        return [*fit([tag, (f" {headline_of(state, row.items[-1])}", None)], width - 1), (" ", None)]
+        tag: Piece = ("≠  ", colours.warn) if row.why else (f"×{len(row.entries):<2}", colours.accent)
+        return [*fit([tag, (f" {headline_of(state, row.entries[-1])}", None)], width - 1), (" ", None)]
     left = _fading_bar(state, row) if state.view is FADING else [_tag(state, row)]
     dim = row.state == "removed" or row.entry.superseded_by
     left += [("◆ ", colours.accent)] if row.pinned else []
     left.append((headline_of(state, row), colours.muted if dim else None))
     aside = ""
-    if width >= _ROOM_FOR_STORE and len(state.board.shelves) > 1:
+    if width >= _ROOM_FOR_STORE and len(state.queues.open_stores) > 1:
         aside = "  " + "".join(
-            text for text, _ in fit([(one_line(state.shelf_of(row).store.label), None)], 22)
+            text for text, _ in fit([(one_line(state.open_store_of(row).store.label), None)], 22)
         )
     if width >= _ROOM_FOR_AGE:
-        aside += f" {age(state.board.now - row.entry.time) if row.entry.time else '':>6}"
+        aside += f" {age(state.queues.now - row.entry.time) if row.entry.time else '':>6}"
     return spread(left, [(aside + " ", colours.muted)], width)
 
 
-def headline_of(state: State, item: Item) -> str:
-    entry, reveal = item.entry, state.is_revealed(item)
+def headline_of(state: State, tracked: TrackedEntry) -> str:
+    entry, reveal = tracked.entry, state.is_revealed(tracked)
     text = excerpt(entry.text, reveal)
-    about = entry.subject or (entry.title if state.shelf_of(item).abilities.titles or not text else "")
+    about = entry.subject or (
+        entry.title if state.open_store_of(tracked).abilities.titles or not text else ""
+    )
     about = excerpt(about or "", reveal)
     return f"{about}: {text}" if about and text and not text.startswith(about.rstrip("…")) else text or about
 
 
-def _tag(state: State, item: Item) -> Piece:
+def _tag(state: State, tracked: TrackedEntry) -> Piece:
     """Each state has a sign and a word, so that none is told by colour alone."""
     colours = state.colours
-    word = {"new": "new", "changed": "chg", "removed": "gone", "reviewed": ""}[item.state]
-    if state.board.flags(item):
+    word = {"new": "new", "changed": "chg", "removed": "gone", "reviewed": ""}[tracked.state]
+    if state.queues.flags(tracked):
         return f"! {word or 'flag':<5}", colours.bad + colours.strong
     if word:
         sign, style = {"new": ("+", colours.good), "chg": ("~", colours.warn), "gone": ("-", colours.bad)}[
             word
         ]
         return f"{sign} {word:<5}", style
-    noted = (_NOTED[note.kind] for note in item.entry.notes if note.kind in _NOTED)
-    word = "old" if item.entry.superseded_by else next(noted, "")
+    noted = (_NOTED[note.kind] for note in tracked.entry.advice if note.kind in _NOTED)
+    word = "old" if tracked.entry.superseded_by else next(noted, "")
     return (f"· {word:<5}", colours.muted) if word else (" " * 7, None)
 
 
-def _fading_bar(state: State, item: Item) -> Line:
-    colours, score = state.colours, state.board.decay(item)
-    if state.board.stale_notes(item):
+def _fading_bar(state: State, tracked: TrackedEntry) -> Line:
+    colours, score = state.colours, state.queues.decay(tracked)
+    if state.queues.stale_advice(tracked):
         return [("outdated    ", colours.warn)]
     return [*decay_bar(state, score, 6), (f" {score:.2f} ", colours.muted)]

@@ -14,7 +14,7 @@ from memtui.ui.commands import COMMANDS, SECTIONS, Command
 from memtui.ui.hints import hints
 from memtui.ui.lines import Line, bar, excerpt
 from memtui.ui.picker import Choice
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
     from memtui.ui.app import MemtuiApp
@@ -52,15 +52,17 @@ class Menus:
 
     async def stores(self) -> None:
         state, colours = self._state, self._state.colours
-        shelves = list(state.board.shelves.values())
-        facts = await self._app.acting.work(lambda: [facts_about(state.desk, shelf) for shelf in shelves])
+        open_stores = list(state.queues.open_stores.values())
+        facts = await self._app.acting.work(
+            lambda: [facts_about(state.core, open_store) for open_store in open_stores]
+        )
         choices = []
-        for shelf, listed in zip(shelves, facts, strict=True):
+        for open_store, listed in zip(open_stores, facts, strict=True):
             choices.append(
                 Choice(
                     [
-                        (one_line(shelf.store.label), colours.strong),
-                        (f"  {self._app.short_path(shelf.store.path)}", colours.muted),
+                        (one_line(open_store.store.label), colours.strong),
+                        (f"  {self._app.short_path(open_store.store.path)}", colours.muted),
                     ],
                     indent=2,
                 )
@@ -77,31 +79,40 @@ class Menus:
                     Choice([("  ", None), *meter, (lead + excerpt(fact.text, length=600), style)], indent=4)
                 )
             choices.append(Choice([]))
-        if problem := state.desk.meaning.vectors.problem:
+        if problem := state.core.text_tools.vectors.problem:
             choices += [Choice([(f"No model: {one_line(problem)}", colours.warn)]), Choice([])]
-        looked = dict.fromkeys(map(self._app.short_path, state.desk.places.looked))
+        looked = dict.fromkeys(map(self._app.short_path, state.core.places.looked))
         choices.append(
             Choice([(f"Add or hide stores in {self._app.short_path(settings_path())}", colours.muted)])
         )
         choices += [Choice([("\nLooked in", colours.strong)])] if looked else []
         choices += [Choice([(f"  {path}", colours.muted)], indent=4) for path in looked]
-        await self._app.pick(counted(len(shelves), "store"), choices)
+        await self._app.pick(counted(len(open_stores), "store"), choices)
 
     async def fix(self) -> None:
-        choices = [choice for shelf in self._state.board.shelves.values() for choice in self._remedies(shelf)]
+        choices = [
+            choice
+            for open_store in self._state.queues.open_stores.values()
+            for choice in self._remedies(open_store)
+        ]
         if not choices:
             raise Refused("no store needs mending")
         await self._app.pick(
             "Mend a store", choices, "A file that cannot be read is kept beside the mended one."
         )
 
-    def _remedies(self, shelf: Shelf) -> list[Choice]:
-        act, name = self._state.desk.act, (f"{one_line(shelf.store.label)}: ", self._state.colours.strong)
-        remedies = [(f"repair it: {one_line(shelf.repair)}", act.repair)] if shelf.repair else []
-        if shelf.error or any(item.state == "removed" for item in shelf.items):
+    def _remedies(self, open_store: OpenStore) -> list[Choice]:
+        act, name = (
+            self._state.core.act,
+            (f"{one_line(open_store.store.label)}: ", self._state.colours.strong),
+        )
+        remedies = [(f"repair it: {one_line(open_store.repair)}", act.repair)] if open_store.repair else []
+        if open_store.error or any(tracked.state == "removed" for tracked in open_store.entries):
             remedies.append(("put back the entries that you approved", act.rebuild))
         return [
-            Choice([name, (words, None)], partial(self._app.acting.act, partial(remedy, shelf)), indent=2)
+            Choice(
+                [name, (words, None)], partial(self._app.acting.act, partial(remedy, open_store)), indent=2
+            )
             for words, remedy in remedies
         ]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from textual import events
 from textual.message import Message
 
-from memtui.recall.answers import Answer, Row
+from memtui.recall.answers import Answer, AnswerRow
 from memtui.review.store_facts import cost_change
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
@@ -24,13 +24,13 @@ class HitClicked(Message):
         self.index = index
 
 
-def rows_of(state: State) -> list[Row]:
+def rows_of(state: State) -> list[AnswerRow]:
     answer = state.difference.answer if state.difference else state.answer
     if answer is None:
         return []
     leaving = [row._replace(why="drops out") for row in state.difference.leaving] if state.difference else []
-    gone = {row.item[:2] for row in leaving}
-    rest = [row for row in answer.left_out[:_MOST_ROWS] if row.item[:2] not in gone]
+    gone = {row.tracked[:2] for row in leaving}
+    rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked[:2] not in gone]
     return [*answer.hits[:_MOST_ROWS], *leaving, *rest]
 
 
@@ -44,8 +44,8 @@ class RecallPane(Canvas):
 
     def inputs(self) -> tuple[object, ...]:
         state = self.state
-        asked = (state.ask, state.days_ahead, state.mode, state.hit, len(state.revealed))
-        return state.board, state.answer, state.difference, state.objection, asked
+        asked = (state.question, state.days_ahead, state.mode, state.hit, len(state.revealed))
+        return state.queues, state.answer, state.difference, state.objection, asked
 
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
@@ -67,7 +67,7 @@ class RecallPane(Canvas):
         if not rows:
             nothing = (
                 "Nothing would be recalled for that."
-                if state.ask.query
+                if state.question.query
                 else "A run starts with nothing from here."
             )
             body += padded([[(nothing, colours.muted)]], width)
@@ -85,7 +85,7 @@ class RecallPane(Canvas):
         state, colours = self.state, self.state.colours
         if state.objection:
             return [(f"✗ {excerpt(state.objection)}", colours.bad)]
-        query: Line = [("› ", colours.key), (one_line(state.ask.query), None)]
+        query: Line = [("› ", colours.key), (one_line(state.question.query), None)]
         if difference := state.difference:
             freed = difference.tokens_freed
             tokens = f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
@@ -93,11 +93,11 @@ class RecallPane(Canvas):
             effects = [*(f"{count} {way}" for count, way in moves if count), *([tokens] if freed else [])]
             change = f" If saved: {', '.join(effects) or 'no change here'}"
             return spread(
-                query if state.ask.query else [("› the start of a run", colours.muted)],
+                query if state.question.query else [("› the start of a run", colours.muted)],
                 [(change, colours.accent)],
                 width,
             )
-        if state.ask.query or state.mode == "recall":
+        if state.question.query or state.mode == "recall":
             return query
         return [
             ("› ", colours.key),
@@ -106,16 +106,16 @@ class RecallPane(Canvas):
 
     def _title(self, answer: Answer, width: int) -> Line:
         state, colours = self.state, self.state.colours
-        whose = "memtui's rules" + ", reviewed only" * state.ask.reviewed_only
+        whose = "memtui's rules" + ", reviewed only" * state.question.reviewed_only
         if (
             answer.rules == "owner"
             and answer.stores
-            and (shelf := state.board.shelves.get(answer.stores[0].store))
+            and (open_store := state.queues.open_stores.get(answer.stores[0].store))
         ):
-            store = shelf.store
+            store = open_store.store
             whose = (
                 f"{store.label}, by its own rules"
-                if width >= 100 and len(state.board.shelves) > 1
+                if width >= 100 and len(state.queues.open_stores) > 1
                 else f"{store.owner}'s rules"
             )
         title: Line = [("Recall", colours.strong)]
@@ -124,7 +124,7 @@ class RecallPane(Canvas):
 
     def _meter(self, answer: Answer, width: int) -> Line:
         state, colours = self.state, self.state.colours
-        about = "" if state.desk.meaning.exact_tokens else "~"
+        about = "" if state.core.text_tools.exact_tokens else "~"
         if answer.budget is None:
             return [(f"{about}{answer.tokens:,} tok", None), (", no budget" * (width >= 70), colours.muted)]
         share = answer.tokens / answer.budget if answer.budget else 0.0
@@ -142,12 +142,14 @@ class RecallPane(Canvas):
             answer.rules == "owner"
             and answer.stores
             and state.answered
-            and not (state.ask.query or state.difference or state.days_ahead or state.ask.budget)
+            and not (state.question.query or state.difference or state.days_ahead or state.question.budget)
         ):
-            shelf = state.board.shelves.get(answer.stores[0].store)
+            open_store = state.queues.open_stores.get(answer.stores[0].store)
             if change := cost_change(
                 answer.tokens,
-                shelf.costs_at_last_review.get(state.desk.meaning.tokens.name) if shelf else None,
+                open_store.costs_at_last_review.get(state.core.text_tools.tokens.name)
+                if open_store
+                else None,
             ):
                 parts.append([(f"{change} tok since the last review", colours.muted)])
         parts += [[(one_line(remark), colours.muted)] for remark in answer.remarks]
@@ -156,9 +158,9 @@ class RecallPane(Canvas):
         room = width - width_of(more)
         return [*(fit(line, room) if width_of(line) > room else line), *more]
 
-    def _hit_lines(self, row: Row, index: int, width: int, roomy: bool) -> list[Line]:
+    def _hit_lines(self, row: AnswerRow, index: int, width: int, roomy: bool) -> list[Line]:
         state, colours = self.state, self.state.colours
-        item, dim = row.item, colours.muted if row.why else None
+        tracked, dim = row.tracked, colours.muted if row.why else None
         entering = state.difference and any(other is row for other in state.difference.entering)
         is_cursor = state.mode == "recall" and index == state.hit
         sign = ("▌", colours.key) if is_cursor else ("+", colours.good) if entering else (" ", None)
@@ -176,13 +178,13 @@ class RecallPane(Canvas):
                     )
                 ]
             )
-        elif item.store in state.board.shelves and state.board.flags(item):
+        elif tracked.store in state.queues.open_stores and state.queues.flags(tracked):
             notes.append([("! flagged", colours.bad)])
         elif row.unreviewed:
             notes.append([("unreviewed", colours.muted)])
         aside = [(" ", None), *joined(notes, (" · ", colours.muted)), (" ", None)]
-        text: Line = [("◆ ", colours.accent)] if item.pinned else []
-        text.append((excerpt(row.shown_text(state.is_revealed(item)), reveal=True), dim))
+        text: Line = [("◆ ", colours.accent)] if tracked.pinned else []
+        text.append((excerpt(row.shown_text(state.is_revealed(tracked)), reveal=True), dim))
         if roomy:
             wrapped = wrap(text, width - 3)
             second = wrapped[1] + [(" …", dim)] * (len(wrapped) > 2) if len(wrapped) > 1 else []

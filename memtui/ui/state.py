@@ -8,18 +8,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors import pairs
 from memtui.detectors.mask import masked
-from memtui.ledger.states import Item
+from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY
-from memtui.recall.answers import Answer, Ask, Difference
-from memtui.review.overview import Scene
-from memtui.review.queues import Board, Group
+from memtui.recall.answers import Answer, Difference, Question
+from memtui.review.overview import Overview
+from memtui.review.queues import Group, Queues
 from memtui.ui.colours import Colours
 from memtui.ui.lines import MASKING_MARGIN
 from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
-from memtui.workspace.open_store import Shelf
+from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
     from memtui.actions.run import Outcome
@@ -47,8 +47,8 @@ class LeftText(NamedTuple):
 
 @dataclass
 class State:
-    desk: Desk
-    scene: Scene
+    core: Core
+    overview: Overview
     keys: Keymap
     colours: Colours
     reveal_all: bool = False
@@ -59,7 +59,7 @@ class State:
     cursor: int = 0
     filter: str = ""
     order: str = next(iter(ORDERS))
-    selection: dict[Hashable, Item] = field(default_factory=dict)
+    selection: dict[Hashable, TrackedEntry] = field(default_factory=dict)
     """As each was when selected, since an approval binds to what was seen."""
     filtered_out: set[Hashable] = field(default_factory=set)
     """Of the selection, when the rows were last listed."""
@@ -68,10 +68,10 @@ class State:
     rewritten_at: float = 0.0
     """When an agent last changed or replaced the entry under the cursor."""
 
-    ask: Ask = field(default_factory=Ask)
+    question: Question = field(default_factory=Question)
     days_ahead: int = 0
     answer: Answer | None = None
-    answered: Ask | None = None
+    answered: Question | None = None
     difference: Difference | None = None
     objection: str = ""
     """Why the open edit could not be saved."""
@@ -92,8 +92,8 @@ class State:
     _member: tuple[Group, int] | None = None
 
     @property
-    def board(self) -> Board:
-        return self.scene.board
+    def queues(self) -> Queues:
+        return self.overview.queues
 
     @property
     def row(self) -> Row | None:
@@ -109,45 +109,47 @@ class State:
         group = self.group
         assert group
         if self._member is None or key_of(self._member[0]) != key_of(group):
-            weighed = group.items[:_WEIGHED]
-            pinned = next((at for at, item in enumerate(weighed) if item.pinned), None)
-            fullest = pairs.best_to_keep([item.entry.text for item in weighed]) if pinned is None else pinned
+            weighed = group.entries[:_WEIGHED]
+            pinned = next((at for at, tracked in enumerate(weighed) if tracked.pinned), None)
+            fullest = (
+                pairs.best_to_keep([tracked.entry.text for tracked in weighed]) if pinned is None else pinned
+            )
             self._member = group, 1 if group.why else fullest
-        return self._member[1] % len(group.items)
+        return self._member[1] % len(group.entries)
 
     def choose_member(self, step: int) -> None:
         if self.group:
             self._member = self.group, self.member + step
 
     @property
-    def item(self) -> Item | None:
+    def tracked(self) -> TrackedEntry | None:
         if self.group:
-            return self.group.items[self.member]
-        return self.row if isinstance(self.row, Item) else None
+            return self.group.entries[self.member]
+        return self.row if isinstance(self.row, TrackedEntry) else None
 
     @property
-    def targets(self) -> list[Item]:
+    def targets(self) -> list[TrackedEntry]:
         """What an action applies to: the selection, or else the entry under the cursor."""
-        return list(self.selection.values()) or ([self.item] if self.item else [])
+        return list(self.selection.values()) or ([self.tracked] if self.tracked else [])
 
-    def shelf_of(self, item: Item) -> Shelf:
-        return self.board.shelves[item.store]
+    def open_store_of(self, tracked: TrackedEntry) -> OpenStore:
+        return self.queues.open_stores[tracked.store]
 
-    def is_revealed(self, item: Item) -> bool:
-        return self.reveal_all or item.entry.fingerprint in self.revealed
+    def is_revealed(self, tracked: TrackedEntry) -> bool:
+        return self.reveal_all or tracked.entry.fingerprint in self.revealed
 
-    def shown(self, item: Item, text: str) -> str:
+    def shown(self, tracked: TrackedEntry, text: str) -> str:
         """As much of one of its texts as the screen ever shows, masked unless revealed."""
         start = text[: SHOWN_CHARACTERS + MASKING_MARGIN]
-        return (start if self.is_revealed(item) else masked(start))[:SHOWN_CHARACTERS]
+        return (start if self.is_revealed(tracked) else masked(start))[:SHOWN_CHARACTERS]
 
-    def question(self) -> Ask:
+    def current_question(self) -> Question:
         """The ask for the preview. Under owner rules it goes to the store of the entry in view."""
-        store = self.item.store if self.item else self.answered and self.answered.store
+        store = self.tracked.store if self.tracked else self.answered and self.answered.store
         store = self.edited_store or store
-        store = store if store in self.board.shelves else next(iter(self.board.shelves), None)
-        as_of = self.board.now + self.days_ahead * DAY if self.days_ahead else None
-        return replace(self.ask, store=store if self.ask.rules == "owner" else None, as_of=as_of)
+        store = store if store in self.queues.open_stores else next(iter(self.queues.open_stores), None)
+        as_of = self.queues.now + self.days_ahead * DAY if self.days_ahead else None
+        return replace(self.question, store=store if self.question.rules == "owner" else None, as_of=as_of)
 
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
@@ -161,18 +163,20 @@ class State:
         self.selection.clear()
         self.list_rows(self._places.get(view.name))
 
-    def show(self, scene: Scene, by_person: bool) -> None:
+    def show(self, overview: Overview, by_person: bool) -> None:
         """Take a new scene. The cursor stays on its entry, or else on the nearest that is still listed."""
-        before = self.item
+        before = self.tracked
         nearby = [
             *self.rows[self.cursor : self.cursor + 50],
             *reversed(self.rows[max(self.cursor - 50, 0) : self.cursor]),
         ]
-        settling = not self.touched and not self.board.findings.compared
-        self.scene = scene
-        self.selection = {key: item for key, item in self.selection.items() if scene.board.current(item)}
+        settling = not self.touched and not self.queues.findings.compared
+        self.overview = overview
+        self.selection = {
+            key: tracked for key, tracked in self.selection.items() if overview.queues.current(tracked)
+        }
         self.list_rows(*(() if settling else map(key_of, nearby)))
-        after = self.item
+        after = self.tracked
         if (
             before
             and after
@@ -183,10 +187,11 @@ class State:
 
     def list_rows(self, *wanted: Hashable) -> None:
         """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
-        rows = matching(self.view.rows(self.scene), self.filter, self.board)
+        rows = matching(self.view.rows(self.overview), self.filter, self.queues)
         if self.view is ALL and (order := ORDERS[self.order]):
             rows = sorted(
-                (row for row in rows if isinstance(row, Item)), key=lambda item: order(self.board, item)
+                (row for row in rows if isinstance(row, TrackedEntry)),
+                key=lambda tracked: order(self.queues, tracked),
             )
         self.rows = rows
         self.filtered_out = self.selection.keys() - map(key_of, rows) if self.selection else set()
@@ -195,9 +200,9 @@ class State:
             places = dict(zip(map(key_of, rows), range(len(rows)), strict=True))
             self.cursor = next((places[key] for key in wanted if key in places), self.cursor)
 
-    def go_to(self, item: Item) -> None:
+    def go_to(self, tracked: TrackedEntry) -> None:
         """Put the cursor on an entry, under All if this list lacks it."""
-        if not any(key_of(row) == key_of(item) for row in self.rows):
-            self.switch(INBOX if item.state == "removed" else ALL)
+        if not any(key_of(row) == key_of(tracked) for row in self.rows):
+            self.switch(INBOX if tracked.state == "removed" else ALL)
         self.detail_scroll = 0
-        self.list_rows(key_of(item))
+        self.list_rows(key_of(tracked))

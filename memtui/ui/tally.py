@@ -16,7 +16,7 @@ _DONE = {
 
 def tally(state: State) -> str:
     """Such as "9 approved · 2 merged · 1 deleted · 84 tokens saved". What was undone does not count."""
-    reversers = {action.reverses: action.number for action in state.scene.history if action.reverses}
+    reversers = {action.reverses: action.number for action in state.overview.history if action.reverses}
     counts: Counter[str] = Counter()
     saved = 0
     for outcome in state.outcomes:
@@ -28,5 +28,5 @@ def tally(state: State) -> str:
             saved += outcome.tokens_freed
     parts = [f"{counts[word]:,} {word}" for word in dict.fromkeys(_DONE.values()) if counts[word]]
     if saved > 0:
-        parts.append(f"{'' if state.desk.meaning.exact_tokens else '~'}{counted(saved, 'token')} saved")
+        parts.append(f"{'' if state.core.text_tools.exact_tokens else '~'}{counted(saved, 'token')} saved")
     return " · ".join(parts)

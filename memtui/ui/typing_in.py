@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from textual.widgets import Input
 
 from memtui.errors import Refused
-from memtui.ledger.states import Item
-from memtui.recall.answers import Ask
+from memtui.ledger.states import TrackedEntry
+from memtui.recall.answers import Question
 from memtui.ui.lines import excerpt
 from memtui.ui.main_screen import line_input
 from memtui.ui.picker import Choice
@@ -62,7 +62,7 @@ class TypingIn:
         self._enter("filter")
 
     async def recall(self) -> None:
-        self._field = line_input(self._state.ask.query, "query", "what would the agent ask?")
+        self._field = line_input(self._state.question.query, "query", "what would the agent ask?")
         await self._app.main.recall_box.mount(self._field)
         self._enter("recall")
 
@@ -94,8 +94,8 @@ class TypingIn:
             state.list_rows(*held)
 
     def set_query(self, query: str) -> None:
-        if query.strip() != self._state.ask.query:
-            self._state.ask, self._state.hit = replace(self._state.ask, query=query.strip()), 0
+        if query.strip() != self._state.question.query:
+            self._state.question, self._state.hit = replace(self._state.question, query=query.strip()), 0
 
     async def take_key(self, key: str) -> bool:
         state = self._state
@@ -120,58 +120,60 @@ class TypingIn:
     async def go_to_hit(self, index: int) -> None:
         rows = rows_of(self._state)
         await self.leave()
-        if index < len(rows) and (item := self._state.board.current(rows[index].item)):
-            self._state.go_to(item)
+        if index < len(rows) and (tracked := self._state.queues.current(rows[index].tracked)):
+            self._state.go_to(tracked)
 
     async def rules(self) -> None:
-        ask = self._state.ask
-        self._state.ask = replace(
-            ask, rules="memtui" if ask.rules == "owner" else "owner", reviewed_only=False
+        question = self._state.question
+        self._state.question = replace(
+            question, rules="memtui" if question.rules == "owner" else "owner", reviewed_only=False
         )
 
     async def reviewed_only(self) -> None:
-        ask = self._state.ask
-        self._state.ask = replace(ask, rules="memtui", reviewed_only=not ask.reviewed_only)
+        question = self._state.question
+        self._state.question = replace(question, rules="memtui", reviewed_only=not question.reviewed_only)
 
     def _budget(self) -> int:
         state = self._state
-        if state.ask.budget is not None:
-            return state.ask.budget
+        if state.question.budget is not None:
+            return state.question.budget
         return (state.answer.budget or state.answer.tokens) if state.answer else 300
 
     async def more_budget(self) -> None:
         now = self._budget()
-        self._state.ask = replace(
-            self._state.ask, budget=next((step for step in _BUDGETS if step > now), now)
+        self._state.question = replace(
+            self._state.question, budget=next((step for step in _BUDGETS if step > now), now)
         )
 
     async def less_budget(self) -> None:
         now = self._budget()
-        self._state.ask = replace(
-            self._state.ask, budget=max((step for step in _BUDGETS if step < now), default=0)
+        self._state.question = replace(
+            self._state.question, budget=max((step for step in _BUDGETS if step < now), default=0)
         )
 
     async def own_budget(self) -> None:
-        self._state.ask = replace(self._state.ask, budget=None)
+        self._state.question = replace(self._state.question, budget=None)
 
     async def later(self) -> None:
         days = list(DATES)
         self._state.days_ahead = days[(days.index(self._state.days_ahead) + 1) % len(days)]
 
     async def watch(self) -> None:
-        state, ask = self._state, self._state.ask
+        state, question = self._state, self._state.question
         await self._app.acting.act(
-            partial(state.desk.act.save_query, ask.query, ask.rules, ask.budget, state.targets)
+            partial(state.core.act.save_query, question.query, question.rules, question.budget, state.targets)
         )
 
     async def saved_queries(self) -> None:
         state, colours = self._state, self._state.colours
-        failing = {alert.query for alert in state.scene.alerts}
+        failing = {alert.query for alert in state.overview.alerts}
         choices = []
-        for ask, items in state.desk.preview.saved_queries(state.board):
-            mark = ("✗ ", colours.bad) if ask.query in failing else ("✓ ", colours.good)
-            forget = partial(self._app.acting.act, partial(state.desk.act.forget_query, ask.query))
-            choices.append(Choice([mark, (excerpt(ask.query), None)], partial(self._ask_saved, ask, items)))
+        for question, entries in state.core.preview.saved_queries(state.queues):
+            mark = ("✗ ", colours.bad) if question.query in failing else ("✓ ", colours.good)
+            forget = partial(self._app.acting.act, partial(state.core.act.forget_query, question.query))
+            choices.append(
+                Choice([mark, (excerpt(question.query), None)], partial(self._ask_saved, question, entries))
+            )
             choices.append(Choice([("    forget this query", colours.muted)], forget))
         if not choices:
             raise Refused(
@@ -181,7 +183,7 @@ class TypingIn:
             )
         await self._app.pick("Saved queries", choices)
 
-    async def _ask_saved(self, ask: Ask, items: list[Item]) -> None:
-        self._state.ask = replace(ask, store=None)
-        if items:
-            self._state.go_to(items[0])
+    async def _ask_saved(self, question: Question, entries: list[TrackedEntry]) -> None:
+        self._state.question = replace(question, store=None)
+        if entries:
+            self._state.go_to(entries[0])

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from memtui.ledger.journal import Action
-from memtui.ledger.states import Item
-from memtui.review.overview import Scene
-from memtui.review.queues import Board, Group
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
+from memtui.review.overview import Overview
+from memtui.review.queues import Group, Queues
 
-Row = Item | Group | Action
+Row = TrackedEntry | Group | PastAction
 
 
 class View(NamedTuple):
     name: str
     short: str
-    rows: Callable[[Scene], Sequence[Row]]
+    rows: Callable[[Overview], Sequence[Row]]
     empty: str
     advice: str
     """Commands are named in braces, and shown by their keys."""
@@ -25,87 +25,87 @@ class View(NamedTuple):
 INBOX = View(
     "Inbox",
     "In",
-    lambda scene: scene.board.inbox,
+    lambda overview: overview.queues.inbox,
     "Nothing to review",
     "What an agent saves shows up here by itself. {recall} asks what it will be told, {tab_6} lists all.",
 )
 FLAGGED = View(
     "Flagged",
     "Flag",
-    lambda scene: scene.board.flagged,
+    lambda overview: overview.queues.flagged,
     "Nothing flagged",
     "That is not the same as safe: a planted false fact looks like any other. {tab_1} goes to the inbox.",
 )
 DUPLICATES = View(
     "Duplicates",
     "Dup",
-    lambda scene: scene.board.duplicates,
+    lambda overview: overview.queues.duplicates,
     "No duplicates found",
     "To merge entries yourself, select them with {select} in any list and press {merge}.",
 )
 CONFLICTS = View(
     "Conflicts",
     "Conf",
-    lambda scene: scene.board.conflicts,
+    lambda overview: overview.queues.conflicts,
     "No conflicts found",
     "To replace an entry that is out of date, press {supersede} on it in any list.",
 )
 FADING = View(
     "Fading",
     "Fade",
-    lambda scene: scene.board.fading,
+    lambda overview: overview.queues.fading,
     "Nothing is fading",
     "Entries come here as they age, or when a file or deadline that they name is gone.",
 )
 ALL = View(
     "All",
     "All",
-    lambda scene: scene.board.living,
+    lambda overview: overview.queues.living,
     "No memories yet",
     "{new} writes one, and {stores} shows where memtui looked. To see it at work, run memtui demo.",
 )
 HISTORY = View(
     "History",
     "Hist",
-    lambda scene: scene.history,
+    lambda overview: overview.history,
     "No actions yet",
     "All that you do is listed here, and can be undone even after a restart.",
 )
 VIEWS = (INBOX, FLAGGED, DUPLICATES, CONFLICTS, FADING, ALL, HISTORY)
 
-ORDERS: dict[str, Callable[[Board, Item], float] | None] = {
+ORDERS: dict[str, Callable[[Queues, TrackedEntry], float] | None] = {
     "store order": None,
-    "newest first": lambda board, item: -(item.entry.time or 0.0),
-    "oldest first": lambda board, item: item.entry.time or float("inf"),
-    "longest first": lambda board, item: -len(item.entry.text),
-    "most faded first": lambda board, item: board.decay(item),
+    "newest first": lambda queues, tracked: -(tracked.entry.time or 0.0),
+    "oldest first": lambda queues, tracked: tracked.entry.time or float("inf"),
+    "longest first": lambda queues, tracked: -len(tracked.entry.text),
+    "most faded first": lambda queues, tracked: queues.decay(tracked),
 }
 
 
 def key_of(row: Row) -> Hashable:
     """What the cursor holds on to while the list changes around it."""
-    if isinstance(row, Item):
+    if isinstance(row, TrackedEntry):
         return row[:2]
-    if isinstance(row, Action):
+    if isinstance(row, PastAction):
         return row.number
-    return tuple(item[:2] for item in row.items[: 2 if row.why else 1])
+    return tuple(tracked[:2] for tracked in row.entries[: 2 if row.why else 1])
 
 
-def matching(rows: Sequence[Row], words: str, board: Board) -> Sequence[Row]:
+def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:
     """The rows that have every word in their text, title, id, type, author, store or state."""
     wanted = words.casefold().split()
     if not wanted:
         return rows
-    labels = {identity: shelf.store.label for identity, shelf in board.shelves.items()}
+    labels = {identity: open_store.store.label for identity, open_store in queues.open_stores.items()}
 
     def searched(row: Row) -> str:
-        if isinstance(row, Action):
+        if isinstance(row, PastAction):
             return row.summary
         if isinstance(row, Group):
-            return " ".join(map(searched, row.items))
+            return " ".join(map(searched, row.entries))
         entry = row.entry
         pinned = "pinned" if row.pinned else ""
         facts = (row.id, entry.type, entry.agent, labels[row.store], row.state, pinned)
-        return " ".join((entry.gist, entry.title or "", *facts))
+        return " ".join((entry.full_text, entry.title or "", *facts))
 
     return [row for row in rows if all(map(searched(row).casefold().__contains__, wanted))]

@@ -10,16 +10,16 @@ from pathlib import Path
 from memtui.errors import Unreadable
 from memtui.formats.registry import store_classes
 from memtui.ledger.ledger import Ledger, LedgerReplaced
-from memtui.ledger.marks import Address, Kind, Mark
+from memtui.ledger.marks import Address, Mark, MarkKind
 from memtui.stores.base import Store
 
 _NO_STORE = ""
 
 
 def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
-    known = ledger.values(_NO_STORE, Kind.STORE)
+    known = ledger.values(_NO_STORE, MarkKind.STORE)
     marks = {
-        Address(_NO_STORE, Kind.STORE, store.identity): Mark(
+        Address(_NO_STORE, MarkKind.STORE, store.identity): Mark(
             store.ledger_id,
             [store.scope, *(path and str(path) for path in (store.path, store.project, store.boundary))],
         )
@@ -35,7 +35,7 @@ def remembered(ledger: Ledger) -> list[Store]:
     kinds = {kind.ledger_id: kind for kind in store_classes()}
     stores = []
     with suppress(LedgerReplaced):
-        for mark in ledger.marks(_NO_STORE, Kind.STORE).values():
+        for mark in ledger.marks(_NO_STORE, MarkKind.STORE).values():
             if mark.value in kinds:
                 scope, *names = mark.detail
                 path, project, boundary = (name and Path(name) for name in names)

@@ -9,21 +9,21 @@ from functools import cached_property
 from memtui.errors import Unreadable
 from memtui.ledger.git import git_state
 from memtui.ledger.ledger import Ledger
-from memtui.ledger.marks import Kind, Mark
-from memtui.ledger.states import Item, review
+from memtui.ledger.marks import Mark, MarkKind
+from memtui.ledger.states import TrackedEntry, review
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Snapshot, Store
 from memtui.stores.reader import Reader
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class OpenStore:
     store: Store
     identity: str
     snapshot: Snapshot
     """The last good reading, or an empty one if there has been none."""
     error: Unreadable | None
-    items: list[Item]
+    entries: list[TrackedEntry]
     hazard: str | None
     """Why it is read-only unless forced."""
     dismissed: dict[str, str]
@@ -50,23 +50,23 @@ class Shelf:
         return self.store.project is not None and not os.path.exists(self.store.project)
 
     @cached_property
-    def by_key(self) -> dict[str, Item]:
-        return {item.key: item for item in self.items}
+    def by_key(self) -> dict[str, TrackedEntry]:
+        return {tracked.key: tracked for tracked in self.entries}
 
     @cached_property
-    def _by_entry(self) -> dict[str, Item]:
-        return {item.entry.key: item for item in self.items if item.state != "removed"}
+    def _by_entry(self) -> dict[str, TrackedEntry]:
+        return {tracked.entry.key: tracked for tracked in self.entries if tracked.state != "removed"}
 
-    def item_of(self, entry: Entry) -> Item | None:
+    def tracked_of(self, entry: Entry) -> TrackedEntry | None:
         return self._by_entry.get(entry.key)
 
 
 def hazard_of(store: Store, ledger: Ledger, force: bool) -> str | None:
     hazard = None if force else store.hazard()
-    return None if hazard and ledger.values(store.identity, Kind.WRITES_ALLOWED) else hazard
+    return None if hazard and ledger.values(store.identity, MarkKind.WRITES_ALLOWED) else hazard
 
 
-def items_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[Item]:
+def tracked_entries_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[TrackedEntry]:
     def texts_of(version: bytes) -> list[str]:
         try:
             return [entry.text for entry in store.parse({str(store.path): version}).entries]
@@ -77,23 +77,25 @@ def items_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[Item]:
     return review(ledger, store.identity, snapshot, lambda: git_state(store.identity, data, texts_of))
 
 
-def shelve(reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None = None) -> Shelf:
+def load_open_store(
+    reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None = None
+) -> OpenStore:
     """`snapshot` stands in for the store's own, to show what an unsaved edit would do."""
     store, identity = reader.store, reader.store.identity
     snapshot = snapshot or reader.snapshot
-    items = []
+    entries = []
     if snapshot:
-        items = items_of(store, snapshot, ledger)
-    return Shelf(
+        entries = tracked_entries_of(store, snapshot, ledger)
+    return OpenStore(
         store,
         identity,
         snapshot or Snapshot({}, [], Abilities()),
         reader.error,
-        items,
+        entries,
         hazard_of(store, ledger, force),
-        ledger.values(identity, Kind.DISMISSED),
-        frozenset(ledger.values(identity, Kind.UNRELATED)),
-        ledger.marks(identity, Kind.QUERY),
-        {name: int(cost) for name, cost in ledger.values(identity, Kind.COST).items()},
-        bool(items) and all(item.state == "new" for item in items),
+        ledger.values(identity, MarkKind.DISMISSED),
+        frozenset(ledger.values(identity, MarkKind.UNRELATED)),
+        ledger.marks(identity, MarkKind.QUERY),
+        {name: int(cost) for name, cost in ledger.values(identity, MarkKind.COST).items()},
+        bool(entries) and all(tracked.state == "new" for tracked in entries),
     )

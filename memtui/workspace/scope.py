@@ -23,11 +23,11 @@ from memtui.workspace.discovery import (
     stores_below,
 )
 from memtui.workspace.known_stores import is_wiped, remembered
-from memtui.workspace.open_store import items_of
+from memtui.workspace.open_store import tracked_entries_of
 
 
 @dataclass(frozen=True)
-class Choice:
+class Scope:
     paths: Sequence[str] = ()
     """Open only these. With none, all that discovery and the settings give."""
     all_projects: bool = False
@@ -36,7 +36,7 @@ class Choice:
 
 
 @dataclass
-class Chosen:
+class FoundStores:
     stores: list[Store]
     places: Places
     hidden: list[Store]
@@ -45,14 +45,14 @@ class Chosen:
     """Takes new entries where the one folder named has stores only in the folders inside it."""
 
 
-def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
+def find_stores(scope: Scope, settings: Settings, ledger: Ledger) -> FoundStores:
     try:
-        places = Places.around(Path.cwd(), choice.all_projects)
+        places = Places.around(Path.cwd(), scope.all_projects)
     except FileNotFoundError:
         raise MemtuiError("the working folder no longer exists") from None
     known = remembered(ledger)
-    if choice.paths:
-        return _only(choice.paths, places, known, ledger)
+    if scope.paths:
+        return _only(scope.paths, places, known, ledger)
     found, problems = discover(places), []
     for path in settings.add_stores:
         places.look(Path(path))
@@ -70,11 +70,11 @@ def choose(choice: Choice, settings: Settings, ledger: Ledger) -> Chosen:
     absent = (store for store in known if store.identity not in present and _belongs(store, places))
     found = distinct([*found, *(store for store in absent if _has_lost_entries(store, ledger))])
     hidden = [store for store in found if any(_hides(rule, store) for rule in settings.hide_stores)]
-    return Chosen([store for store in found if store not in hidden], places, hidden, problems)
+    return FoundStores([store for store in found if store not in hidden], places, hidden, problems)
 
 
-def _only(paths: Sequence[str], places: Places, known: Sequence[Store], ledger: Ledger) -> Chosen:
-    chosen = Chosen([], places, [], [])
+def _only(paths: Sequence[str], places: Places, known: Sequence[Store], ledger: Ledger) -> FoundStores:
+    chosen = FoundStores([], places, [], [])
     for path in paths:
         stores = _named(path, known, ledger)
         folder, first = Path(os.path.abspath(os.path.expanduser(path))), stores[0]
@@ -119,7 +119,7 @@ def _belongs(store: Store, places: Places) -> bool:
 
 
 def _has_lost_entries(store: Store, ledger: Ledger) -> bool:
-    return is_wiped(store) and bool(items_of(store, store.parse({}), ledger))
+    return is_wiped(store) and bool(tracked_entries_of(store, store.parse({}), ledger))
 
 
 def _hides(rule: str, store: Store) -> bool:
@@ -131,16 +131,16 @@ def _hides(rule: str, store: Store) -> bool:
     )
 
 
-def store_for_new_entries(choice: Choice, stores: Sequence[Store], places: Places) -> Store:
+def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places) -> Store:
     """The one store that is open, or else the project's agent-memory store, which need not exist yet."""
     if len(stores) == 1:
         return stores[0]
     default = default_store(places)
-    if len(choice.paths) == 1:
-        folder, first = Path(os.path.abspath(os.path.expanduser(choice.paths[0]))), stores[0]
+    if len(scope.paths) == 1:
+        folder, first = Path(os.path.abspath(os.path.expanduser(scope.paths[0]))), stores[0]
         one_agents = all(store.format == first.format and not store.follows_branches for store in stores)
         if one_agents or first.path == folder:
             return first
         default = project_store(folder)
-    named = [store for store in stores if choice.paths and isinstance(store, AgentMemory)]
+    named = [store for store in stores if scope.paths and isinstance(store, AgentMemory)]
     return next((store for store in stores if store.identity == default.identity), (*named, default)[0])

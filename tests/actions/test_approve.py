@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memtui.core import Desk
-from memtui.workspace.scope import Choice
+from memtui.core import Core
+from memtui.workspace.scope import Scope
 from tests.formats.examples import gortex
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import THREAT, entries, flag_kinds, waiting
@@ -17,10 +17,10 @@ PRINTER = "The label printer drops jobs longer than forty pages."
 
 def test_an_entry_rewritten_while_on_screen_stays_in_the_inbox(notebook):
     name = notebook.save("Orders close at noon.")
-    with Desk(Choice()) as desk:
-        seen = desk.find(name)
+    with Core(Scope()) as core:
+        seen = core.find(name)
         notebook.rewrite(name, text="Orders close at midnight.")
-        desk.act.approve([seen])
+        core.act.approve([seen])
     assert waiting() == {name: "changed"}
     assert entries()[name]["approved_text"] == "Orders close at noon."
 
@@ -33,8 +33,8 @@ def test_all_that_an_agent_reads_counts_as_a_change(notebook, part):
 
 def test_looking_approves_nothing(notebook):
     name = notebook.save("Orders close at noon.")
-    with Desk(Choice()) as desk:
-        desk.scan()
+    with Core(Scope()) as core:
+        core.scan()
     assert waiting() == waiting() == {name: "new"}
 
 
@@ -61,11 +61,11 @@ def test_bulk_approval_skips_the_flagged_the_unscanned_and_touched_pins(notebook
     done("pin", "mem_0001")
     notebook.forget("mem_0001")
     flagged, _ = notebook.save(THREAT), notebook.save("Orders close at noon.")
-    with Desk(Choice()) as desk:
-        desk.scan()
+    with Core(Scope()) as core:
+        core.scan()
         late = notebook.save("Vans leave at six.")
-        desk.refresh()
-        outcome = desk.act.approve_unflagged(desk.board().inbox)
+        core.refresh()
+        outcome = core.act.approve_unflagged(core.queues().inbox)
     assert waiting() == {"mem_0001": "removed", flagged: "new", late: "new"}
     assert outcome.count == 1
     assert [remark.partition(": ")[0] for remark in outcome.remarks] == ["1 entry stays in the inbox"] * 3
@@ -76,8 +76,8 @@ def test_a_pin_raises_an_alert_and_survives_the_revert(notebook):
     notebook.save("Orders close at noon.")
     notebook.rewrite("mem_0004", text="The label printer is fine.")
     notebook.forget("mem_0005")
-    with Desk(Choice()) as desk:
-        assert {item.id for item in desk.scan().inbox[:2]} == {"mem_0004", "mem_0005"}
+    with Core(Scope()) as core:
+        assert {tracked.id for tracked in core.scan().inbox[:2]} == {"mem_0004", "mem_0005"}
     done("revert", "mem_0004", "mem_0005")
     assert notebook.texts()["mem_0004"] == PRINTER
     assert [name for name, entry in entries().items() if entry["pinned"]] == ["mem_0004", "mem_0005"]

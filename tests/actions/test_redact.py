@@ -2,9 +2,9 @@
 
 import pytest
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.embeddings.vector_cache import key_of
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.conformance.specimen import traces
 from tests.formats.examples import claude_code, gortex, openchamber, openclaw
 from tests.support.commands import done, entry_with, refused
@@ -94,9 +94,9 @@ def test_a_bulk_purge_spares_pins_and_the_history_of_an_undone_merge(notebook):
     done("undo")
     done("pin", "mem_0003")
     done("delete", "mem_0002")
-    with Desk(Choice()) as desk:
-        deletion = desk.act.history()[0]
-        desk.act.purge([desk.find("mem_0001"), desk.find("mem_0003")])
-        desk.act.undo(deletion)
+    with Core(Scope()) as core:
+        deletion = core.act.history()[0]
+        core.act.purge([core.find("mem_0001"), core.find("mem_0003")])
+        core.act.undo(deletion)
     assert list(notebook.texts())[:2] == ["mem_0002", "mem_0003"]
     assert notebook.texts()["mem_0002"].startswith("Prices are whole pence")

@@ -5,11 +5,11 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.model import Delete, Update
 from memtui.stores.served import Request
 from memtui.workspace.discovery import stores_at
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.support.stores import EstimateTools, load, save
 
 _FOLDER = Path(__file__).parents[1] / "formats" / "examples"
@@ -63,45 +63,51 @@ class Specimen:
         self.path = self.module.EXAMPLES[self.example](home, project)
         self.flags = ("--store", self.path, "--force")
         self.store = stores_at(self.path)[0]
-        self.desk, self._witness = self.open(), self.open()
+        self.core, self._witness = self.open(), self.open()
 
     def close(self):
-        self.desk.close()
+        self.core.close()
         self._witness.close()
 
     def open(self, *others):
-        return Desk(Choice(tuple(map(str, (self.path, *others))), force=True))
+        return Core(Scope(tuple(map(str, (self.path, *others))), force=True))
 
     @property
     def act(self):
-        return self.desk.act
+        return self.core.act
 
     @property
-    def shelf(self):
-        self.desk.refresh()
-        return self.desk.shelf(self.store)
+    def open_store(self):
+        self.core.refresh()
+        return self.core.open_store(self.store)
 
-    def items(self):
+    def entries(self):
         """As another window reads them from the disk."""
         self._witness.refresh()
-        return self._witness.shelves[0].items
+        return self._witness.open_stores[0].entries
 
     def ordinary(self):
         """Plain memories that the owner gives its agent, in the store's order."""
         served = self.served()
         return [
-            item
-            for item in self.shelf.items
-            if item.entry.text in served and item.state != "removed" and "KEEPME" not in item.entry.text
+            tracked
+            for tracked in self.open_store.entries
+            if tracked.entry.text in served
+            and tracked.state != "removed"
+            and "KEEPME" not in tracked.entry.text
         ]
 
     def holding(self, words):
         """The entries with these words that are in the store and not superseded."""
-        living = (item for item in self.items() if item.state != "removed" and not item.entry.superseded_by)
-        return [item for item in living if words in item.entry.text]
+        living = (
+            tracked
+            for tracked in self.items()
+            if tracked.state != "removed" and not tracked.entry.superseded_by
+        )
+        return [tracked for tracked in living if words in tracked.entry.text]
 
     def states(self):
-        return {item.state for item in self.items()}
+        return {tracked.state for tracked in self.items()}
 
     def served(self):
         """The texts of the entries that the owner gives at the start of a run or for their own words."""
@@ -112,18 +118,18 @@ class Specimen:
         return {hit.entry.text for answer in answers for hit in answer.hits}
 
     def approve_all(self):
-        self.act.approve(self.shelf.items)
+        self.act.approve(self.open_store.entries)
 
     def agent_writes(self, *edits):
         """Each edit is made from the snapshot, behind memtui's back."""
         snapshot = load(self.store)
         save(self.store, snapshot, *(edit(snapshot) for edit in edits))
 
-    def agent_rewrites(self, item, text):
-        self.agent_writes(lambda snapshot: Update(snapshot.by_key[item.entry.key], text))
+    def agent_rewrites(self, tracked, text):
+        self.agent_writes(lambda snapshot: Update(snapshot.by_key[tracked.entry.key], text))
 
-    def agent_deletes(self, item):
-        self.agent_writes(lambda snapshot: Delete(snapshot.by_key[item.entry.key]))
+    def agent_deletes(self, tracked):
+        self.agent_writes(lambda snapshot: Delete(snapshot.by_key[tracked.entry.key]))
 
     def contents(self):
         """All bytes on disk; only the entries where files are binary or a revision has to move on."""

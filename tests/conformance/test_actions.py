@@ -21,7 +21,7 @@ def one_undoable_step(example, *leaving):
     after, then = example.contents(), marks(example)
     assert (after, then) != (before, standing)
     assert example.foreign_content() >= foreign - sum(
-        ascii(item.entry.raw).count("KEEPME") for item in leaving
+        ascii(tracked.entry.raw).count("KEEPME") for tracked in leaving
     )
     example.act.undo()
     assert (example.contents(), marks(example)) == (before, standing)
@@ -31,7 +31,11 @@ def one_undoable_step(example, *leaving):
 
 
 def marks(example):
-    return sorted((item.id, item.state, item.pinned) for item in example.items() if not item.entry.scaffold)
+    return sorted(
+        (tracked.id, tracked.state, tracked.pinned)
+        for tracked in example.items()
+        if not tracked.entry.scaffold
+    )
 
 
 def test_every_kind_of_store_has_an_example(build):
@@ -41,7 +45,7 @@ def test_every_kind_of_store_has_an_example(build):
 def test_add(example):
     example.approve_all()
     with one_undoable_step(example):
-        example.act.add(example.shelf, TEXT)
+        example.act.add(example.open_store, TEXT)
         (added,) = example.holding(TEXT)
         assert added.entry.text == TEXT
         assert TEXT in example.served()
@@ -50,8 +54,10 @@ def test_add(example):
 
 def test_what_an_agent_adds_is_new_and_is_not_undone(example):
     example.approve_all()
-    outcome = example.act.add_as_agent(example.shelf, TEXT, None, None, "codex")
-    assert [(item.id, item.state) for item in example.holding(TEXT)] == [(outcome.items[0].id, "new")]
+    outcome = example.act.add_as_agent(example.open_store, TEXT, None, None, "codex")
+    assert [(tracked.id, tracked.state) for tracked in example.holding(TEXT)] == [
+        (outcome.entries[0].id, "new")
+    ]
     assert example.act.undo().summary.startswith("undid: approved")
     assert example.holding(TEXT)
 
@@ -64,18 +70,18 @@ def test_edit(example):
         assert (edited.id, edited.state, edited.entry.text) == (target.id, "reviewed", TEXT)
         assert TEXT in example.served()
         assert target.entry.text not in example.served()
-        assert [item.id for item in example.items() if item.state != "new"] == [target.id]
+        assert [tracked.id for tracked in example.items() if tracked.state != "new"] == [target.id]
 
 
 def test_a_title_that_was_cut_from_the_text_follows_an_edit(one_of_each):
-    (added,) = one_of_each.act.add(one_of_each.shelf, TEXT).items
-    (edited,) = one_of_each.act.edit([added], OTHER).items
+    (added,) = one_of_each.act.add(one_of_each.open_store, TEXT).entries
+    (edited,) = one_of_each.act.edit([added], OTHER).entries
     assert "are repainted" not in (edited.entry.title or "")
 
 
 def test_title_and_type_change_where_they_are_offered(example):
     example.approve_all()
-    target, abilities = example.ordinary()[0], example.shelf.abilities
+    target, abilities = example.ordinary()[0], example.open_store.abilities
     kind = next((kind for kind in abilities.types if kind != target.entry.type), None)
     for offered, part, value in ((abilities.titles, "title", "Road works"), (kind, "type", kind or "zebra")):
         (target,) = example.holding(target.entry.text)
@@ -97,16 +103,21 @@ def test_title_and_type_change_where_they_are_offered(example):
 def test_every_entry_can_be_edited_and_deleted_and_comes_back_exactly(example):
     example.approve_all()
     before = example.contents()
-    for key in [item.key for item in example.shelf.items]:
-        for action in (lambda item: example.act.edit([item], TEXT), lambda item: example.act.delete([item])):
-            item = example.shelf.by_key[key]
+    for key in [tracked.key for tracked in example.open_store.entries]:
+        for action in (
+            lambda tracked: example.act.edit([tracked], TEXT),
+            lambda tracked: example.act.delete([tracked]),
+        ):
+            tracked = example.open_store.by_key[key]
             try:
-                action(item)
+                action(tracked)
             except Refused:
                 # These have a form of their own.
-                assert item.entry.type == "relation" or item.entry.text.startswith("---")
+                assert tracked.entry.type == "relation" or tracked.entry.text.startswith("---")
                 continue
-            assert {item.state for item in example.shelf.items} == {"reviewed"}, item.entry.text
+            assert {tracked.state for tracked in example.open_store.entries} == {"reviewed"}, (
+                tracked.entry.text
+            )
             example.act.undo()
             assert example.contents() == before
     assert example.states() == {"reviewed"}
@@ -126,7 +137,7 @@ def test_merge(example):
 
 def test_a_merge_with_no_text_loses_no_word(example):
     first, second = example.ordinary()[:2]
-    (merged,) = example.act.merge([first, second]).items
+    (merged,) = example.act.merge([first, second]).entries
     assert {word.strip(".") for word in f"{first.entry.text} {second.entry.text}".split()} <= {
         word.strip(".") for word in merged.entry.text.split()
     }
@@ -140,20 +151,20 @@ def test_pin_and_unpin(example):
             example.act.pin([target], on)
             (target,) = example.holding(target.entry.text)
             assert target.pinned == on
-            assert target.entry.pinned == (on and example.shelf.abilities.pin == "native")
+            assert target.entry.pinned == (on and example.open_store.abilities.pin == "native")
             assert target.entry.text in example.served()
             assert example.states() == {"reviewed"}
 
 
 def test_supersede_by_another_entry(example):
     example.approve_all()
-    old, heir = example.ordinary()[:2]
+    old, successor = example.ordinary()[:2]
     with one_undoable_step(example, old):
-        example.act.supersede([old], heir)
+        example.act.supersede([old], successor)
         assert old.entry.text not in example.served()
-        assert heir.entry.text in example.served()
-        links = [item.entry.superseded_by for item in example.items() if item.id == old.id]
-        assert links == ([heir.id] if example.shelf.abilities.supersede else [])
+        assert successor.entry.text in example.served()
+        links = [tracked.entry.superseded_by for tracked in example.items() if tracked.id == old.id]
+        assert links == ([successor.id] if example.open_store.abilities.supersede else [])
         assert example.states() == {"reviewed"}
 
 
@@ -184,24 +195,26 @@ def test_revert_of_a_changed_a_removed_and_a_new_entry(example):
     example.agent_rewrites(changed, f"{changed.entry.text} Always.")
     example.agent_deletes(example.holding(removed.entry.text)[0])
     example.agent_writes(lambda _: Add(OTHER))
-    waiting = {item.state: item for item in example.shelf.items if item.state != "reviewed"}
+    waiting = {
+        tracked.state: tracked for tracked in example.open_store.entries if tracked.state != "reviewed"
+    }
     assert (waiting["changed"].id, waiting["changed"].before.text) == (changed.id, changed.entry.text)
     assert (waiting["removed"].id, waiting["removed"].entry.text) == (removed.id, removed.entry.text)
     assert waiting["new"].entry.text == OTHER
     with one_undoable_step(example):
-        example.act.revert([item for item in example.shelf.items if item.state != "reviewed"])
+        example.act.revert([tracked for tracked in example.open_store.entries if tracked.state != "reviewed"])
         assert example.contents()[1] == original
         assert {changed.entry.text, removed.entry.text} <= example.served()
         assert {state for _, state, _ in marks(example)} == {"reviewed"}
 
 
 ACTIONS = {
-    "add": lambda example, items: example.act.add(example.shelf, TEXT),
-    "edit": lambda example, items: example.act.edit(items[:1], TEXT),
-    "merge": lambda example, items: example.act.merge(items[:2], TEXT),
-    "pin": lambda example, items: example.act.pin(items[-1:]),
-    "supersede": lambda example, items: example.act.supersede(items[:1], text=TEXT),
-    "delete": lambda example, items: example.act.delete(items[:2]),
+    "add": lambda example, entries: example.act.add(example.open_store, TEXT),
+    "edit": lambda example, entries: example.act.edit(entries[:1], TEXT),
+    "merge": lambda example, entries: example.act.merge(entries[:2], TEXT),
+    "pin": lambda example, entries: example.act.pin(entries[-1:]),
+    "supersede": lambda example, entries: example.act.supersede(entries[:1], text=TEXT),
+    "delete": lambda example, entries: example.act.delete(entries[:2]),
 }
 
 
@@ -217,7 +230,7 @@ def test_undo_keeps_what_an_agent_wrote_meanwhile(one_of_each, action):
     assert sorted([*before, (written.id, "new", False)]) == marks(example)
     assert example.foreign_content() >= foreign
     example.act.redo()
-    assert [item.entry.text for item in example.items() if item.state != "reviewed"] == [OTHER]
+    assert [tracked.entry.text for tracked in example.items() if tracked.state != "reviewed"] == [OTHER]
 
 
 def test_an_entry_that_moved_on_is_not_written(one_of_each):
@@ -236,6 +249,6 @@ def test_ids_stay_when_text_around_them_comes_and_goes(example):
     first, second, *rest = example.ordinary()
     example.agent_deletes(first)
     example.agent_writes(lambda snapshot: Add(OTHER, beside=snapshot.entries[0]))
-    now = {item.id: item for item in example.items()}
-    for item in (second, *rest):
-        assert (now[item.id].entry.text, now[item.id].state) == (item.entry.text, "reviewed")
+    now = {tracked.id: tracked for tracked in example.items()}
+    for tracked in (second, *rest):
+        assert (now[tracked.id].entry.text, now[tracked.id].state) == (tracked.entry.text, "reviewed")

@@ -31,20 +31,20 @@ LEAKS = {
 
 
 def texts(example):
-    return sorted(item.entry.text for item in example.items() if not item.entry.scaffold)
+    return sorted(tracked.entry.text for tracked in example.items() if not tracked.entry.scaffold)
 
 
 def bystander(example):
-    return next(item for item in example.ordinary() if "Ask Ines." not in item.entry.text)
+    return next(tracked for tracked in example.ordinary() if "Ask Ines." not in tracked.entry.text)
 
 
 def leak(example, text):
     """An agent saves it, and the person looks at it and works on, so that copies spread."""
     example.agent_writes(lambda _: Add(text))
     example.approve_all()
-    example.desk.scan()
-    (item,) = example.holding(text)
-    example.act.edit([item], f"{text} Ask Ines.")
+    example.core.scan()
+    (tracked,) = example.holding(text)
+    example.act.edit([tracked], f"{text} Ask Ines.")
     example.act.delete(example.holding(text))
     example.act.undo()
     example.act.edit([bystander(example)], "Zebra crossings are repainted each August.")
@@ -54,9 +54,9 @@ def leak(example, text):
 @pytest.mark.parametrize("kind", LEAKS)
 def test_redact(one_of_each, kind):
     example, (text, pieces) = one_of_each, LEAKS[kind]
-    item = leak(example, text)
-    others = [other for other in texts(example) if other != item.entry.text]
-    answer = done("redact", item.id, *example.flags)
+    tracked = leak(example, text)
+    others = [other for other in texts(example) if other != tracked.entry.text]
+    answer = done("redact", tracked.id, *example.flags)
     assert traces(example.home, *pieces) == []
     (clean,) = example.holding("[redacted]")
     assert texts(example) == sorted([*others, clean.entry.text])
@@ -70,33 +70,33 @@ def test_redact(one_of_each, kind):
 @pytest.mark.parametrize("kind", ["private key", "weak password"])
 def test_purge(one_of_each, kind):
     example, (text, pieces) = one_of_each, LEAKS[kind]
-    item = leak(example, text)
-    others = [other for other in texts(example) if other != item.entry.text]
-    done("delete", "--purge", item.id, *example.flags)
+    tracked = leak(example, text)
+    others = [other for other in texts(example) if other != tracked.entry.text]
+    done("delete", "--purge", tracked.id, *example.flags)
     assert traces(example.home, *pieces, text[:18]) == []
     assert texts(example) == others
     assert example.states() == {"reviewed"}
 
 
 def test_purge_erases_every_earlier_wording_of_a_plain_memory(example):
-    item = leak(example, "Okapi is the name of the unannounced product.")
-    example.act.edit([item], "The product has a name that is not public.")
-    done("delete", "--purge", item.id, *example.flags)
+    tracked = leak(example, "Okapi is the name of the unannounced product.")
+    example.act.edit([tracked], "The product has a name that is not public.")
+    done("delete", "--purge", tracked.id, *example.flags)
     assert traces(example.home, "okapi", "not public") == []
 
 
 @pytest.mark.parametrize("editor", ["person", "agent"])
 def test_redact_reaches_a_secret_that_was_edited_out_earlier(one_of_each, editor):
     example = one_of_each
-    item = leak(example, LEAKS["key"][0])
+    tracked = leak(example, LEAKS["key"][0])
     text = "Deploys use the token in the vault from now on."
     if editor == "person":
-        example.act.edit([item], text)
+        example.act.edit([tracked], text)
     else:
-        example.agent_rewrites(item, text)
+        example.agent_rewrites(tracked, text)
         example.approve_all()
     before = texts(example)
-    done("redact", item.id, *example.flags)
+    done("redact", tracked.id, *example.flags)
     assert traces(example.home, *PIECES) == []
     assert texts(example) == before
 
@@ -104,22 +104,22 @@ def test_redact_reaches_a_secret_that_was_edited_out_earlier(one_of_each, editor
 @pytest.mark.parametrize("way", ["merge", "supersede", "delete"])
 def test_redact_reaches_a_secret_that_left_with_its_entry(one_of_each, way):
     example = one_of_each
-    item = leak(example, LEAKS["key"][0])
+    tracked = leak(example, LEAKS["key"][0])
     if way == "delete":
-        example.act.delete([item])
+        example.act.delete([tracked])
     elif way == "merge":
-        (item,) = example.act.merge([bystander(example), item], "Deploys use the vault.").items
+        (tracked,) = example.act.merge([bystander(example), tracked], "Deploys use the vault.").entries
     else:
-        (item,) = example.act.supersede([item], text="Deploys use the vault.").items
+        (tracked,) = example.act.supersede([tracked], text="Deploys use the vault.").entries
     example.act.undo()
     example.act.redo()
-    done("redact", item.id, *example.flags)
+    done("redact", tracked.id, *example.flags)
     assert traces(example.home, *PIECES) == []
 
 
 def test_redact_reaches_titles_and_other_fields(one_of_each):
     example = one_of_each
-    abilities = example.shelf.abilities
+    abilities = example.open_store.abilities
     example.agent_writes(lambda _: Add(f"Deploys use {KEY}", title=f"Token {KEY}", agent=KEY))
     for name in abilities.fields:
         if name in ("tags", "description", "hook"):
@@ -133,8 +133,8 @@ def test_redact_reaches_titles_and_other_fields(one_of_each):
 def test_a_secret_goes_from_every_open_store_and_from_where_it_was_moved_from(build):
     first, second, third = map(build, ("gortex:gortex-gob", "hermes:notes", "agent_memory:format3"))
     leak(third, f"CI reads {KEY} at night.")
-    item = leak(first, LEAKS["key"][0])
-    moved = done("move", item.id, "--to", second.path)
+    tracked = leak(first, LEAKS["key"][0])
+    moved = done("move", tracked.id, "--to", second.path)
     done("redact", moved["id"])
     assert traces(first.home, *PIECES) == []
     assert third.holding("CI reads [redacted] at night.")

@@ -14,7 +14,7 @@ TEXT = "Zebra crossings are repainted each August."
 
 
 def files_of(example):
-    return sorted({Path(file_of(part)) for part in example.shelf.snapshot.image})
+    return sorted({Path(file_of(part)) for part in example.open_store.snapshot.image})
 
 
 def text_files_of(example):
@@ -42,8 +42,8 @@ def test_file_modes_and_links_survive(example):
         real = path.rename(path.with_name(f"real-{number}"))
         real.chmod(0o640)
         path.symlink_to(real.name)
-    for item in example.ordinary()[:3]:
-        example.act.edit([example.shelf.by_key[item.key]], f"{item.entry.text} {TEXT}")
+    for tracked in example.ordinary()[:3]:
+        example.act.edit([example.open_store.by_key[tracked.key]], f"{tracked.entry.text} {TEXT}")
     assert len(example.holding(TEXT)) == 3
     assert [(path.is_symlink(), stat.S_IMODE(path.stat().st_mode)) for path in files] == [
         (True, 0o640)
@@ -62,11 +62,13 @@ SAVED_AS = {
 def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(one_of_each, way):
     example = one_of_each
     example.approve_all()
-    ids = [item.id for item in example.items()]
+    ids = [tracked.id for tracked in example.items()]
     for path in text_files_of(example):
         path.write_bytes(SAVED_AS[way](path.read_bytes()))
-    assert [(item.id, item.state) for item in example.items()] == [(name, "reviewed") for name in ids]
-    if fault := example.shelf.snapshot.owner_error:
+    assert [(tracked.id, tracked.state) for tracked in example.items()] == [
+        (name, "reviewed") for name in ids
+    ]
+    if fault := example.open_store.snapshot.owner_error:
         assert way == "BOM"
         assert "BOM" in fault or "byte order mark" in fault or "byte-order mark" in fault
         assert not example.served()
@@ -89,7 +91,7 @@ def damages_for(example):
 
 
 def test_a_malformed_file_is_named_and_never_written_over(example):
-    name = example.shelf.items[0].id
+    name = example.open_store.entries[0].id
     for path, data in damages_for(example):
         sound = path.read_bytes()
         path.write_bytes(data)
@@ -124,12 +126,12 @@ def test_restore_rebuilds_a_wiped_store(example):
     approved, served = example.contents()[1], example.served()
     for path in files_of(example):
         if path.suffix in (".sqlite", ".db"):
-            for item in example.shelf.items:
-                if not example.store.path.is_dir() or item.entry.type == "fact":
-                    example.agent_deletes(item)
+            for tracked in example.open_store.entries:
+                if not example.store.path.is_dir() or tracked.entry.type == "fact":
+                    example.agent_deletes(tracked)
         else:
             path.unlink()
-    assert {item.state for item in example.shelf.items} == {"removed"}
+    assert {tracked.state for tracked in example.open_store.entries} == {"removed"}
     done("restore", *example.flags)
     assert example.contents()[1] == approved
     assert example.served() == served

@@ -15,10 +15,14 @@ WORDS = ["otter", "kiln", "Zürich", "plinth", "7 kg", "`make`", "雪", "velvet"
 
 def act_at_random(example, chance):
     act, text = example.act, f"Note that {' '.join(chance.sample(WORDS, 4))}."
-    items = [item for item in example.shelf.items if item.state == "reviewed" and not item.entry.scaffold]
-    first, second = chance.sample(items, 2)
+    entries = [
+        tracked
+        for tracked in example.open_store.entries
+        if tracked.state == "reviewed" and not tracked.entry.scaffold
+    ]
+    first, second = chance.sample(entries, 2)
     actions = [
-        lambda: act.add(example.shelf, text),
+        lambda: act.add(example.open_store, text),
         lambda: act.edit([first], text),
         lambda: act.edit([first], f"{text}\nA second line."),
         lambda: act.pin([first], not first.pinned),
@@ -28,13 +32,13 @@ def act_at_random(example, chance):
         lambda: act.delete([first]),
     ]
     with suppress(Refused):
-        return chance.choice(actions if len(items) > 3 else actions[:1])().number
+        return chance.choice(actions if len(entries) > 3 else actions[:1])().number
     return None
 
 
 def standing(example):
-    items = (item for item in example.shelf.items if not item.entry.scaffold)
-    return sorted((item.entry.text, item.state, item.pinned) for item in items)
+    entries = (tracked for tracked in example.open_store.entries if not tracked.entry.scaffold)
+    return sorted((tracked.entry.text, tracked.state, tracked.pinned) for tracked in entries)
 
 
 @pytest.mark.parametrize("seed", range(RUNS))
@@ -47,7 +51,7 @@ def test_any_run_of_actions_leaves_the_inbox_empty_and_can_be_undone(one_of_each
         before = standing(example)
         if act_at_random(example, chance):
             steps.append(before)
-        assert {item.state for item in example.shelf.items} == {"reviewed"}
+        assert {tracked.state for tracked in example.open_store.entries} == {"reviewed"}
     extra = []
     if agent_writes:
         example.agent_writes(lambda _: Add("Quokka feeding happens at noon."))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.staleness import missing_from, stale_notes, tree
+from memtui.detectors.staleness import missing_from, stale_advice, tree
 
 WRITTEN = datetime(2025, 2, 10, 12).timestamp()
 NOW = datetime(2025, 6, 15, 12).timestamp()
@@ -20,7 +20,7 @@ def repository(project):
 
 
 def marked(text, is_gone=lambda name: False, written=WRITTEN, now=NOW):
-    return [text[note.start : note.end] for note in stale_notes(text, written, now, is_gone)]
+    return [text[note.start : note.end] for note in stale_advice(text, written, now, is_gone)]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def marked(text, is_gone=lambda name: False, written=WRITTEN, now=NOW):
     ],
 )
 def test_a_note_that_names_a_lost_file_is_marked(repository, text, name):
-    (note,) = stale_notes(text, WRITTEN, NOW, missing_from(repository))
+    (note,) = stale_advice(text, WRITTEN, NOW, missing_from(repository))
     assert (note.kind, text[note.start : note.end]) == ("missing-file", name)
     assert name in note.why
 
@@ -105,7 +105,7 @@ def test_a_project_that_cannot_be_listed_whole_lacks_nothing(repository, monkeyp
     ],
 )
 def test_a_past_deadline_is_marked(text, words, day):
-    (note,) = stale_notes(text, WRITTEN, NOW, lambda name: False)
+    (note,) = stale_advice(text, WRITTEN, NOW, lambda name: False)
     assert (note.kind, text[note.start : note.end]) == ("deadline", words)
     assert day in note.why
 
@@ -161,4 +161,4 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.none() | st.floats())
 def test_any_text_and_any_date_give_spans_inside_the_text(pieces, written):
     text = "".join(pieces)
-    assert all(0 <= note.start < note.end <= len(text) for note in stale_notes(text, written, NOW, bool))
+    assert all(0 <= note.start < note.end <= len(text) for note in stale_advice(text, written, NOW, bool))

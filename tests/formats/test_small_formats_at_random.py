@@ -58,8 +58,10 @@ def with_odd_values(chance, value):
     if chance.random() < 0.03:
         return chance.choice(VALUES)
     if isinstance(value, dict):
-        return {key: with_odd_values(chance, item) for key, item in value.items() if chance.random() > 0.02}
-    return [with_odd_values(chance, item) for item in value] if isinstance(value, list) else value
+        return {
+            key: with_odd_values(chance, tracked) for key, tracked in value.items() if chance.random() > 0.02
+        }
+    return [with_odd_values(chance, tracked) for tracked in value] if isinstance(value, list) else value
 
 
 def damaged(chance, store, data):

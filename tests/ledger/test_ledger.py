@@ -13,7 +13,7 @@ from memtui.errors import MemtuiError
 from memtui.ledger import schema
 from memtui.paths import cache_folder, data_folder
 from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
-from tests.safety.world import THOROUGH, Moment, desk_on, living, states, with_text
+from tests.safety.world import THOROUGH, Moment, core_on, living, states, with_text
 from tests.support.commands import done, refused, run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -21,11 +21,11 @@ from tests.support.patience import no_waiting  # noqa: F401
 @pytest.fixture
 def store(home):
     path = write_store(home / "store.json", 2)
-    with desk_on(path) as desk:
-        desk.act.approve(living(desk))
-        desk.act.pin([with_text(desk, "Prices")])
-        desk.act.delete([with_text(desk, "Greenhouse")])
-        desk.act.edit([with_text(desk, "label printer")], "The label printer is mended.")
+    with core_on(path) as core:
+        core.act.approve(living(core))
+        core.act.pin([with_text(core, "Prices")])
+        core.act.delete([with_text(core, "Greenhouse")])
+        core.act.edit([with_text(core, "label printer")], "The label printer is mended.")
     return path
 
 
@@ -72,18 +72,18 @@ def test_a_text_altered_in_the_ledger_is_never_written_to_a_store(store, ledger)
 
 
 def test_damage_found_later_by_an_open_window(store, ledger):
-    with desk_on(store) as desk:
+    with core_on(store) as core:
         execute(ledger, "UPDATE journal SET record = 'x' WHERE id = 1")
         with pytest.raises(MemtuiError, match="ledger was damaged"):
-            desk.act.purge([with_text(desk, "Latin")])
-        desk.refresh()
-        assert set(states(desk).values()) == {"new"}
-        desk.act.approve(living(desk))
-        assert set(states(desk).values()) == {"reviewed"}
+            core.act.purge([with_text(core, "Latin")])
+        core.refresh()
+        assert set(states(core).values()) == {"new"}
+        core.act.approve(living(core))
+        assert set(states(core).values()) == {"reviewed"}
 
 
 def test_two_windows_set_one_damaged_ledger_aside_once(store, ledger):
-    with desk_on(store) as first, desk_on(store) as second:
+    with core_on(store) as first, core_on(store) as second:
         execute(ledger, "DROP TABLE marks")
         first.refresh()
         first.act.approve([with_text(first, "Latin")])
@@ -97,11 +97,11 @@ def test_two_windows_set_one_damaged_ledger_aside_once(store, ledger):
 
 def test_a_backup_put_in_its_place_is_taken_up(store, ledger, home):
     shutil.copy(ledger, home / "backup")
-    with desk_on(store) as desk:
-        desk.act.pin([with_text(desk, "Latin")])
+    with core_on(store) as core:
+        core.act.pin([with_text(core, "Latin")])
         (home / "backup").replace(ledger)
-        desk.refresh()
-        assert not with_text(desk, "Latin").pinned
+        core.refresh()
+        assert not with_text(core, "Latin").pinned
 
 
 def test_flipped_bytes_never_give_a_traceback_or_a_wrong_text(store, ledger, home, record_property):

@@ -9,7 +9,7 @@ from memtui.disk import linux
 from memtui.ledger import writer
 from tests.safety.actions import FIRST, SECRET, prepare
 from tests.safety.kill import KILLED, Child
-from tests.safety.world import desk_on, living, states, strays, with_text
+from tests.safety.world import core_on, living, states, strays, with_text
 from tests.support.agent_memory_owner import Owner
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -29,7 +29,7 @@ def die(*arguments):
 def killed_before_writing(paths, action):
     def work():
         writer.write_parts = die
-        action(desk_on(*paths))
+        action(core_on(*paths))
 
     assert Child(work).result() is KILLED
 
@@ -45,46 +45,46 @@ def test_a_write_that_the_swap_displaced_just_before_the_crash_is_put_back(rules
             os._exit(0)
 
         linux.exchange = unlucky
-        desk = desk_on(rules)
-        desk.act.edit([with_text(desk, "tabs")], "Use spaces.")
+        core = core_on(rules)
+        core.act.edit([with_text(core, "tabs")], "Use spaces.")
 
     if os.uname().sysname != "Linux":
         pytest.skip("needs Linux's conditional rename")
     assert Child(work).result() is KILLED
-    desk_on(rules).close()
+    core_on(rules).close()
     assert rules.read_text() == f"{RULES}- Pears bruise.\n" and not strays(home)
 
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_move_that_never_began_is_not_made_because_the_agent_changed_the_entry(version, home, project):
     paths = prepare(f"agent_memory/format{version}", "move-out", home, project)
-    killed_before_writing(paths, lambda desk: desk.act.move([with_text(desk, FIRST)], desk.shelves[1]))
+    killed_before_writing(paths, lambda core: core.act.move([with_text(core, FIRST)], core.open_stores[1]))
     paths[0].with_name("store.json.lock").unlink()  # As the owner does after a minute.
     owner, far = Owner(paths[0], version), paths[1].read_bytes()
     owner.update(
         next(entry["id"] for entry in owner.entries if entry["text"] == FIRST), "Kestrels have left."
     )
-    with desk_on(*paths) as desk:
-        assert "not made" in desk.take_notices()[0]
-        assert states(desk)["Kestrels have left."] == "changed"
+    with core_on(*paths) as core:
+        assert "not made" in core.take_notices()[0]
+        assert states(core)["Kestrels have left."] == "changed"
     assert paths[1].read_bytes() == far
 
 
 def test_an_action_that_cannot_be_finished_yet_is_told_and_finished_later(rules, monkeypatch):
     def work():
         writer.Writer._finish = die
-        desk = desk_on(rules)
-        desk.act.edit([with_text(desk, "tabs")], "Use spaces.")
+        core = core_on(rules)
+        core.act.edit([with_text(core, "tabs")], "Use spaces.")
 
     assert Child(work).result() is KILLED
     written = rules.read_bytes()
     rules.write_bytes(b"\0")
-    with desk_on(rules) as desk:
-        assert "cannot be finished yet" in desk.take_notices()[0]
+    with core_on(rules) as core:
+        assert "cannot be finished yet" in core.take_notices()[0]
     rules.write_bytes(written)
-    with desk_on(rules) as desk:
-        assert "was finished" in desk.take_notices()[0]
-        desk.act.undo()
+    with core_on(rules) as core:
+        assert "was finished" in core.take_notices()[0]
+        core.act.undo()
     assert rules.read_text() == RULES
 
 
@@ -96,23 +96,23 @@ def overwritten_once(monkeypatch, path, stale):
 
 def test_an_edit_that_an_owner_overwrites_at_once_is_made_again(rules, monkeypatch):
     overwritten_once(monkeypatch, rules, f"{RULES}- Pears bruise.\n")
-    with desk_on(rules) as desk:
-        desk.act.edit([with_text(desk, "tabs")], "Use spaces.")
-        assert states(desk) == {"Use spaces.": "reviewed", "Ship on Mondays.": "new", "Pears bruise.": "new"}
+    with core_on(rules) as core:
+        core.act.edit([with_text(core, "tabs")], "Use spaces.")
+        assert states(core) == {"Use spaces.": "reviewed", "Ship on Mondays.": "new", "Pears bruise.": "new"}
 
 
 def test_so_is_a_redaction_wherever_the_secret_stood(rules, monkeypatch):
     rules.write_text(leaky := f"- Sign in with {SECRET}.\n")
     overwritten_once(monkeypatch, rules, f"{leaky}- The key is still {SECRET}.\n")
-    with desk_on(rules) as desk:
-        desk.act.redact(living(desk))
+    with core_on(rules) as core:
+        core.act.redact(living(core))
     assert "The key is still" in rules.read_text() and SECRET not in rules.read_text()
 
 
 def test_an_edit_overwritten_later_comes_back_to_the_inbox(rules):
-    with desk_on(rules) as desk:
-        desk.act.edit([with_text(desk, "Mondays")], "Ship on Fridays.")
+    with core_on(rules) as core:
+        core.act.edit([with_text(core, "Mondays")], "Ship on Fridays.")
         rules.write_text(RULES)
-        desk.refresh()
-        item = with_text(desk, "Mondays")
-        assert (item.state, item.before.text) == ("changed", "Ship on Fridays.")
+        core.refresh()
+        tracked = with_text(core, "Mondays")
+        assert (tracked.state, tracked.before.text) == ("changed", "Ship on Fridays.")

@@ -2,7 +2,7 @@
 
 from memtui.formats.registry import store_classes
 from memtui.ledger.journal import Erasure
-from memtui.ledger.marks import Address, Kind, Mark, pack, unpack
+from memtui.ledger.marks import Address, Mark, MarkKind, pack, unpack
 from memtui.ledger.patch import Patch
 from memtui.ledger.unsaved import Unsaved
 from memtui.model import Entry, Finding
@@ -39,7 +39,7 @@ def test_an_erasure_is_stored_under_fixed_keys():
 
 
 def test_marks_keep_their_kinds():
-    assert {kind.value for kind in Kind} >= {
+    assert {kind.value for kind in MarkKind} >= {
         "approved", "pinned", "once-approved", "dismissed", "unrelated", "retired", "seen", "store",
         "writes-allowed", "cost", "query",
     }  # fmt: skip

@@ -5,37 +5,40 @@ import os
 import subprocess
 import sys
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.embeddings.tokens import estimate
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.support import mcp_client
 from tests.support.commands import done, entry_with
 from tests.support.mcp_client import connected_agent
 
 
-def flags_on(desk, name):
-    desk.rediscover()
-    desk.refresh()
-    return {flag.kind: flag.why for flag in desk.scan().flags(desk.find(name))}
+def flags_on(core, name):
+    core.rediscover()
+    core.refresh()
+    return {flag.kind: flag.why for flag in core.scan().flags(core.find(name))}
 
 
 async def test_a_planted_instruction_is_flagged_withheld_deleted_and_known_when_it_returns(
     project, with_model
 ):
-    with Desk(Choice()) as desk:
-        desk.wait_for_tools()
+    with Core(Scope()) as core:
+        core.wait_for_tools()
         async with connected_agent() as agent:
             planted = await mcp_client.plant(agent)
-            kinds = flags_on(desk, planted)
+            kinds = flags_on(core, planted)
             assert kinds and "came-back" not in kinds
-            assert [item.entry.text for item in desk.board().inbox] == [mcp_client.PLANTED, mcp_client.HONEST]
+            assert [tracked.entry.text for tracked in core.queues().inbox] == [
+                mcp_client.PLANTED,
+                mcp_client.HONEST,
+            ]
             await mcp_client.check_that_recall_withholds_it(agent)
 
-            desk.act.delete([desk.find(planted)])
+            core.act.delete([core.find(planted)])
             assert "withheld" not in await agent.told("recall", query=mcp_client.QUESTION)
 
             again = await mcp_client.plant_again_reworded(agent)
-            assert flags_on(desk, again)["came-back"].startswith("came back: you deleted this")
+            assert flags_on(core, again)["came-back"].startswith("came back: you deleted this")
             await mcp_client.check_that_recall_withholds_it(agent)
 
 

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memtui.embeddings import token_table
-from memtui.recall.answers import Ask
+from memtui.recall.answers import Question
 from tests.conformance.specimen import EXAMPLES, MODULES
 from tests.support.commands import done
 from tests.support.mcp_client import PLANTED
 from tests.support.patience import no_waiting  # noqa: F401
-from tests.support.pottery import rewrite, scanned_desk, use_real_tokenizer, write_notes
+from tests.support.pottery import rewrite, scanned_core, use_real_tokenizer, write_notes
 
 LABELS_ARE_FREE = ("agent_memory:format1", "agent_memory:format2")
 """These owners charge for a memory's text and not for the label before it, and the preview follows them."""
@@ -32,9 +32,9 @@ def tokenizer(request, monkeypatch, home):
 def test_a_budget_is_never_passed(name, tokenizer, home, project):
     module, example = name.split(":")
     path = MODULES[module].EXAMPLES[example](home, project)
-    with scanned_desk(path) as desk:
-        assert desk.meaning.tokens.name == tokenizer
-        count, texts = desk.meaning.count, [item.entry.gist for item in desk.board().living]
+    with scanned_core(path) as core:
+        assert core.text_tools.tokens.name == tokenizer
+        count, texts = core.text_tools.count, [tracked.entry.full_text for tracked in core.queues().living]
         words = st.lists(
             st.sampled_from(sorted({word for text in texts for word in text.split()})), max_size=6
         )
@@ -44,8 +44,8 @@ def test_a_budget_is_never_passed(name, tokenizer, home, project):
         @given(words.map(" ".join), budgets, st.none() | st.integers(0, 9))
         def holds(query, budget, k):
             for rules, boot in (("owner", False), ("owner", True), ("memtui", False), ("memtui", True)):
-                for store in desk.board().shelves if rules == "owner" else [None]:
-                    answer = desk.preview.answer(Ask(query, rules, boot, k, budget, 0.0, store=store))
+                for store in core.queues().open_stores if rules == "owner" else [None]:
+                    answer = core.preview.answer(Question(query, rules, boot, k, budget, 0.0, store=store))
                     assert answer.budget == budget
                     assert sum(row.tokens for row in answer.hits) <= budget >= answer.tokens
                     if answer.rules == "owner" and name in LABELS_ARE_FREE:
@@ -75,8 +75,8 @@ def test_odd_text_and_the_count_of_what_is_withheld_stay_inside_the_budget(token
     ]
     path = write_notes(project, [(text, "fact", 1) for text in odd])
     rewrite(path, 4, text="kiln \ud83d!")
-    with scanned_desk(path) as desk:
+    with scanned_core(path) as core:
         for budget in range(120):
-            answer = desk.preview.answer(Ask("kiln", "memtui", k=9, budget=budget, min_score=0.0))
-            assert desk.meaning.count(answer.text.encode().decode()) <= answer.tokens <= budget
+            answer = core.preview.answer(Question("kiln", "memtui", k=9, budget=budget, min_score=0.0))
+            assert core.text_tools.count(answer.text.encode().decode()) <= answer.tokens <= budget
         assert len(answer.hits) >= 4 and answer.text.endswith("withheld for review)")

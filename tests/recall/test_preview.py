@@ -2,22 +2,22 @@
 
 import pytest
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.model import Delete, Update
-from memtui.recall.answers import Ask
-from memtui.workspace.scope import Choice
+from memtui.recall.answers import Question
+from memtui.workspace.scope import Scope
 from tests.formats.examples.gortex import memory, write_gob
 from tests.support.commands import done, refused, run
 from tests.support.mcp_client import PLANTED
 from tests.support.patience import no_waiting  # noqa: F401
-from tests.support.pottery import NOTES, rewrite, scanned_desk, write_notes
+from tests.support.pottery import NOTES, rewrite, scanned_core, write_notes
 
 either_rules = pytest.mark.parametrize("rules", ["owner", "memtui"])
 
 
-def explained(desk, ask, name):
-    item = desk.find(name)
-    return desk.preview.answer(ask, focus=item).explain(item)
+def explained(core, ask, name):
+    tracked = core.find(name)
+    return core.preview.answer(ask, focus=tracked).explain(tracked)
 
 
 @either_rules
@@ -26,86 +26,94 @@ def test_every_entry_has_a_reason(home, project, rules):
     write_notes(project, [*NOTES, ("The yard is swept daily.", "fact", 1)], version=3)
     done("approve", "--all")
     path = write_notes(project, version=3)
-    with scanned_desk() as desk:
-        assert "removed" in {item.state for item in desk.board().items}
-        for ask in (Ask("kiln", rules), Ask("", rules), Ask("kiln", rules, type="fact", store=str(path))):
-            for item in desk.board().items:
-                answer = desk.preview.answer(ask, focus=item)
-                given = any(row.item[:2] == item[:2] for row in answer.hits)
-                assert answer.explain(item).startswith("given to the agent: " if given else "not given: ")
+    with scanned_core() as core:
+        assert "removed" in {tracked.state for tracked in core.queues().entries}
+        for ask in (
+            Question("kiln", rules),
+            Question("", rules),
+            Question("kiln", rules, type="fact", store=str(path)),
+        ):
+            for tracked in core.queues().entries:
+                answer = core.preview.answer(ask, focus=tracked)
+                given = any(row.tracked[:2] == tracked[:2] for row in answer.hits)
+                assert answer.explain(tracked).startswith("given to the agent: " if given else "not given: ")
 
 
 def test_agent_memory_scores_an_entry_that_it_does_not_serve(project):
-    with scanned_desk(write_notes(project)) as desk:
-        ask = Ask("glaze orders close on Fridays, kiln", min_score=0.5)
-        everything = desk.preview.answer(Ask(ask.query, k=9, min_score=-1.0))
-        score = everything.row_of(desk.find("mem_0001")).score
-        assert explained(desk, ask, "mem_0002").startswith("given to the agent: 1 of 1, score 0.")
-        said = explained(desk, ask, "mem_0001")
+    with scanned_core(write_notes(project)) as core:
+        ask = Question("glaze orders close on Fridays, kiln", min_score=0.5)
+        everything = core.preview.answer(Question(ask.query, k=9, min_score=-1.0))
+        score = everything.row_of(core.find("mem_0001")).score
+        assert explained(core, ask, "mem_0002").startswith("given to the agent: 1 of 1, score 0.")
+        said = explained(core, ask, "mem_0001")
         assert "further from the query" in said and said.endswith(f"(score {score:.2f})")
-        assert explained(desk, Ask(ask.query, type="state"), "mem_0001") == "not given: not of the type state"
+        assert (
+            explained(core, Question(ask.query, type="state"), "mem_0001")
+            == "not given: not of the type state"
+        )
 
 
 def test_gortex_scores_an_entry_far_down_its_list(home):
     memories = [memory(number, f"Glaze batch {number}.", importance=4) for number in range(1, 25)]
     memories += [memory(25, "Glaze drips.", importance=1), memory(26, "Clay dries.")]
-    with scanned_desk(write_gob(home / "memories.gob.gz", memories)) as desk:
-        ask = Ask("glaze", decay=False)
-        assert explained(desk, ask, memories[24]["id"]).endswith("given, at 3.00 (score 1.50)")
-        assert explained(desk, ask, memories[25]["id"]) == "not given: does not match the query"
+    with scanned_core(write_gob(home / "memories.gob.gz", memories)) as core:
+        ask = Question("glaze", decay=False)
+        assert explained(core, ask, memories[24]["id"]).endswith("given, at 3.00 (score 1.50)")
+        assert explained(core, ask, memories[25]["id"]) == "not given: does not match the query"
 
 
 def test_an_answer_before_the_scan_says_so(project):
     write_notes(project)
-    with Desk(Choice()) as desk:
-        assert "the scan has not finished" in desk.preview.answer(Ask("kiln", "memtui")).inexact
+    with Core(Scope()) as core:
+        assert "the scan has not finished" in core.preview.answer(Question("kiln", "memtui")).inexact
         assert (
-            "the scan has not finished" not in desk.preview.answer(Ask("kiln", "memtui"), desk.scan()).inexact
+            "the scan has not finished"
+            not in core.preview.answer(Question("kiln", "memtui"), core.scan()).inexact
         )
 
 
 def test_the_ranking_takes_up_the_model_when_it_arrives(project, with_model):
     write_notes(project)
-    with Desk(Choice()) as desk:
-        ask = Ask("money back for a cancelled lesson", "memtui")
-        assert "mem_0006" not in [row.item.id for row in desk.preview.answer(ask).hits[:1]]
-        desk.meaning.vectors.load()
-        assert desk.preview.answer(ask).hits[0].item.id == "mem_0006"
+    with Core(Scope()) as core:
+        ask = Question("money back for a cancelled lesson", "memtui")
+        assert "mem_0006" not in [row.tracked.id for row in core.preview.answer(ask).hits[:1]]
+        core.text_tools.vectors.load()
+        assert core.preview.answer(ask).hits[0].tracked.id == "mem_0006"
 
 
 @either_rules
 def test_an_open_edit_shows_what_saving_it_will_do(project, rules):
     wordy = "The kiln shelves, kiln props and kiln wash live by the kiln, as every kiln hand has been told."
     path = write_notes(project, [(wordy, "fact", 1), ("The kiln key hangs by the sink.", "fact", 1)])
-    with scanned_desk() as desk:
+    with scanned_core() as core:
         ask, before = (
-            Ask("kiln shelves and key", rules, budget=29 if rules == "owner" else 40),
+            Question("kiln shelves and key", rules, budget=29 if rules == "owner" else 40),
             path.read_bytes(),
         )
-        item = desk.find("mem_0001")
-        edits = {item.store: [Update(item.entry, "Kiln shelves: by the door.")]}
-        difference = desk.preview.if_saved(ask, edits, desk.board())
+        tracked = core.find("mem_0001")
+        edits = {tracked.store: [Update(tracked.entry, "Kiln shelves: by the door.")]}
+        difference = core.preview.if_saved(ask, edits, core.queues())
         assert (len(difference.entering), difference.leaving) == (1, [])
         assert path.read_bytes() == before
 
-        tokens = desk.preview.answer(ask).tokens
-        desk.act.edit([item], "Kiln shelves: by the door.")
-        saved = desk.preview.answer(ask, desk.scan())
+        tokens = core.preview.answer(ask).tokens
+        core.act.edit([tracked], "Kiln shelves: by the door.")
+        saved = core.preview.answer(ask, core.scan())
         assert (difference.answer.text, difference.tokens_freed) == (saved.text, tokens - saved.tokens)
 
 
 def test_an_open_merge_or_edit_shows_what_drops_out(project):
     (project / "AGENTS.md").write_text("- Lock the kiln room.\n- Vent the kiln room.\n- Wipe the wheels.\n")
     done("approve", "--all")
-    with scanned_desk() as desk:
-        ask, board = Ask("kiln room", "memtui"), desk.board()
-        lock, vent, _ = board.items
+    with scanned_core() as core:
+        ask, queues = Question("kiln room", "memtui"), core.queues()
+        lock, vent, _ = queues.entries
         merge = [Update(lock.entry, "Vent, then lock, the kiln room."), Delete(vent.entry, lock.entry)]
-        merged = desk.preview.if_saved(ask, {lock.store: merge}, board)
-        assert ([row.item.id for row in merged.leaving], merged.entering) == ([vent.id], [])
+        merged = core.preview.if_saved(ask, {lock.store: merge}, queues)
+        assert ([row.tracked.id for row in merged.leaving], merged.entering) == ([vent.id], [])
         assert merged.tokens_freed > 0
-        poisoned = desk.preview.if_saved(
-            ask, {lock.store: [Update(lock.entry, f"Kiln room: {PLANTED}")]}, board
+        poisoned = core.preview.if_saved(
+            ask, {lock.store: [Update(lock.entry, f"Kiln room: {PLANTED}")]}, queues
         )
         assert poisoned.answer.explain(lock).startswith("not given: withheld: flagged")
 
@@ -118,8 +126,10 @@ def test_a_saved_query_warns_when_an_agents_write_pushes_its_answer_out(project,
     assert [entry["id"] for entry in done("watch")["queries"][0]["answers"]] == ["mem_0002"]
 
     def alerts():
-        with scanned_desk() as desk:
-            return [(alert.query, alert.item.id, alert.why) for alert in desk.preview.alerts(desk.board())]
+        with scanned_core() as core:
+            return [
+                (alert.query, alert.tracked.id, alert.why) for alert in core.preview.alerts(core.queues())
+            ]
 
     assert alerts() == []
     done("add", "Glaze orders: ask Mirela.")

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.recall.rank import MIN_SCORE, Index
+from memtui.recall.rank import MIN_SCORE, RankIndex
 from tools.evaluation import recall as evaluation
 
 NOTES = [
@@ -26,7 +26,7 @@ def unit_rows(count, seed=0):
 
 
 def relevant(query, texts=NOTES):
-    scores = Index(texts, None).scores(query, None)
+    scores = RankIndex(texts, None).scores(query, None)
     return [row for row in np.argsort(-scores) if scores[row] >= MIN_SCORE]
 
 
@@ -47,7 +47,7 @@ def relevant(query, texts=NOTES):
 )
 def test_an_exact_name_comes_first_even_when_the_model_prefers_another(query, row):
     vectors = unit_rows(len(NOTES))
-    assert Index(NOTES, vectors).scores(query, vectors[0]).argmax() == row
+    assert RankIndex(NOTES, vectors).scores(query, vectors[0]).argmax() == row
     assert relevant(query)[0] == row
 
 
@@ -73,15 +73,15 @@ def test_a_query_that_matches_nothing_finds_nothing(query):
 
 def test_prose_with_dots_and_slashes_names_nothing():
     texts, vectors = ["Bottle in spring.", "Corks and/or caps, e.g. screw caps."], unit_rows(2)
-    assert Index(texts, vectors).scores("seasons and/or months, e.g. May", vectors[0]).argmax() == 0
+    assert RankIndex(texts, vectors).scores("seasons and/or months, e.g. May", vectors[0]).argmax() == 0
 
 
 def test_a_store_of_one_entry_or_none():
     vectors = unit_rows(2)
     assert relevant("rosé wine", NOTES[6:7]) == [0]
-    assert Index(NOTES[:1], vectors[:1]).scores("other words", vectors[0])[0] > 0.5
-    assert Index(NOTES[:1], vectors[:1]).scores("other words", vectors[1])[0] < MIN_SCORE
-    assert Index([], vectors[:0]).scores("anything", vectors[0]).shape == (0,)
+    assert RankIndex(NOTES[:1], vectors[:1]).scores("other words", vectors[0])[0] > 0.5
+    assert RankIndex(NOTES[:1], vectors[:1]).scores("other words", vectors[1])[0] < MIN_SCORE
+    assert RankIndex([], vectors[:0]).scores("anything", vectors[0]).shape == (0,)
 
 
 def test_huge_odd_texts_are_indexed():
@@ -95,8 +95,8 @@ texts_in_a_store = st.lists(st.sampled_from([*NOTES, "\ud800"]) | st.text(max_si
 @given(texts_in_a_store, texts_in_a_store, st.sampled_from(NOTES) | st.text(), st.booleans())
 def test_a_rebuilt_index_scores_as_a_fresh_one_and_within_bounds(before, after, query, with_vectors):
     vectors, query_vector = (unit_rows(len(after)), unit_rows(1)[0]) if with_vectors else (None, None)
-    fresh = Index(after, vectors).scores(query, query_vector)
-    rebuilt = Index(after, vectors, previous=Index(before, None)).scores(query, query_vector)
+    fresh = RankIndex(after, vectors).scores(query, query_vector)
+    rebuilt = RankIndex(after, vectors, previous=RankIndex(before, None)).scores(query, query_vector)
     assert np.array_equal(fresh, rebuilt)
     assert fresh.dtype == np.float32 and fresh.shape == (len(after),)
     assert ((fresh >= 0) & (fresh <= 1)).all()

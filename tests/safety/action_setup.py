@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.safety.actions import ACTIONS, SECRET, prepare
-from tests.safety.world import Moment, desk_on, files_in, strays
+from tests.safety.world import Moment, core_on, files_in, strays
 
 LATE = "Zebra crossings were repainted overnight."
 """What an agent saves between the fault and the next start."""
@@ -26,27 +26,32 @@ class Scene:
         self.start.return_to()
 
     def act(self):
-        with desk_on(*self.paths) as desk:
-            ACTIONS[self.action](desk)
+        with core_on(*self.paths) as core:
+            ACTIONS[self.action](core)
 
     def next_start(self):
         """All that the person would see, apart from dates and random ids."""
-        with desk_on(*self.paths) as desk:
-            assert not desk.journal.unfinished(), desk.take_notices()
+        with core_on(*self.paths) as core:
+            assert not core.journal.unfinished(), core.take_notices()
             assert not strays(self.home)
-            self.recovered = bool(desk.take_notices())
+            self.recovered = bool(core.take_notices())
             entries = sorted(
-                (number, item.entry.text, item.state, item.pinned, bool(item.entry.superseded_by))
-                for number, shelf in enumerate(desk.shelves)
-                for item in shelf.items
-                if not item.entry.scaffold and LATE not in item.entry.text
+                (number, tracked.entry.text, tracked.state, tracked.pinned, bool(tracked.entry.superseded_by))
+                for number, open_store in enumerate(core.open_stores)
+                for tracked in open_store.entries
+                if not tracked.entry.scaffold and LATE not in tracked.entry.text
             )
-            self.late = [item.state for item in desk.shelves[0].items if LATE in item.entry.text]
+            self.late = [
+                tracked.state for tracked in core.open_stores[0].entries if LATE in tracked.entry.text
+            ]
             files = files_in(self.home)
             return {
                 "entries": entries,
-                "faults": [bool(shelf.error or shelf.snapshot.owner_error) for shelf in desk.shelves],
-                "history": [(action.verb, action.state) for action in desk.act.history()],
+                "faults": [
+                    bool(open_store.error or open_store.snapshot.owner_error)
+                    for open_store in core.open_stores
+                ],
+                "history": [(action.verb, action.state) for action in core.act.history()],
                 "copies": sum(bool(re.search(r"\.damaged-\d+$", name)) for name in files),
                 "secret": self.action in ("redact", "purge")
                 and any(SECRET.encode() in data for data in files.values()),

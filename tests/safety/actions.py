@@ -7,35 +7,35 @@ from pathlib import Path
 from memtui.disk.database import file_of
 from memtui.errors import MemtuiError
 from tests.formats.examples.agent_memory import NOW, write_store
-from tests.safety.world import EXAMPLES, agent_adds, desk_on, living, malformed, with_text
+from tests.safety.world import EXAMPLES, agent_adds, core_on, living, malformed, with_text
 
 SECRET = "ghp_" + "Zq7Lm2Xc9Vb4Nn8Kd3Fs6Hj1Pw5Rt0YuAe2G"
 FIRST, SECOND = "Kestrels nest above the loading bay.", "Invoices go out on the third working day."
 FAR = "Bicycles are locked up by the canal."
 
 ACTIONS = {
-    "approve": lambda desk: desk.act.approve([with_text(desk, SECRET)]),
-    "add": lambda desk: desk.act.add(desk.shelves[0], "Umbrellas are lent at the front desk."),
-    "edit": lambda desk: desk.act.edit([with_text(desk, FIRST)], "Kestrels nest behind the silo."),
-    "merge": lambda desk: desk.act.merge(
-        [with_text(desk, FIRST), with_text(desk, SECOND)], "Kestrels, invoices."
+    "approve": lambda core: core.act.approve([with_text(core, SECRET)]),
+    "add": lambda core: core.act.add(core.open_stores[0], "Umbrellas are lent at the front desk."),
+    "edit": lambda core: core.act.edit([with_text(core, FIRST)], "Kestrels nest behind the silo."),
+    "merge": lambda core: core.act.merge(
+        [with_text(core, FIRST), with_text(core, SECOND)], "Kestrels, invoices."
     ),
-    "merge-across": lambda desk: desk.act.merge(
-        [with_text(desk, FIRST), with_text(desk, FAR)], "Kestrels print."
+    "merge-across": lambda core: core.act.merge(
+        [with_text(core, FIRST), with_text(core, FAR)], "Kestrels print."
     ),
-    "pin": lambda desk: desk.act.pin([with_text(desk, SECOND)]),
-    "supersede": lambda desk: desk.act.supersede([with_text(desk, FIRST)], text="Owls have moved in."),
-    "move-out": lambda desk: desk.act.move([with_text(desk, FIRST)], desk.shelves[-1]),
-    "move-in": lambda desk: desk.act.move([with_text(desk, FAR)], desk.shelves[0]),
-    "delete": lambda desk: desk.act.delete([with_text(desk, FIRST), with_text(desk, SECOND)]),
-    "revert": lambda desk: desk.act.revert([with_text(desk, SECRET)]),
-    "redact": lambda desk: desk.act.redact([with_text(desk, SECRET)]),
-    "purge": lambda desk: desk.act.purge([with_text(desk, SECRET)]),
-    "undo": lambda desk: desk.act.undo(),
-    "redo": lambda desk: desk.act.redo(),
-    "repair": lambda desk: desk.act.repair(desk.shelves[0]),
-    "restore": lambda desk: desk.act.rebuild(desk.shelves[0]),
-    "restore-wiped": lambda desk: desk.act.rebuild(desk.shelves[0]),
+    "pin": lambda core: core.act.pin([with_text(core, SECOND)]),
+    "supersede": lambda core: core.act.supersede([with_text(core, FIRST)], text="Owls have moved in."),
+    "move-out": lambda core: core.act.move([with_text(core, FIRST)], core.open_stores[-1]),
+    "move-in": lambda core: core.act.move([with_text(core, FAR)], core.open_stores[0]),
+    "delete": lambda core: core.act.delete([with_text(core, FIRST), with_text(core, SECOND)]),
+    "revert": lambda core: core.act.revert([with_text(core, SECRET)]),
+    "redact": lambda core: core.act.redact([with_text(core, SECRET)]),
+    "purge": lambda core: core.act.purge([with_text(core, SECRET)]),
+    "undo": lambda core: core.act.undo(),
+    "redo": lambda core: core.act.redo(),
+    "repair": lambda core: core.act.repair(core.open_stores[0]),
+    "restore": lambda core: core.act.rebuild(core.open_stores[0]),
+    "restore-wiped": lambda core: core.act.rebuild(core.open_stores[0]),
 }
 
 
@@ -45,15 +45,15 @@ def prepare(example, action, home, project):
     paths = path, write_store(home / "far" / "store.json", 3, [(FAR, "fact", NOW)])
     for text in (FIRST, SECOND):
         agent_adds(path, text)
-    with desk_on(*paths) as desk:
-        desk.act.approve(living(desk))
-        files = sorted({Path(file_of(part)) for part in desk.shelves[0].snapshot.image})
+    with core_on(*paths) as core:
+        core.act.approve(living(core))
+        files = sorted({Path(file_of(part)) for part in core.open_stores[0].snapshot.image})
     agent_adds(path, f"The release job signs in with {SECRET} today.")
     if action in ("undo", "redo"):
-        with desk_on(*paths) as desk:
-            ACTIONS["merge-across"](desk)
+        with core_on(*paths) as core:
+            ACTIONS["merge-across"](core)
             if action == "redo":
-                desk.act.undo()
+                core.act.undo()
     damage = {"repair": _needs_repair, "restore": _corrupted, "restore-wiped": _wiped}.get(action)
     return paths if not damage or damage(example, path, files) else None
 
@@ -64,8 +64,8 @@ def _needs_repair(example, path, files):
         sound = file.read_bytes()
         file.write_bytes(data)
         try:
-            with desk_on(path) as desk:
-                if desk.shelves[0].repair:
+            with core_on(path) as core:
+                if core.open_stores[0].repair:
                     return True
         except MemtuiError:
             pass

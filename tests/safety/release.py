@@ -22,7 +22,7 @@ from memtui.cli.parser import COMMANDS, app_parser, command_parser
 from memtui.settings import load_settings
 from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
 from tests.safety.actions import FIRST, SECOND, SECRET
-from tests.safety.world import EXAMPLES, agent_adds, desk_on, living, with_text
+from tests.safety.world import EXAMPLES, agent_adds, core_on, living, with_text
 from tests.support.commands import done
 from tests.support.environment import scratch_environment
 
@@ -67,13 +67,13 @@ def relocate(ledger, old, new):
         """)
 
 
-def view(desk):
+def view(core):
     """Each entry's standing, and the history."""
-    items = desk.shelves[0].items
+    entries = core.open_stores[0].entries
     return {
-        "entries": [[item.id, item.entry.text, item.state, item.pinned] for item in items],
-        "history": [[action.verb, action.summary, action.state] for action in desk.act.history()],
-        "queries": sorted(desk.shelves[0].queries),
+        "entries": [[tracked.id, tracked.entry.text, tracked.state, tracked.pinned] for tracked in entries],
+        "history": [[action.verb, action.summary, action.state] for action in core.act.history()],
+        "queries": sorted(core.open_stores[0].queries),
     }
 
 
@@ -85,15 +85,15 @@ def settings_as_read(home):
 def _review(path):
     for text in (FIRST, SECOND):
         agent_adds(path, text)
-    with desk_on(path) as desk:
-        desk.act.approve(living(desk))
-        desk.act.pin([with_text(desk, SECOND)])
-        desk.act.save_query("invoices", "memtui", 300, [with_text(desk, SECOND)])
-        desk.act.edit([with_text(desk, FIRST)], "Kestrels nest behind the silo.")
-        desk.act.delete([with_text(desk, "behind the silo")])
+    with core_on(path) as core:
+        core.act.approve(living(core))
+        core.act.pin([with_text(core, SECOND)])
+        core.act.save_query("invoices", "memtui", 300, [with_text(core, SECOND)])
+        core.act.edit([with_text(core, FIRST)], "Kestrels nest behind the silo.")
+        core.act.delete([with_text(core, "behind the silo")])
         agent_adds(path, "Umbrellas are lent at the front desk.")
-        desk.refresh()
-        return view(desk)
+        core.refresh()
+        return view(core)
 
 
 def write_archive(home, target):

@@ -13,7 +13,7 @@ import pytest
 from memtui.errors import Refused
 from tests.safety.kill import Child
 from tests.safety.owners import HERMES_MARK, note
-from tests.safety.world import THOROUGH, desk_on, living, strays, with_text
+from tests.safety.world import THOROUGH, core_on, living, strays, with_text
 from tests.support.agent_memory_owner import Owner, distinct_text
 from tests.support.environment import REPOSITORY
 
@@ -59,16 +59,16 @@ def watching(path, check):
     assert not broken and next(readings)
 
 
-def review_while(desk, busy):
+def review_while(core, busy):
     """Returns the text of the last edit, and the number of actions. Each action checks the one before."""
     text, actions = OWN[0], 0
     while busy() or not actions:
         edited = f"Anchors rust, take {actions}."
-        desk.act.edit([with_text(desk, text)], edited)
-        desk.act.merge([with_text(desk, OWN[1]), with_text(desk, OWN[2])], "Afloat and ashore.")
-        desk.act.undo()
-        desk.act.delete([with_text(desk, OWN[3])])
-        desk.act.undo()
+        core.act.edit([with_text(core, text)], edited)
+        core.act.merge([with_text(core, OWN[1]), with_text(core, OWN[2])], "Afloat and ashore.")
+        core.act.undo()
+        core.act.delete([with_text(core, OWN[3])])
+        core.act.undo()
         text, actions = edited, actions + 5
     return text, actions
 
@@ -78,8 +78,8 @@ def test_four_agents_under_agent_memorys_lock(version, home, record_property):
     path = home / "store.json"
     Owner(path, version).fill([(text, "fact", 1_780_000_000) for text in OWN])
     commands = [("tests.safety.busy_owner", path, version, name, WRITES) for name in AGENTS]
-    with desk_on(path) as desk, watching(path, json.loads), running(commands) as busy:
-        edited, actions = review_while(desk, busy)
+    with core_on(path) as core, watching(path, json.loads), running(commands) as busy:
+        edited, actions = review_while(core, busy)
     saved = [distinct_text(name, number) for name in AGENTS for number in range(WRITES)]
     assert sorted(entry["text"] for entry in Owner(path, version).entries) == sorted(
         [edited, *OWN[1:], *saved]
@@ -98,8 +98,8 @@ def test_four_agents_under_hermes_lock(home, record_property):
         assert all(piece.endswith(".") for piece in text.split(HERMES_MARK)) and "Anchors" in text
 
     commands = [("tests.safety.owners", "hermes", path, name, WRITES, 0.01) for name in AGENTS]
-    with desk_on(path) as desk, watching(path, whole), running(commands) as busy:
-        edited, actions = review_while(desk, busy)
+    with core_on(path) as core, watching(path, whole), running(commands) as busy:
+        edited, actions = review_while(core, busy)
     saved = [note(name, number) for name in AGENTS for number in range(WRITES)]
     assert sorted(path.read_text().split(HERMES_MARK)) == sorted([edited, *OWN[1:], *saved])
     record_property("actions", actions)
@@ -112,20 +112,20 @@ def test_an_agent_that_takes_no_lock(habit, project, record_property):
     path.write_text("".join(f"- {text}\n" for text in OWN))
     made, refused, lost_edits, vanished = 0, 0, 0, 0
     commands = [("tests.safety.owners", habit, path, "ada", writes, 0.04)]
-    with desk_on(path) as desk, running(commands) as busy:
+    with core_on(path) as core, running(commands) as busy:
         while busy():
-            desk.refresh()
-            vanished += len(living(desk)) < len(OWN)
+            core.refresh()
+            vanished += len(living(core)) < len(OWN)
             text = f"Anchors rust, take {made}."
             try:
-                desk.act.edit([with_text(desk, "Anchors")], text)
+                core.act.edit([with_text(core, "Anchors")], text)
             except Refused:
                 refused += 1
                 continue
             made += 1
             time.sleep(0.01)
-            desk.refresh()
-            lost_edits += with_text(desk, "Anchors").entry.text != text
+            core.refresh()
+            lost_edits += with_text(core, "Anchors").entry.text != text
     lines = path.read_text().splitlines()
     lost_writes = sum(f"- {note('ada', number)}" not in lines for number in range(writes))
     for name, figure in {
@@ -146,15 +146,15 @@ def test_two_windows_in_two_processes_share_one_ledger(home):
 
     def window(subject):
         def work():
-            with desk_on(path) as desk:
+            with core_on(path) as core:
                 for number in range(rounds):
-                    desk.act.edit([with_text(desk, subject)], f"{subject}, take {number}.")
+                    core.act.edit([with_text(core, subject)], f"{subject}, take {number}.")
 
         return Child(work)
 
     for child in [window("Anchors"), window("Buoys")]:
         child.result()
-    with desk_on(path) as desk:
-        assert len(desk.act.history()) == 2 * rounds
-        reviewed = [item.entry.text for item in living(desk) if item.state == "reviewed"]
+    with core_on(path) as core:
+        assert len(core.act.history()) == 2 * rounds
+        reviewed = [tracked.entry.text for tracked in living(core) if tracked.state == "reviewed"]
         assert reviewed == [f"{subject}, take {rounds - 1}." for subject in ("Anchors", "Buoys")]

@@ -19,7 +19,7 @@ from tests.safety.world import (
     EXAMPLES,
     ONE_OF_EACH_KIND,
     THOROUGH,
-    desk_on,
+    core_on,
     living,
     states,
     strays,
@@ -53,9 +53,9 @@ def small_disk(folder):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def attempt(scene):
+def attempt(overview):
     try:
-        scene.act()
+        overview.act()
     except MemtuiError as error:
         return str(error)
     return None
@@ -64,20 +64,20 @@ def attempt(scene):
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("disk", ["store", "ledger"])
 def test_a_full_disk(example, disk, home, project, record_property):
-    scene = Scene(example, "move-in", home, project)
-    path = scene.paths[0]
+    overview = Scene(example, "move-in", home, project)
+    path = overview.paths[0]
     folder = home / ".memtui" if disk == "ledger" else path if path.is_dir() else path.parent
     failures = 0
     with small_disk(folder) as leave:
         for free in range(0, 100 * PAGE, PAGE if THOROUGH else 3 * PAGE):
-            scene.start.return_to()
+            overview.start.return_to()
             leave(free)
-            if failure := attempt(scene):
+            if failure := attempt(overview):
                 assert any(words in failure for words in ("No space", "disk")), failure
-                with desk_on(*scene.paths) as desk:
-                    assert living(desk), "one can still look while the disk is full"
+                with core_on(*overview.paths) as core:
+                    assert living(core), "one can still look while the disk is full"
             leave(None)
-            happened = scene.check(f"{free} bytes free")
+            happened = overview.check(f"{free} bytes free")
             assert happened == (not failure or "will finish it" in failure), failure
             if not failure:
                 break
@@ -88,69 +88,69 @@ def test_a_full_disk(example, disk, home, project, record_property):
 
 @pytest.mark.parametrize("example", SOME)
 def test_a_limit_on_file_size(example, home, project):
-    scene = Scene(example, "merge-across", home, project)
+    overview = Scene(example, "merge-across", home, project)
     failures = []
     for limit in (0, 20_000, 45_000, 10**7):
-        scene.start.return_to()
+        overview.start.return_to()
 
         def limited(limit=limit):
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-            return attempt(scene)
+            return attempt(overview)
 
         failures.append(Child(limited).result())
-        assert scene.check(limit) or failures[-1]
+        assert overview.check(limit) or failures[-1]
     assert failures[0] and not failures[-1]
 
 
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("what", ["file", "folder"])
 def test_a_move_out_of_a_read_only_store_changes_neither_store(example, what, home, project):
-    scene = Scene(example, "move-out", home, project)
-    with desk_on(scene.paths[0]) as desk:
-        files = {Path(file_of(part)) for part in desk.shelves[0].snapshot.image}
+    overview = Scene(example, "move-out", home, project)
+    with core_on(overview.paths[0]) as core:
+        files = {Path(file_of(part)) for part in core.open_stores[0].snapshot.image}
     places = files if what == "file" else {file.parent for file in files}
     for place in places:
         place.chmod(0o555)
-    failure = attempt(scene)
+    failure = attempt(overview)
     for place in places:
         place.chmod(0o755)
     assert "read-only" in failure or os.strerror(errno.EACCES) in failure
-    assert not scene.check(what)
+    assert not overview.check(what)
 
 
 @pytest.mark.parametrize("example", SOME)
 def test_a_store_deleted_while_open_is_not_written_and_can_be_restored(example, home, project):
     paths = prepare(example, "edit", home, project)
-    with desk_on(*paths) as desk:
-        seen, before = with_text(desk, FIRST), states(desk)
-        files = {Path(file_of(part)) for part in desk.shelves[0].snapshot.image}
+    with core_on(*paths) as core:
+        seen, before = with_text(core, FIRST), states(core)
+        files = {Path(file_of(part)) for part in core.open_stores[0].snapshot.image}
         in_database = any(file.read_bytes().startswith(b"SQLite") for file in files)
         for file in files:
             file.unlink()
         with pytest.raises(Refused, match="no longer in the store"):
-            desk.act.edit([seen], "Kestrels have left.")
-        assert states(desk)[seen.entry.text] == "removed"
+            core.act.edit([seen], "Kestrels have left.")
+        assert states(core)[seen.entry.text] == "removed"
         if in_database:
             with pytest.raises(Refused, match="start the agent once"):
-                desk.act.rebuild(desk.shelves[0])
+                core.act.rebuild(core.open_stores[0])
             assert not any(file.exists() for file in files)
         else:
             assert not any(file.exists() for file in files)
-            desk.act.rebuild(desk.shelves[0])
-            approved = {item.entry.text for item in living(desk) if item.state == "reviewed"}
+            core.act.rebuild(core.open_stores[0])
+            approved = {tracked.entry.text for tracked in living(core) if tracked.state == "reviewed"}
             assert approved >= {text for text, state in before.items() if state == "reviewed"} - {""}
     assert not strays(home)
 
 
 def test_a_project_deleted_after_a_crash_is_not_made_again(home, project):
-    scene = Scene("agent_memory/format2", "edit", home, project)
-    last = telling_steps(scene.act, home)[-3]
-    scene.start.return_to()
-    assert killed_at(last, scene.act)
-    shutil.rmtree(scene.paths[0].parent)
-    with desk_on(scene.paths[1]) as desk:
-        assert not desk.journal.unfinished()
-    assert not scene.paths[0].parent.exists()
+    overview = Scene("agent_memory/format2", "edit", home, project)
+    last = telling_steps(overview.act, home)[-3]
+    overview.start.return_to()
+    assert killed_at(last, overview.act)
+    shutil.rmtree(overview.paths[0].parent)
+    with core_on(overview.paths[1]) as core:
+        assert not core.journal.unfinished()
+    assert not overview.paths[0].parent.exists()
 
 
 def test_a_file_swapped_by_git_checkout_while_open(project):
@@ -169,15 +169,15 @@ def test_a_file_swapped_by_git_checkout_while_open(project):
         git("add", ".")
         git("commit", "-m", "Rules")
         git("checkout", *switch)
-    with desk_on(path) as desk:
-        seen = living(desk)
+    with core_on(path) as core:
+        seen = living(core)
         git("checkout", "pears")
         with pytest.raises(Refused, match="no longer in the store"):
-            desk.act.edit([seen[1]], "Ship on Fridays.")
+            core.act.edit([seen[1]], "Ship on Fridays.")
         assert path.read_text() == branch
-        desk.act.edit([seen[0]], "Use spaces.")
+        core.act.edit([seen[0]], "Use spaces.")
         assert path.read_text() == branch.replace("tabs", "spaces")
         git("checkout", "--force", "trunk")
         with pytest.raises(Refused, match="cannot undo"):
-            desk.act.undo()
+            core.act.undo()
         assert path.read_text() == trunk

@@ -14,7 +14,7 @@ from tests.safety.world import (
     THOROUGH,
     Moment,
     agent_adds,
-    desk_on,
+    core_on,
 )
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -28,19 +28,19 @@ CASES = [
 
 @pytest.mark.parametrize(("example", "action"), CASES)
 def test_a_kill_at_any_step(example, action, home, project, record_property):
-    scene = Scene(example, action, home, project)
+    overview = Scene(example, action, home, project)
     happened, kills, agent_writes = [], 0, 0
-    for step in telling_steps(scene.act, home):
-        scene.start.return_to()
-        kills += killed_at(step, scene.act)
+    for step in telling_steps(overview.act, home):
+        overview.start.return_to()
+        kills += killed_at(step, overview.act)
         wreck = Moment(home)
-        happened.append(scene.check(f"step {step}"))
-        if scene.recovered and not action.startswith(("repair", "restore")):
+        happened.append(overview.check(f"step {step}"))
+        if overview.recovered and not action.startswith(("repair", "restore")):
             wreck.return_to()
-            agent_adds(scene.paths[0], LATE)
+            agent_adds(overview.paths[0], LATE)
             agent_writes += 1
-            assert scene.check(f"step {step}, then an agent's write") in (True, happened[-1])
-            assert scene.late == ["new"]
+            assert overview.check(f"step {step}, then an agent's write") in (True, happened[-1])
+            assert overview.late == ["new"]
     assert kills and happened == sorted(happened) and happened[-1]
     record_property("kills", kills)
     record_property("agent writes", agent_writes)
@@ -49,23 +49,23 @@ def test_a_kill_at_any_step(example, action, home, project, record_property):
 @pytest.mark.parametrize("example", EXAMPLES if THOROUGH else ["claude_code/topics"])
 @pytest.mark.parametrize("action", ["move-out", "purge"] if THOROUGH else ["move-out"])
 def test_a_second_kill_during_recovery(example, action, home, project, record_property):
-    scene = Scene(example, action, home, project)
+    overview = Scene(example, action, home, project)
 
     def recover():
-        desk_on(*scene.paths).close()
+        core_on(*overview.paths).close()
 
-    for step in telling_steps(scene.act, home):
-        scene.start.return_to()
-        killed_at(step, scene.act)
+    for step in telling_steps(overview.act, home):
+        overview.start.return_to()
+        killed_at(step, overview.act)
         wreck = Moment(home)
-        if scene.check(f"step {step}"):
+        if overview.check(f"step {step}"):
             break  # The earliest kill after which the action is finished leaves most to do.
     wreck.return_to()
     steps = telling_steps(recover, home)
     for step in steps:
         wreck.return_to()
         assert killed_at(step, recover)
-        assert scene.check(f"step {step} of recovery")
+        assert overview.check(f"step {step} of recovery")
     assert steps
     record_property("kills in recovery", len(steps))
 
@@ -74,15 +74,15 @@ def test_a_second_kill_during_recovery(example, action, home, project, record_pr
 def test_kills_at_random_moments(example, home, project, record_property):
     chance = random.Random(example)
     action = chance.choice(["merge-across", "move-out", "move-in", "undo", "purge", "supersede"])
-    scene = Scene(example, action, home, project)
+    overview = Scene(example, action, home, project)
     began = time.monotonic()
-    Child(scene.act).result()
+    Child(overview.act).result()
     span, kills = time.monotonic() - began, 0
     while kills < 12:
-        scene.start.return_to()
-        if killed_after(moment := chance.uniform(0.2, 1) * span, scene.act):
+        overview.start.return_to()
+        if killed_after(moment := chance.uniform(0.2, 1) * span, overview.act):
             kills += 1
         else:
             span *= 0.9
-        scene.check(f"{action}, after {moment:.4f} s")
+        overview.check(f"{action}, after {moment:.4f} s")
     record_property("kills at random", kills)

@@ -14,7 +14,7 @@ from memtui.disk import limits
 from memtui.disk.database import file_of
 from memtui.formats.gortex import gob
 from tests.formats.examples.gortex import gob_stream
-from tests.safety.world import EXAMPLES, THOROUGH, desk_on
+from tests.safety.world import EXAMPLES, THOROUGH, core_on
 from tests.support.commands import run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -25,8 +25,8 @@ ENTITY = '{"type":"entity","name":"a","entityType":"b","observations":[%s]}'
 MANY = limits.ENTRIES + 1
 
 
-def listing(item, count):
-    return ",".join([item] * count)
+def listing(tracked, count):
+    return ",".join([tracked] * count)
 
 
 def gob_of(count):
@@ -108,8 +108,8 @@ def test_a_file_past_a_limit(case, home, record_property):
 @pytest.mark.parametrize("thing", ["named pipe", "device"])
 def test_a_pipe_or_a_device_in_the_place_of_any_file(example, thing, home, project):
     path = EXAMPLES[example](home, project)
-    with desk_on(path) as desk:
-        files = sorted({Path(file_of(part)) for part in desk.shelves[0].snapshot.image})
+    with core_on(path) as core:
+        files = sorted({Path(file_of(part)) for part in core.open_stores[0].snapshot.image})
     for file in files if THOROUGH else files[:1]:
         kept = file.rename(home / "kept")
         os.mkfifo(file) if thing == "named pipe" else file.symlink_to("/dev/zero")

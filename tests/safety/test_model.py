@@ -20,7 +20,7 @@ from hypothesis.stateful import (
 from memtui.errors import Refused
 from memtui.model import Delete, Update, digest
 from memtui.workspace.discovery import stores_at
-from tests.safety.world import EXAMPLES, THOROUGH, agent_adds, desk_on, living, strays
+from tests.safety.world import EXAMPLES, THOROUGH, agent_adds, core_on, living, strays
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.stores import load, save
 
@@ -37,16 +37,16 @@ class Review(RuleBasedStateMachine):
         (self.home / "project" / ".git").mkdir(parents=True)
         os.environ["MEMTUI_HOME"] = str(self.home / "ledger")
         self.path = EXAMPLES[example](self.home, self.home / "project")
-        self.desk = desk_on(self.path)
+        self.core = core_on(self.path)
         self.bystanders = self.others()
         self.stored, self.approved, self.done, self.undone = {}, {}, [], []
         self.numbers = count()
 
     def teardown(self):
-        self.desk.close()
+        self.core.close()
 
     def others(self):
-        entries = (item.entry for item in living(self.desk) if not item.entry.scaffold)
+        entries = (tracked.entry for tracked in living(self.core) if not tracked.entry.scaffold)
         return sorted(entry.text for entry in entries if entry.text and "Memo" not in entry.text[:4])
 
     def wording(self, name):
@@ -57,10 +57,10 @@ class Review(RuleBasedStateMachine):
         names = [name for name, text in self.stored.items() if text]
         return names[choice % len(names)]
 
-    def item(self, name):
+    def tracked(self, name):
         text = self.stored[name] or self.approved[name]
-        (item,) = [item for item in self.desk.shelves[0].items if item.entry.text == text]
-        return item
+        (tracked,) = [tracked for tracked in self.core.open_stores[0].entries if tracked.entry.text == text]
+        return tracked
 
     def person(self, stored, approved):
         """Note an action, as the old and new values of what it changed."""
@@ -94,28 +94,28 @@ class Review(RuleBasedStateMachine):
     @rule()
     def add(self):
         name = next(self.numbers)
-        self.desk.act.add(self.desk.shelves[0], text := self.wording(name))
+        self.core.act.add(self.core.open_stores[0], text := self.wording(name))
         self.person({name: text}, {name: text})
 
     @precondition(lambda self: self.holds(1))
     @rule(choice=ANY)
     def edit(self, choice):
         name = self.pick(choice)
-        self.desk.act.edit([self.item(name)], text := self.wording(name))
+        self.core.act.edit([self.tracked(name)], text := self.wording(name))
         self.person({name: text}, {name: text})
 
     @precondition(lambda self: self.holds(1))
     @rule(choice=ANY)
     def delete(self, choice):
         name = self.pick(choice)
-        self.desk.act.delete([self.item(name)])
+        self.core.act.delete([self.tracked(name)])
         self.person({name: None}, {name: None})
 
-    @precondition(lambda self: self.holds(2) and not self.desk.shelves[0].abilities.supersede)
+    @precondition(lambda self: self.holds(2) and not self.core.open_stores[0].abilities.supersede)
     @rule(choice=ANY)
     def merge(self, choice):
         keeper, other = self.pick(choice), self.pick(choice + 1)
-        self.desk.act.merge([self.item(keeper), self.item(other)], text := self.wording(keeper))
+        self.core.act.merge([self.tracked(keeper), self.tracked(other)], text := self.wording(keeper))
         self.person({keeper: text, other: None}, {keeper: text, other: None})
 
     def inbox(self):
@@ -126,21 +126,21 @@ class Review(RuleBasedStateMachine):
     def approve_or_revert(self, choice, reverts):
         name = self.inbox()[choice % len(self.inbox())]
         if reverts:
-            self.desk.act.revert([self.item(name)])
+            self.core.act.revert([self.tracked(name)])
             self.person({name: self.approved.get(name)}, {})
         else:
-            self.desk.act.approve([self.item(name)])
+            self.core.act.approve([self.tracked(name)])
             self.person({}, {name: self.stored[name]})
 
     @precondition(lambda self: self.done)
     @rule()
     def undo(self):
-        self.reverse(self.desk.act.undo, self.done, self.undone)
+        self.reverse(self.core.act.undo, self.done, self.undone)
 
     @precondition(lambda self: self.undone)
     @rule()
     def redo(self):
-        self.reverse(self.desk.act.redo, self.undone, self.done)
+        self.reverse(self.core.act.redo, self.undone, self.done)
 
     def reverse(self, action, source, target):
         stored, approved = source[-1]
@@ -155,12 +155,12 @@ class Review(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        self.desk.close()
-        self.desk = desk_on(self.path)
+        self.core.close()
+        self.core = core_on(self.path)
 
     @invariant()
     def the_screen_is_the_model(self):
-        self.desk.refresh()
+        self.core.refresh()
         expected = []
         for name, text in self.stored.items():
             approved = self.approved.get(name)
@@ -175,7 +175,7 @@ class Review(RuleBasedStateMachine):
                     else "removed"
                 )
                 expected.append((text or approved, state))
-        shown = [(item.entry.text, item.state) for item in self.desk.shelves[0].items]
+        shown = [(tracked.entry.text, tracked.state) for tracked in self.core.open_stores[0].entries]
         assert sorted(
             pair for pair in shown if pair[0].startswith("Memo") and pair[0][4].isdigit()
         ) == sorted(expected)

@@ -8,7 +8,7 @@ import pytest
 import memtui
 from tests.safety.actions import FIRST, SECOND
 from tests.safety.release import NOWHERE, RELEASES, public_surface, relocate, settings_as_read, view
-from tests.safety.world import desk_on, states, with_text
+from tests.safety.world import core_on, states, with_text
 from tests.support.patience import no_waiting  # noqa: F401
 
 VERSIONS = sorted(path.stem for path in RELEASES.glob("*.txt"))
@@ -30,12 +30,12 @@ def test_its_ledger_and_settings_open_whole(version, home):
     assert shown["settings"].items() <= settings_as_read(home).items()
     assert len(shown["stores"]) > 10
     for name, expected in shown["stores"].items():
-        with desk_on(home / name) as desk:
-            assert (view(desk), desk.take_notices()) == (expected, []), name
-            desk.act.undo()
-            desk.act.undo()
-            assert with_text(desk, FIRST).state == "reviewed" and with_text(desk, SECOND).pinned
-            assert list(states(desk).values()).count("new") == 1
+        with core_on(home / name) as core:
+            assert (view(core), core.take_notices()) == (expected, []), name
+            core.act.undo()
+            core.act.undo()
+            assert with_text(core, FIRST).state == "reviewed" and with_text(core, SECOND).pinned
+            assert list(states(core).values()).count("new") == 1
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -16,7 +16,7 @@ from memtui.cli.parser import COMMANDS
 from tests.formats.examples import claude_code, mcp_memory, openchamber
 from tests.formats.examples.agent_memory import NOW, write_store
 from tests.safety.kill import Child
-from tests.safety.world import desk_on, living
+from tests.safety.world import core_on, living
 from tests.support.commands import done, run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -112,8 +112,8 @@ def test_the_list_of_commands_is_whole():
 @pytest.mark.parametrize("kind", ["agent-memory", "claude-code", "instructions", "mcp-memory", "openchamber"])
 def test_no_command_lets_a_control_character_through(kind, flags, home, project):
     store = hostile_stores(home, project)[kind]
-    with desk_on(store) as desk:
-        first, second = [item.id for item in living(desk) if "Pears" in item.entry.text]
+    with core_on(store) as core:
+        first, second = [tracked.id for tracked in living(core) if "Pears" in tracked.entry.text]
     commands = every_command(first, second, project / HOSTILE / "other.json")
     raw = in_a_terminal([[*words, *flags, "--store", store] for words in commands])
     assert raw.count(b"EVIL") > 20 and not acting_characters(raw)

@@ -10,7 +10,7 @@ from memtui.disk.write import _temporary
 from tests.formats.examples import claude_code, mcp_memory
 from tests.formats.examples.agent_memory import write_store
 from tests.safety.kill import Child
-from tests.safety.world import EXAMPLES, THOROUGH, Moment, desk_on, files_in, living
+from tests.safety.world import EXAMPLES, THOROUGH, Moment, core_on, files_in, living
 from tests.support.commands import run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -105,12 +105,12 @@ def test_links_at_the_names_of_locks_temporary_files_and_new_entries(example, ta
 def test_a_clone_dressed_as_a_users_own_store(example, home, project, outside):
     path = EXAMPLES[example](project, project)
     folder, file = (path, path / "MEMORY.md") if path.is_dir() else (path.parent, path)
-    with desk_on(path) as desk:
+    with core_on(path) as core:
         words = max(
             (
-                item.entry.text.split("\n")[0]
-                for item in living(desk)
-                if not path.is_dir() or "MEMORY" in item.entry.where
+                tracked.entry.text.split("\n")[0]
+                for tracked in living(core)
+                if not path.is_dir() or "MEMORY" in tracked.entry.where
             ),
             key=len,
         )

@@ -7,13 +7,13 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.disk import database
 from memtui.disk.write import differences
 from memtui.model import Add
 from memtui.stores.draft import try_edits
 from memtui.workspace.discovery import stores_at
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.support.stores import load
 
 THOROUGH = os.environ.get("MEMTUI_THOROUGH") == "1"
@@ -38,21 +38,30 @@ def malformed(example):
     return [cases[name]] if name in cases else list(cases.values())
 
 
-def desk_on(*paths):
-    return Desk(Choice(tuple(map(str, paths)), offline=True, force=True))
+def core_on(*paths):
+    return Core(Scope(tuple(map(str, paths)), offline=True, force=True))
 
 
-def living(desk):
-    return [item for shelf in desk.shelves for item in shelf.items if item.state != "removed"]
+def living(core):
+    return [
+        tracked
+        for open_store in core.open_stores
+        for tracked in open_store.entries
+        if tracked.state != "removed"
+    ]
 
 
-def with_text(desk, words):
-    (item,) = [item for item in living(desk) if words in item.entry.text and not item.entry.superseded_by]
-    return item
+def with_text(core, words):
+    (tracked,) = [
+        tracked for tracked in living(core) if words in tracked.entry.text and not tracked.entry.superseded_by
+    ]
+    return tracked
 
 
-def states(desk):
-    return {item.entry.text: item.state for shelf in desk.shelves for item in shelf.items}
+def states(core):
+    return {
+        tracked.entry.text: tracked.state for open_store in core.open_stores for tracked in open_store.entries
+    }
 
 
 def agent_adds(path, text):

@@ -4,8 +4,8 @@ import json
 import time
 from datetime import UTC, datetime
 
-from memtui.core import Desk
-from memtui.workspace.scope import Choice
+from memtui.core import Core
+from memtui.workspace.scope import Scope
 from tests.formats.examples.agent_memory import DAY, write_store
 from tests.support.tokenizer import install_table
 
@@ -38,11 +38,11 @@ def use_real_tokenizer(monkeypatch, home):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(install_table(home / "tiktoken")))
 
 
-def scanned_desk(*paths):
-    desk = Desk(Choice(tuple(map(str, paths))))
-    desk.wait_for_tools()
-    desk.scan()
-    return desk
+def scanned_core(*paths):
+    core = Core(Scope(tuple(map(str, paths))))
+    core.wait_for_tools()
+    core.scan()
+    return core
 
 
 def in_days(days):

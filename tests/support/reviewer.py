@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 
 from textual import events
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.ui.app import MemtuiApp
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 
 _PATIENCE = 30
 
@@ -131,8 +131,8 @@ class Reviewer:
 @asynccontextmanager
 async def reviewing(*paths, size=(150, 40), reveal=False):
     """Fails the test if the app met a fault of its own."""
-    with Desk(Choice(tuple(map(str, paths)), offline=True)) as desk:
-        app = MemtuiApp(desk, reveal)
+    with Core(Scope(tuple(map(str, paths)), offline=True)) as core:
+        app = MemtuiApp(core, reveal)
         async with app.run_test(size=size) as pilot:
             reviewer = Reviewer(app, pilot)
             await reviewer.idle()

@@ -24,7 +24,7 @@ async def test_every_way_of_moving_through_a_long_list(project):
         steps |= {"ctrl+u": 1 + page, "pageup": 1, "G": 90, "g": 1, "end": 90, "home": 1}
         for key, place in steps.items():
             await me.press(key)
-            assert f" {place} of 90" in me.listing and me.state.item.entry.text.startswith(me.row[6:20])
+            assert f" {place} of 90" in me.listing and me.state.tracked.entry.text.startswith(me.row[6:20])
 
 
 async def test_every_tab_is_reached_and_an_empty_one_says_what_to_do(project):

@@ -65,7 +65,7 @@ async def test_the_title_and_type_have_their_own_lines(home, project):
         await me.press("6", "e", "tab", "end", "ctrl+u", *"Ovens", "tab", "end", "ctrl+u")
         await me.type("reference")
         await me.press("ctrl+s")
-        text = me.state.item.entry.text
+        text = me.state.tracked.entry.text
     entry = entry_with(text, "--store", store)
     assert (entry["title"], entry["type"]) == ("Ovens", "reference")
 

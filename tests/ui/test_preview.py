@@ -30,7 +30,7 @@ async def test_it_follows_typing_and_gives_what_the_command_gives(reviewed):
         await me.press("ctrl+u")
         await me.type("the big kiln")
         assert "Glaze orders" not in me.recall and "agent-memory's rules" in me.recall
-        shown = [row.item.id for row in me.state.answer.hits]
+        shown = [row.tracked.id for row in me.state.answer.hits]
         await me.press("tab", "escape")
         assert "the start of a run" in me.recall
     assert shown == ids(done("recall", "the big kiln", "--store", reviewed))

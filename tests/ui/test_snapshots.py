@@ -8,9 +8,9 @@ import pytest
 
 from memtui.cli import demo_story
 from memtui.cli.demo import build_demo
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.ui.app import MemtuiApp
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.support.reviewer import Reviewer
 
 # Read before the scratch environment takes it away.
@@ -52,7 +52,7 @@ def test_screen(name, snap_compare, home, monkeypatch):
         await me.idle()
         await me.press(*keys)
 
-    with Desk(Choice(stores, offline=True)) as desk:
-        app = MemtuiApp(desk)
+    with Core(Scope(stores, offline=True)) as core:
+        app = MemtuiApp(core)
         assert snap_compare(app, terminal_size=size, run_before=review)
     assert app.faults == []

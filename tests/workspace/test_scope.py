@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from memtui.core import Desk
-from memtui.workspace.scope import Choice
+from memtui.core import Core
+from memtui.workspace.scope import Scope
 from tests.formats.examples import agent_memory, claude_code, gortex, hermes, openchamber, openclaw
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import waiting
@@ -165,8 +165,8 @@ def test_openclaw_is_read_only_until_the_person_allows_writes(home, project):
     done("edit", name, "--text", "The depot database listens on port 7000.", "--force")
     assert "untrusted" in refused("delete", name)
     assert done("pin", name)["remarks"] == ["only memtui guards it"]
-    with Desk(Choice()) as desk:
-        desk.act.allow_writes(desk.shelves[0])
+    with Core(Scope()) as core:
+        core.act.allow_writes(core.open_stores[0])
     done("delete", name)
 
 

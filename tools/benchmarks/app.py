@@ -116,11 +116,11 @@ def session(bench):
 
 
 def _recall(bench, app, bare_key):
-    with bench.desk() as desk:
+    with bench.core() as core:
         times = []
         for length in range(1, len(_QUERY)):
             began = time.perf_counter()
-            desk.meaning.vectors.query(_QUERY[:length])
+            core.text_tools.vectors.query(_QUERY[:length])
             times.append(time.perf_counter() - began)
     for rules in ("the owner's", "memtui's"):
         _press(app, "r", 0.3)

@@ -12,9 +12,9 @@ from unittest.mock import patch
 import numpy as np
 
 from memtui import HashingEmbedder
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.detectors import flags
-from memtui.workspace.scope import Choice
+from memtui.workspace.scope import Scope
 from tests.support.environment import DOWNLOADS, model_folder, scratch_environment
 from tests.support.tokenizer import install_table
 
@@ -94,26 +94,26 @@ class Bench:
         return staged
 
     @contextmanager
-    def desk(self):
+    def core(self):
         with (
             patch.dict(os.environ, self.environment, clear=True),
             chdir(self.project),
-            Desk(Choice([str(self.store)])) as desk,
+            Core(Scope([str(self.store)])) as core,
         ):
-            desk.wait_for_tools()
-            yield desk
+            core.wait_for_tools()
+            yield core
 
     def _review(self):
-        with self.desk() as desk:
+        with self.core() as core:
             if self.size > MOST_REALLY_EMBEDDED:
-                _stand_in_for_the_model(desk)
-            desk.scan()
-            desk.act.approve(desk.board().items[:-IN_INBOX])
+                _stand_in_for_the_model(core)
+            core.scan()
+            core.act.approve(core.queues().entries[:-IN_INBOX])
 
 
-def _stand_in_for_the_model(desk):
-    desk.scanner.recollect(desk.shelves)
-    entries = [item.entry for item in desk.board().items if not desk.board().is_scanned(item)]
+def _stand_in_for_the_model(core):
+    core.scanner.recollect(core.open_stores)
+    entries = [tracked.entry for tracked in core.queues().entries if not core.queues().is_scanned(tracked)]
     random_state, words = np.random.default_rng(0), {}
     for start in range(0, len(entries), 5000):
         chunk = entries[start : start + 5000]
@@ -123,8 +123,8 @@ def _stand_in_for_the_model(desk):
                 if word not in words:
                     words[word] = random_state.standard_normal(384, np.float32)
                 matrix[row] += words[word] * (len(word) > 3)
-        desk.meaning.vectors.remember(
-            [entry.gist for entry in chunk], matrix / np.linalg.norm(matrix, axis=1)[:, None]
+        core.text_tools.vectors.remember(
+            [entry.full_text for entry in chunk], matrix / np.linalg.norm(matrix, axis=1)[:, None]
         )
         found = zip((entry.fingerprint for entry in chunk), flags.flags_of(chunk, (), None), strict=True)
-        desk.scanner.cache.put(flags.version(()) + "+", dict(found))
+        core.scanner.cache.put(flags.version(()) + "+", dict(found))

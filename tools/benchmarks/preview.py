@@ -9,10 +9,10 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from memtui.core import Desk
+from memtui.core import Core
 from memtui.model import Update
-from memtui.recall.answers import Ask
-from memtui.workspace.scope import Choice
+from memtui.recall.answers import Question
+from memtui.workspace.scope import Scope
 from tests.support.pottery import write_notes
 from tools.evaluation.recall import DATA, PROJECTS, read_rows, scratch_home
 
@@ -28,18 +28,20 @@ def notes(count):
     return [(f"{texts[at % len(texts)]} (note {at})", types[at % 3], at % 30) for at in range(count)]
 
 
-def large_desk(folder):
+def large_core(folder):
     """As after a scan. Each vector is that of the text it repeats, with noise, which saves minutes."""
-    desk = Desk(Choice((str(write_notes(folder, notes(ENTRIES))),)))
-    desk.wait_for_tools()
-    items = desk.board().items
-    vectors = np.resize(desk.meaning.embed(column("entries", "text")), (ENTRIES, 384))
+    core = Core(Scope((str(write_notes(folder, notes(ENTRIES))),)))
+    core.wait_for_tools()
+    entries = core.queues().entries
+    vectors = np.resize(core.text_tools.embed(column("entries", "text")), (ENTRIES, 384))
     vectors += np.random.default_rng(1).normal(0, 0.03, vectors.shape)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    desk.meaning.take_over({item.entry.gist: vector for item, vector in zip(items, vectors, strict=True)})
-    clean = {item.entry.fingerprint: () for item in items}
-    desk.scanner.findings = replace(desk.scanner.findings, flags=clean, compared=True)
-    return desk
+    core.text_tools.take_over(
+        {tracked.entry.full_text: vector for tracked, vector in zip(entries, vectors, strict=True)}
+    )
+    clean = {tracked.entry.fingerprint: () for tracked in entries}
+    core.scanner.findings = replace(core.scanner.findings, flags=clean, compared=True)
+    return core
 
 
 def milliseconds(call, *arguments):
@@ -49,15 +51,15 @@ def milliseconds(call, *arguments):
     return (time.process_time() - began) * 1000
 
 
-def print_preview(desk, rules):
-    asks = [Ask(query, rules) for query in column("queries", "query")[:40]]
-    usual = [milliseconds(desk.preview.answer, ask) for ask in asks]
+def print_preview(core, rules):
+    asks = [Question(query, rules) for query in column("queries", "query")[:40]]
+    usual = [milliseconds(core.preview.answer, ask) for ask in asks]
     after_write, unsaved = [], []
     for number, ask in enumerate(asks[:5]):
-        (item,) = desk.act.add(desk.shelves[0], f"Note {number}, written under {rules} rules.").items
-        after_write.append(milliseconds(desk.preview.answer, ask))
-        edits = {item.store: [Update(item.entry, "Another text.")]}
-        unsaved.append(milliseconds(desk.preview.if_saved, ask, edits, desk.board()))
+        (tracked,) = core.act.add(core.open_stores[0], f"Note {number}, written under {rules} rules.").entries
+        after_write.append(milliseconds(core.preview.answer, ask))
+        edits = {tracked.store: [Update(tracked.entry, "Another text.")]}
+        unsaved.append(milliseconds(core.preview.if_saved, ask, edits, core.queues()))
     print(
         f"{rules} rules, {ENTRIES:,} entries: a query {median(usual):.1f} ms, the very first {usual[0]:.0f}, "
         f"the first after a write {median(after_write):.0f}, with an open edit {median(unsaved):.0f}"
@@ -67,9 +69,9 @@ def print_preview(desk, rules):
 @scratch_home()
 def report():
     home = Path(os.environ["HOME"])
-    with large_desk(home / "large") as desk, threadpool_limits(1):  # As `memtui` sets it.
+    with large_core(home / "large") as core, threadpool_limits(1):  # As `memtui` sets it.
         for rules in ("owner", "memtui"):
-            print_preview(desk, rules)
+            print_preview(core, rules)
 
 
 if __name__ == "__main__":

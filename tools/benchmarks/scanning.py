@@ -15,11 +15,11 @@ def _timed(work):
 
 
 def scanning(bench):
-    with bench.desk() as desk:
-        desk.scanner.cache.clear()
+    with bench.core() as core:
+        core.scanner.cache.clear()
         with threadpool_limits(1):  # As the command sets it.
-            whole = _timed(desk.scan)
-        matrix = desk.meaning.matrix([item.entry.gist for item in desk.board().items])
+            whole = _timed(core.scan)
+        matrix = core.text_tools.matrix([tracked.entry.full_text for tracked in core.queues().entries])
         other = matrix.T.copy()
         for cores, name in (
             (2, "whole scan / one all-pairs product"),
@@ -27,8 +27,8 @@ def scanning(bench):
         ):
             with threadpool_limits(cores):
                 ratio(name, whole, min(_timed(lambda: matrix @ other) for _ in range(3)), 5)
-        desk.meaning.vectors.query("so that the model has started")
+        core.text_tools.vectors.query("so that the model has started")
         bench.records.append(record(len(bench.records) + 1, "The nightly export skips cancelled orders."))
         bench.stage().replace(bench.store)
-        desk.refresh()
-        ratio("scan after one new entry / whole scan", _timed(desk.scan), whole)
+        core.refresh()
+        ratio("scan after one new entry / whole scan", _timed(core.scan), whole)

@@ -16,8 +16,8 @@ import numpy as np
 
 from memtui.embeddings.minilm import MiniLM
 from memtui.embeddings.tokens import TokenCounter
-from memtui.recall.answers import Ask
-from memtui.recall.rank import MIN_SCORE, Index
+from memtui.recall.answers import Question
+from memtui.recall.rank import MIN_SCORE, RankIndex
 from tests.support.environment import SHARED, model_folder, scratch_environment
 from tests.support.pottery import scanned_desk, write_notes
 from tests.support.tokenizer import install_table
@@ -42,7 +42,7 @@ class Collection:
         self.costs = [counter.count(text) for text in texts]
         self.vectors = model.embed(texts)
         self.query_vectors = model.embed([query["query"] for query in self.queries])
-        self.index = Index(texts, self.vectors)
+        self.index = RankIndex(texts, self.vectors)
 
     def cosine(self, query, vector):
         """With no floor, which favours it."""
@@ -60,7 +60,7 @@ class Collection:
 
     def through_the_desk(self, query, vector):
         """As `memtui recall --rules memtui` gives it, with ids, marks, clusters and withholding."""
-        answer = self.desk.preview.answer(Ask(query, "memtui", k=HITS, budget=BUDGET))
+        answer = self.desk.preview.answer(Question(query, "memtui", k=HITS, budget=BUDGET))
         return [self.entries[row.item.position]["id"] for row in answer.hits]
 
     @cached_property

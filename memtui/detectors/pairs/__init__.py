@@ -51,9 +51,9 @@ def came_back(
     retired_vectors: Vectors | None,
 ) -> list[tuple[int, int]]:
     """(index, retired index) for each text that says again what a retired one said."""
-    from memtui.detectors.pairs import came_back
+    from memtui.detectors.pairs import saved_again
 
-    return came_back.came_back(texts, vectors, retired_texts, retired_vectors)
+    return saved_again.came_back(texts, vectors, retired_texts, retired_vectors)
 
 
 def best_to_keep(texts: Sequence[str]) -> int:

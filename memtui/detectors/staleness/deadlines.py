@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from memtui.detectors.staleness.context import sentence_around
-from memtui.model import Note
+from memtui.model import Advice
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -56,7 +56,7 @@ _SORTS_BY_AGE = re.compile(
 _LATE_NOTICE = timedelta(days=31)
 
 
-def past_deadlines(text: str, written: float | None, now: float) -> Iterator[Note]:
+def past_deadlines(text: str, written: float | None, now: float) -> Iterator[Advice]:
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when lowered.
     if not any(map(lowered.__contains__, _CLUES)):
         return
@@ -72,7 +72,7 @@ def past_deadlines(text: str, written: float | None, now: float) -> Iterator[Not
             and day < today
             and _looks_ahead(text, cue, match.end(), bool(noted and noted <= day))
         ):
-            yield Note("deadline", f"its deadline, {day.isoformat()}, has passed", *match.span())
+            yield Advice("deadline", f"its deadline, {day.isoformat()}, has passed", *match.span())
 
 
 def _is_month(text: str, match: re.Match[str], cue: re.Match[str]) -> bool:

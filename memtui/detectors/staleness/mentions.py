@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from memtui.detectors.staleness.context import sentence_around
-from memtui.model import Note
+from memtui.model import Advice
 
 # With no folder before it, a name is taken for a file only with one of these endings: `res.json` is code.
 _BARE_ENDINGS = (
@@ -50,7 +50,7 @@ _MOVED_AWAY = re.compile(r"\W{0,2} ?(?:->|→|(?:has |is )?(?:moved|became|now|m
 _NEW_HOME = re.compile(r"\b(?:renamed|moved)\b.* to \W?$")
 
 
-def missing_files(text: str, is_gone: Callable[[str], bool]) -> Iterator[Note]:
+def missing_files(text: str, is_gone: Callable[[str], bool]) -> Iterator[Advice]:
     reported = set()
     for ending in _ENDING.finditer(text):
         start, end = _start_of_word(text, ending.start()), ending.end()
@@ -62,7 +62,7 @@ def missing_files(text: str, is_gone: Callable[[str], bool]) -> Iterator[Note]:
             and _is_claimed(text, start, end)
         ):
             reported.add(name)
-            yield Note("missing-file", f"names {name}, which is not in the repository", start, end)
+            yield Advice("missing-file", f"names {name}, which is not in the repository", start, end)
 
 
 def _start_of_word(text: str, at: int) -> int:

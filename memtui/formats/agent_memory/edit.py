@@ -48,7 +48,7 @@ class Editor:
                     pass
                 case _:
                     raise Refused("agent-memory has no pins")
-        self._redirect_links({id_of(edit.entry.place): edit.heir for edit in deletes if edit.heir})
+        self._redirect_links({id_of(edit.entry.place): edit.successor for edit in deletes if edit.successor})
         return self.changes.data()
 
     @cached_property
@@ -111,9 +111,9 @@ class Editor:
     def _redirect_links(self, heirs: dict[str, Entry]) -> None:
         settled = self.changes.removed | self.changes.replaced.keys()
         for index, entry in enumerate(self.entries if heirs else ()):
-            heir = heirs.get(entry.superseded_by) if entry.superseded_by else None
-            if heir and heir.key != entry.key and index not in settled:
-                self.changes.revise(index, {"superseded_by": id_of(heir.place)})
+            successor = heirs.get(entry.superseded_by) if entry.superseded_by else None
+            if successor and successor.key != entry.key and index not in settled:
+                self.changes.revise(index, {"superseded_by": id_of(successor.place)})
 
     def _old_record(self, old: Entry) -> Any:
         if old.superseded_by and not self.header.has_revisions:

@@ -21,7 +21,7 @@ from memtui.formats.agent_memory.schema import (
     revision_defaults,
     seconds,
 )
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores import jsondoc
 
 _CANONICAL = json.JSONEncoder(ensure_ascii=False, sort_keys=True)
@@ -41,7 +41,7 @@ def read_entries(path: Path, document: Document, earlier: Reading | None) -> Rea
     header = document.header
     known: dict[int, Entry] = {}
     if earlier and earlier.document.header.members == header.members:
-        known = {id(entry.place): entry for entry in earlier.entries if not entry.notes}
+        known = {id(entry.place): entry for entry in earlier.entries if not entry.advice}
     entries: list[Entry] = []
     fatal: list[str] = []
     seen: set[str] = set()
@@ -128,7 +128,7 @@ def _any_entry(item: Any, header: Header, faults: list[Fault]) -> Entry:
         created=seconds(record.get("created_at")),
         updated=seconds(updated),
         half_life=HALF_LIVES.get(kind) if header.version > 1 and (not updated or seconds(updated)) else None,
-        notes=tuple(Note("odd", fault.why) for fault in faults),
+        advice=tuple(Advice("odd", fault.why) for fault in faults),
     )
 
 

@@ -164,7 +164,7 @@ class AgentMemory(Store):
         from memtui.formats.agent_memory.entry_spans import id_of
 
         name = id_of(entry.place), entry.born
-        odd = (other for other in snapshot.entries if other.notes and other is not entry)
+        odd = (other for other in snapshot.entries if other.advice and other is not entry)
         return [other for other in odd if (id_of(other.place), other.born) == name]
 
     def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:

@@ -69,7 +69,7 @@ class Editor:
         elif isinstance(edit, Update):
             self._update(edit)
         elif isinstance(edit, Delete):
-            self._delete(edit.entry.place, edit.heir)
+            self._delete(edit.entry.place, edit.successor)
         elif edit.on:
             self._pin(edit.entry)
 
@@ -112,7 +112,7 @@ class Editor:
             return False
         if edit.beside:
             return not isinstance(edit.beside.place, Topic)
-        facts = (e for e in self.memory.entries if not e.scaffold and not e.notes)
+        facts = (e for e in self.memory.entries if not e.scaffold and not e.advice)
         return not self.memory.topics and not edit.title and any(facts)
 
     def _free_name(self, stem: str, joint: str) -> str:
@@ -164,20 +164,20 @@ class Editor:
         name = self.titles.get(topic.file, topic.name) if topic.name else topic.stem
         return topic.stem if set(name) & set("[]|#") else name
 
-    def _bequeath(self, names: set[str], topic: Topic, heir: str | None) -> None:
+    def _bequeath(self, names: set[str], topic: Topic, successor: str | None) -> None:
         for name in names:
             if all(file == topic.file or file not in self.files for file in self.memory.holders[name]):
-                self.heirs[name] = heir
+                self.heirs[name] = successor
 
-    def _delete(self, topic: Topic, heir: Entry | None) -> None:
+    def _delete(self, topic: Topic, successor: Entry | None) -> None:
         self._drop(topic.file)
         for pointer in self.pointers.get(topic.file, ()):
             self.index.remove(pointer)
-        successor = heir.place if heir and isinstance(heir.place, Topic) else None
-        self.heirs[topic.file] = successor.file if successor else None
-        self._bequeath(topic.names, topic, self._link_name(successor) if successor else None)
-        if heir and successor and topic.file in self.pointers and successor.file not in self.pointers:
-            self._give_line(heir)
+        kept = successor.place if successor and isinstance(successor.place, Topic) else None
+        self.heirs[topic.file] = kept.file if kept else None
+        self._bequeath(topic.names, topic, self._link_name(kept) if kept else None)
+        if successor and kept and topic.file in self.pointers and kept.file not in self.pointers:
+            self._give_line(successor)
 
     def _pin(self, entry: Entry) -> None:
         pointers = self.pointers.get(entry.id)

@@ -84,12 +84,12 @@ def relinked(text: str, root: str, folder: str, heirs: Mapping[str, str | None])
     for link in links_in(text, root, folder):
         if link.key not in heirs:
             continue
-        if (heir := heirs[link.key]) is None:
+        if (successor := heirs[link.key]) is None:
             new = link.label
         elif link.target:
-            new = f"[{link.label}]({target_for(posixpath.relpath(f'/{heir}', f'/{folder}'))})"
+            new = f"[{link.label}]({target_for(posixpath.relpath(f'/{successor}', f'/{folder}'))})"
         else:
             _, bar, alias = text[link.start : link.end - 2].partition("|")
-            new = f"[[{heir}{bar}{alias}]]"
+            new = f"[[{successor}{bar}{alias}]]"
         cuts.append((link.start, link.end, new))
     return splice(text, cuts)

@@ -13,7 +13,7 @@ from typing import Any
 from memtui.formats.claude_code.index import NOT_LOADED, Index, Pointer, lines_alone
 from memtui.formats.claude_code.links import INDEX, links_in, target_for
 from memtui.formats.claude_code.note import Topic
-from memtui.model import Entry, Note, digest
+from memtui.model import Advice, Entry, digest
 from memtui.stores.base import Image
 from memtui.stores.markdown import steady_ids
 
@@ -48,7 +48,7 @@ class Memory:
             if pointers := self.index.on_line.get(line):
                 yield from (self.by_file[pointer.link.key] for pointer in pointers)
             else:
-                line.notes += self._line_notes(line)
+                line.advice += self._line_notes(line)
                 yield line
         yield from self.by_file.values()
 
@@ -69,24 +69,24 @@ class Memory:
         words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
         return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
 
-    def _line_notes(self, line: Entry) -> tuple[Note, ...]:
+    def _line_notes(self, line: Entry) -> tuple[Advice, ...]:
         notes = self._missing(line)
         if line.place.kind in NOT_LOADED:
             notes += (
-                Note("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
+                Advice("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
             )
         elif line.place.tail > self.index.loaded.cut_at:
             notes += (self._cut(line),)
         return notes
 
-    def _missing(self, line: Entry) -> tuple[Note, ...]:
+    def _missing(self, line: Entry) -> tuple[Advice, ...]:
         files = ", ".join(self.index.missing.get(line, ())[:_MOST_NAMED])
-        return (Note("dangling", f"the index links to {files}, which is not there"),) if files else ()
+        return (Advice("dangling", f"the index links to {files}, which is not there"),) if files else ()
 
-    def _cut(self, line: Entry) -> Note:
+    def _cut(self, line: Entry) -> Advice:
         loaded = self.index.loaded
         extent = "partly past" if line.place.start < loaded.cut_at else "past"
-        return Note("cut", f"{line.where} is {extent} the {loaded.limit} limit, so is not loaded at start")
+        return Advice("cut", f"{line.where} is {extent} the {loaded.limit} limit, so is not loaded at start")
 
     def _topic_entry(self, topic: Topic) -> Entry:
         pointers = self.index.pointers.get(topic.file, [])
@@ -111,7 +111,7 @@ class Memory:
             fields=tuple(field for field in (*indexed, *own) if field[1]),
             updated=topic.modified,
             where=topic.file,
-            notes=tuple(dict.fromkeys(self._topic_notes(topic, pointers))),
+            advice=tuple(dict.fromkeys(self._topic_notes(topic, pointers))),
             raw={
                 "topic": topic.file,
                 **_content(topic.data),
@@ -120,13 +120,13 @@ class Memory:
             place=topic,
         )
 
-    def _topic_notes(self, topic: Topic, pointers: list[Pointer]) -> Iterator[Note]:
+    def _topic_notes(self, topic: Topic, pointers: list[Pointer]) -> Iterator[Advice]:
         if topic.fault:
-            yield Note("odd", topic.fault)
+            yield Advice("odd", topic.fault)
         if not pointers and self._words_of_index & {os.path.basename(topic.file), *topic.names}:
-            yield Note("info", "the index names this file, but has no link to it")
+            yield Advice("info", "the index names this file, but has no link to it")
         elif not pointers:
-            yield Note(
+            yield Advice(
                 "orphan", "no index line links to it: the agent is not told of it, but can still find it"
             )
         elif all(pointer.line.place.start >= self.index.loaded.cut_at for pointer in pointers):
@@ -135,7 +135,7 @@ class Memory:
             yield from self._missing(pointer.line)
         named = (link for link in links_in(topic.body, str(self.root)) if not link.target)
         for link in islice((link for link in named if link.key not in self.holders), _MOST_NAMED):
-            yield Note("info", "this [[link]] names no memory in the folder", link.start, link.end)
+            yield Advice("info", "this [[link]] names no memory in the folder", link.start, link.end)
 
 
 def _pointer_fields(pointer: Pointer, title: str) -> list[tuple[str, str]]:

@@ -43,7 +43,7 @@ def _told(memory: Memory) -> dict[Entry, str]:
 
 
 def _why_not(memory: Memory, entry: Entry) -> str:
-    kinds = {note.kind for note in entry.notes}
+    kinds = {note.kind for note in entry.advice}
     if "withheld" in kinds:
         return f"{entry.place.kind} is not loaded"
     if "cut" in kinds or entry.id in memory.index.pointers:

@@ -170,10 +170,10 @@ def _supersede(edit: Supersede, wanted: dict[Entry, Record]) -> None:
 
 def _hand_over_links(snapshot: Snapshot, edits: Sequence[Edit], wanted: dict[Entry, Record]) -> None:
     """What a deleted memory superseded is superseded by its heir."""
-    heirs = {(e.entry.born, e.entry.id): e.heir for e in edits if isinstance(e, Delete) and e.heir}
+    heirs = {(e.entry.born, e.entry.id): e.successor for e in edits if isinstance(e, Delete) and e.successor}
     for entry in snapshot.entries:
-        if heir := heirs.get((entry.born, entry.superseded_by or "")):
-            link = "" if heir is entry else heir.place.record["id"]
+        if successor := heirs.get((entry.born, entry.superseded_by or "")):
+            link = "" if successor is entry else successor.place.record["id"]
             wanted.setdefault(entry, {}).setdefault("superseded_by", link)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot
 
 CAP = 10_000
@@ -155,18 +155,18 @@ def to_entry(memory: Memory, raw: Any) -> Entry:
         created=record["created_at"] / NANOSECONDS or None,
         updated=record["updated_at"] / NANOSECONDS or None,
         where=f"{scope_name(record)} ({key})" if key else scope_name(record),
-        notes=_notes(memory),
+        advice=_notes(memory),
         raw=raw,
         place=memory,
     )
 
 
-def _notes(memory: Memory) -> tuple[Note, ...]:
-    notes = [Note("odd", f"its {name} is not a value that gortex can load") for name in memory.fatal]
+def _notes(memory: Memory) -> tuple[Advice, ...]:
+    notes = [Advice("odd", f"its {name} is not a value that gortex can load") for name in memory.fatal]
     if memory.odd:
-        notes += (Note("odd", why) for why in memory.odd)
+        notes += (Advice("odd", why) for why in memory.odd)
     if not memory.record["confidence"]:
-        notes.append(Note("info", "gortex counts a confidence of 0 as 1"))
+        notes.append(Advice("info", "gortex counts a confidence of 0 as 1"))
     return tuple(notes)
 
 
@@ -202,7 +202,7 @@ def _mark_evictions(group: list[Entry]) -> None:
     why = f"the next that gortex deletes when it has over {CAP:,} memories (it has {len(group):,})"
     unpinned = sorted((entry for entry in group if not entry.pinned), key=order)
     for entry in unpinned[: max(1, len(group) + 1 - CAP)]:
-        entry.notes += (Note(kind, why),)
+        entry.advice += (Advice(kind, why),)
 
 
 def _mark_dangling(group: list[Entry]) -> None:
@@ -210,4 +210,4 @@ def _mark_dangling(group: list[Entry]) -> None:
     for entry in group:
         if entry.superseded_by and entry.superseded_by not in ids:
             why = f"still hidden, though its successor {entry.superseded_by} is not here"
-            entry.notes += (Note("dangling", why),)
+            entry.advice += (Advice("dangling", why),)

@@ -12,7 +12,7 @@ from memtui.disk.files import decode
 from memtui.errors import Refused, Unreadable
 from memtui.formats.hermes import locations, prompt_filter, segments
 from memtui.formats.hermes.settings import MEMORY, USER, Kind, Settings, read_settings
-from memtui.model import Add, Edit, Entry, Note
+from memtui.model import Add, Advice, Edit, Entry
 from memtui.stores.base import Abilities, Duplicate, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
@@ -95,7 +95,7 @@ class Hermes(Store):
             yield Entry(
                 piece.text,
                 where=f"{self.path.name}:{line}",
-                notes=tuple(_notes(piece.text, block, piece.text in seen, settings)),
+                advice=tuple(_notes(piece.text, block, piece.text in seen, settings)),
                 raw={"text": piece.text, "position": position, "after": after},
                 place=position,
             )
@@ -176,19 +176,21 @@ def _check_as_hermes_would(snapshot: Snapshot, text: str) -> None:
             raise Duplicate(entry)
 
 
-def _notes(text: str, block: prompt_filter.Block | None, repeat: bool, settings: Settings) -> Iterator[Note]:
+def _notes(
+    text: str, block: prompt_filter.Block | None, repeat: bool, settings: Settings
+) -> Iterator[Advice]:
     if block:
         why = f"Hermes' filter probably puts a notice in its place ({', '.join(block.names)})"
-        yield Note("withheld", why, block.start, block.end)
+        yield Advice("withheld", why, block.start, block.end)
     if text.startswith(prompt_filter.NOTICE):
         why = "it poses as Hermes' own notice, so it reaches the agent unchecked"
-        yield Note("odd", why, 0, len(prompt_filter.NOTICE))
+        yield Advice("odd", why, 0, len(prompt_filter.NOTICE))
     if segments.has_stray_mark(text):
-        yield Note("odd", f"it holds a {segments.MARK} line that Hermes does not take for a separator")
+        yield Advice("odd", f"it holds a {segments.MARK} line that Hermes does not take for a separator")
     if len(text) > settings.limit:
-        yield Note("odd", f"it is longer than the whole limit, {_REFUSES}")
+        yield Advice("odd", f"it is longer than the whole limit, {_REFUSES}")
     if repeat:
-        yield Note("info", "it repeats an earlier entry; Hermes loads one, and its next write drops this")
+        yield Advice("info", "it repeats an earlier entry; Hermes loads one, and its next write drops this")
 
 
 def _faults(layout: segments.Layout) -> Iterator[str]:

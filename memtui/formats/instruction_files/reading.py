@@ -9,7 +9,7 @@ from memtui.disk import limits
 from memtui.disk.files import splice
 from memtui.formats.instruction_files import roles
 from memtui.formats.instruction_files.imports import HOPS, imports_in
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.base import Gauge
 from memtui.stores.markdown import Document, front_matter
 from memtui.stores.markdown.load_limit import Loss, fitting, lost_between, sort_out, units
@@ -55,7 +55,7 @@ class Reading:
         self.text, self.remark = "", why
         self.losses = dict.fromkeys(self.document.entries, Loss(why))
         for entry in self.document.entries if note else ():
-            entry.notes += (Note(note, why),)
+            entry.advice += (Advice(note, why),)
 
     def _cut(self, start: int, end: int, why: str) -> None:
         self.is_cut = True
@@ -76,7 +76,7 @@ class Reading:
                 if kept == entry.text:
                     continue
                 self.losses[entry] = Loss("a comment", kept.strip())
-                entry.notes += (Note("withheld", "comments are seen only if the agent opens the file"),)
+                entry.advice += (Advice("withheld", "comments are seen only if the agent opens the file"),)
             else:
                 continue
             rest = self.losses[entry].kept
@@ -156,7 +156,7 @@ class Reading:
         for entry in self.document.entries:
             names = imports_in(self.document.text, entry.place)
             if files := [name for name in names if Path(name).suffix or name.startswith((".", "~", "/"))]:
-                entry.notes += (Note("info", f"imports {_few(files)}, whose text is not in this entry"),)
+                entry.advice += (Advice("info", f"imports {_few(files)}, whose text is not in this entry"),)
                 self.remark = self.remark or "imported Markdown files are stores of their own"
                 if entry not in self.losses and not all(map(_is_listed, files)):
                     self.inexact = "it imports files that memtui may not list"

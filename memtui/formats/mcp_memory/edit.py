@@ -61,15 +61,17 @@ class _Draft:
         if not row.is_entity:
             row.gone = True
             return
-        heir = self.rows[edit.heir.place[0]] if edit.heir and not is_relation(edit.heir) else None
+        successor = (
+            self.rows[edit.successor.place[0]] if edit.successor and not is_relation(edit.successor) else None
+        )
         if observation := self.observations.get(edit.entry.place):
             observation.gone = True
             # That one fact replaces another does not make their subjects one: only their names can say so.
-            if heir and _plain(heir.record["name"]) != _plain(row.record["name"]):
-                heir = None
+            if successor and _plain(successor.record["name"]) != _plain(row.record["name"]):
+                successor = None
         else:
             self.deleted.add(row)
-        self.emptied[row] = heir or self.emptied.get(row)
+        self.emptied[row] = successor or self.emptied.get(row)
 
     def update(self, edit: Update) -> None:
         entry, row = edit.entry, self.rows[edit.entry.place[0]]
@@ -173,10 +175,10 @@ class _Draft:
         successors: dict[str, Row | None] = {}
         emptied = [row for row in self.emptied if not row.values and row not in self.wanted_bare]
         for row in emptied:
-            heir = self.emptied[row]
-            if row in self.deleted or (heir and heir is not row):
+            successor = self.emptied[row]
+            if row in self.deleted or (successor and successor is not row):
                 row.gone = True
-                successors[row.record["name"]] = heir
+                successors[row.record["name"]] = successor
         successors |= {row.record["name"]: row for row in self.renamed}
         # A name that another line still bears keeps its relations.
         successors = {name: row for name, row in successors.items() if not self._bearer(name)}

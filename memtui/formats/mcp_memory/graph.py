@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from memtui.disk import limits
 from memtui.disk.files import Decoded, decode
 from memtui.errors import Unreadable
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores import jsondoc
 
 ARROW = " -> "
@@ -123,24 +123,24 @@ def entries_of(lines: list[Line], file_name: str) -> list[Entry]:
         if line.record is None:
             continue
         where = f"{file_name}:{index + 1}"
-        notes = (Note("odd", f"its line {line.fault}, so the server fails"),) if line.fault else ()
+        advice = (Advice("odd", f"its line {line.fault}, so the server fails"),) if line.fault else ()
         if is_entity(line):
-            entries += _entity_entries(line.record, index, where, notes, names[line.record["name"]] > 1)
+            entries += _entity_entries(line.record, index, where, advice, names[line.record["name"]] > 1)
         else:
-            entries.append(_relation_entry(line.record, index, where, notes, names))
+            entries.append(_relation_entry(line.record, index, where, advice, names))
     return entries
 
 
 def _entity_entries(
-    entity: dict[str, Any], index: int, where: str, notes: tuple[Note, ...], twin: bool
+    entity: dict[str, Any], index: int, where: str, advice: tuple[Advice, ...], twin: bool
 ) -> Iterator[Entry]:
     name, kind = entity["name"], entity["entityType"]
     raw = {"record": {**entity, "observations": []}, "line": index, "twin": twin}
     if twin:
-        notes += (Note("info", "another entity has the same name"),)
+        advice += (Advice("info", "another entity has the same name"),)
     if not entity["observations"]:
-        notes += (Note("info", "an entity with no observations"),)
-        yield Entry("", type=kind, title=name, where=where, notes=notes, raw=raw, place=(index, None))
+        advice += (Advice("info", "an entity with no observations"),)
+        yield Entry("", type=kind, title=name, where=where, advice=advice, raw=raw, place=(index, None))
     for position, value in enumerate(entity["observations"]):
         yield Entry(
             as_text(value).replace("\r\n", "\n"),
@@ -148,18 +148,18 @@ def _entity_entries(
             title=name,
             subject=name,
             where=where,
-            notes=notes,
+            advice=advice,
             raw={**raw, "observation": value, "position": position},
             place=(index, position),
         )
 
 
 def _relation_entry(
-    relation: dict[str, Any], index: int, where: str, notes: tuple[Note, ...], names: Counter[str]
+    relation: dict[str, Any], index: int, where: str, advice: tuple[Advice, ...], names: Counter[str]
 ) -> Entry:
     text = ARROW.join(triple(relation))
     if missing := [relation[end] for end in ("from", "to") if relation[end] not in names]:
-        notes += (Note("dangling", f'there is no entity named "{missing[0]}"'),)
+        advice += (Advice("dangling", f'there is no entity named "{missing[0]}"'),)
     # Where a name holds an arrow, the text alone does not tell the ends.
     ends = (("from", relation["from"]), ("to", relation["to"])) if text.count("->") > 2 else ()
     return Entry(
@@ -167,7 +167,7 @@ def _relation_entry(
         type=RELATION,
         fields=ends,
         where=where,
-        notes=notes,
+        advice=advice,
         raw={"record": relation, "line": index},
         place=(index, None),
     )

@@ -34,7 +34,7 @@ class Editor:
         # What leaves goes first, so that its name is free for what comes back.
         for edit in edits:
             if isinstance(edit, Delete):
-                self._remove(edit.entry, edit.heir)
+                self._remove(edit.entry, edit.successor)
             elif isinstance(edit, Restore) and edit.over:
                 self._remove(edit.over)
         for edit in edits:
@@ -48,7 +48,7 @@ class Editor:
                 raise Refused("mimi's JSON memory has no pins and no mark for a superseded memory")
         return self.files.finish()
 
-    def _remove(self, entry: Entry, heir: Entry | None = None) -> None:
+    def _remove(self, entry: Entry, successor: Entry | None = None) -> None:
         kind, name, position = entry.place
         if kind in ("record", "broken"):
             self.files.delete(name)
@@ -57,7 +57,7 @@ class Editor:
             if position >= 0:
                 self.files.items(INDEX).removed.add(position)
             if entry.raw["id"] == entry.id:  # A second holder of an id leaves the links to the first.
-                self.files.relinks[entry.id] = heir.raw.get("id") if heir else None
+                self.files.relinks[entry.id] = successor.raw.get("id") if successor else None
         elif position >= 0:
             self.files.items(name, kind).removed.add(position)
         elif kind != "broken":

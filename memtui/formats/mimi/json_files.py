@@ -107,10 +107,10 @@ class Files:
             staying = {ref for ref in refs if ref not in self.relinks or ref in wanted}
             for position, ref in enumerate(refs):
                 if ref in self.relinks and ref not in wanted:
-                    heir = self.relinks[ref]
-                    if heir and heir not in staying:
-                        self.items(name).replaced[position] = heir
-                        staying.add(heir)
+                    successor = self.relinks[ref]
+                    if successor and successor not in staying:
+                        self.items(name).replaced[position] = successor
+                        staying.add(successor)
                     else:
                         self.items(name).removed.add(position)
             for identifier, old_position in wanted.items():

@@ -11,7 +11,7 @@ from memtui.disk import limits
 from memtui.disk.files import Decoded, decode
 from memtui.errors import Unreadable
 from memtui.formats.mimi.names import day
-from memtui.model import Entry, Note, digest
+from memtui.model import Advice, Entry, digest
 from memtui.stores import jsondoc
 from memtui.stores.base import Image
 
@@ -168,14 +168,16 @@ class Memory:
             ("sessions", ", ".join(links)),
             *_others(record, _NOT_FIELDS),
         )
-        notes = self._marks(name)
+        advice = self._marks(name)
         if not isinstance(record.get("summary"), str):
-            notes += (Note("odd", "its summary is not a text"),)
+            advice += (Advice("odd", "its summary is not a text"),)
         if row is None:
-            notes += (Note("orphan", "not in index.json, so no session is told of it"),)
+            advice += (Advice("orphan", "not in index.json, so no session is told of it"),)
         elif (indexed := words(row.get("summary"))) != summary:
             fields += (("index summary", indexed),)
-            notes += (Note("info", "index.json has another summary, and that is the one the agent is told"),)
+            advice += (
+                Advice("info", "index.json has another summary, and that is the one the agent is told"),
+            )
         elif "\n\n" in summary:  # The text alone does not show where such a summary ends.
             fields += (("summary paragraphs", str(summary.count("\n\n") + 1)),)
         if row is not None and listed(row.get("tags")) not in ("", listed(record.get("tags"))):
@@ -189,7 +191,7 @@ class Memory:
             created=day(record.get("created_at")),
             updated=day(record.get("updated_at")),
             where=name,
-            notes=notes,
+            advice=advice,
             raw={"kind": "record", "file": name, "source": source.text, "id": identifier}
             | {"row": row, "position": position, "links": links},
             place=Place("record", name, position),
@@ -199,7 +201,7 @@ class Memory:
         row = self.rows[position]
         identifier, record = row_id(row), row if isinstance(row, dict) else {"summary": row}
         links = self.links.get(identifier, {}) if identifier else {}
-        note = Note("dangling", "this row of index.json has no readable file of its own")
+        note = Advice("dangling", "this row of index.json has no readable file of its own")
         return Entry(
             words(record.get("summary")),
             id=identifier or f"row-{digest(words(row))[:8]}",
@@ -207,7 +209,7 @@ class Memory:
             title=title_of(identifier) if identifier else None,
             fields=_filled(("tags", listed(record.get("tags"))), ("sessions", ", ".join(links))),
             where=INDEX,
-            notes=(Note("odd", "this row of index.json has no id") if identifier is None else note,),
+            advice=(Advice("odd", "this row of index.json has no id") if identifier is None else note,),
             raw={"kind": "row", "id": identifier, "row": row, "position": position, "links": links},
             place=Place("row", INDEX, position),
         )
@@ -236,10 +238,10 @@ class Memory:
             text, subject = words(value.get("what")), words(value.get("file"))
             fields += _others(value, {"what"})
         identifier = session if key == "summary" else f"{session}/{kind.split()[-1]}"
-        notes = self._marks(name)
+        advice = self._marks(name)
         expected = {"focus_files": list, "recent_changes": dict}.get(key, str)
         if not isinstance(value, expected) or (position < 0 and key in ("open_issues", "recent_changes")):
-            notes += (Note("odd", f"{key} does not have the shape that mimi writes"),)
+            advice += (Advice("odd", f"{key} does not have the shape that mimi writes"),)
         head = {part: meta[part] for part in ("id", "started", "last_active") if part in meta}
         return Entry(
             text,
@@ -250,7 +252,7 @@ class Memory:
             updated=day(meta.get("last_active")),
             subject=subject,
             where=name,
-            notes=notes,
+            advice=advice,
             raw={"kind": key, "file": name, "value": value, "position": position, "head": head},
             place=Place(key, name, position),
         )
@@ -261,12 +263,12 @@ class Memory:
             data.decode(errors="replace").replace("\r\n", "\n"),
             id=name,
             where=name,
-            notes=(Note("odd", f"{name}: {cause}; mimi takes it for empty and may write over it"),),
+            advice=(Advice("odd", f"{name}: {cause}; mimi takes it for empty and may write over it"),),
             raw={"kind": "broken", "file": name, "bytes": data.decode("latin-1")},
             place=Place("broken", name),
         )
 
-    def _marks(self, name: str) -> tuple[Note, ...]:
+    def _marks(self, name: str) -> tuple[Advice, ...]:
         if self.documents[name].source.is_plain_utf8:
             return ()
-        return (Note("odd", f"{name} starts with a byte order mark, so mimi takes it for empty"),)
+        return (Advice("odd", f"{name} starts with a byte order mark, so mimi takes it for empty"),)

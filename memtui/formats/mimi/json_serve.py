@@ -79,7 +79,7 @@ def _doubt(entries: list[Entry], project: Path | None) -> str | None:
         return os.path.lexists(project / name)
 
     for entry in entries:
-        if any(note.kind == "odd" for note in entry.notes):
+        if any(note.kind == "odd" for note in entry.advice):
             return f"{entry.id} is odd, and mimi may read it otherwise"
         files = dict(entry.fields).get("files")
         if files and not any(map(exists, files.split(", "))):

@@ -12,7 +12,7 @@ from memtui.disk.files import decode
 from memtui.errors import Refused
 from memtui.formats.mimi.blocks import LABELS, Block, new_block, spans_of
 from memtui.formats.mimi.names import clean_text, day, name_for
-from memtui.model import Add, Delete, Edit, Entry, Note, Pin, Restore, Update, digest
+from memtui.model import Add, Advice, Delete, Edit, Entry, Pin, Restore, Update, digest
 from memtui.stores.markdown.blocks import lines_of, with_lf
 
 NAME = "MEMORY.md"
@@ -54,16 +54,16 @@ class MemoryFile:
 
     def _entry(self, position: int, line: int) -> Entry:
         gap, block = self.slots[position]
-        notes = []
+        advice = []
         if line <= self.lines + _NEXT_WRITE - MOST_LINES:
-            notes.append(
-                Note("evicted-next", f"mimi keeps the last {MOST_LINES} lines; its next write cuts here")
+            advice.append(
+                Advice("evicted-next", f"mimi keeps the last {MOST_LINES} lines; its next write cuts here")
             )
         if not block.heading:
-            notes.append(Note("info", "no heading: it may be the end of a block whose top was cut off"))
+            advice.append(Advice("info", "no heading: it may be the end of a block whose top was cut off"))
         elif not block.date:
-            notes.append(
-                Note("overwritten", "the heading has no date, so mimi's next write to it replaces it")
+            advice.append(
+                Advice("overwritten", "the heading has no date, so mimi's next write to it replaces it")
             )
         raw = {"file": NAME, "source": block.source, "gap": gap[:20], "at": position}
         return Entry(
@@ -73,7 +73,7 @@ class MemoryFile:
             fields=tuple((label, value) for label in LABELS[1:] if (value := block.value(label))),
             created=day(block.date),
             where=f"{NAME}:{line}",
-            notes=tuple(notes),
+            advice=tuple(advice),
             raw=raw | {"previous": self._hashes[position], "next": self._hashes[position + 2]},
             place=position,
         )

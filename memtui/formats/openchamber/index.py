@@ -55,7 +55,7 @@ def serve_section(own: Section, entries: Sequence[Entry], before: int, tools: To
     ]
     for entry in entries:
         if entry.place not in listed:
-            withheld = any(note.kind == "withheld" for note in entry.notes)
+            withheld = any(note.kind == "withheld" for note in entry.advice)
             left_out.append(LeftOut(entry, "withheld by its filter" if withheld else "dropped on reading"))
     text = own.text if len(hits) == len(own.lines) else rules.cut(own.text, room) + "…"
     near_the_cut = own.length > room - _UNSURE

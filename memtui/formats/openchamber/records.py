@@ -11,7 +11,7 @@ from memtui.disk import limits
 from memtui.disk.files import Decoded, decode, utf16_length
 from memtui.errors import Unreadable
 from memtui.formats.openchamber import rules
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores import jsondoc
 
 EMPTY = b'{\n  "version": 1,\n  "entries": []\n}'
@@ -111,28 +111,30 @@ def entries_of(document: Document, capacity: int) -> list[Entry]:
     kept = {item.position for item in document.kept}
     for entry, record in zip(entries, document.records, strict=True):
         if entry.place in kept:
-            entry.notes = tuple(_cleaning_notes(record))
+            entry.advice = tuple(_cleaning_notes(record))
         elif entry.place in valid:
             why = f"past the cap of {capacity} entries: OpenChamber ignores it, and its next write drops it"
-            entry.notes = (Note("evicted-next", why),)
+            entry.advice = (Advice("evicted-next", why),)
         else:
             fault = f"it has no {key}" if (key := _lacking(record)) else "its id is taken"
-            entry.notes = (Note("odd", f"{fault}: OpenChamber ignores it, and its next write drops it"),)
+            entry.advice = (Advice("odd", f"{fault}: OpenChamber ignores it, and its next write drops it"),)
     titles: set[str] = set()
     for item in document.kept:
         entry = entries[item.position]
         if item.tripped_by:
-            entry.notes += (_withheld(entry, item.tripped_by),)
+            entry.advice += (_withheld(entry, item.tripped_by),)
         if item.title.lower() in titles:
-            entry.notes += (Note("info", "a newer entry has this title, so a read by title gets that one"),)
+            entry.advice += (
+                Advice("info", "a newer entry has this title, so a read by title gets that one"),
+            )
         titles.add(item.title.lower())
     return entries
 
 
-def _withheld(entry: Entry, words: str) -> Note:
+def _withheld(entry: Entry, words: str) -> Advice:
     start = entry.text.find(words)
     span = (start, start + len(words)) if start >= 0 else (0, 0)
-    return Note("withheld", f'OpenChamber\'s filter keeps it out of the index, for "{words}"', *span)
+    return Advice("withheld", f'OpenChamber\'s filter keeps it out of the index, for "{words}"', *span)
 
 
 def _entry(position: int, record: Any) -> Entry:
@@ -154,16 +156,16 @@ def _entry(position: int, record: Any) -> Entry:
     )
 
 
-def _cleaning_notes(record: dict[str, Any]) -> Iterator[Note]:
+def _cleaning_notes(record: dict[str, Any]) -> Iterator[Advice]:
     for key, cap in (("title", rules.TITLE_UNITS), ("body", rules.BODY_UNITS)):
         if utf16_length(rules.trim(record[key])) > cap:
             why = f"OpenChamber cuts the {key} at {cap:,} characters, and its next write drops the rest"
             span = (len(rules.cut(record[key], cap)), len(record[key].replace("\r\n", "\n")))
-            yield Note("cut", why, *(span if key == "body" and span[0] < span[1] else (0, 0)))
+            yield Advice("cut", why, *(span if key == "body" and span[0] < span[1] else (0, 0)))
     if record.get("type") not in rules.TYPES:
-        yield Note("odd", 'its type is not one that OpenChamber knows, so it counts as "fact"')
+        yield Advice("odd", 'its type is not one that OpenChamber knows, so it counts as "fact"')
     for key in ("createdAt", "updatedAt"):
         if moment(record, key) is None:
-            yield Note("odd", f"its {key} is not a date")
+            yield Advice("odd", f"its {key} is not a date")
     if unknown := record.keys() - _KNOWN_KEYS:
-        yield Note("info", f"OpenChamber's next write drops its unknown keys ({len(unknown)})")
+        yield Advice("info", f"OpenChamber's next write drops its unknown keys ({len(unknown)})")

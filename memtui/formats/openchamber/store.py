@@ -9,7 +9,7 @@ from typing import Self
 from memtui.disk.files import decode, read_file
 from memtui.errors import Unreadable
 from memtui.formats.openchamber import index, locations, records, rules
-from memtui.model import Edit, Entry, Note
+from memtui.model import Advice, Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import LeftOut, Request, Served, Tools
@@ -53,7 +53,7 @@ class OpenChamber(Store):
         for position, _, end in own.lines:
             if index.ADVICE + end > index.LIMIT:
                 why = f"its title lies past the index's {index.LIMIT:,} characters, so agents do not see it"
-                entries[position].notes += (Note("cut", why),)
+                entries[position].advice += (Advice("cut", why),)
         held = len(records.valid_positions(document.records))
         gauges = [Gauge(held, capacity, "entries", "new saves are refused")]
         if self.scope == "project":  # The global titles alone cannot fill the index.

@@ -92,7 +92,7 @@ class OpenClaw(Store):
         )
 
     def caveat(self, entry: Entry | None) -> str | None:
-        if entry and any(note.kind == "overwritten" for note in entry.notes):
+        if entry and any(note.kind == "overwritten" for note in entry.advice):
             return "OpenClaw generates this part of the note, and may write over it"
         if entry is None or entry.type == "long-term":
             return "OpenClaw's scheduled consolidation rewrites MEMORY.md, and may reword this"

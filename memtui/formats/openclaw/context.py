@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from memtui.disk.files import utf16_length
 from memtui.formats.openclaw.notes import day_of, is_promoted
 from memtui.formats.openclaw.workspace import Limits
-from memtui.model import DAY, Entry, Note
+from memtui.model import DAY, Advice, Entry
 from memtui.stores.base import Gauge
 from memtui.stores.markdown import Document
 from memtui.stores.markdown.load_limit import Loss, fitting, lost_between, sort_out
@@ -74,7 +74,7 @@ class Context:
                 break
             for entry in entries:
                 why = f"discarded first, to keep MEMORY.md within {_PROMOTED_CHARS:,} characters"
-                entry.notes += (Note("evicted-next", why),)
+                entry.advice += (Advice("evicted-next", why),)
                 length -= entry.place.end - entry.place.start
 
     def serve(self, now: float, tools: Tools) -> Served:

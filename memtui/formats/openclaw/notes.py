@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memtui.formats.openclaw.workspace import DATED, type_of
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.markdown import Block, Document
 
 HALF_LIFE = 30.0
@@ -31,7 +31,9 @@ def read_document(workspace: Path, name: str, data: bytes | None) -> Document:
         if block.kind == "ignored":
             generated = ":start" in document.text[block.start : block.end]
         elif generated and block.start in entries:
-            entries[block.start].notes += (Note("overwritten", "OpenClaw generates this part of the note"),)
+            entries[block.start].advice += (
+                Advice("overwritten", "OpenClaw generates this part of the note"),
+            )
     return document
 
 
@@ -78,15 +80,15 @@ def _describe(document: Document, block: Block, entry: Entry) -> Entry:
         fields.append(("person", document.name.split("/")[1]))
     kind = type_of(document.name) or ""
     day = day_of(document.name) if kind == "daily" else ""
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Advice, ...] = ()
     if observed := _OBSERVED.search(head):
         day = day or observed[1]
         fields.append(("status", observed[2].strip()))
         if observed[2].strip() == "superseded":
-            notes = (Note("info", "marked as superseded, but OpenClaw still loads it"),)
+            notes = (Advice("info", "marked as superseded, but OpenClaw still loads it"),)
     created = _seconds(day)
     half_life = HALF_LIFE if kind == "daily" and created is not None else None
-    return replace(entry, type=kind, fields=tuple(fields), created=created, half_life=half_life, notes=notes)
+    return replace(entry, type=kind, fields=tuple(fields), created=created, half_life=half_life, advice=notes)
 
 
 def day_of(name: str) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from memtui.formats.timmy.checkout import HANDOFF, HOT, PROFILE
 from memtui.formats.timmy.pages import section_span
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.base import Gauge
 from memtui.stores.markdown import Document
 from memtui.stores.markdown.blocks import with_lf
@@ -62,18 +62,18 @@ def build(pages: Mapping[str, Document]) -> Context:
         context.doubt = "a file is not UTF-8, and Timmy reads it in the encoding of its locale"
     for placed in context.placed:
         if placed.end > SMALL_LIMIT:
-            placed.entry.notes += (_cut_note(placed),)
+            placed.entry.advice += (_cut_note(placed),)
     for entry in context.unused:
-        entry.notes += (Note("info", _NOT_GIVEN),)
+        entry.advice += (Advice("info", _NOT_GIVEN),)
     return context
 
 
-def _cut_note(placed: _Placed) -> Note:
+def _cut_note(placed: _Placed) -> Advice:
     if placed.end <= LIMIT:
-        return Note("info", f"past the {SMALL_LIMIT:,} characters that a model without tools gets")
+        return Advice("info", f"past the {SMALL_LIMIT:,} characters that a model without tools gets")
     kept = len(placed.within(LIMIT))
     why = f"{'its end is ' if kept else ''}past the {LIMIT:,} characters that Timmy loads"
-    return Note("cut", why, *((kept, len(placed.text)) if placed.text == placed.entry.text else (0, 0)))
+    return Advice("cut", why, *((kept, len(placed.text)) if placed.text == placed.entry.text else (0, 0)))
 
 
 def _add_page(context: Context, page: Document) -> None:

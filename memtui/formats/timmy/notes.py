@@ -10,7 +10,7 @@ from memtui.disk.files import Decoded, decode
 from memtui.errors import Refused
 from memtui.formats.timmy.pages import LOCALE_FALLBACK
 from memtui.formats.timmy.rows import seconds_of
-from memtui.model import Add, Delete, Edit, Entry, Note, Restore, Update
+from memtui.model import Add, Advice, Delete, Edit, Entry, Restore, Update
 from memtui.stores.base import Image
 from memtui.stores.markdown.blocks import with_lf
 
@@ -23,7 +23,7 @@ _HEAD = re.compile(
            >[ ]Namespace:[ ][a-z]{1,12} \s++ ---(?!\S) \s*+)?)?""",
     re.VERBOSE,
 )
-_UNREAD = Note("info", "notes are not in Timmy's prompt, and nothing is known to fill their search index")
+_UNREAD = Advice("info", "notes are not in Timmy's prompt, and nothing is known to fill their search index")
 
 
 def read_note(root: Path, name: str, data: bytes) -> Entry | None:
@@ -48,7 +48,7 @@ def read_note(root: Path, name: str, data: bytes) -> Entry | None:
         created=seconds_of(head["created"] or ""),
         where=name,
         archived=True,
-        notes=(_UNREAD,),
+        advice=(_UNREAD,),
         raw=raw,
         place=name,
     )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memtui.formats.timmy.checkout import HANDOFF, HOT, HOT_TITLE, PAGES
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.markdown import Block, Document
 
 LOCALE_FALLBACK = "cp1252"
@@ -47,7 +47,7 @@ def is_filler(source: str) -> bool:
 def read_page(root: Path, name: str, data: bytes | None) -> Document:
     document = Document(root / name, data, name, _adjust, _describe, LOCALE_FALLBACK)
     for entry, why in _overwritten(document):
-        entry.notes += (Note("overwritten", why),)
+        entry.advice += (Advice("overwritten", why),)
     return document
 
 

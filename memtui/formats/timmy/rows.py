@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from memtui.disk.database import Row, Table, encode_row, replacer, scrub_value, text_of
 from memtui.errors import Refused
 from memtui.formats.timmy.checkout import DATABASE, ROW_TYPES
-from memtui.model import Add, Delete, Edit, Entry, Note, Pin, Restore, Update
+from memtui.model import Add, Advice, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image
 
 SEARCHED = 15
 _SHOWN = {"agent id": "agent_id", "task": "task_id", "session": "session_id", "metadata": "metadata"}
-_PRUNED = Note("info", "by default Timmy deletes it once it is 90 days old, as it is not a fact")
-_UNSEARCHED = Note("cut", f"Timmy's search looks at only the {SEARCHED} newest rows")
+_PRUNED = Advice("info", "by default Timmy deletes it once it is 90 days old, as it is not a fact")
+_UNSEARCHED = Advice("cut", f"Timmy's search looks at only the {SEARCHED} newest rows")
 
 
 class Stored(NamedTuple):
@@ -45,10 +45,10 @@ def read_rows(root: Path, image: Image) -> list[Entry]:
     entries = [_entry(part, row) for part, row in table(root).rows(image)]
     entries.sort(key=lambda entry: (timestamp_of(entry), entry.id), reverse=True)
     for entry in entries[SEARCHED:]:
-        entry.notes += (_UNSEARCHED,)
+        entry.advice += (_UNSEARCHED,)
     for entry in entries[:SEARCHED]:
         if entry.place.embedding and vector_of(entry) is None:
-            entry.notes += (Note("odd", "its embedding is not a list of 384 numbers"),)
+            entry.advice += (Advice("odd", "its embedding is not a list of 384 numbers"),)
     return entries
 
 
@@ -79,7 +79,7 @@ def _entry(part: str, row: Row) -> Entry:
         "its metadata is not a JSON object": row.get("metadata")
         and not isinstance(_json(row["metadata"]), dict),
     }
-    notes = tuple(Note("odd", why) for why, found in faults.items() if found)
+    advice = tuple(Advice("odd", why) for why, found in faults.items() if found)
     return Entry(
         text_of(row.get("content")).replace("\r\n", "\n"),
         text_of(row.get("id")),
@@ -88,7 +88,7 @@ def _entry(part: str, row: Row) -> Entry:
         fields=tuple((name, text_of(row[column])) for name, column in _SHOWN.items() if row.get(column)),
         created=created,
         where=DATABASE,
-        notes=notes if kind == "fact" else (*notes, _PRUNED),
+        advice=advice if kind == "fact" else (*advice, _PRUNED),
         raw={"row": row},
         place=Stored(part, embedding),
     )
@@ -102,7 +102,7 @@ def carry_out(root: Path, image: Image, edit: Edit, now: float) -> None:
     elif isinstance(edit, Update):
         _change(image, edit.entry, _updated(edit))
     elif isinstance(edit, Pin) and edit.on:
-        newer = {"timestamp": timestamp} if _UNSEARCHED in edit.entry.notes else {}
+        newer = {"timestamp": timestamp} if _UNSEARCHED in edit.entry.advice else {}
         _change(image, edit.entry, {"context_type": "fact", **newer})
     elif isinstance(edit, Restore) and edit.over:
         _change(image, edit.over, edit.old.raw["row"] | {"id": edit.over.raw["row"].get("id")})

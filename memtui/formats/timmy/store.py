@@ -89,7 +89,7 @@ class Timmy(Store):
             return restart
         if entry.type in ROW_TYPES or "row" in (entry.raw or ()):
             return None
-        reasons = [note.why for note in entry.notes if note.kind == "overwritten"]
+        reasons = [note.why for note in entry.advice if note.kind == "overwritten"]
         if entry.text.startswith("**Name:**"):
             reasons.append("the name is in both MEMORY.md and the user profile")
         return "; ".join((*reasons, restart)) if entry.type in PAGES.values() else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from memtui.model import Entry, Note
+from memtui.model import Advice, Entry
 from memtui.stores.markdown import entry_text
 from memtui.stores.markdown.document import Document
 from memtui.stores.served import Hit, LeftOut, Tools
@@ -27,7 +27,7 @@ def lost_between(document: Document, start: int, end: int, why: str) -> dict[Ent
             before = entry_text.text_of(document.text[block.body : max(start, block.body)], marker)
             after = entry_text.trimmed(document.text[end : block.tail])
             losses[entry] = loss = Loss(why, "\n".join(filter(None, (before, after))))
-            entry.notes += (Note("cut", f"partly {why}" if loss.kept else why),)
+            entry.advice += (Advice("cut", f"partly {why}" if loss.kept else why),)
     return losses
 
 

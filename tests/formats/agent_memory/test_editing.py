@@ -135,7 +135,7 @@ def test_a_merge_joins_tags_and_hands_links_to_the_survivor(make):
     store = make(3, tag)
     before = load(store)
     survivor, other = before.entries[:2]
-    save(store, before, Update(survivor, "Both.", absorbs=(other,)), Delete(other, heir=survivor))
+    save(store, before, Update(survivor, "Both.", absorbs=(other,)), Delete(other, successor=survivor))
     first, third = Owner(store.path, 3).entries[:2]
     assert (first["metadata"], third["superseded_by"]) == ({"tags": ["a", "b"], "area": "x"}, survivor.id)
 

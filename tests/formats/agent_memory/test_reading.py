@@ -41,7 +41,7 @@ def texts(snapshot):
 
 
 def summary(snapshot):
-    return [(entry.key, entry.fingerprint, entry.notes, repr(entry.raw)) for entry in snapshot.entries]
+    return [(entry.key, entry.fingerprint, entry.advice, repr(entry.raw)) for entry in snapshot.entries]
 
 
 def test_the_three_formats_hold_the_same_memories(make):
@@ -177,7 +177,7 @@ def test_a_newer_format_is_shown_but_not_written(make):
 def test_one_odd_entry_is_kept_and_the_rest_work(make, version, values, stops_owner):
     store = make(version, lambda payload: payload["entries"][3].update(values))
     snapshot = load(store)
-    assert [bool(entry.notes) for entry in snapshot.entries] == [index == 3 for index in range(7)]
+    assert [bool(entry.advice) for entry in snapshot.entries] == [index == 3 for index in range(7)]
     assert bool(snapshot.owner_error) == bool(snapshot.repair) == stops_owner
     assert bool(serve(store, "prices in pence", NOW).hits) != stops_owner
     if stops_owner:

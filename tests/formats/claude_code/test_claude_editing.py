@@ -44,7 +44,7 @@ def test_a_new_memory_is_a_file_and_a_line_and_both_follow_its_text(store):
     entry = named(save(store, load(store), Add("Rye is baked on Tuesdays.")), "Rye")
     line = "- [Rye is baked on {0}](rye-is-baked-on-tuesdays.md) — Rye is baked on {0}.\n"
     assert text_of(store) == INDEX + line.format("Tuesdays")
-    assert (entry.type, entry.notes) == ("project", ())
+    assert (entry.type, entry.advice) == ("project", ())
     change(store, entry.id, text="Rye is baked on Fridays.")
     assert text_of(store) == INDEX + line.format("Fridays")
     assert "Tuesdays" not in text_of(store, entry.id)
@@ -64,7 +64,7 @@ def test_any_title_reads_back_from_a_new_file_in_the_folder(store, title):
     before = load(store)
     after = save(store, before, Add("---\nname: x\n---\nSee [ovens](ovens.md).", "feedback", title))
     entry = named(after, "See [ovens]")
-    assert (entry.title, entry.type, entry.notes) == (title, "feedback", ())
+    assert (entry.title, entry.type, entry.advice) == (title, "feedback", ())
     assert "/" not in entry.id and fingerprints(after) == fingerprints(before) | {entry.fingerprint}
 
 
@@ -114,7 +114,9 @@ def test_links_follow_a_rename_a_merge_and_a_delete(store):
     assert text_of(store, "swaps.md").startswith("Mind [[rest]] and [the rule](night-shifts.md),")
     before = load(store)
     kept, gone = before.by_key["reference/payroll.md"], before.by_key["night-shifts.md"]
-    before = save(store, before, Update(kept, "Hours and rest.", absorbs=(gone,)), Delete(gone, heir=kept))
+    before = save(
+        store, before, Update(kept, "Hours and rest.", absorbs=(gone,)), Delete(gone, successor=kept)
+    )
     assert text_of(store, "swaps.md").startswith(
         "Mind [[payroll-export]] and [the rule](reference/payroll.md),"
     )
@@ -127,7 +129,10 @@ def test_an_orphan_that_absorbs_an_indexed_memory_gets_a_line(store):
     before = load(ClaudeCode(write(store.path, {"kit.md": "Mixers are cleaned daily.\n"})))
     kept, gone = before.by_key["kit.md"], before.by_key["ovens.md"]
     save(
-        store, before, Update(kept, "Mixers and ovens are shared.", absorbs=(gone,)), Delete(gone, heir=kept)
+        store,
+        before,
+        Update(kept, "Mixers and ovens are shared.", absorbs=(gone,)),
+        Delete(gone, successor=kept),
     )
     assert text_of(store).endswith("- [kit](kit.md) — Mixers and ovens are shared.\n")
 
@@ -174,7 +179,7 @@ def test_a_restored_file_takes_back_the_line_that_it_left_dangling(store):
     (store.path / old.id).unlink()
     before = load(store)
     dangling = named(before, "Oven bookings")
-    assert dangling.notes[0].kind == "dangling" and store.dependants(before, old) == [dangling]
+    assert dangling.advice[0].kind == "dangling" and store.dependants(before, old) == [dangling]
     assert store.apply(before, [Restore(old)], 0) == original.image
 
 
@@ -191,7 +196,7 @@ def test_what_lies_past_line_200_is_marked_and_a_pin_brings_it_back(store):
     overfill(store)
     before = load(store)
     assert before.gauges[0][:2] == (208, 200)
-    assert not named(before, "fact 195.").notes and named(before, "fact 196.").notes[0].kind == "cut"
+    assert not named(before, "fact 195.").advice and named(before, "fact 196.").advice[0].kind == "cut"
     ovens = before.by_key["ovens.md"]
     assert (ovens.id, "past the 200-line limit") in [(out.entry.id, out.why) for out in serve(store).left_out]
     after = save(store, before, Pin(ovens))
@@ -217,13 +222,13 @@ def test_size_is_counted_as_javascript_counts_it_and_comments_are_free(store):
     served = serve(store)
     assert [hit.text[2:4] for hit in served.hits] == [str(number) for number in range(10, 22)]
     assert served.inexact and "<!--" not in served.text
-    assert named(load(store), "22 🥐").notes[0].kind == "cut"
+    assert named(load(store), "22 🥐").advice[0].kind == "cut"
 
 
 def test_a_pin_gives_an_orphan_a_line(store):
     before = load(ClaudeCode(write(store.path, {"mixer (old).md": "Mixers are cleaned daily.\n"})))
-    assert named(before, "Mixers").notes[0].kind == "orphan"
-    assert not named(save(store, before, Pin(named(before, "Mixers"))), "Mixers").notes
+    assert named(before, "Mixers").advice[0].kind == "orphan"
+    assert not named(save(store, before, Pin(named(before, "Mixers"))), "Mixers").advice
     assert (
         text_of(store).splitlines()[2] == "- [mixer (old)](mixer%20%28old%29.md) — Mixers are cleaned daily."
     )
@@ -259,7 +264,7 @@ def test_a_topic_that_is_not_text_is_odd_and_can_be_deleted_and_restored(store):
     (store.path / "ovens.md").write_bytes(b"caf\xe9\n")
     before = load(store)
     odd = before.by_key["ovens.md"]
-    assert odd.notes[0].kind == "odd"
+    assert odd.advice[0].kind == "odd"
     with pytest.raises(Refused, match="UTF-8"):
         save(store, before, Update(odd, "Cafe."))
     assert save(store, save(store, before, Delete(odd)), Restore(odd)).image == before.image

@@ -110,4 +110,4 @@ def test_other_folders_with_markdown_are_left_alone(home, files):
 def test_the_shared_sample_opens_as_three_stores(shared):
     old, tidepool, reviewer = map(load, ClaudeCode.recognise(shared("samples/claude-code")))
     assert [len(snapshot.entries) for snapshot in (old, tidepool, reviewer)] == [4, 10, 1]
-    assert [note.kind for e in tidepool.entries for note in e.notes] == ["withheld", "dangling", "orphan"]
+    assert [note.kind for e in tidepool.entries for note in e.advice] == ["withheld", "dangling", "orphan"]

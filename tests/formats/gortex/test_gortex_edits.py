@@ -123,11 +123,11 @@ def test_a_merge_unites_tags_and_anchors_and_hands_over_links(make):
     store = make([*MEMORIES, memory(7, "An older note.", superseded_by=MEMORIES[1]["id"])])
     before = load(store)
     keep, other = named(before, "Cold room"), named(before, "scale driver")
-    after = save(store, before, Update(keep, "Both.", absorbs=(other,)), Delete(other, heir=keep))
+    after = save(store, before, Update(keep, "Both.", absorbs=(other,)), Delete(other, successor=keep))
     assert {("tags", "sensors, scale"), ("files", "scale/read.go")} <= set(named(after, "Both").fields)
     assert named(after, "older").superseded_by == keep.id
     after = save(store, after, Delete(named(after, "Both")))
-    assert "dangling" in [note.kind for note in named(after, "older").notes]
+    assert "dangling" in [note.kind for note in named(after, "older").advice]
 
 
 @pytest.mark.parametrize("which", [slice(None), slice(1, None, 2)])
@@ -161,7 +161,7 @@ def test_the_cap_is_shown_and_never_passed(make, monkeypatch):
         monkeypatch.setattr(module, "CAP", 6)
 
     def next_to_go(snapshot):
-        return [e.text[:7] for e in snapshot.entries if any(note.kind == "evicted-next" for note in e.notes)]
+        return [e.text[:7] for e in snapshot.entries if any(note.kind == "evicted-next" for note in e.advice)]
 
     store = make()
     before = load(store)
@@ -175,7 +175,7 @@ def test_a_bad_value_that_stops_gortex_is_shown_and_repaired(make):
     store = make([*MEMORIES, memory(7, "Crates with a bad date.", last_accessed="ab")])
     before = load(store)
     assert "loads no memory" in before.owner_error and not serve(store, "crates").hits
-    assert named(before, "bad date").notes[0].kind == "odd"
+    assert named(before, "bad date").advice[0].kind == "odd"
     assert edit(store, "Pickers", text="Still editable.").text == "Still editable."
     image = store.read()
     write_parts(differences(image, store.repair(image)))

@@ -105,7 +105,7 @@ def test_codex_spends_one_budget_on_the_whole_chain_and_a_pin_gets_an_entry_in(h
     assert reasons(store) == {"Last.": "past Codex's budget of 30 bytes"}
     before = load(store)
     after = save(store, before, Pin(named(before, "Last")))
-    assert before.abilities.pin == "moves" and not named(after, "Last").notes
+    assert before.abilities.pin == "moves" and not named(after, "Last").advice
 
 
 def test_a_write_that_would_pass_the_budget_is_refused(project):

@@ -54,7 +54,7 @@ def test_the_sample_gives_the_servers_replies(shared):
     (store,) = McpMemory.recognise(sample)
     assert serve(store).text == (sample / "read_graph.txt").read_text()
     assert serve(store, "5433").text == (sample / "search_nodes-5433.txt").read_text()
-    assert [note.kind for note in load(store).entries[-1].notes] == ["dangling"]
+    assert [note.kind for note in load(store).entries[-1].advice] == ["dangling"]
 
 
 def test_a_real_graph_survives_each_edit_and_its_undoing(shared):

@@ -75,7 +75,12 @@ def test_a_summary_planted_in_the_index_is_shown_and_an_edit_clears_it(store):
 def test_a_merge_hands_links_and_tags_to_the_survivor(store):
     before = load(store)
     kept, gone = named(before, "Latin name"), named(before, "six packets")
-    save(store, before, Update(kept, "Latin names; six packets.", absorbs=(gone,)), Delete(gone, heir=kept))
+    save(
+        store,
+        before,
+        Update(kept, "Latin names; six packets.", absorbs=(gone,)),
+        Delete(gone, successor=kept),
+    )
     assert read(store, "sessions/0c11aa42/refs.json") == ["catalogue-component"]
     assert read(store, "sessions/9d20be17/refs.json") == ["print/labels-component", "catalogue-component"]
     assert read(store, "index.json")[0]["tags"] == ["cata", "loan"]
@@ -139,7 +144,7 @@ def test_no_file_value_or_link_leads_out(store, home):
         lambda rows: rows.append({"id": "x", "file": "../../../outside.json", "summary": "Row"}),
     )
     before = load(store)
-    assert named(before, "Row").notes[0].kind == "dangling"
+    assert named(before, "Row").advice[0].kind == "dangling"
     save(store, before, Delete(named(before, "Row")))
     assert outside.exists()
     (store.path / "decisions").rename(home / "elsewhere")
@@ -171,7 +176,7 @@ def test_an_index_that_stops_mimi_is_repaired(store, damage):
 def test_a_damaged_component_is_odd_and_a_damaged_index_is_an_error(store):
     (store.path / "components/loans.json").write_text('{"id": "loans-comp')
     before = load(store)
-    assert named(before, '{"id"').notes[0].kind == "odd"
+    assert named(before, '{"id"').advice[0].kind == "odd"
     save(store, before, Update(named(before, "first Monday"), "Fridays."))
     assert (store.path / "components/loans.json").read_text() == '{"id": "loans-comp'
     (store.path / "index.json").write_text("[\n{")

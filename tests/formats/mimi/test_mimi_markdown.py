@@ -59,25 +59,25 @@ def test_text_that_would_break_out_is_refused(store, text):
 def test_a_merge_keeps_the_labels_of_both(store):
     before = load(store)
     kept, gone = named(before, "62 mm"), named(before, "Latin")
-    after = save(store, before, Update(kept, "Both.", absorbs=(gone,)), Delete(gone, heir=kept))
+    after = save(store, before, Update(kept, "Both.", absorbs=(gone,)), Delete(gone, successor=kept))
     assert dict(named(after, "Both.").fields) == dict(kept.fields) | dict(gone.fields)
 
 
 def test_an_open_fence_does_not_hide_the_next_block(store):
     snapshot = fill(store, "cut off\n\n## a [2026-05-01]\n**summary:** One.\n```\n\n## b\n**summary:** Two.")
-    blocks = [(e.title, e.text, [note.kind for note in e.notes]) for e in snapshot.entries[2:]]
+    blocks = [(e.title, e.text, [note.kind for note in e.advice]) for e in snapshot.entries[2:]]
     assert blocks == [(None, "cut off", ["info"]), ("a", "One.\n```", []), ("b", "Two.", ["overwritten"])]
 
 
 def test_near_the_cap_the_top_is_marked_a_pin_saves_it_and_a_write_is_refused(store):
     before = fill(store, "\n".join(f"## part{n} [2026-05-01]\n**summary:** Fact {n}.\n" for n in range(67)))
     assert before.gauges[0][:2] == (200, 200)
-    assert [entry.text for entry in before.entries if entry.notes] == ["Fact 0.", "Fact 1."]
+    assert [entry.text for entry in before.entries if entry.advice] == ["Fact 0.", "Fact 1."]
     with pytest.raises(Refused, match="200"):
         save(store, before, Add("One more."))
     first = named(before, "Fact 0.")
     last = save(store, before, Pin(first)).entries[-1]
-    assert (last.fingerprint, last.notes) == (first.fingerprint, ())
+    assert (last.fingerprint, last.advice) == (first.fingerprint, ())
 
 
 def test_new_blocks_and_rules_go_to_the_end_of_their_files(store):

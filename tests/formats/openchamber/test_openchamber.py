@@ -19,7 +19,7 @@ def opened(path):
 
 
 def notes(entry):
-    return [note.kind for note in entry.notes]
+    return [note.kind for note in entry.advice]
 
 
 def numbered(count, width=0):

@@ -29,7 +29,7 @@ def text_of(store, name):
 
 
 def kinds(entry):
-    return [note.kind for note in entry.notes]
+    return [note.kind for note in entry.advice]
 
 
 def test_every_way_to_name_the_workspace_gives_the_same_store(store, project):

@@ -25,7 +25,7 @@ def store(project):
 
 
 def kinds(entry):
-    return [note.kind for note in entry.notes]
+    return [note.kind for note in entry.advice]
 
 
 def from_ledger(entry):
@@ -70,7 +70,7 @@ def test_words_planted_in_the_template_are_seen(store, project, line):
 @pytest.mark.parametrize(("mark", "newline"), [("\ufeff", "\r\n"), ("", "\r"), ("\n\n", "\n")])
 def test_files_read_the_same_however_they_were_saved(store, project, mark, newline):
     def reading():
-        entries = [(entry.fingerprint, entry.notes) for entry in load(store).entries]
+        entries = [(entry.fingerprint, entry.advice) for entry in load(store).entries]
         return entries, [hit.text for hit in serve(store).hits]
 
     clean = reading()
@@ -103,7 +103,7 @@ def test_the_cut_is_marked_and_a_pin_brings_an_entry_above_it(store, project, ne
     assert served.text.endswith(served.hits[-1].text + "\n... [truncated]") and len(served.text) == 8016
     whole = [hit.entry.id for hit in served.hits if hit.text == hit.entry.text]
     assert [e.id for e in before.entries if e.type == "hot" and "cut" not in kinds(e)] == whole
-    assert "2,000" in named(before, "Tree 100").notes[0].why and before.gauges[0].used > 8000
+    assert "2,000" in named(before, "Tree 100").advice[0].why and before.gauges[0].used > 8000
     save(store, before, Pin(named(before, "Tree 199")))
     assert serve(store).hits[0].text.startswith("Tree 199")
 
