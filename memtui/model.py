@@ -85,6 +85,14 @@ class Entry:
     """What the text is about, where it makes no sense alone (an observation's entity)."""
     where: str = ""
     """Its place in the store for a person to find, such as `MEMORY.md:12`."""
+    file: str = ""
+    """The absolute path of the file that holds the text. Empty means the store's path."""
+    line: int = 0
+    """The line of that file at which `text` starts, counted from 1. 0 if unknown."""
+    context: tuple[str, ...] = ()
+    """What governs a Markdown entry: its headings, outermost first, then its label and lead-in."""
+    description: str = ""
+    """What a note says that it is about: its front matter's description, its index hook or its heading."""
     scaffold: bool = False
     """Structure with nothing in it (a bare heading): it comes and goes as its neighbours change."""
     archived: bool = False
