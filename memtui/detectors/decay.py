@@ -1,4 +1,4 @@
-"""How much an entry has faded."""
+"""Computes how much of its weight an entry keeps as it ages."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.staleness import missing_from, stale_advice, tree
+from memtui.detectors.staleness import missing_from, project_files, stale_advice
 
 WRITTEN = datetime(2025, 2, 10, 12).timestamp()
 NOW = datetime(2025, 6, 15, 12).timestamp()
@@ -86,7 +86,7 @@ def test_nothing_outside_the_project_decides(repository, home):
 
 def test_a_project_that_cannot_be_listed_whole_lacks_nothing(repository, monkeypatch):
     assert not missing_from(repository / "absent")("src/billing.py")
-    monkeypatch.setattr(tree, "_MOST_FILES", 3)
+    monkeypatch.setattr(project_files, "_MOST_FILES", 3)
     assert not missing_from(repository)("src/billing.py")
 
 

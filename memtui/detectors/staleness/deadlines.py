@@ -1,4 +1,4 @@
-"""Dates that a note looks ahead to, and that have passed."""
+"""Finds deadlines that have passed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from memtui.detectors.staleness.context import sentence_around
+from memtui.detectors.staleness.sentence import sentence_around
 from memtui.model import Advice
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -76,7 +76,7 @@ def past_deadlines(text: str, written: float | None, now: float) -> Iterator[Adv
 
 
 def _is_month(text: str, match: re.Match[str], cue: re.Match[str]) -> bool:
-    """A month's name alone may be a verb or a person: "reviewed by April"."""
+    """Whether a month's name alone is a date, and not a verb or a person: "reviewed by April"."""
     is_person = cue[0] == "by " and match[0] in ("jan", "april", "may", "june", "august")
     return text[match.start()].isupper() and not is_person and not text.startswith(("'", "’"), match.end())
 
@@ -98,7 +98,7 @@ def _day_of(seconds: float | None) -> date | None:
 
 
 def _last_day(parts: dict[str, str | None], noted: date | None) -> date | None:
-    """The latest day that the words can mean. With no year, the first from about when it was noted."""
+    """Return the latest day that the words can mean. A missing year comes from the day of writing."""
     named = parts.get("month") or str(3 * int(parts.get("quarter") or 0))
     month = int(named) if named.isdigit() else _MONTHS.index(named[:3]) + 1
     day = int(number) if (number := parts.get("day")) else None

@@ -1,4 +1,4 @@
-"""The words around a place in a note."""
+"""Returns the rest of the sentence around a span of text."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|\n")
 
 
 def sentence_around(text: str, start: int, end: int) -> tuple[str, str]:
-    """What its sentence says before and after a span, in lower case and within a fixed reach."""
+    """Return the words before and after the span in its sentence, in lower case."""
     before = _SENTENCE_END.split(text[max(start - _REACH, 0) : start])[-1]
     after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
     return before.lower(), after.lower()

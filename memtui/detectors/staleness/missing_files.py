@@ -1,11 +1,11 @@
-"""The files that a note speaks of as being in the repository."""
+"""Finds files that a text says are in the repository, and that are not."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
 
-from memtui.detectors.staleness.context import sentence_around
+from memtui.detectors.staleness.sentence import sentence_around
 from memtui.model import Advice
 
 # With no folder before it, a name is taken for a file only with one of these endings: `res.json` is code.

@@ -1,4 +1,4 @@
-"""Whether a project still has a file. In doubt, it has."""
+"""Checks whether a project still has a file. A doubtful case counts as present."""
 
 from __future__ import annotations
 
@@ -48,11 +48,11 @@ _MOST_RULE_BYTES = 65_536
 
 
 def missing_from(project: Path) -> Callable[[str], bool]:
-    """Looks only inside `project`, and lists it once, when the first name is not where it says."""
-    return _Tree(project).lacks
+    """Return a test for "this file is missing". It never looks outside `project`."""
+    return _ProjectFiles(project).lacks
 
 
-class _Tree:
+class _ProjectFiles:
     def __init__(self, project: Path) -> None:
         self._project = project
 
@@ -80,7 +80,7 @@ class _Tree:
         return True
 
     def _is_left_out(self, parts: list[str]) -> bool:
-        """Ignored by git, or inside a submodule: it may well exist in another checkout."""
+        """Whether git ignores the path or it is in a submodule, so that another checkout may have it."""
         leads = ["/".join(parts[:length]) for length in range(2, len(parts) + 1)]
         return any(fnmatchcase(piece, rule) for rule in self._rules for piece in (*parts, *leads))
 
