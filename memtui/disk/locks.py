@@ -1,4 +1,4 @@
-"""Locks taken with flock, which a dead process never holds."""
+"""File and folder locks. They use flock, which the system releases when a process dies."""
 
 from __future__ import annotations
 
@@ -36,23 +36,25 @@ def flock(path: Path, timeout: float = WAIT_SECONDS) -> Iterator[None]:
 
 @contextmanager
 def folders_held(folders: Iterable[str]) -> Iterator[None]:
-    """Keep other memtuis, whatever their ledger, from the temporary files here. It leaves no lock file."""
+    """Lock the folders themselves, so that no other memtui touches the temporary files in them."""
     deadline = time.monotonic() + WAIT_SECONDS
     with ExitStack() as held:
         for folder in sorted(set(folders)):
             with suppress(OSError):  # Some network file systems cannot lock a folder.
                 descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
                 held.callback(os.close, descriptor)
-                while not _try_lock(descriptor) and time.monotonic() < deadline:
-                    time.sleep(RETRY_SECONDS)
+                poll_flock(descriptor, deadline)
             if time.monotonic() >= deadline:
                 raise LockTimeout(f"{folder}: another process has held this folder for {WAIT_SECONDS:g} s")
         yield
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+def poll_flock(descriptor: int, deadline: float, interval: float = RETRY_SECONDS) -> bool:
+    """Try for an exclusive lock every `interval` seconds. False if `time.monotonic()` passes `deadline`."""
+    while True:
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(interval)
