@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.pairs import Link, candidates, clusters, find_links, search
+from memtui.detectors.pairs import PairLink, candidates, clusters, find_links, search
 from memtui.detectors.pairs.contrast import crossed
 from memtui.detectors.pairs.senses import Bag
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import terms
 from memtui.embeddings.minilm import MiniLM
 from tests.support.environment import REPOSITORY
@@ -184,9 +184,9 @@ def test_a_text_that_covers_two_others_joins_them():
 
 
 def test_likeness_does_not_run_along_a_chain():
-    chain = [Link(n, n + 1, "duplicate", 0.9, "", (), ()) for n in range(5)]
+    chain = [PairLink(n, n + 1, "duplicate", 0.9, "", (), ()) for n in range(5)]
     assert {len(group) for group in clusters(chain)} == {2}
-    assert clusters([*chain[:2], Link(0, 2, "duplicate", 0.9, "", (), ())]) == [[0, 1, 2]]
+    assert clusters([*chain[:2], PairLink(0, 2, "duplicate", 0.9, "", (), ())]) == [[0, 1, 2]]
 
 
 @given(
@@ -196,7 +196,9 @@ def test_likeness_does_not_run_along_a_chain():
     )
 )
 def test_groups_never_overlap_or_hold_a_conflict(drawn):
-    links = [Link(*pair, kind, score, "", ((0, 1),) * adds) for pair, (kind, score, adds) in drawn.items()]
+    links = [
+        PairLink(*pair, kind, score, "", ((0, 1),) * adds) for pair, (kind, score, adds) in drawn.items()
+    ]
     groups = clusters(links)
     assert len({index for group in groups for index in group}) == sum(map(len, groups))
     for link in links:
@@ -261,7 +263,7 @@ def test_a_status_is_not_a_copy_of_the_work_log_beside_it():
     ],
 )
 def test_a_rewording_that_swaps_partners_is_no_duplicate(a, b):
-    assert crossed(Reading(a), Reading(b))
+    assert crossed(Statement(a), Statement(b))
     assert clusters(find_links([a, b], None)) == []
 
 

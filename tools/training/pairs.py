@@ -12,8 +12,8 @@ from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
 from memtui.detectors.pairs import network
-from memtui.detectors.pairs.features import SENSE_FEATURES, Comparison
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.features import SENSE_FEATURES, StatementPair
+from memtui.detectors.pairs.statement import Statement
 from tools.evaluation.pairs import DEVELOPMENT, Pair, families
 
 MEMBERS, HIDDEN, PENALTY = 5, 8, 10.0
@@ -51,7 +51,7 @@ def strangers(written, embed):
 def table(pairs, embed):
     """The features of each pair, with the cosine last."""
     cosines = (embed([pair.a for pair in pairs]) * embed([pair.b for pair in pairs])).sum(axis=1)
-    rows = [Comparison(Reading(pair.a), Reading(pair.b)).features() for pair in pairs]
+    rows = [StatementPair(Statement(pair.a), Statement(pair.b)).features() for pair in pairs]
     return np.column_stack([np.array(rows, float), cosines])
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from memtui.detectors.pairs.links import Link, Span, clusters
+from memtui.detectors.pairs.links import PairLink, Span, clusters
 
 if TYPE_CHECKING:
     from memtui.detectors.pairs.candidates import Vectors
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "VERSION",
     "Link",
+    "PairLink",
     "best_to_keep",
     "came_back",
     "clusters",
@@ -23,6 +24,9 @@ __all__ = [
     "merged_text",
     "unique_spans",
 ]
+
+Link = PairLink
+"""The name that scan/ still uses."""
 
 VERSION = "3"
 """Results are cached by this: change it whenever the judging changes."""
@@ -33,7 +37,7 @@ def find_links(
     vectors: Vectors | None,
     fresh: Sequence[int] | None = None,
     cancelled: Callable[[], bool] = lambda: False,
-) -> list[Link]:
+) -> list[PairLink]:
     """Links among distinct texts; with `fresh`, only those that have one of these indexes.
 
     A text is linked to its few nearest, not to every copy, so when a text goes, pass its partners as

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from memtui.detectors.pairs import lexicon
-from memtui.detectors.pairs.statement import SILENT, Reading
+from memtui.detectors.pairs.statement import SILENT, Statement
 from memtui.detectors.pairs.words import stem, stems
 
 
@@ -49,14 +49,14 @@ def matched(
     return frozenset(one for one in ones if one in related and not related[one].isdisjoint(others))
 
 
-def other_number(a: Reading, b: Reading) -> Sign | None:
+def other_number(a: Statement, b: Statement) -> Sign | None:
     if a.numbers == b.numbers:
         return None
     ours, theirs = _own_numbers(a, b), _own_numbers(b, a)
     return Sign("they give different numbers", ours, theirs) if ours and theirs else None
 
 
-def _own_numbers(text: Reading, other: Reading) -> frozenset[str]:
+def _own_numbers(text: Statement, other: Statement) -> frozenset[str]:
     own = text.numbers - other.numbers
     if not own:
         return frozenset() if "1" in other.numbers else (text.all - other.all) & {"one", "once"}
@@ -64,7 +64,7 @@ def _own_numbers(text: Reading, other: Reading) -> frozenset[str]:
     return frozenset(number for number in own if amounts[number] not in known)
 
 
-def denial(a: Reading, b: Reading) -> Sign | None:
+def denial(a: Statement, b: Statement) -> Sign | None:
     """One denies what the other affirms. The strength is how much of the denied clause the other has."""
     if not (a.aside or b.aside) and _round_negators(a) == _round_negators(b):
         return None
@@ -89,7 +89,7 @@ def denial(a: Reading, b: Reading) -> Sign | None:
     return max(signs, key=lambda sign: (sign.strength, len(sign.a) + len(sign.b)), default=None)
 
 
-def _round_negators(text: Reading) -> list[list[str]]:
+def _round_negators(text: Statement) -> list[list[str]]:
     """The same "not" between the same words denies the same thing, whatever the punctuation."""
     return [
         [term for term in text.terms[:at] if term in text.said][-1:]
@@ -98,7 +98,7 @@ def _round_negators(text: Reading) -> list[list[str]]:
     ]
 
 
-def opposite(a: Reading, b: Reading) -> Sign | None:
+def opposite(a: Statement, b: Statement) -> Sign | None:
     only_a, only_b = a.all - b.all, b.all - a.all
     ours = matched(OPPOSITES, only_a, only_b)
     theirs = matched(OPPOSITES, only_b, ours)
@@ -118,13 +118,13 @@ def _undone(ones: frozenset[str], others: frozenset[str]) -> tuple[frozenset[str
     return frozenset(), frozenset()
 
 
-def exchange(a: Reading, b: Reading) -> Sign | None:
+def exchange(a: Statement, b: Statement) -> Sign | None:
     """Much the same words, in other roles."""
     moved = _moved(a, b) if max(len(a.said - b.said), len(b.said - a.said)) <= 2 else None
     return Sign("two things have changed places", moved, moved) if moved else None
 
 
-def _moved(a: Reading, b: Reading) -> frozenset[str]:
+def _moved(a: Statement, b: Statement) -> frozenset[str]:
     if ("by" in a.all) != ("by" in b.all):
         return _turned_passive(a, b) if "by" in a.all else _turned_passive(b, a)
     if [term for term in a.terms if term in b.all] == [term for term in b.terms if term in a.all]:
@@ -135,7 +135,7 @@ def _moved(a: Reading, b: Reading) -> frozenset[str]:
     return moved
 
 
-def _turned_passive(passive: Reading, active: Reading) -> frozenset[str]:
+def _turned_passive(passive: Statement, active: Statement) -> frozenset[str]:
     """The passive voice turns the order round, so here the same order means other roles."""
     by = passive.terms.index("by")
     once = [term for term in passive.terms if term in passive.said and active.terms.count(term) == 1]
@@ -148,7 +148,7 @@ def _turned_passive(passive: Reading, active: Reading) -> frozenset[str]:
     return frozenset([before[0], after[0]] if first < verb < last and is_active else [])
 
 
-def _round_a_middle(a: Reading, b: Reading) -> frozenset[str]:
+def _round_a_middle(a: Statement, b: Statement) -> frozenset[str]:
     """As in "A calls B" and "B calls A"."""
     runs = _common_runs(a, b)
     for first, middle, last in zip(runs, runs[1:], runs[2:], strict=False):
@@ -159,7 +159,7 @@ def _round_a_middle(a: Reading, b: Reading) -> frozenset[str]:
     return frozenset()
 
 
-def _under_other_words(a: Reading, b: Reading) -> frozenset[str]:
+def _under_other_words(a: Statement, b: Statement) -> frozenset[str]:
     """As in "from A to B" and "to A from B": a little word governs something else, which both name."""
     ours, theirs = _governed(a), _governed(b)
     for role in sorted(ours.keys() & theirs.keys()):
@@ -169,7 +169,7 @@ def _under_other_words(a: Reading, b: Reading) -> frozenset[str]:
     return frozenset()
 
 
-def _governed(text: Reading) -> dict[str, set[str]]:
+def _governed(text: Statement) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     phrase: set[str] = set()
     for position, term in enumerate(text.terms):
@@ -184,7 +184,7 @@ def _governed(text: Reading) -> dict[str, set[str]]:
     return found
 
 
-def replaced(a: Reading, b: Reading) -> Sign | None:
+def replaced(a: Statement, b: Statement) -> Sign | None:
     """The same words in the same places but for a few, which are neither synonyms nor items of a list."""
     if len(a.terms) != len(b.terms):
         return None
@@ -199,7 +199,7 @@ def replaced(a: Reading, b: Reading) -> Sign | None:
     return None
 
 
-def crossed(a: Reading, b: Reading) -> bool:
+def crossed(a: Statement, b: Statement) -> bool:
     """Two things have swapped partners, in any words: "A takes X, B takes Y" and "Y for A, X for B"."""
     if len(a.numbers & b.numbers) > 1:
         ours, theirs = _units(a), _units(b)
@@ -212,14 +212,14 @@ def crossed(a: Reading, b: Reading) -> bool:
     return any(len(one & other) > 1 for one, other in combinations(met.values(), 2))
 
 
-def _units(text: Reading) -> dict[str, str]:
+def _units(text: Statement) -> dict[str, str]:
     return {term: following for term, following in pairwise(text.terms) if term in text.numbers}
 
 
 _Run = list[tuple[int, int]]
 
 
-def _common_runs(a: Reading, b: Reading) -> list[_Run]:
+def _common_runs(a: Statement, b: Statement) -> list[_Run]:
     """Stretches that both have, as positions in each, of the terms that each has once."""
     ours, theirs = ([_BEFORE if term == _AFTER else term for term in side.terms] for side in (a, b))
     counts = Counter(ours + theirs)
@@ -240,7 +240,7 @@ def _common_runs(a: Reading, b: Reading) -> list[_Run]:
     return runs
 
 
-def _binds(a: Reading, b: Reading, first: _Run, middle: _Run, last: _Run) -> bool:
+def _binds(a: Statement, b: Statement, first: _Run, middle: _Run, last: _Run) -> bool:
     """In a reordered list or sentence the pieces stand apart, or the little words move with them."""
     if any(a.terms[at] in ("then", _BEFORE, _AFTER) for at, _ in middle):
         return True
@@ -258,11 +258,10 @@ def _binds(a: Reading, b: Reading, first: _Run, middle: _Run, last: _Run) -> boo
     return tied and shapes[0] == shapes[1] and shapes[2] == shapes[3]
 
 
-def signs(a: Reading, b: Reading) -> dict[str, Sign]:
+def signs(a: Statement, b: Statement) -> dict[str, Sign]:
     """Two reversals cancel: "A before B" is "B after A", and "not public" is "private"."""
-    found = {
-        test.__name__: sign for test in (other_number, exchange, opposite, denial) if (sign := test(a, b))
-    }
+    tests = {"other_number": other_number, "exchange": exchange, "opposite": opposite, "denial": denial}
+    found = {key: sign for key, test in tests.items() if (sign := test(a, b))}
     if "opposite" in found:
         if "exchange" in found:
             del found["opposite"], found["exchange"]

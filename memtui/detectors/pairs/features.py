@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memtui.detectors.pairs import lexicon
 from memtui.detectors.pairs.contrast import RIVALS, SUBJECTS, SYNONYMS, Sign, crossed, matched, signs
 from memtui.detectors.pairs.senses import Bag
-from memtui.detectors.pairs.statement import SILENT, Reading
+from memtui.detectors.pairs.statement import SILENT, Statement
 from memtui.detectors.pairs.words import stems
 
 _SCOPES = frozenset(["for", "of", "about"])
@@ -51,8 +51,8 @@ SENSE_FEATURES = 3 * len(Cover._fields) + 2
 """So many of the features, the first, come from the senses of the words."""
 
 
-class Comparison:
-    def __init__(self, a: Reading, b: Reading) -> None:
+class StatementPair:
+    def __init__(self, a: Statement, b: Statement) -> None:
         self.a, self.b = a, b
         self.only_a, self.only_b = a.said - b.said, b.said - a.said
         self.signs: dict[str, Sign] = signs(a, b)
@@ -125,7 +125,7 @@ class Comparison:
         ]
 
 
-def _side(text: Reading, other: Reading) -> Side:
+def _side(text: Statement, other: Statement) -> Side:
     own, theirs = text.said - other.said, other.said - text.said
     unechoed = own - _echoed(own, theirs) - text.numbers
     size = max(1, len(text.said))
@@ -155,7 +155,7 @@ def _side(text: Reading, other: Reading) -> Side:
     )
 
 
-def _cover(text: Reading, other: Reading) -> Cover:
+def _cover(text: Statement, other: Statement) -> Cover:
     own = Bag.of(text.said - other.said)
     if not own.terms:
         return Cover(1, 1, 0, 0, 1, 0)
@@ -183,7 +183,7 @@ def _echoed(own: frozenset[str], theirs: frozenset[str]) -> frozenset[str]:
     return matched(SYNONYMS, own, theirs) | {term for term in own if term[:5] in roots and term.isalpha()}
 
 
-def _slots(text: Reading, other: Reading) -> set[tuple[str, str]]:
+def _slots(text: Statement, other: Statement) -> set[tuple[str, str]]:
     """The words beside each term that the other lacks. A slot that both have was filled with two values."""
     own, theirs = text.said - other.said, other.said - text.said
     unechoed = own - _echoed(own, theirs)
@@ -196,7 +196,7 @@ def _slots(text: Reading, other: Reading) -> set[tuple[str, str]]:
     return slots
 
 
-def _order_kept(a: Reading, b: Reading) -> float:
+def _order_kept(a: Statement, b: Statement) -> float:
     """The share of the neighbours among their common terms that are neighbours in both."""
     common = a.said & b.said
     ours, theirs = (set(pairwise(filter(common.__contains__, side.terms))) for side in (a, b))
@@ -210,12 +210,12 @@ def _alike(ours: list[str], theirs: list[str]) -> int:
     return min(len(ours), len(theirs))
 
 
-def _skeleton_share(a: Reading, b: Reading) -> float:
+def _skeleton_share(a: Statement, b: Statement) -> float:
     """How alike they are once each stretch that only one has is blanked: 1 for one template filled twice."""
     ours, theirs = _skeleton(a, b), _skeleton(b, a)
     return len(ours & theirs) / len(ours | theirs)
 
 
-def _skeleton(text: Reading, other: Reading) -> set[tuple[str, str]]:
+def _skeleton(text: Statement, other: Statement) -> set[tuple[str, str]]:
     frame = ["^", *(term if term in other.all or term in SILENT else "_" for term in text.terms), "$"]
     return set(pairwise(frame)) - {("_", "_")}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from memtui.detectors.pairs import lexicon, network
 from memtui.detectors.pairs.contrast import Sign, denial, replaced
-from memtui.detectors.pairs.features import Comparison
+from memtui.detectors.pairs.features import StatementPair
 from memtui.detectors.pairs.links import Kind
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.statement import Statement
 
 _SURE_OF_DUPLICATE = 0.65
 _DOUBT_OF_CONFLICT = 0.3
@@ -31,14 +31,14 @@ class Verdict(NamedTuple):
     sign: Sign
 
 
-def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
+def judge(a: Statement, b: Statement, cosine: float | None) -> Verdict | None:
     if a.said.isdisjoint(b.said) or other_labels(a, b):
         return None
     if min(len(a.said), len(b.said)) < FEWEST_TERMS:
         return _bare_denial(a, b)
     if _differ_only_in_form(a, b):
         return Verdict("duplicate", 1.0, Sign("the same words", frozenset(), frozenset()))
-    pair = Comparison(a, b)
+    pair = StatementPair(a, b)
     if one_holds_the_other(pair):
         return Verdict("duplicate", 1.0, Sign("one says all that the other does", pair.only_a, pair.only_b))
     if "other_number" in pair.signs and _without_numbers(a) == _without_numbers(b):
@@ -59,7 +59,7 @@ def judge(a: Reading, b: Reading, cosine: float | None) -> Verdict | None:
     return None
 
 
-def _bare_denial(a: Reading, b: Reading) -> Verdict | None:
+def _bare_denial(a: Statement, b: Statement) -> Verdict | None:
     """With a single term there is little to weigh, and only "use X" against "never use X" counts."""
     sign = denial(a, b)
     if sign and sign.strength == 1 and len(a.said | b.said) <= FEWEST_TERMS:
@@ -67,16 +67,16 @@ def _bare_denial(a: Reading, b: Reading) -> Verdict | None:
     return None
 
 
-def _without_numbers(text: Reading) -> list[str]:
+def _without_numbers(text: Statement) -> list[str]:
     return [term for term in text.terms if term not in text.numbers]
 
 
-def other_labels(a: Reading, b: Reading) -> bool:
+def other_labels(a: Statement, b: Statement) -> bool:
     """They are about "ticket 12" and "ticket 13"."""
     return a.numbers != b.numbers and bool(a.labels() - b.numbers and b.labels() - a.numbers)
 
 
-def _differ_only_in_form(a: Reading, b: Reading) -> bool:
+def _differ_only_in_form(a: Statement, b: Statement) -> bool:
     """As "don't" and "do not" do, or "on-call" and "oncall"."""
     ours, theirs = ([term for term in side.terms if term not in lexicon.AUXILIARIES] for side in (a, b))
     if ours == theirs:
@@ -84,7 +84,7 @@ def _differ_only_in_form(a: Reading, b: Reading) -> bool:
     return _letters(a) == _letters(b)
 
 
-def _letters(text: Reading) -> str:
+def _letters(text: Statement) -> str:
     words = {
         span: term if term == "not" else word
         for span, term, word in zip(text.spans, text.terms, text.written, strict=True)
@@ -93,7 +93,7 @@ def _letters(text: Reading) -> str:
     return _JOINERS.sub("", "|".join(words.values()))
 
 
-def one_holds_the_other(pair: Comparison) -> bool:
+def one_holds_the_other(pair: StatementPair) -> bool:
     """One has every word of the other, in the same sense, and its extra words stand apart from them."""
     short, long = sorted((pair.a, pair.b), key=lambda side: len(side.said))
     if pair.signs or replaced(short, long) or long.changed > short.changed or not short.said <= long.said:
@@ -105,7 +105,7 @@ def one_holds_the_other(pair: Comparison) -> bool:
     return len(short.said) > FEWEST_TERMS and set(theirs[start : start + len(ours)]) == short.said
 
 
-def at_odds(pair: Comparison) -> bool:
+def at_odds(pair: StatementPair) -> bool:
     """However alike they are, they do not make one claim."""
     a, b = pair.a, pair.b
     for name, sign in pair.signs.items():
@@ -116,7 +116,7 @@ def at_odds(pair: Comparison) -> bool:
     return bool(one_more_not or refilled or pair.has_rivals or replaced(a, b))
 
 
-def _cannot_merge(pair: Comparison) -> bool:
+def _cannot_merge(pair: StatementPair) -> bool:
     """They are at odds, or each names something else, or one tells of a change to something new."""
     a, b = pair.sides
     new_name = pair.a.changed != pair.b.changed and (a if pair.a.changed else b).own_names
@@ -124,7 +124,7 @@ def _cannot_merge(pair: Comparison) -> bool:
     return bool(new_name or (a.own_names and b.own_names)) or swapped or at_odds(pair)
 
 
-def _may_hide_a_conflict(pair: Comparison, is_plain: bool) -> bool:
+def _may_hide_a_conflict(pair: StatementPair, is_plain: bool) -> bool:
     """A reworded conflict often looks like this. So do some rewordings, of which the network must be sure."""
     if not pair.only_a or not pair.only_b:
         return False
@@ -135,7 +135,7 @@ def _may_hide_a_conflict(pair: Comparison, is_plain: bool) -> bool:
     return bool(other_value) or one_denies
 
 
-def _close_enough_to_merge(pair: Comparison, cosine: float | None) -> bool:
+def _close_enough_to_merge(pair: StatementPair, cosine: float | None) -> bool:
     """The network has seen few long texts, so it is trusted only where one side has little of its own."""
     nearer = max(pair.sides, key=lambda side: side.echoed)
     is_statement = min(len(pair.a.said), len(pair.b.said)) > FEWEST_TERMS
@@ -143,7 +143,7 @@ def _close_enough_to_merge(pair: Comparison, cosine: float | None) -> bool:
     return is_statement and (nearer.unechoed <= allowed or nearer.echoed >= 0.7)
 
 
-def _about_one_thing(pair: Comparison, reason: Sign) -> bool:
+def _about_one_thing(pair: StatementPair, reason: Sign) -> bool:
     """Apart from the words at odds, they must make much the same statement."""
     fewer, more = sorted(side.unechoed for side in pair.sides)
     if max(side.echoed for side in pair.sides) < 0.5 or fewer > _FEW_OWN_TERMS:
@@ -159,7 +159,7 @@ def _about_one_thing(pair: Comparison, reason: Sign) -> bool:
     return more <= 2 * _FEW_OWN_TERMS
 
 
-def _reason(pair: Comparison) -> Sign | None:
+def _reason(pair: StatementPair) -> Sign | None:
     """The words to show. With none to show there is no conflict."""
     strongest = max(pair.signs.values(), key=lambda sign: sign.strength, default=None)
     if strongest and strongest.strength >= _CLEAR_DENIAL:

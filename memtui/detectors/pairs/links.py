@@ -10,7 +10,7 @@ Span = tuple[int, int]
 Kind = Literal["duplicate", "conflict"]
 
 
-class Link(NamedTuple):
+class PairLink(NamedTuple):
     """In a conflict the spans mark the words at odds; in a duplicate, what each text adds to the other.
 
     A duplicate with a score of 1 is certain: a side with no spans is then wholly covered by the other.
@@ -25,7 +25,7 @@ class Link(NamedTuple):
     b_spans: tuple[Span, ...] = ()
 
 
-def clusters(links: Iterable[Link]) -> list[list[int]]:
+def clusters(links: Iterable[PairLink]) -> list[list[int]]:
     """Groups of duplicates, each gathered round one text, so that likeness never runs along a chain."""
     graph = _Graph(list(links))
     free = set(graph.alike)
@@ -43,7 +43,7 @@ def clusters(links: Iterable[Link]) -> list[list[int]]:
 class _Graph:
     """The links, with each set of mere copies folded into its head."""
 
-    def __init__(self, links: list[Link]) -> None:
+    def __init__(self, links: list[PairLink]) -> None:
         self.copies = _copies(links)
         head = {index: first for first, indexes in self.copies.items() for index in indexes}
         self.alike: dict[int, dict[int, float]] = {first: {} for first in self.copies}
@@ -80,7 +80,7 @@ class _Graph:
         return group
 
 
-def _copies(links: list[Link]) -> dict[int, list[int]]:
+def _copies(links: list[PairLink]) -> dict[int, list[int]]:
     """Sets of texts that cover each other, by their lowest index. A conflict splits a set."""
     same: dict[int, list[int]] = {index: [] for link in links for index in (link.a, link.b)}
     rivals: dict[int, set[int]] = defaultdict(set)

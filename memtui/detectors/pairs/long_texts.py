@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memtui.detectors.pairs import lexicon
 from memtui.detectors.pairs.contrast import other_number
 from memtui.detectors.pairs.judge import Verdict, judge
-from memtui.detectors.pairs.links import Link, Span
-from memtui.detectors.pairs.statement import Reading, tells_of_change
+from memtui.detectors.pairs.links import PairLink, Span
+from memtui.detectors.pairs.statement import Statement, tells_of_change
 from memtui.detectors.pairs.words import WORD, content, sentences, spans_outside, terms
 
 LONGEST_READ = 400
@@ -21,23 +21,25 @@ _STAMP_WITHIN = 60
 _ITEM_NUMBER = re.compile(r"\d{1,3}[.)] ")
 
 
-class Sentence(NamedTuple):
+class TermSentence(NamedTuple):
     start: int
     text: str
     wording: tuple[str, ...]
     said: frozenset[str]
 
 
-class Note:
+class SplitText:
     """A text, read only as far as a comparison asks."""
 
     def __init__(self, text: str) -> None:
         self.text = text
 
     @cached_property
-    def sentences(self) -> list[Sentence]:
+    def sentences(self) -> list[TermSentence]:
         pieces = ((start, self.text[start:end]) for start, end in sentences(self.text))
-        return [Sentence(at, text, found, content(found)) for at, text in pieces if (found := terms(text))]
+        return [
+            TermSentence(at, text, found, content(found)) for at, text in pieces if (found := terms(text))
+        ]
 
     @cached_property
     def wordings(self) -> set[tuple[str, ...]]:
@@ -68,13 +70,13 @@ class Note:
         words = f" {' '.join(WORD.findall(self.text[:LONGEST_READ].lower()))} "
         return not self.is_record and any(f" {phrase} " in words for phrase in lexicon.UNDER_WAY)
 
-    def nearest(self, wanted: Sentence) -> Sentence:
+    def nearest(self, wanted: TermSentence) -> TermSentence:
         return max(self.sentences, key=lambda own: (len(own.said & wanted.said), -len(own.said)))
 
 
-def compare(first: str, second: str, cosine: float | None) -> Link | None:
+def compare(first: str, second: str, cosine: float | None) -> PairLink | None:
     """The link between two texts, as numbers 0 and 1."""
-    a, b = Note(first), Note(second)
+    a, b = SplitText(first), SplitText(second)
     if a.event_time and b.event_time and a.event_time != b.event_time:
         return None
     if max(len(first), len(second)) <= LONGEST_READ and not _share_a_sentence(a, b):
@@ -86,21 +88,21 @@ def compare(first: str, second: str, cosine: float | None) -> Link | None:
     return link and link._replace(a_spans=link.b_spans, b_spans=link.a_spans)
 
 
-def _are_record_and_status(a: Note, b: Note) -> bool:
+def _are_record_and_status(a: SplitText, b: SplitText) -> bool:
     """What was done and what is left share a subject and many words, but make no common claim."""
     return (a.is_record and b.is_status) or (b.is_record and a.is_status)
 
 
-def _share_a_sentence(a: Note, b: Note) -> bool:
+def _share_a_sentence(a: SplitText, b: SplitText) -> bool:
     several = any(mark in note.text.rstrip() for note in (a, b) for mark in ("\n", ". ", "。"))
     return several and not a.wordings.isdisjoint(b.wordings)
 
 
-def _compare_whole(first: str, second: str, cosine: float | None) -> Link | None:
-    a, b = Reading(_unstamped(first)), Reading(_unstamped(second))
+def _compare_whole(first: str, second: str, cosine: float | None) -> PairLink | None:
+    a, b = Statement(_unstamped(first)), Statement(_unstamped(second))
     if verdict := judge(a, b, cosine):
         sign = verdict.sign
-        return Link(0, 1, verdict.kind, verdict.score, sign.why, a.mark(sign.a), b.mark(sign.b))
+        return PairLink(0, 1, verdict.kind, verdict.score, sign.why, a.mark(sign.a), b.mark(sign.b))
     return None
 
 
@@ -112,7 +114,7 @@ def _unstamped(text: str) -> str:
     return text
 
 
-def _compare_sentences(short: Note, long: Note) -> Link | None:
+def _compare_sentences(short: SplitText, long: SplitText) -> PairLink | None:
     """Every sentence of the shorter must be in the longer: repeated, reworded or contradicted."""
     rest = [
         sentence for sentence in short.sentences if sentence.said and sentence.wording not in long.wordings
@@ -133,27 +135,27 @@ def _compare_sentences(short: Note, long: Note) -> Link | None:
         score = min(score, verdict.score)
     if clashes:
         verdicts, ours, theirs = zip(*clashes, strict=True)
-        return Link(
+        return PairLink(
             0, 1, "conflict", score, verdicts[0].sign.why, sum(ours, ()), tuple(sorted(set(sum(theirs, ()))))
         )
     return _withdrawal(short, long) or _duplicate(short, long, score)
 
 
-def judge_sentences(one: Sentence, other: Sentence) -> Verdict | None:
+def judge_sentences(one: TermSentence, other: TermSentence) -> Verdict | None:
     if max(len(one.text), len(other.text)) > LONGEST_READ or 3 * len(one.said & other.said) < len(one.said):
         return None
-    return judge(Reading(_unstamped(one.text)), Reading(_unstamped(other.text)), None)
+    return judge(Statement(_unstamped(one.text)), Statement(_unstamped(other.text)), None)
 
 
-def _is_title(note: Note) -> bool:
+def _is_title(note: SplitText) -> bool:
     return len(note.sentences) > 1 and not note.sentences[0].text.endswith((".", "!", "。"))
 
 
-def _marked(sentence: Sentence, wanted: frozenset[str]) -> tuple[Span, ...]:
-    return tuple((sentence.start + a, sentence.start + b) for a, b in Reading(sentence.text).mark(wanted))
+def _marked(sentence: TermSentence, wanted: frozenset[str]) -> tuple[Span, ...]:
+    return tuple((sentence.start + a, sentence.start + b) for a, b in Statement(sentence.text).mark(wanted))
 
 
-def _withdrawal(short: Note, long: Note) -> Link | None:
+def _withdrawal(short: SplitText, long: SplitText) -> PairLink | None:
     """The longer may repeat the shorter only to take it back: "... Update: it moved to 9090"."""
     added = [sentence for sentence in long.sentences if sentence.wording not in short.wordings]
     for sentence in added[-_MOST_JUDGED:]:
@@ -163,19 +165,19 @@ def _withdrawal(short: Note, long: Note) -> Link | None:
         verdict = _new_number(partner, sentence) or judge_sentences(partner, sentence)
         if verdict and verdict.kind == "conflict":
             ours, theirs = _marked(partner, verdict.sign.a), _marked(sentence, verdict.sign.b)
-            return Link(0, 1, "conflict", verdict.score, verdict.sign.why, ours, theirs)
+            return PairLink(0, 1, "conflict", verdict.score, verdict.sign.why, ours, theirs)
     return None
 
 
-def _new_number(old: Sentence, new: Sentence) -> Verdict | None:
+def _new_number(old: TermSentence, new: TermSentence) -> Verdict | None:
     """Within one note, a change to another number on the same subject needs no weighing."""
     if max(len(old.text), len(new.text)) > LONGEST_READ or 2 * len(old.said & new.said) < len(old.said):
         return None
-    sign = other_number(Reading(_unstamped(old.text)), Reading(_unstamped(new.text)))
+    sign = other_number(Statement(_unstamped(old.text)), Statement(_unstamped(new.text)))
     return sign and Verdict("conflict", 0.9, sign)
 
 
-def _duplicate(short: Note, long: Note, score: float) -> Link:
+def _duplicate(short: SplitText, long: SplitText, score: float) -> PairLink:
     why = "one says all that the other does" if score == 1 else "they say the same in other words"
     ours, theirs = spans_outside(short.text, long.said), spans_outside(long.text, short.said)
-    return Link(0, 1, "duplicate", score, why, ours, theirs)
+    return PairLink(0, 1, "duplicate", score, why, ours, theirs)

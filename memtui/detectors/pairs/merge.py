@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from memtui.detectors.pairs.judge import judge
 from memtui.detectors.pairs.links import Span
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import content, sentences, spans_outside, terms
 
 _LONGEST_COMPARED = 600
@@ -56,12 +56,12 @@ def _separator(text: str, sentence: str, opens_paragraph: bool) -> str:
 class _Kept:
     def __init__(self) -> None:
         self._wordings: set[tuple[str, ...]] = set()
-        self._holding: dict[str, list[Reading]] = defaultdict(list)
+        self._holding: dict[str, list[Statement]] = defaultdict(list)
 
     def add(self, sentence: str) -> None:
         self._wordings.add(_wording(sentence))
         if len(sentence) <= _LONGEST_COMPARED:
-            reading = Reading(sentence)
+            reading = Statement(sentence)
             for term in reading.said:
                 self._holding[term].append(reading)
 
@@ -71,13 +71,13 @@ class _Kept:
             return True
         if len(sentence) > _LONGEST_COMPARED or _is_code(sentence):
             return False
-        new = Reading(sentence)
+        new = Statement(sentence)
         # A rewording may lack one of the terms, so the two rarest are both tried.
         rarest = sorted((self._holding[term] for term in sorted(new.said)), key=len)[:2]
         return any(_holds(old, new) for holders in rarest for old in holders[:_MOST_COMPARED])
 
 
-def _holds(old: Reading, new: Reading) -> bool:
+def _holds(old: Statement, new: Statement) -> bool:
     if not all(code in old.text for code in _INLINE_CODE.findall(new.text)):
         return False
     if not (new.said <= old.said or _differs_by_a_synonym(old, new)):
@@ -88,7 +88,7 @@ def _holds(old: Reading, new: Reading) -> bool:
     return verdict.score == 1 or not new.said < old.said
 
 
-def _differs_by_a_synonym(old: Reading, new: Reading) -> bool:
+def _differs_by_a_synonym(old: Statement, new: Statement) -> bool:
     """One plain word in place of another, among many that agree. A name or a number is a fact."""
     if len(new.said - old.said) != 1 or not old.said - new.said or len(new.said & old.said) < _AGREEING:
         return False

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 
 from memtui.detectors.pairs import network
-from memtui.detectors.pairs.features import Comparison
+from memtui.detectors.pairs.features import StatementPair
 from memtui.detectors.pairs.judge import FEWEST_TERMS, at_odds, one_holds_the_other, other_labels
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.statement import Statement
 
 _MAY_ECHO = 0.2
 _MAY_ECHO_AT_ONE_ADDRESS = 0.02
@@ -19,10 +19,10 @@ _SAME_FRAME = 0.3
 _HOST = re.compile(r"(?:://|@|^(?=[\w-]++\.[\w-]++\.[a-z]))([\w.-]+)")
 
 
-def echoes(new: Reading, old: Reading, cosine: float | None) -> bool:
+def echoes(new: Statement, old: Statement, cosine: float | None) -> bool:
     if other_labels(new, old) or min(len(new.said), len(old.said)) < FEWEST_TERMS:
         return False
-    pair = Comparison(new, old)
+    pair = StatementPair(new, old)
     if one_holds_the_other(pair):
         return True
     duplicate, conflict, _ = network.chances(pair.features(), cosine)
@@ -33,7 +33,7 @@ def echoes(new: Reading, old: Reading, cosine: float | None) -> bool:
     return duplicate >= _bar(pair, cosine)
 
 
-def _bar(pair: Comparison, cosine: float | None) -> float:
+def _bar(pair: StatementPair, cosine: float | None) -> float:
     if _share_a_host(pair):
         return _MAY_ECHO_AT_ONE_ADDRESS
     # Among the many sentences of a store, some resemble any other by chance.
@@ -41,7 +41,7 @@ def _bar(pair: Comparison, cosine: float | None) -> float:
     return _MAY_ECHO if is_anchored else _MAY_ECHO_UNANCHORED
 
 
-def _is_turned_round(pair: Comparison) -> bool:
+def _is_turned_round(pair: StatementPair) -> bool:
     """What looks like a conflict comes from the rewording: a correction would keep the frame of the old."""
     if pair.skeleton >= _SAME_FRAME or pair.has_rivals or pair.a.changed > pair.b.changed:
         return False
@@ -50,7 +50,7 @@ def _is_turned_round(pair: Comparison) -> bool:
     return _share_a_host(pair)
 
 
-def _share_a_host(pair: Comparison) -> bool:
+def _share_a_host(pair: StatementPair) -> bool:
     return not hosts(pair.a.said).isdisjoint(hosts(pair.b.said))
 
 

@@ -14,10 +14,10 @@ import numpy as np
 from memtui.detectors.pairs import candidates
 from memtui.detectors.pairs.candidates import Vectors
 from memtui.detectors.pairs.contrast import SYNONYMS
-from memtui.detectors.pairs.long_texts import LONGEST_READ, Note, Sentence, compare
+from memtui.detectors.pairs.long_texts import LONGEST_READ, SplitText, TermSentence, compare
 from memtui.detectors.pairs.reworded import echoes, hosts
 from memtui.detectors.pairs.senses import Bag
-from memtui.detectors.pairs.statement import Reading
+from memtui.detectors.pairs.statement import Statement
 
 # A text must hold this share of what the retired one said: a note saved without its bad part is not back.
 _ENOUGH = 0.75
@@ -40,7 +40,7 @@ def came_back(
             nearest[near.row] = near.others[:_TRIED]
     index, returns = _Index(retired), []
     for row, text in enumerate(texts):
-        note = Note(text)
+        note = SplitText(text)
         tried = chain(nearest.pop(row, []), index.suspects(note))
         for other in dict.fromkeys(tried):
             cosine = None
@@ -56,7 +56,7 @@ class _Index:
     """Finds retired texts by words, senses and hosts, since other sentences round one drown its vector."""
 
     def __init__(self, retired: Sequence[str]) -> None:
-        self.notes = [Note(text) for text in retired]
+        self.notes = [SplitText(text) for text in retired]
         self._holding = defaultdict(list)
         for number, note in enumerate(self.notes):
             for term in note.said or [note.text]:
@@ -64,12 +64,12 @@ class _Index:
         self._at_host = {host: number for number, note in enumerate(self.notes) for host in hosts(note.said)}
         self._gists = np.array([Bag.of(note.said).gist() for note in self.notes])
 
-    def suspects(self, note: Note) -> Iterator[int]:
+    def suspects(self, note: SplitText) -> Iterator[int]:
         yield from self._held_by(note)
         yield from self._near_a_sentence_of(note)
         yield from [self._at_host[host] for host in sorted(hosts(note.said) & self._at_host.keys())][:_TRIED]
 
-    def _near_a_sentence_of(self, note: Note) -> list[int]:
+    def _near_a_sentence_of(self, note: SplitText) -> list[int]:
         if not note.sentences:
             return []
         gists = np.array([Bag.of(sentence.said).gist() for sentence in note.sentences[:_MOST_SENTENCES]])
@@ -77,7 +77,7 @@ class _Index:
         best = int(nearness.argmax())
         return [best] if nearness[best] >= _GIST_FLOOR else []
 
-    def _held_by(self, note: Note) -> Iterator[int]:
+    def _held_by(self, note: SplitText) -> Iterator[int]:
         wanted = note.said.union([note.text], *(SYNONYMS.get(term, ()) for term in note.said))
         lists = sorted(
             (self._holding[term] for term in sorted(filter(self._holding.__contains__, wanted))), key=len
@@ -90,7 +90,7 @@ class _Index:
                 yield number
 
 
-def _says_again(note: Note, old: Note, cosine: float | None) -> bool:
+def _says_again(note: SplitText, old: SplitText, cosine: float | None) -> bool:
     if not old.said or not note.said:
         return note.text == old.text
     if old.wordings == note.wordings:
@@ -104,7 +104,7 @@ def _says_again(note: Note, old: Note, cosine: float | None) -> bool:
         return False
     is_short = max(len(note.text), len(old.text)) <= LONGEST_READ
     if is_short and note.wordings.isdisjoint(old.wordings):
-        is_echo = echoes(Reading(note.text), Reading(old.text), cosine)
+        is_echo = echoes(Statement(note.text), Statement(old.text), cosine)
         # Among other sentences, a "not" or a number may belong to one of those.
         if is_echo or len(note.sentences) == len(old.sentences) == 1:
             return is_echo
@@ -114,19 +114,19 @@ def _says_again(note: Note, old: Note, cosine: float | None) -> bool:
     return len(rest) <= _MOST_SENTENCES and all(_repeats(note, sentence) for sentence in rest)
 
 
-def _repeats(note: Note, sentence: Sentence) -> bool:
+def _repeats(note: SplitText, sentence: TermSentence) -> bool:
     partners = {note.nearest(sentence), _nearest_in_sense(note, sentence)}
     if wanted := hosts(sentence.said):
         partners.update(islice((own for own in note.sentences if wanted & hosts(own.said)), 1))
     return any(_echoes(partner, sentence) for partner in partners)
 
 
-def _nearest_in_sense(note: Note, wanted: Sentence) -> Sentence:
+def _nearest_in_sense(note: SplitText, wanted: TermSentence) -> TermSentence:
     gist = Bag.of(wanted.said).gist()
     return max(note.sentences[:_MOST_SENTENCES], key=lambda own: float(Bag.of(own.said).gist() @ gist))
 
 
-def _echoes(partner: Sentence, sentence: Sentence) -> bool:
+def _echoes(partner: TermSentence, sentence: TermSentence) -> bool:
     if max(len(partner.text), len(sentence.text)) > LONGEST_READ:
         return f" {' '.join(sentence.wording)} " in f" {' '.join(partner.wording)} "
-    return echoes(Reading(partner.text), Reading(sentence.text), None)
+    return echoes(Statement(partner.text), Statement(sentence.text), None)

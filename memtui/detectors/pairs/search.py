@@ -12,7 +12,7 @@ from zlib import crc32
 
 from memtui.detectors.pairs import candidates
 from memtui.detectors.pairs.candidates import NEIGHBOURS, Near, Vectors
-from memtui.detectors.pairs.links import Link
+from memtui.detectors.pairs.links import PairLink
 from memtui.detectors.pairs.long_texts import compare
 from memtui.detectors.pairs.statement import SILENT
 from memtui.detectors.pairs.words import Memo, is_number, terms
@@ -37,7 +37,7 @@ _BITS = Memo(
 
 def find_links(
     texts: Sequence[str], vectors: Vectors | None, fresh: Sequence[int] | None, cancelled: Callable[[], bool]
-) -> list[Link]:
+) -> list[PairLink]:
     if len(texts) < 2:
         return []
     floor = candidates.WORDS_FLOOR if vectors is None else candidates.MEANING_FLOOR
@@ -126,7 +126,7 @@ class _Shortlist:
                 return
             yield pair
 
-    def copies(self, fresh: Container[int]) -> Iterator[Link]:
+    def copies(self, fresh: Container[int]) -> Iterator[PairLink]:
         """Ties each copy to the first and to the one before it: enough to hold them in one cluster."""
         groups = defaultdict(list)
         for index, sketch in self._sketches.items():
@@ -136,4 +136,6 @@ class _Shortlist:
                 group.sort(key=lambda index: (index in fresh, index))
                 for previous, index in pairwise(group):
                     for other in {group[0], previous} if index in fresh else ():
-                        yield Link(min(index, other), max(index, other), "duplicate", 1.0, "the same words")
+                        yield PairLink(
+                            min(index, other), max(index, other), "duplicate", 1.0, "the same words"
+                        )

@@ -33,7 +33,7 @@ def tells_of_change(text: str) -> bool:
     return not lexicon.CHANGES.isdisjoint(words) or any(phrase in lower for phrase in _CHANGE_PHRASES)
 
 
-class Reading:
+class Statement:
     """The lists run in step, one item for each term."""
 
     def __init__(self, text: str) -> None:
