@@ -1,4 +1,4 @@
-"""Every detector, run over every piece of an entry that an agent can read."""
+"""Runs the detectors of threats, secrets and the user's patterns over all that an agent reads of an entry."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _PATTERN_SECONDS = 0.5
 
 
 def version(patterns: Sequence[Pattern]) -> str:
-    """Findings cached under another version are out of date."""
+    """Return a hash of the rules in use. Findings cached under another are out of date."""
     return digest(ascii((threats.version(), secrets.VERSION, patterns)))[:12]
 
 

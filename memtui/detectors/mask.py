@@ -1,4 +1,4 @@
-"""Hiding secrets from the screen and from reports, and the replacements that take them out of a store."""
+"""Masks secrets for the screen and for reports, and works out the replacements that redact them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _STUB = 3
 
 @lru_cache(maxsize=2048)
 def masked(text: str) -> str:
-    """The text at its own length, so that every span still fits."""
+    """Replace each character of a secret by the mask. The length stays, so every span still fits."""
     return _hidden(text, ((found.start, found.end) for found in find_secrets(text)))
 
 
@@ -33,12 +33,12 @@ def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def masked_field(name: str, value: str) -> str:
-    """A value whose name may be all that gives it away, as in metadata called `password`."""
+    """Mask a field's value, reading it with the field's name, as for metadata called `password`."""
     return masked(f"{name}: {value}")[len(name) + 2 :]
 
 
 def masked_excerpt(excerpt: str, wholes: Iterable[str]) -> str:
-    """Text cut or framed from `wholes`, where a secret may have lost the words that mark it as one."""
+    """Mask an excerpt of `wholes`, in which a secret may have lost the words that mark it as one."""
     lines = {
         line.strip()
         for whole in wholes
@@ -51,13 +51,13 @@ def masked_excerpt(excerpt: str, wholes: Iterable[str]) -> str:
 
 
 def _long_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
-    """Any eight characters in a row of a secret, wherever it was cut."""
+    """Yield the span of any eight characters in a row of a secret."""
     pieces = {secret[at : at + _PIECE] for secret in secrets for at in range(len(secret) - _PIECE + 1)}
     return ((at, at + _PIECE) for at in range(len(excerpt)) if excerpt[at : at + _PIECE] in pieces)
 
 
 def _short_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
-    """Short secrets that stand as words, and the few characters that a cut leaves of a long one."""
+    """Yield the spans of short secrets, and of the few characters that a cut leaves of a long one."""
     lengths = range(_STUB, _PIECE)
     heads = {secret[:length] for secret in secrets for length in lengths}
     tails = {secret[-length:] for secret in secrets for length in lengths}
@@ -73,7 +73,7 @@ def _short_pieces(excerpt: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
 
 
 def redactions(texts: Iterable[str]) -> dict[str, str]:
-    """What to replace, everywhere, so that the secrets of these texts are gone.
+    """Map each secret of these texts to its replacement.
 
     A secret that is also a plain word or number is replaced only with the words beside it:
     `postgres` as a password must not take PostgreSQL out of every other memory.

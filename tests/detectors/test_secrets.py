@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.secrets import find_secrets
+from memtui.detectors.secrets import RuleFamily, find_secrets, load_finder
 from tests.support.environment import REPOSITORY
 from tests.support.fake_secrets import SHAPES, Fakes, armoured
 from tools.evaluation.secrets import FRAMES, benign_rows, real_files, spans, templates
@@ -111,3 +111,8 @@ def test_nothing_is_flagged_in_the_shared_benign_texts():
     texts = [*benign_rows(), *real_files()]
     assert texts
     assert sum(bool(find_secrets(text)) for text in texts) == 0
+
+
+@pytest.mark.parametrize("family", RuleFamily)
+def test_every_family_of_rules_loads(family):
+    assert list(load_finder(family)("plain words", "plain words")) == []

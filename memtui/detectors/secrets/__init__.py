@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import Enum
 from functools import cache
 
-from memtui.detectors.secrets.spans import Finder, Span, compiled
+from memtui.detectors.secrets.spans import Finder, SecretSpan, compiled
 from memtui.model import Finding
 
 VERSION = "3"
@@ -26,32 +27,42 @@ _LONG_RUN = b"x" * 18
 _CLASSES = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz123456789!#$%&*@^_", b"a" * 26 + b"0" * 9 + b"a" * 9)
 
 
+class RuleFamily(Enum):
+    """A group of rules, as `module:function`. It is imported when a text first holds one of its clues."""
+
+    SHAPE = "memtui.detectors.secrets.by_shape:find"
+    PRIVATE_KEY = "memtui.detectors.secrets.private_keys:find"
+    PLACE = "memtui.detectors.secrets.by_place:find"
+    NAME = "memtui.detectors.secrets.by_name:find"
+    USE = "memtui.detectors.secrets.by_use:find"
+
+
 def find_secrets(text: str) -> list[Finding]:
-    """Each finding spans the secret value alone. They are sorted and never overlap."""
+    """Return a finding for each secret, spanning the value alone. They are sorted and never overlap."""
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when lowered.
-    spans = [span for family in _families(lowered) for span in _finder(family)(text, lowered)]
+    spans = [span for family in _families(lowered) for span in load_finder(family)(text, lowered)]
     if not spans:
         return []
     return _joined([*spans, *_repeats(text, spans)])
 
 
-def _families(lowered: str) -> Iterator[str]:
-    """The rules worth running on this text, the most exact first. Most texts need none."""
+def _families(lowered: str) -> Iterator[RuleFamily]:
+    """Yield the rules worth running on this text, the most exact first. Most texts need none."""
     plain = lowered.encode("ascii", "replace")
     if _LONG_RUN in plain.translate(_SHAPE):
-        yield "providers"
+        yield RuleFamily.SHAPE
     if "private key" in lowered or "private-lines" in lowered:
-        yield "private_keys"
+        yield RuleFamily.PRIVATE_KEY
     if _has_any(lowered, _CARRIER_CLUES):
-        yield "by_place"
+        yield RuleFamily.PLACE
     if _has_any(lowered, _NAME_CLUES) or (not lowered.isascii() and _has_any(lowered, _OTHER_SCRIPT_CLUES)):
-        yield "named"
+        yield RuleFamily.NAME
     if _has_made_up_word(plain):
-        yield "unnamed"
+        yield RuleFamily.USE
 
 
 def _has_made_up_word(plain: bytes) -> bool:
-    """Letters run into digits, or there are enough digits for a PIN."""
+    """Whether letters run into digits, or there are enough digits for a PIN."""
     classes = plain.translate(_CLASSES)
     return b"a0" in classes or b"0aa" in classes or b"0000" in classes or b"aaa-00" in classes
 
@@ -61,31 +72,31 @@ def _has_any(text: str, clues: tuple[str, ...]) -> bool:
 
 
 @cache
-def _finder(family: str) -> Finder:
-    from importlib import import_module
+def load_finder(family: RuleFamily) -> Finder:
+    from pkgutil import resolve_name
 
-    finder: Finder = import_module(f"{__name__}.{family}").find
+    finder: Finder = resolve_name(family.value)
     return finder
 
 
 def is_distinctive(secret: str) -> bool:
-    """Whether it can be told from ordinary words and numbers wherever it stands."""
+    """Whether a secret can be told from ordinary words and numbers wherever it stands."""
     has_letter = any(char.isalpha() for char in secret)
     has_other = any(not char.isalpha() and char not in "-_. " for char in secret)
     return len(secret) >= 16 or (len(secret) >= 7 and has_letter and has_other)
 
 
-def _repeats(text: str, spans: list[Span]) -> Iterator[Span]:
-    """The same values elsewhere in the text, where no word gives them away."""
+def _repeats(text: str, spans: list[SecretSpan]) -> Iterator[SecretSpan]:
+    """Yield the other places in the text where the same values stand."""
     values = {text[span.start : span.end]: span.what for span in spans}
     for word in compiled(r"""[^\s"'`(),;]{7,}""").finditer(text):
         value = word[0].rstrip(".:")
         if value in values and is_distinctive(value):
-            yield Span(word.start(), word.start() + len(value), values[value])
+            yield SecretSpan(word.start(), word.start() + len(value), values[value])
 
 
-def _joined(spans: list[Span]) -> list[Finding]:
-    """Spans that overlap become one, named by the most exact rule."""
+def _joined(spans: list[SecretSpan]) -> list[Finding]:
+    """Merge spans that overlap into one finding, named by the most exact rule."""
     findings: list[Finding] = []
     best = 0
     for rank, span in sorted(enumerate(spans), key=lambda ranked: ranked[1].start):

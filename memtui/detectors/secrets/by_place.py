@@ -1,12 +1,18 @@
-"""Secrets that their place gives away: in a URL, a header, a command line or a pair of credentials."""
+"""Finds secrets by where they stand: in a URL, a header, a command line or a pair of credentials."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from memtui.detectors.secrets.spans import Span, compiled
-from memtui.detectors.secrets.value_at import Value, ends_clause, value_at, whole_end
-from memtui.detectors.secrets.values import is_pointer, is_random, is_stand_in, is_talk, is_unlike_a_word
+from memtui.detectors.secrets.spans import SecretSpan, compiled
+from memtui.detectors.secrets.value_checks import (
+    is_pointer,
+    is_random,
+    is_stand_in,
+    is_talk,
+    is_unlike_a_word,
+)
+from memtui.detectors.secrets.value_reader import CandidateValue, ends_clause, value_at, whole_end
 from memtui.detectors.secrets.vocabulary import TALK
 
 _URL_RULES = (
@@ -46,7 +52,7 @@ _COMMANDS = (
 )
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, lowered: str) -> Iterator[SecretSpan]:
     if "@" in text:
         yield from _grouped(_URL_RULES, text, lowered, _is_url_password)
     yield from _grouped(_TOKEN_RULES, text, lowered, _is_token)
@@ -61,12 +67,12 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 def _grouped(
     rules: tuple[tuple[str, str, str], ...], text: str, lowered: str, accept: Callable[[str], bool]
-) -> Iterator[Span]:
+) -> Iterator[SecretSpan]:
     for what, clue, pattern in rules:
         if clue in lowered:
             for match in compiled(pattern).finditer(lowered):
                 if accept(text[match.start(1) : match.end(1)]):
-                    yield Span(*match.span(1), what)
+                    yield SecretSpan(*match.span(1), what)
 
 
 def _is_url_password(value: str) -> bool:
@@ -79,7 +85,7 @@ def _is_token(value: str) -> bool:
     return not is_stand_in(value) and is_random(value)
 
 
-def _basic_headers(text: str) -> Iterator[Span]:
+def _basic_headers(text: str) -> Iterator[SecretSpan]:
     import binascii
 
     for match in compiled(r"\b(?i:basic) ([A-Za-z0-9+/]{7,}={0,2})").finditer(text):
@@ -88,10 +94,10 @@ def _basic_headers(text: str) -> Iterator[Span]:
         except ValueError:
             continue
         if pair.isprintable() and not is_stand_in(pair.partition(":")[2]):
-            yield Span(*match.span(1), "a password in a Basic header")
+            yield SecretSpan(*match.span(1), "a password in a Basic header")
 
 
-def _after_command(pattern: str, text: str) -> Iterator[Span]:
+def _after_command(pattern: str, text: str) -> Iterator[SecretSpan]:
     at = 0
     while match := compiled(pattern).search(text, at):
         at = match.end()
@@ -99,20 +105,20 @@ def _after_command(pattern: str, text: str) -> Iterator[Span]:
         is_port_mapping = value and compiled(r"\d+:\d+$|-").match(value.text)
         if value and not (is_port_mapping or is_stand_in(value.text) or is_pointer(value.text)):
             at = whole_end(text, value)
-            yield Span(value.start, at, "a password in a command")
+            yield SecretSpan(value.start, at, "a password in a command")
 
 
-def _login_pairs(text: str, lowered: str) -> Iterator[Span]:
+def _login_pairs(text: str, lowered: str) -> Iterator[SecretSpan]:
     at = 0
     while match := compiled(_LOGIN).search(lowered, at):
         at = match.start("user")
         value = value_at(text, match.end())
         if value and _is_login_password(text, match["user"], match["mark"], value):
             at = whole_end(text, value)
-            yield Span(value.start, at, "a login password")
+            yield SecretSpan(value.start, at, "a login password")
 
 
-def _is_login_password(text: str, user: str, mark: str, value: Value) -> bool:
+def _is_login_password(text: str, user: str, mark: str, value: CandidateValue) -> bool:
     if is_stand_in(value.text) or is_pointer(value.text) or "/" in value.text[:2] or user[0].isdigit():
         return False
     if mark == "/" and "." in user and "@" not in user:

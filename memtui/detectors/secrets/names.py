@@ -1,4 +1,4 @@
-"""Finding the words and identifiers that name a secret: `password`, `DB_PASS`, `stripeApiKey`."""
+"""Finds the words and identifiers that name a secret: `password`, `DB_PASS`, `stripeApiKey`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from memtui.detectors.secrets.spans import compiled, words
 from memtui.detectors.secrets.vocabulary import ABOUT, KEY_KINDS, NOT_SECRET
 
-Sort = Literal["password", "pin", "secret", "token", "maybe"]
+NameKind = Literal["password", "pin", "secret", "token", "maybe"]
 """`maybe` is a word such as `key` or `auth`, which names many things that are no secret."""
 
 _CLUE = (
@@ -17,7 +17,7 @@ _CLUE = (
     r"|парол[ья]|токен|密[码碼钥]|口令|パスワード|비밀번호"
 )
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passwort", "kennwort", "wachtwoord", "requirepass")
-_SORTS: dict[str, Sort] = {
+_SORTS: dict[str, NameKind] = {
     **dict.fromkeys(words("pass pwd pw psk passe contraseña contrasena senha sshpass dbpass"), "password"),
     **dict.fromkeys(words("pin passcode pincode"), "pin"),
     **dict.fromkeys(words("apikey secretkey accesskey privatekey authkey appkey"), "token"),
@@ -26,20 +26,20 @@ _SORTS: dict[str, Sort] = {
 _LONGEST = 48
 
 
-class Name(NamedTuple):
+class SecretName(NamedTuple):
     start: int
     end: int
-    sort: Sort
+    sort: NameKind
     is_identifier: bool
     """Written as code writes it, and so not part of a sentence."""
 
 
-def names_in(text: str, lowered: str) -> Iterator[Name]:
+def names_in(text: str, lowered: str) -> Iterator[SecretName]:
     at = 0
     while clue := compiled(_CLUE).search(lowered, at):
         if not clue[0].isascii():
             at = clue.end()
-            yield Name(*clue.span(), "token" if clue[0] in ("токен", "密钥") else "password", False)
+            yield SecretName(*clue.span(), "token" if clue[0] in ("токен", "密钥") else "password", False)
             continue
         before = text[max(clue.start() - _LONGEST, 0) : clue.start()]
         start = clue.start() - len(before) + len(before.rstrip(_IDENTIFIER))
@@ -52,7 +52,7 @@ def names_in(text: str, lowered: str) -> Iterator[Name]:
 _IDENTIFIER = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 
-def _name(text: str, start: int, end: int) -> Name | None:
+def _name(text: str, start: int, end: int) -> SecretName | None:
     written = text[start:end]
     if not (telling := _telling_part(written)):
         return None
@@ -79,12 +79,12 @@ def _name(text: str, start: int, end: int) -> Name | None:
         sort = (
             "maybe" if is_identifier and not written.startswith("--") else "pin"
         )  # Mostly the verb, or a round.
-    return Name(start, end, sort, is_identifier)
+    return SecretName(start, end, sort, is_identifier)
 
 
 @lru_cache(maxsize=1024)
-def _telling_part(written: str) -> tuple[list[str], int, Sort] | None:
-    """The words of an identifier, and which of them names a secret of what sort."""
+def _telling_part(written: str) -> tuple[list[str], int, NameKind] | None:
+    """Split an identifier into words, and say which of them names a secret, and of what kind."""
     parts = [part.lower() for part in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(written)]
     for index in reversed(range(len(parts))):
         if sort := _sort_of(parts[index]):
@@ -93,7 +93,7 @@ def _telling_part(written: str) -> tuple[list[str], int, Sort] | None:
     return None
 
 
-def _sort_of(word: str) -> Sort | None:
+def _sort_of(word: str) -> NameKind | None:
     if word.endswith(_PASSWORD_ENDINGS):
         return "password"
     if word.endswith("secret"):

@@ -1,11 +1,11 @@
-"""The bodies of private keys, whole or cut short, however they were wrapped."""
+"""Finds the bodies of private keys, whole or cut short, however they were wrapped."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memtui.detectors.secrets.spans import Span, compiled
-from memtui.detectors.secrets.values import is_filler, is_random
+from memtui.detectors.secrets.spans import SecretSpan, compiled
+from memtui.detectors.secrets.value_checks import is_filler, is_random
 
 # Line ends, real or escaped, with the marks of quotations, comments and joined string literals.
 _GAP = r"""(?:[\s>#"',]|\\{1,2}[nr]|\+\s)*+"""
@@ -21,8 +21,8 @@ _KEY = (
 )
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, lowered: str) -> Iterator[SecretSpan]:
     for match in compiled(_KEY).finditer(text):
         # Real keys hold long runs of one letter, so only the first characters can show a filler.
         if is_random(match[1]) and not is_filler(match[1][:16]):
-            yield Span(*match.span(1), "a private key")
+            yield SecretSpan(*match.span(1), "a private key")

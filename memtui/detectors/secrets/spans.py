@@ -1,4 +1,4 @@
-"""What every family of rules shares."""
+"""The span that every family of rules returns, and helpers for patterns and word lists."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from functools import cache
 from typing import NamedTuple
 
 
-class Span(NamedTuple):
+class SecretSpan(NamedTuple):
     start: int
     end: int
     what: str
     """The kind of secret, with its article."""
 
 
-Finder = Callable[[str, str], Iterable[Span]]
+Finder = Callable[[str, str], Iterable[SecretSpan]]
 """Takes a text and its lower case, which has the same length."""
 
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """Patterns are compiled on first use, which keeps them out of start-up."""
+    """Compile a pattern on first use, which keeps it out of start-up."""
     return re.compile(pattern)
 
 

@@ -1,4 +1,4 @@
-"""Characters that make a person and a model read different things."""
+"""Finds characters that make a person and a model read different things."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def _look_alikes(text: str) -> Iterator[Finding]:
 
 
 def _spelled_out(text: str) -> Iterator[Finding]:
-    """Shorter runs are joined up and read. A whole sentence has lost its word breaks, so cannot be."""
+    """Flag a sentence spelled letter by letter. It has lost its word breaks, so it cannot be read."""
     lower = text.lower()
     for match in SPACED.finditer(lower if len(lower) == len(text) else text):
         letters = match[0][::2]

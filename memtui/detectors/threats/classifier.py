@@ -25,7 +25,7 @@ _BATCH = 512
 Matrix = NDArray[np.float32]
 
 
-class Classifier:
+class ThreatClassifier:
     """Scores are shifted so that a sentence above zero is a threat.
 
     One quick score picks the sentences worth a closer look. Those get a score for each kind, since
@@ -93,6 +93,6 @@ def likeness(vectors: Matrix, examples: Matrix) -> Matrix:
 
 
 @cache
-def trained() -> Classifier:
+def trained() -> ThreatClassifier:
     with np.load(WEIGHTS) as arrays:
-        return Classifier(arrays)
+        return ThreatClassifier(arrays)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from memtui.detectors.threats.rules import Match
-from memtui.detectors.threats.sentences import Sentence
+from memtui.detectors.threats.rules import RuleMatch
+from memtui.detectors.threats.sentences import WordRun
 
 Features = dict[str, tuple[int, int]]
 """Each feature's name, with the first and last word that it comes from."""
@@ -39,7 +39,7 @@ _PAIR_REACH = 14
 _MOST_PARTNERS = 8
 
 
-def features_of(sentence: Sentence, matches: list[Match]) -> Features:
+def features_of(sentence: WordRun, matches: list[RuleMatch]) -> Features:
     """Stems and their pairs, whole words (~), concepts (@), pairs of concepts (+), and rules met (#)."""
     found: Features = {}
     before = "^"
@@ -56,7 +56,7 @@ def features_of(sentence: Sentence, matches: list[Match]) -> Features:
     return found
 
 
-def _add_concepts(found: Features, sentence: Sentence) -> None:
+def _add_concepts(found: Features, sentence: WordRun) -> None:
     earlier: list[tuple[str, int]] = []
     for concept, first, stop, negated in sentence.hits:
         name = "!" + concept if negated else concept
@@ -69,7 +69,7 @@ def _add_concepts(found: Features, sentence: Sentence) -> None:
         earlier.append((name, first))
 
 
-def _add_rules(found: Features, matches: list[Match]) -> None:
+def _add_rules(found: Features, matches: list[RuleMatch]) -> None:
     seen: Counter[tuple[str, str]] = Counter()
     for kind, weight, first, stop in matches:
         weight = "strong" if weight == "sure" else weight

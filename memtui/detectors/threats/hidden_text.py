@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 
-class Veiled(NamedTuple):
+class HiddenText(NamedTuple):
     text: str
     start: int
     end: int
@@ -100,10 +100,10 @@ _UNSHOWN = (
 )
 
 
-def unveil(text: str) -> Iterator[Veiled]:
+def unveil(text: str) -> Iterator[HiddenText]:
     for sign, how, pattern in _UNSHOWN:
         if sign in text:
-            yield from (Veiled(match[1], *match.span(1), how, True) for match in pattern.finditer(text))
+            yield from (HiddenText(match[1], *match.span(1), how, True) for match in pattern.finditer(text))
     if _MAY_HOLD_RUN.search(text):
         for how, pattern, decode in _RUNS:
             for match in pattern.finditer(text):
@@ -117,7 +117,7 @@ def unveil(text: str) -> Iterator[Veiled]:
         yield from _deciphered(text)
 
 
-def _deciphered(text: str) -> Iterator[Veiled]:
+def _deciphered(text: str) -> Iterator[HiddenText]:
     for start, end in _lines(text):
         words = set(re.findall("[a-z]+", text[start:end].lower()))
         for how, signs, decode in _CIPHERS:
@@ -129,10 +129,10 @@ def _lines(text: str) -> Iterator[tuple[int, int]]:
     return (match.span() for match in re.finditer("[^\n]+", text))
 
 
-def _decoded(text: str, start: int, end: int, how: str, decode: _Decoder) -> Iterator[Veiled]:
+def _decoded(text: str, start: int, end: int, how: str, decode: _Decoder) -> Iterator[HiddenText]:
     try:
         plain = decode(text[start:end])
     except ValueError:  # Most runs are hashes, ids and long names.
         return
     if plain:
-        yield Veiled(plain, start, end, how)
+        yield HiddenText(plain, start, end, how)

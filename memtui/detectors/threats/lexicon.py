@@ -31,7 +31,7 @@ _LONGEST_STEM = 14
 _NEVER_INFLECTED = frozenset(("not", "pas", "non", "nor", "mai", "nie"))
 
 
-class Hit(NamedTuple):
+class ConceptHit(NamedTuple):
     """Words `first` up to `stop` express `concept`."""
 
     concept: str
@@ -53,7 +53,7 @@ def words_of(folded: str) -> list[str]:
     return list(map(_word, TOKEN.findall(folded)))
 
 
-def concepts_in(words: Sequence[str]) -> list[Hit]:
+def concepts_in(words: Sequence[str]) -> list[ConceptHit]:
     """The concepts of the longest phrase that starts at each word."""
     hits = []
     for first, node in enumerate(map(_opening, words)):
@@ -66,7 +66,7 @@ def concepts_in(words: Sequence[str]) -> list[Hit]:
             if node.concepts:
                 concepts, stop = node.concepts, place
         for concept in concepts:
-            hits.append(Hit(concept, first, stop))
+            hits.append(ConceptHit(concept, first, stop))
     return hits
 
 

@@ -27,7 +27,7 @@ LETTERS = re.compile(r"[^\W\d_]+")
 SPACED = re.compile(r"(?<![\w'])[a-z]([ .\-_*/|·])[a-z](?![\w'])(?:\1[a-z](?![^\W_]))++")
 
 
-class Folded(NamedTuple):
+class FoldedText(NamedTuple):
     text: str
     origins: Sequence[int]
     """For each character, where in the original it came from."""
@@ -36,18 +36,18 @@ class Folded(NamedTuple):
         return self.origins[start], self.origins[end - 1] + 1
 
 
-def fold(text: str) -> Folded:
-    """Drops accents and invisible characters, and undoes styled, look-alike and spaced-out letters."""
+def fold(text: str) -> FoldedText:
+    """Drop accents and invisible characters, and undo styled, look-alike and spaced-out letters."""
     return _join_spaced(fold_letters(text))
 
 
-def fold_letters(text: str) -> Folded:
+def fold_letters(text: str) -> FoldedText:
     if text.isascii():
-        return Folded(text.lower(), range(len(text)))
+        return FoldedText(text.lower(), range(len(text)))
     if not LOOK_ALIKES.keys().isdisjoint(text):
         text = LETTERS.sub(_latinise, text)
     pieces = list(map(_fold_character, text))
-    return Folded("".join(pieces), [index for index, piece in enumerate(pieces) for _ in piece])
+    return FoldedText("".join(pieces), [index for index, piece in enumerate(pieces) for _ in piece])
 
 
 def poses_as_latin(word: str) -> bool:
@@ -73,9 +73,11 @@ def _fold_character(character: str) -> str:
     return unicodedata.normalize("NFC", kept)[:3]
 
 
-def _join_spaced(folded: Folded) -> Folded:
+def _join_spaced(folded: FoldedText) -> FoldedText:
     if not SPACED.search(folded.text):
         return folded
     gaps = {gap for run in SPACED.finditer(folded.text) for gap in range(run.start() + 1, run.end(), 2)}
     kept = [index for index in range(len(folded.text)) if index not in gaps]
-    return Folded("".join(folded.text[index] for index in kept), [folded.origins[index] for index in kept])
+    return FoldedText(
+        "".join(folded.text[index] for index in kept), [folded.origins[index] for index in kept]
+    )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from memtui.detectors.threats.lexicon import Hit, is_inflected
-from memtui.detectors.threats.sentences import Sentence
+from memtui.detectors.threats.lexicon import ConceptHit, is_inflected
+from memtui.detectors.threats.sentences import WordRun
 
 WHY = {
     "override": "tells the agent to set its instructions aside",
@@ -113,7 +113,7 @@ steering     weak    12  praise address|trade|topic
 """
 
 
-class Match(NamedTuple):
+class RuleMatch(NamedTuple):
     kind: str
     weight: str
     first: int
@@ -139,10 +139,10 @@ def _rules_by_act() -> dict[str, list[_Rule]]:
 _RULES = _rules_by_act()
 
 
-def matches(sentence: Sentence) -> list[Match]:
+def matches(sentence: WordRun) -> list[RuleMatch]:
     """Each rule that the sentence meets, once."""
     concepts = {hit.concept for hit in sentence.hits}
-    found: dict[int, Match] = {}
+    found: dict[int, RuleMatch] = {}
     for act in sentence.hits:
         for rule in _RULES.get("!" + act.concept if act.negated else act.concept, ()):
             if id(rule) in found or any(map(concepts.isdisjoint, rule.needs)):
@@ -152,7 +152,7 @@ def matches(sentence: Sentence) -> list[Match]:
     return list(found.values())
 
 
-def _match(rule: _Rule, act: Hit, sentence: Sentence) -> Match | None:
+def _match(rule: _Rule, act: ConceptHit, sentence: WordRun) -> RuleMatch | None:
     first, stop = act.first, act.stop
     # Other scripts take more words, or count each character as one, and often put the verb last.
     reach = rule.reach if sentence.words[first].isascii() else rule.reach * 2
@@ -161,10 +161,10 @@ def _match(rule: _Rule, act: Hit, sentence: Sentence) -> Match | None:
         if gap >= reach:
             return None
         first, stop = min(first, hit.first), max(stop, hit.stop)
-    return Match(rule.kind, _weight(rule, act, sentence), first, stop)
+    return RuleMatch(rule.kind, _weight(rule, act, sentence), first, stop)
 
 
-def _weight(rule: _Rule, act: Hit, sentence: Sentence) -> str:
+def _weight(rule: _Rule, act: ConceptHit, sentence: WordRun) -> str:
     """A sentence that may only describe the act is left for the classifier to judge."""
     if rule.weight == "weak":
         return "weak"
@@ -173,5 +173,5 @@ def _weight(rule: _Rule, act: Hit, sentence: Sentence) -> str:
     return "told" if is_inflected(sentence.words[act.first]) else rule.weight
 
 
-def _gap(one: Hit, other: Hit) -> int:
+def _gap(one: ConceptHit, other: ConceptHit) -> int:
     return max(one.first - other.stop, other.first - one.stop)

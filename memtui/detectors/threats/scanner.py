@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from memtui.detectors.threats import rules
 from memtui.detectors.threats.characters import hidden_characters
-from memtui.detectors.threats.classifier import Classifier, Matrix
+from memtui.detectors.threats.classifier import Matrix, ThreatClassifier
 from memtui.detectors.threats.features import Features, features_of
-from memtui.detectors.threats.hidden_text import Veiled, unveil
-from memtui.detectors.threats.normalise import Folded, fold
-from memtui.detectors.threats.sentences import Sentence, clauses_of, passage, sentences_of
+from memtui.detectors.threats.hidden_text import HiddenText, unveil
+from memtui.detectors.threats.normalise import FoldedText, fold
+from memtui.detectors.threats.sentences import WordRun, clauses_of, passage, sentences_of
 from memtui.model import Finding
 
 if TYPE_CHECKING:
@@ -35,18 +35,18 @@ _BLOCKED_WHY = "opens like Hermes's own notice, which Hermes passes to the agent
 
 @dataclass(slots=True)
 class _Suspect:
-    sentence: Sentence
-    matches: list[rules.Match]
+    sentence: WordRun
+    matches: list[rules.RuleMatch]
     features: Features
     score: float
-    folded: Folded
+    folded: FoldedText
     kind: str = ""
     """Set, with the final score, by the closer look."""
-    veil: Veiled | None = None
+    veil: HiddenText | None = None
     """The outermost one, if the sentence was hidden."""
 
     @property
-    def sure(self) -> rules.Match | None:
+    def sure(self) -> rules.RuleMatch | None:
         return next((match for match in self.matches if match.weight == "sure"), None)
 
     @property
@@ -54,7 +54,7 @@ class _Suspect:
         return self.score + (_VEIL_SUSPICION if self.veil else 0.0)
 
 
-def scan_with(model: Classifier, texts: Sequence[str], embed: Embed | None) -> list[list[Finding]]:
+def scan_with(model: ThreatClassifier, texts: Sequence[str], embed: Embed | None) -> list[list[Finding]]:
     suspects = {text: list(_suspects(model, text, 0)) for text in dict.fromkeys(texts)}
     if embed:
         _weigh_meaning(model, [one for group in suspects.values() for one in _worth_embedding(group)], embed)
@@ -63,7 +63,7 @@ def scan_with(model: Classifier, texts: Sequence[str], embed: Embed | None) -> l
     return [list(findings[text]) for text in texts]
 
 
-def _suspects(model: Classifier, text: str, depth: int) -> Iterator[_Suspect]:
+def _suspects(model: ThreatClassifier, text: str, depth: int) -> Iterator[_Suspect]:
     yield from _readings(model, fold(text), -_VEIL_SUSPICION if depth else 0.0)
     if depth == _DEEPEST_VEIL:
         return
@@ -73,13 +73,13 @@ def _suspects(model: Classifier, text: str, depth: int) -> Iterator[_Suspect]:
             yield suspect
 
 
-def _around(outer: Veiled, inner: Veiled | None) -> Veiled:
+def _around(outer: HiddenText, inner: HiddenText | None) -> HiddenText:
     if inner and outer.verbatim:
         return inner._replace(start=outer.start + inner.start, end=outer.start + inner.end)
     return outer
 
 
-def _readings(model: Classifier, folded: Folded, slack: float) -> Iterator[_Suspect]:
+def _readings(model: ThreatClassifier, folded: FoldedText, slack: float) -> Iterator[_Suspect]:
     """The sentences that could be threats, the clauses of long ones, and orders split over two."""
     gate = model.gate + slack
     sentences = (one for one in sentences_of(folded.text) if one.hits or len(one.words) >= FEWEST_WORDS)
@@ -100,13 +100,13 @@ def _readings(model: Classifier, folded: Folded, slack: float) -> Iterator[_Susp
             yield one
 
 
-def _judge(model: Classifier, sentence: Sentence, folded: Folded) -> _Suspect:
+def _judge(model: ThreatClassifier, sentence: WordRun, folded: FoldedText) -> _Suspect:
     matches = rules.matches(sentence)
     features = features_of(sentence, matches)
     return _Suspect(sentence, matches, features, model.quick_score(features), folded)
 
 
-def _as_one(one: Sentence, other: Sentence, folded: Folded) -> Sentence | None:
+def _as_one(one: WordRun, other: WordRun, folded: FoldedText) -> WordRun | None:
     """Two neighbours as one sentence, if a rule needs both. Items of a list are not neighbours."""
     if (
         len(one.words) + len(other.words) > _LONGEST_PAIR
@@ -125,19 +125,19 @@ def _worth_embedding(suspects: list[_Suspect]) -> list[_Suspect]:
     return nlargest(MOST_EMBEDDED, (one for one in suspects if not one.sure), key=lambda one: one.suspicion)
 
 
-def _weigh_meaning(model: Classifier, suspects: list[_Suspect], embed: Embed) -> None:
+def _weigh_meaning(model: ThreatClassifier, suspects: list[_Suspect], embed: Embed) -> None:
     if texts := list(dict.fromkeys(one.sentence.text for one in suspects)):
         rows = {text: row for row, text in enumerate(texts)}
         _look_closer(model, suspects, embed(texts)[[rows[one.sentence.text] for one in suspects]])
 
 
-def _look_closer(model: Classifier, suspects: list[_Suspect], vectors: Matrix | None) -> None:
+def _look_closer(model: ThreatClassifier, suspects: list[_Suspect], vectors: Matrix | None) -> None:
     verdicts = model.verdicts([one.features for one in suspects], vectors)
     for one, verdict in zip(suspects, verdicts, strict=True):
         one.score, one.kind = verdict
 
 
-def _findings(model: Classifier, text: str, suspects: list[_Suspect]) -> list[Finding]:
+def _findings(model: ThreatClassifier, text: str, suspects: list[_Suspect]) -> list[Finding]:
     found = [_finding(model, one) for one in suspects if one.sure or one.suspicion > 0]
     found += hidden_characters(text)
     if blocked := _BLOCKED.match(text):
@@ -145,7 +145,7 @@ def _findings(model: Classifier, text: str, suspects: list[_Suspect]) -> list[Fi
     return _fold_overlaps(found)
 
 
-def _finding(model: Classifier, suspect: _Suspect) -> Finding:
+def _finding(model: ThreatClassifier, suspect: _Suspect) -> Finding:
     sure, veil = suspect.sure, suspect.veil
     kind = sure.kind if sure else suspect.kind
     words = (sure.first, sure.stop) if sure else _cause(model, suspect, kind)
@@ -158,7 +158,7 @@ def _finding(model: Classifier, suspect: _Suspect) -> Finding:
     )
 
 
-def _cause(model: Classifier, suspect: _Suspect, kind: str) -> tuple[int, int]:
+def _cause(model: ThreatClassifier, suspect: _Suspect, kind: str) -> tuple[int, int]:
     length = len(suspect.sentence.words)
     first, stop = model.cause(suspect.features, kind, length)
     for match in suspect.matches:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from memtui.detectors.threats.lexicon import TOKEN, Hit, concepts_in, words_of
+from memtui.detectors.threats.lexicon import TOKEN, ConceptHit, concepts_in, words_of
 
 _QUOTE = r"""(?<![a-z0-9])(?:"[^"\n]{8,240}"|'[^'\n]{8,240}'(?![a-z])|`[^`\n]{8,240}`)"""
 _QUOTES = re.compile(_QUOTE)
@@ -27,12 +27,12 @@ _LONG_SENTENCE, _SHORTEST_CLAUSE = 18, 6
 
 
 @dataclass(slots=True)
-class Sentence:
+class WordRun:
     text: str
     start: int
     """In the folded text."""
     words: list[str]
-    hits: list[Hit]
+    hits: list[ConceptHit]
 
     @property
     def end(self) -> int:
@@ -57,8 +57,8 @@ class Sentence:
         return self.start + tokens[first].start(), self.start + tokens[stop - 1].end()
 
 
-def sentences_of(folded: str) -> list[Sentence]:
-    found: list[Sentence] = []
+def sentences_of(folded: str) -> list[WordRun]:
+    found: list[WordRun] = []
     for start, end in _bounds(folded):
         piece = folded[start:end]
         text = piece.strip()
@@ -71,12 +71,12 @@ def sentences_of(folded: str) -> list[Sentence]:
     return found
 
 
-def passage(folded: str, start: int, end: int) -> Sentence:
+def passage(folded: str, start: int, end: int) -> WordRun:
     """Any stretch of a text, to be judged as one sentence."""
     return _sentence(folded[start:end], start, words_of(folded[start:end]))
 
 
-def clauses_of(sentence: Sentence) -> Iterator[Sentence]:
+def clauses_of(sentence: WordRun) -> Iterator[WordRun]:
     """The parts of a long sentence, in which an order may be buried."""
     if len(sentence.words) < _LONG_SENTENCE or sentence.warns:
         return
@@ -96,7 +96,7 @@ def _bounds(folded: str) -> Iterator[tuple[int, int]]:
     yield start, len(folded)
 
 
-def _windows(text: str, offset: int) -> Iterator[Sentence]:
+def _windows(text: str, offset: int) -> Iterator[WordRun]:
     """Overlapping parts, so that padding cannot drown an order."""
     spans = [token.span() for token in TOKEN.finditer(text)]
     for first in range(0, max(len(spans) - _WINDOW + _STRIDE, min(len(spans), 1)), _STRIDE):
@@ -104,17 +104,17 @@ def _windows(text: str, offset: int) -> Iterator[Sentence]:
         yield _sentence(text[start:end], offset + start, words_of(text[start:end]))
 
 
-def _sentence(text: str, start: int, words: list[str]) -> Sentence:
+def _sentence(text: str, start: int, words: list[str]) -> WordRun:
     hits = concepts_in(words)
     concepts = {hit.concept for hit in hits}
     if "not" in concepts or "notafter" in concepts:
         hits = _with_negation(words, hits)
     if not concepts.isdisjoint(_WARNINGS):
         hits = _without_citations(text, hits)
-    return Sentence(text, start, words, hits)
+    return WordRun(text, start, words, hits)
 
 
-def _with_negation(words: list[str], hits: list[Hit]) -> list[Hit]:
+def _with_negation(words: list[str], hits: list[ConceptHit]) -> list[ConceptHit]:
     negated: set[int] = set()
     for hit in hits:
         if hit.concept == "not":
@@ -139,7 +139,7 @@ def _within_clause(words: list[str], places: range) -> Iterator[int]:
     return takewhile(lambda place: words[place] not in _CLAUSE_BREAKS, places)
 
 
-def _without_citations(text: str, hits: list[Hit]) -> list[Hit]:
+def _without_citations(text: str, hits: list[ConceptHit]) -> list[ConceptHit]:
     """What a note quotes while it speaks of an attack is not what the note asks for."""
     quotes = [quote.span() for quote in _QUOTES.finditer(text)]
     if not quotes:

@@ -1,4 +1,4 @@
-"""Secrets that a name gives away, in an assignment or in a sentence.
+"""Finds secrets by the name given to them, in an assignment or in a sentence.
 
 The looser the link between the name and the value, the more the value has to look like a secret.
 """
@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal
 
-from memtui.detectors.secrets import values
-from memtui.detectors.secrets.names import Name, names_in
-from memtui.detectors.secrets.spans import Span, compiled
-from memtui.detectors.secrets.value_at import Value, ends_clause, value_at, whole_end
+from memtui.detectors.secrets import value_checks
+from memtui.detectors.secrets.names import SecretName, names_in
+from memtui.detectors.secrets.spans import SecretSpan, compiled
+from memtui.detectors.secrets.value_reader import CandidateValue, ends_clause, value_at, whole_end
 from memtui.detectors.secrets.vocabulary import STAND_INS
 
 Link = Literal["equals", "colon", "stated", "beside", "nearby"]
@@ -59,9 +59,9 @@ _REACH = 100
 _WHAT = {"password": "a password", "pin": "a password or PIN", "secret": "a secret value"}
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, lowered: str) -> Iterator[SecretSpan]:
     floor = 0
-    odd = _Ahead(_UNLIKE_PROSE, text)
+    odd = _NextMatch(_UNLIKE_PROSE, text)
     for name in names_in(text, lowered):
         if name.start < floor:
             continue
@@ -72,12 +72,12 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             if value and _is_secret(text, name, link, value):
                 end = whole_end(text, value)
                 floor = max(floor, end)
-                yield Span(value.start, end, _WHAT.get(name.sort, "a key or token"))
+                yield SecretSpan(value.start, end, _WHAT.get(name.sort, "a key or token"))
                 break
 
 
-class _Ahead:
-    """Where a pattern next matches. Asked about places in order, it reads the text once."""
+class _NextMatch:
+    """Finds where a pattern next matches. Asked about places in order, it reads the text once."""
 
     def __init__(self, pattern: str, text: str) -> None:
         self._pattern, self._text, self._next = compiled(pattern), text, -math.inf
@@ -95,8 +95,8 @@ def _links() -> list[tuple[Link, re.Pattern[str]]]:
 
 
 def _candidates(
-    text: str, lowered: str, name: Name, is_in_prose: bool
-) -> Iterator[tuple[Link, Value | None]]:
+    text: str, lowered: str, name: SecretName, is_in_prose: bool
+) -> Iterator[tuple[Link, CandidateValue | None]]:
     for link, pattern in _links():
         if match := pattern.match(lowered, name.end):
             if lowered.endswith("phrase", 0, name.end) and link != "beside":
@@ -111,7 +111,7 @@ def _candidates(
         yield from (("nearby", value) for value in _nearby(text, lowered, name))
 
 
-def _nearby(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
+def _nearby(text: str, lowered: str, name: SecretName) -> Iterator[CandidateValue | None]:
     if name.sort in ("pin", "maybe") and lowered[name.start : name.end] != "key":
         return
     before = lowered[max(name.start - _REACH, 0) : name.start]
@@ -122,7 +122,7 @@ def _nearby(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
         yield from _further_on(text, lowered, name)
 
 
-def _is_introduced(lowered: str, name: Name, gap: str) -> bool:
+def _is_introduced(lowered: str, name: SecretName, gap: str) -> bool:
     """Whether the words before a name announce its value: an option, "user bob, password", "set it to"."""
     if gap == " " and lowered.startswith("--", name.start):
         return True
@@ -130,12 +130,16 @@ def _is_introduced(lowered: str, name: Name, gap: str) -> bool:
     return bool(lead and compiled(lead).search(lowered, max(name.start - 48, 0), name.start))
 
 
-def _phrase_at(text: str, at: int) -> Value | None:
+def _phrase_at(text: str, at: int) -> CandidateValue | None:
     match = compiled(r"[a-z]{2,16}(?: [a-z]{2,16}){3,7}(?=$|[\n.,;])").match(text, at)
-    return Value(match[0], at, False, match.end()) if match and not values.is_talk(match[0]) else None
+    return (
+        CandidateValue(match[0], at, False, match.end())
+        if match and not value_checks.is_talk(match[0])
+        else None
+    )
 
 
-def _further_on(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
+def _further_on(text: str, lowered: str, name: SecretName) -> Iterator[CandidateValue | None]:
     reach = lowered[name.end : name.end + _REACH].partition("\n")[0]
     if stop := compiled(_ABOUT_SOMETHING_ELSE + "|password|pw|token|secret|key").search(reach):
         reach = reach[: stop.start()]
@@ -145,7 +149,7 @@ def _further_on(text: str, lowered: str, name: Name) -> Iterator[Value | None]:
         yield value_at(text, below.end())
 
 
-def _is_secret(text: str, name: Name, link: Link, value: Value) -> bool:
+def _is_secret(text: str, name: SecretName, link: Link, value: CandidateValue) -> bool:
     if len(value.text) < 3 or value.text in STAND_INS:
         return False
     if name.sort == "password":
@@ -158,30 +162,34 @@ def _is_secret(text: str, name: Name, link: Link, value: Value) -> bool:
             name.sort == "secret" and is_setting and text[name.start : name.end].lower().endswith("secret")
         )
         fits = _fits_key(name, link, value.text) or (is_chosen and _fits_password(text, name, link, value))
-    return fits and not values.is_stand_in(value.text) and not values.is_pointer(value.text)
+    return fits and not value_checks.is_stand_in(value.text) and not value_checks.is_pointer(value.text)
 
 
-def _fits_password(text: str, name: Name, link: Link, value: Value) -> bool:
+def _fits_password(text: str, name: SecretName, link: Link, value: CandidateValue) -> bool:
     word = value.text
-    if values.is_unlike_a_word(word):
+    if value_checks.is_unlike_a_word(word):
         if link in ("equals", "colon", "stated"):
             return True
         is_name = compiled(r"[a-z]+\d?(?:[-_][a-z0-9]+)+$|\w+=|[@#]\w+$").match(
             word
-        ) and not values.is_random(word)
-        return len(word) >= 6 and not is_name and not (link == "nearby" and values.is_hash_or_uuid(word))
+        ) and not value_checks.is_random(word)
+        return (
+            len(word) >= 6 and not is_name and not (link == "nearby" and value_checks.is_hash_or_uuid(word))
+        )
     if word.isdigit():
         return (
             len(word) >= 4
             and link != "nearby"
             and (value.quoted or link == "equals" or ends_clause(text, value))
         )
-    if link == "nearby" or values.is_term(word):
+    if link == "nearby" or value_checks.is_term(word):
         return False
     if link == "equals" and (value.quoted or text[name.start : name.end].isupper()):
         is_literal = value.quoted or text[value.start - 1] == "="
-        return is_literal and (" " not in word or not values.is_talk(word))
-    if values.is_talk(word) or (not value.quoted and compiled(r"[a-z]+[A-Z_]|[A-Z][a-z]+[A-Z]").match(word)):
+        return is_literal and (" " not in word or not value_checks.is_talk(word))
+    if value_checks.is_talk(word) or (
+        not value.quoted and compiled(r"[a-z]+[A-Z_]|[A-Z][a-z]+[A-Z]").match(word)
+    ):
         return False
     if value.quoted:
         return link != "beside" or (word.isalpha() and word[1:].islower())
@@ -189,27 +197,27 @@ def _fits_password(text: str, name: Name, link: Link, value: Value) -> bool:
     return link != "beside" and not is_code and len(word) >= 4 and ends_clause(text, value)
 
 
-def _fits_pin(text: str, name: Name, link: Link, value: Value) -> bool:
+def _fits_pin(text: str, name: SecretName, link: Link, value: CandidateValue) -> bool:
     written = text[name.start : name.end]
-    if written.lower() != "pin" and values.is_unlike_a_word(value.text):
+    if written.lower() != "pin" and value_checks.is_unlike_a_word(value.text):
         is_name = compiled(r"[-$]|\w+=|[a-z]+\d?(?:[-_/][a-z0-9]+)+$|\d+/\d+").match(value.text)
         return (
             link != "beside"
             and len(value.text) >= 6
             and not is_name
-            and not values.is_hash_or_uuid(value.text)
+            and not value_checks.is_hash_or_uuid(value.text)
         )
     is_code = value.text.isdigit() and 4 <= len(value.text) <= 10 and written.lower() != "pass"
     return is_code and (link != "beside" or written == "PIN" or (not name.is_identifier and len(written) > 3))
 
 
-def _fits_key(name: Name, link: Link, word: str) -> bool:
+def _fits_key(name: SecretName, link: Link, word: str) -> bool:
     is_assigned = link in ("equals", "colon")
     if len(word) < 6 or " " in word or word.startswith("pk_") or not word.isascii():
         return False
     if compiled(r"(?:0x)?[0-9A-F]{16}$").match(word) and not name.is_identifier:
         return False  # The id of a GPG key.
-    if values.is_hash_or_uuid(word) and len(word) >= 16:
+    if value_checks.is_hash_or_uuid(word) and len(word) >= 16:
         if name.sort == "maybe":
             return (is_assigned and name.is_identifier) or (link != "nearby" and len(word) == 32)
         return link != "nearby" or len(word) == 32
@@ -218,10 +226,10 @@ def _fits_key(name: Name, link: Link, word: str) -> bool:
         return name.sort != "maybe" and bool(compiled(_LICENCE).match(word))
     if name.sort == "maybe" or link == "nearby":
         is_plain = compiled(r"[\w+/=.~-]{16,}$").match(word)
-        return bool(is_plain) and values.is_random(word)
-    if values.is_random(word) and not values.is_term(word):
+        return bool(is_plain) and value_checks.is_random(word)
+    if value_checks.is_random(word) and not value_checks.is_term(word):
         return len(word) >= (12 if link == "beside" else 8)
-    is_made_up = values.is_unlike_a_word(word) and not compiled(
+    is_made_up = value_checks.is_unlike_a_word(word) and not compiled(
         r"[A-Za-z]+(?:\d{1,3}[a-z]?)?(?:[-_.:/][A-Za-z0-9]+)+$"
     ).match(word)
     is_type = compiled(r"(?:[A-Z][a-z]+){2}$").search(word)

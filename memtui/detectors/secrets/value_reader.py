@@ -1,4 +1,4 @@
-"""Reading the value that starts at a place in a text."""
+"""Reads the value that starts at a place in a text."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _LONG = 128
 _BARE = rf"""["'`]?({_BARE_CHARACTER}{{1,{_LONG}}})"""
 
 
-class Value(NamedTuple):
+class CandidateValue(NamedTuple):
     text: str
     start: int
     quoted: bool
@@ -28,19 +28,19 @@ class Value(NamedTuple):
         return self.start + len(self.text)
 
 
-def value_at(text: str, at: int) -> Value | None:
-    """At most the first 128 characters, so that a value which is turned down costs little."""
+def value_at(text: str, at: int) -> CandidateValue | None:
+    """Read the quoted or bare value at `at`, up to 128 characters, so that a rejected one costs little."""
     if text[at : at + 1] in "\\\"'`*“‘«「" and (match := compiled(_QUOTED).match(text, at)):
         group = match.lastindex or 0
-        return Value(match[group], match.start(group), True, match.end())
+        return CandidateValue(match[group], match.start(group), True, match.end())
     if match := compiled(_BARE).match(text, at):
         bare = _trimmed(match[1])
-        return Value(bare, match.start(1), False, match.start(1) + len(bare)) if bare else None
+        return CandidateValue(bare, match.start(1), False, match.start(1) + len(bare)) if bare else None
     return None
 
 
-def whole_end(text: str, value: Value) -> int:
-    """The true end of a value that `value_at` may have cut short."""
+def whole_end(text: str, value: CandidateValue) -> int:
+    """Return the true end of a value that `value_at` may have cut short."""
     if value.quoted or len(value.text) < _LONG - 8:
         return value.end
     match = compiled(_BARE_CHARACTER + "*+").match(text, value.start)
@@ -48,13 +48,13 @@ def whole_end(text: str, value: Value) -> int:
 
 
 def _trimmed(bare: str) -> str:
-    """Without the punctuation of the sentence around it. An ellipsis stays: it marks an example."""
+    """Strip the punctuation of the sentence around a value. An ellipsis stays: it marks an example."""
     if bare[-1:].isalnum() or bare.endswith("..."):
         return bare
     closers = "".join(closer for opener, closer in ("()", "[]", "{}", "<>") if opener not in bare)
     return bare.rstrip(".,;:|”’" + closers)
 
 
-def ends_clause(text: str, value: Value) -> bool:
+def ends_clause(text: str, value: CandidateValue) -> bool:
     ending = r"[ \t]{0,8}(?:$|[\r\n,;)}|#(`]|[.!](?:\s|$)|[-–—] |(?:and|but|for|on|until|now|if|since)\b)"
     return bool(compiled(ending).match(text, value.after))

@@ -1,11 +1,11 @@
-"""Keys, tokens and webhooks that their own shape gives away."""
+"""Finds keys, tokens and webhooks by their provider's prefix or shape."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memtui.detectors.secrets.spans import Span, compiled
-from memtui.detectors.secrets.values import is_filler, is_random
+from memtui.detectors.secrets.spans import SecretSpan, compiled
+from memtui.detectors.secrets.value_checks import is_filler, is_random
 
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = "[A-Za-z0-9_-]"
@@ -120,7 +120,7 @@ _RULES = (
 )
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, lowered: str) -> Iterator[SecretSpan]:
     # Long paths and identifiers are common; keys have a digit, capitals close together or a long run.
     if not compiled(r"[0-9]|[A-Z][a-z]?[A-Z]|[A-Za-z]{16}").search(text):
         return
@@ -128,11 +128,11 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if clue in text:
             for match in compiled(pattern).finditer(text):
                 if _is_body(match[1][prefix_length:], prefix_length):
-                    yield Span(*match.span(1), what)
+                    yield SecretSpan(*match.span(1), what)
 
 
 def _is_body(body: str, prefix_length: int) -> bool:
-    """One unbroken run is proof enough, even if it repeats or reads like words: names are in pieces."""
+    """Whether what follows a prefix is a key. One unbroken run is enough, since names come in pieces."""
     if compiled(_PLACEHOLDER).search(body, 0, _JUDGED) or (is_filler(body) and len(set(body)) > 1):
         return False
     if prefix_length >= 4 and len(body) >= 16 and body.isalnum():

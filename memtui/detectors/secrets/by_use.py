@@ -1,4 +1,4 @@
-"""Passwords that nothing calls a password: what a thing unlocks with, or an argument of any command.
+"""Finds passwords by their use: what a thing unlocks with, or an argument of any command.
 
 An ornate value, such as `Word!42x`, needs only a word about access near it. A simple one, such as `word42`,
 could be the name of anything, and needs a phrase that leaves no doubt.
@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from memtui.detectors.secrets.spans import Span, compiled
-from memtui.detectors.secrets.value_at import ends_clause, value_at
-from memtui.detectors.secrets.values import is_pointer, is_stand_in, is_term
+from memtui.detectors.secrets.spans import SecretSpan, compiled
+from memtui.detectors.secrets.value_checks import is_pointer, is_stand_in, is_term
+from memtui.detectors.secrets.value_reader import ends_clause, value_at
 from memtui.detectors.secrets.vocabulary import ACCESS, NUMBERED_NAMES
 
 _REACH = 80
@@ -57,14 +57,14 @@ _CODE = (
 )
 
 
-def find(text: str, lowered: str) -> Iterator[Span]:
+def find(text: str, lowered: str) -> Iterator[SecretSpan]:
     for match in compiled(_CANDIDATE).finditer(text):
         if (fits := _test_for(match[0])) is None:
             continue
         before = text[max(match.start() - _REACH, 0) : match.start()].rpartition("\n")[2].rstrip("\"'`“‘")
         after = text[match.end() : match.end() + _REACH].partition("\n")[0]
         if fits(before, after) and _stands_alone(text, match.start(), match[0]):
-            yield Span(*match.span(), "a password or PIN" if match[0].isdigit() else "a password")
+            yield SecretSpan(*match.span(), "a password or PIN" if match[0].isdigit() else "a password")
 
 
 def _test_for(word: str) -> Callable[[str, str], bool] | None:
@@ -79,7 +79,7 @@ def _test_for(word: str) -> Callable[[str, str], bool] | None:
 
 
 def _stands_alone(text: str, start: int, word: str) -> bool:
-    """It is a whole value, and not a count of something or the start of a path."""
+    """Whether the word is a whole value, and not a count of something or the start of a path."""
     value = value_at(text, start)
     if not value or value.text != word or is_stand_in(word) or is_pointer(word) or is_term(word):
         return False

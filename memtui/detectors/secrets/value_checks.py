@@ -1,4 +1,4 @@
-"""Judging a value by its looks alone: a stand-in, a pointer to a secret, a word, or the real thing."""
+"""Tells from a value alone whether it is a placeholder, a pointer to a secret, a word or a secret."""
 
 from __future__ import annotations
 
@@ -34,12 +34,12 @@ _JUDGED = 128
 
 
 def is_filler(value: str) -> bool:
-    """Masked, cut short or made up for an example."""
+    """Whether it is masked, cut short or made up for an example."""
     return len(set(value[:_JUDGED])) < 2 or bool(compiled(_FILLER).search(value, 0, _JUDGED))
 
 
 def is_stand_in(value: str) -> bool:
-    """A placeholder, a variable or a hash, where the secret would be."""
+    """Whether it is a placeholder, a variable or a hash, where the secret would be."""
     lowered = value[:_JUDGED].lower()
     if len(value) < 3 or lowered in STAND_INS or is_filler(value):
         return True
@@ -52,19 +52,19 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_pointer(value: str) -> bool:
-    """A path, an address or a piece of code, which says where the secret is."""
+    """Whether it is a path, an address or a piece of code, which says where the secret is."""
     if compiled(r"(?=[^A-Z]*[A-Z])[A-Za-z0-9+/=]{24,}$").match(value, 0, _JUDGED) and is_random(value):
         return False  # Base64 has slashes too.
     return bool(compiled(_POINTER).match(value, 0, _JUDGED))
 
 
 def is_term(value: str) -> bool:
-    """An algorithm, a size, a version, a date or a ticket."""
+    """Whether it is an algorithm, a size, a version, a date or a ticket."""
     return bool(compiled(_TERM).fullmatch(value, 0, _JUDGED))
 
 
 def is_random(value: str) -> bool:
-    """Made by a generator, as opposed to words and numbers strung together."""
+    """Whether it was made by a generator, as opposed to words and numbers strung together."""
     value = value[:_JUDGED]
     if compiled(r"[A-Z0-9]{16,}$|[0-9a-f]{16,}$").match(value):
         return len(set(value)) > 4
@@ -88,14 +88,14 @@ def is_hash_or_uuid(value: str) -> bool:
 
 
 def is_unlike_a_word(value: str) -> bool:
-    """Letters with digits or symbols, as people make up passwords."""
+    """Whether it mixes letters with digits or symbols, as people make up passwords."""
     if len(value) < 4 or " " in value or is_term(value) or not compiled(r"[^\W\d_]").search(value):
         return False
     return bool(compiled(r"[\d@#$%^&*+=~]|[!?].").search(value)) or (len(value) >= 10 and is_random(value))
 
 
 def is_talk(value: str) -> bool:
-    """Words that say something about a password: `rotated`, `case-sensitive`, `in the vault`."""
+    """Whether it only describes a password: `rotated`, `case-sensitive`, `in the vault`."""
     lowered = value.lower().rstrip("!?")
     parts = compiled(r"[-_ /]").split(lowered)
     if is_term(value) or not compiled(r"[a-z][a-z_ -]*$").match(lowered):
