@@ -14,7 +14,7 @@ Severity = Literal["high", "medium", "low"]
 
 
 def digest(text: str) -> str:
-    """A 128-bit hash: wide enough that nobody can craft a text to match an approved one."""
+    """Return a 128-bit hash, wide enough that nobody can craft a text to match an approved one."""
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
@@ -23,12 +23,12 @@ SHORT_ID_LENGTH = 12
 
 
 def short_id(name: str) -> str:
-    """A long random id, cut to a start that commands accept for it."""
+    """Shorten a long random id to a prefix that commands accept."""
     return name[:SHORT_ID_LENGTH] if LONG_ID.fullmatch(name) else name
 
 
 class Pattern(NamedTuple):
-    """A user's own rule."""
+    """A regular expression from the user's settings that flags the entries it matches."""
 
     regex: str
     why: str
@@ -70,7 +70,7 @@ class Entry:
     fields: tuple[tuple[str, str], ...] = ()
     """All else that the agent can read or that alters recall, as (name, value). No counters or dates."""
     pinned: bool = False
-    """By the owner's own pin."""
+    """Whether the owner's own pin is set."""
     superseded_by: str | None = None
 
     # The rest is outside the fingerprint.
@@ -115,7 +115,7 @@ class Entry:
 
     @property
     def key(self) -> str:
-        """Its identity within one snapshot."""
+        """The name that identifies it within one snapshot."""
         return f"{self.id}@{self.born}" if self.born else self.id
 
     @property
@@ -129,17 +129,17 @@ class Entry:
 
     @property
     def caption(self) -> str:
-        """What stands for it in a list of hits: its text, or its name if it has no text."""
+        """The words shown for it in a list of hits: its text, or its name if it has no text."""
         return self.text or self.full_text
 
     def readable(self) -> list[tuple[str, str]]:
-        """Every piece that an agent can read, by name."""
+        """Return the name and value of every part that an agent can read."""
         named = [("text", self.text), ("title", self.title or ""), ("type", self.type), ("agent", self.agent)]
         return [(name, value) for name, value in (*named, *self.fields) if value]
 
 
 def decay(age_seconds: float, half_life_days: float | None) -> float:
-    """The share of its score that an entry keeps. Dates in the future count as now."""
+    """Return the share of its score that an entry keeps at this age. Dates in the future count as now."""
     return float(0.5 ** (max(age_seconds, 0.0) / DAY / half_life_days)) if half_life_days else 1.0
 
 
@@ -159,7 +159,7 @@ class Add:
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    """None leaves a part as it is."""
+    """A change to an entry. A part given as None stays as it is."""
 
     entry: Entry
     text: str | None = None
@@ -172,6 +172,8 @@ class Update:
 
 @dataclass(frozen=True, slots=True)
 class Delete:
+    """Removes an entry."""
+
     entry: Entry
     successor: Entry | None = None
     """In a merge or supersede, the entry of this store that links to `entry` should now point at."""
@@ -179,13 +181,15 @@ class Delete:
 
 @dataclass(frozen=True, slots=True)
 class Pin:
+    """Sets the owner's own pin, or moves the entry to where it is always loaded."""
+
     entry: Entry
     on: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class Supersede:
-    """The owner's own link. Sent only to stores that declare it."""
+    """Sets the owner's own "superseded by" link. Sent only to stores that have one."""
 
     entry: Entry
     by: Entry

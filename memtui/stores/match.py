@@ -1,10 +1,11 @@
-"""Telling which entry became which, in formats that have no ids."""
+"""Works out which entry became which, in formats that have no ids."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from memtui.model import Entry
 
@@ -15,7 +16,7 @@ _COMMON_WORD = 200
 
 
 def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]:
-    """Pairs of indexes (old, new) that are one entry before and after: same content, text, then wording."""
+    """Return (old index, new index) for each entry in both lists: by content, then text, id and wording."""
     pairs: list[tuple[int, int]] = []
     free_old, free_new = dict(enumerate(old)), dict(enumerate(new))
 
@@ -35,17 +36,23 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]
         for index, entry in list(free_new.items()):
             if candidates := waiting.get(same(entry)):
                 take(candidates.pop(), index)
-    for _, old_index, new_index in sorted(_resemblances(free_old, free_new), reverse=True):
-        if old_index in free_old and new_index in free_new:
-            take(old_index, new_index)
+    for alike in sorted(_resemblances(free_old, free_new), reverse=True):
+        if alike.old in free_old and alike.new in free_new:
+            take(alike.old, alike.new)
     return pairs
+
+
+class _Resemblance(NamedTuple):
+    score: float
+    old: int
+    new: int
 
 
 def _words(entry: Entry) -> set[str]:
     return set(re.findall(_WORD, entry.text.casefold()))
 
 
-def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[tuple[float, int, int]]:
+def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[_Resemblance]:
     if not old or not new:
         return []
     old_words = {index: _words(entry) for index, entry in old.items()}
@@ -66,5 +73,5 @@ def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[tuple[fl
             score = common / (len(words) + len(theirs)) + common / min(len(words), len(theirs)) / 2
             in_place = bool(entry.where) and (entry.where, entry.title) == (former.where, former.title)
             if score >= (_ALIKE_IN_PLACE if in_place else _ALIKE):
-                found.append((score + 0.1 * in_place, old_index, new_index))
+                found.append(_Resemblance(score + 0.1 * in_place, old_index, new_index))
     return found

@@ -16,6 +16,7 @@ from memtui.formats.claude_code.parse import Memory, content_of, remembered_line
 from memtui.formats.claude_code.update_note import plan_update
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot
+from memtui.stores.markdown.edit import apply_edits
 from memtui.stores.markdown.entry_text import trimmed
 
 DEFAULT_TYPE = "project"
@@ -256,7 +257,7 @@ class Editor:
             own = (next((p.line for p in some if p.movable), None) for some in pointers)
             by_text = {line.text: line for line in index.document.entries}
             lines = (*own, *map(by_text.get, self.unnested))
-            self.index_data = index.document.apply([Pin(line) for line in lines if line])
+            self.index_data = apply_edits(index.document, [Pin(line) for line in lines if line])
 
 
 def _line(label: str, file: str, hook: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from memtui.formats.claude_code.index import Index, Pointer, lines_alone
 from memtui.formats.claude_code.links import link_to
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
+from memtui.stores.markdown.edit import apply_edits
 
 
 class IndexEdits:
@@ -62,7 +63,7 @@ class IndexEdits:
                 self.edits.append(Delete(line))
             elif (text := relink(text)) != line.text:
                 self.edits.append(Update(line, text))
-        return self.index.document.apply(self.edits) if self.edits else None
+        return apply_edits(self.index.document, self.edits) if self.edits else None
 
     def _text(self, line: Entry) -> str | None:
         pointers = self.index.on_line.get(line, [])

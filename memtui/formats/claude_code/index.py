@@ -11,7 +11,7 @@ from typing import NamedTuple
 from memtui.disk.files import utf16_length
 from memtui.formats.claude_code.links import Link, file_links, plain_label
 from memtui.model import Entry
-from memtui.stores.markdown import Block, Document, without
+from memtui.stores.markdown import MarkdownBlock, MarkdownFile, without
 from memtui.stores.markdown.load_limit import fitting
 
 MOST_LINES = 200
@@ -74,7 +74,7 @@ class Loaded(NamedTuple):
 class Index:
     def __init__(self, root: Path, name: str, data: bytes | None, topics: Iterable[str]):
         self.root = str(root)
-        self.document = Document(root / name, data, adjust=self._adjust)
+        self.document = MarkdownFile(root / name, data, adjust=self._adjust)
         self._files = {file.casefold(): file for file in topics} | {file: file for file in topics}
         self.pointers: dict[str, list[Pointer]] = {}
         self.on_line: dict[Entry, list[Pointer]] = {}
@@ -105,7 +105,7 @@ class Index:
             self.on_line.setdefault(line, []).append(pointer)
             opening = opening if len(opening) <= _SHARED_OPENING else ""
 
-    def _adjust(self, text: str, blocks: list[Block]) -> Iterator[Block]:
+    def _adjust(self, text: str, blocks: list[MarkdownBlock]) -> Iterator[MarkdownBlock]:
         for block in blocks:
             first_end = text.find("\n", block.body, block.tail)
             if block.kind in _NO_POINTERS or first_end < 0 or text.find("](", block.body, block.tail) < 0:
@@ -113,9 +113,9 @@ class Index:
             else:
                 yield from self._rows(text, block)
 
-    def _rows(self, text: str, block: Block) -> list[Block]:
+    def _rows(self, text: str, block: MarkdownBlock) -> list[MarkdownBlock]:
         """A table, nested list or run of links, taken apart so that each topic has its own lines."""
-        rows: list[Block] = []
+        rows: list[MarkdownBlock] = []
         depth: int | None = None  # The indent of the row in hand, if that points at a topic.
         before = ""
         for row in block.lines(text):
@@ -136,12 +136,12 @@ class Index:
         return rows
 
 
-def _standing_alone(row: Block, indent: int, opens: bool) -> Block:
+def _standing_alone(row: MarkdownBlock, indent: int, opens: bool) -> MarkdownBlock:
     """Read alone, a deeply nested bullet would be code, so its indent stays outside its text."""
     return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
 
 
-def _loaded(document: Document) -> Loaded:
+def _loaded(document: MarkdownFile) -> Loaded:
     hidden = [block for block in document.blocks if block.kind in NOT_LOADED]
     shown = without(document.text, hidden)
     whole = shown.strip()

@@ -26,7 +26,7 @@ class Topic:
             self.source = Decoded(data.decode(errors="replace"))
             self.fault = f"{file}, line {error.line}: {error.cause}"
         text = self.source.text
-        self.head_end = front_matter.span(text)[1]
+        self.head_end = front_matter.length(text)
         self.keys = front_matter.read(text[: self.head_end])
         self.body = entry_text.trimmed(text[self.head_end :])
         self.name = self.keys.get("name", "")
@@ -87,7 +87,7 @@ class Topic:
             head = _with_key(head, key, value)
         if head and not head.endswith(("\n", "\r")):
             head += newline
-        if front_matter.span(head + rest)[1] != len(head):
+        if front_matter.length(head + rest) != len(head):
             raise Refused(f"{self.file}: the text would be read as front matter; start it with other words")
         return self.source.encode(head + rest)
 

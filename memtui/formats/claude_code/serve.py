@@ -6,7 +6,7 @@ from memtui.formats.claude_code.index import MOST_LINES, NOT_LOADED
 from memtui.formats.claude_code.links import INDEX
 from memtui.formats.claude_code.parse import Memory
 from memtui.model import Entry
-from memtui.stores.markdown.blocks import with_lf
+from memtui.stores.markdown.lines import with_lf
 from memtui.stores.served import Hit, LeftOut, Served, Tools
 
 

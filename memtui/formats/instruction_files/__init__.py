@@ -58,9 +58,9 @@ class InstructionFile(Store):
 
     def parse(self, image: Image) -> Snapshot:
         from memtui.formats.instruction_files.reading import Reading
-        from memtui.stores.markdown import Document, steady_ids
+        from memtui.stores.markdown import MarkdownFile, steady_ids
 
-        document = Document(self.path, image.get(str(self.path)))
+        document = MarkdownFile(self.path, image.get(str(self.path)))
         reading = Reading(self.path, self.role, document)
         abilities = Abilities(titles=True)
         if reading.is_cut:
@@ -79,7 +79,9 @@ class InstructionFile(Store):
         document, old = snapshot.native.document, snapshot.image.get(str(self.path), b"")
         if self.role.kind == "gemini" and any(block.heading == _GEMINI_HEADING for block in document.blocks):
             edits = [_among_gemini_memories(edit) for edit in edits]
-        data = document.apply(edits)
+        from memtui.stores.markdown.edit import apply_edits
+
+        data = apply_edits(document, edits)
         if any(isinstance(edit, Add | Update) for edit in edits):
             for gauge in snapshot.gauges:
                 if gauge.used <= gauge.limit < gauge.used + len(data) - len(old):

@@ -11,7 +11,7 @@ from memtui.formats.instruction_files import roles
 from memtui.formats.instruction_files.imports import HOPS, imports_in
 from memtui.model import Advice, Entry
 from memtui.stores.base import Gauge
-from memtui.stores.markdown import Document, front_matter
+from memtui.stores.markdown import MarkdownFile, front_matter
 from memtui.stores.markdown.load_limit import Loss, fitting, lost_between, sort_out, units
 from memtui.stores.served import Served, Tools
 
@@ -23,7 +23,7 @@ _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
 class Reading:
     """Works out `text`, and notes on each entry what keeps it from the agent."""
 
-    def __init__(self, path: Path, role: roles.Role, document: Document) -> None:
+    def __init__(self, path: Path, role: roles.Role, document: MarkdownFile) -> None:
         self.path, self.role, self.document = path, role, document
         self.text = document.text
         self.losses: dict[Entry, Loss] = {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memtui.disk.files import splice
 from memtui.errors import Refused
 from memtui.stores.markdown import entry_text
-from memtui.stores.markdown.blocks import lines_of
+from memtui.stores.markdown.lines import lines_of
 
 LABELS: tuple[str, ...] = ("summary", "files", "tags", "change")
 _BLANK = " \t\r\n"

@@ -64,11 +64,11 @@ class MimiMarkdown(Store):
 
     def parse(self, image: Image) -> Snapshot:
         from memtui.formats.mimi.memory_file import MOST_LINES, MemoryFile
-        from memtui.stores.markdown import Document, steady_ids
+        from memtui.stores.markdown import MarkdownFile, steady_ids
 
         memory_path, rules_path = self.files()
         memory = MemoryFile(memory_path, image.get(str(memory_path)))
-        rules = Document(
+        rules = MarkdownFile(
             rules_path, image.get(str(rules_path)), describe=lambda _, __, e: replace(e, type="rule")
         )
         gauge = Gauge(memory.lines, MOST_LINES, "lines", "mimi cuts the top off, silently")
@@ -89,7 +89,9 @@ class MimiMarkdown(Store):
         if routed[_MEMORY]:
             image[str(self.path / _MEMORY)] = snapshot.native[_MEMORY].apply(routed[_MEMORY], now)
         if routed[_RULES]:
-            image[str(self.path / _RULES)] = snapshot.native[_RULES].apply(routed[_RULES])
+            from memtui.stores.markdown.edit import apply_edits
+
+            image[str(self.path / _RULES)] = apply_edits(snapshot.native[_RULES], routed[_RULES])
         return image
 
     def repair(self, image: Image) -> Image:
@@ -97,7 +99,7 @@ class MimiMarkdown(Store):
         return {part: texts[part].encode() for part in image}
 
     def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
-        from memtui.stores.markdown.blocks import with_lf
+        from memtui.stores.markdown.lines import with_lf
 
         if snapshot.owner_error:
             return Served(remark=snapshot.owner_error)

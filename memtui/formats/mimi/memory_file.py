@@ -13,7 +13,7 @@ from memtui.errors import Refused
 from memtui.formats.mimi.blocks import LABELS, Block, new_block, spans_of
 from memtui.formats.mimi.names import clean_text, day, name_for
 from memtui.model import Add, Advice, Delete, Edit, Entry, Pin, Restore, Update, digest
-from memtui.stores.markdown.blocks import lines_of, with_lf
+from memtui.stores.markdown.lines import lines_of, with_lf
 
 NAME = "MEMORY.md"
 TYPE = "component"

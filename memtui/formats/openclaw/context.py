@@ -10,7 +10,7 @@ from memtui.formats.openclaw.notes import day_of, is_promoted
 from memtui.formats.openclaw.workspace import Limits
 from memtui.model import DAY, Advice, Entry
 from memtui.stores.base import Gauge
-from memtui.stores.markdown import Document
+from memtui.stores.markdown import MarkdownFile
 from memtui.stores.markdown.load_limit import Loss, fitting, lost_between, sort_out
 from memtui.stores.served import Served, Tools
 
@@ -25,7 +25,9 @@ _NEARLY_FULL = 0.9
 class Context:
     """Notes on each entry what keeps it from the agent. `others` are the lengths of the other files."""
 
-    def __init__(self, documents: Mapping[str, Document], others: Mapping[str, int], limits: Limits) -> None:
+    def __init__(
+        self, documents: Mapping[str, MarkdownFile], others: Mapping[str, int], limits: Limits
+    ) -> None:
         self.documents = documents
         self.room: dict[str, int] = {}
         self.texts: dict[str, str] = {}
@@ -44,7 +46,7 @@ class Context:
         if "MEMORY.md" in documents:
             self._mark_discarded(documents["MEMORY.md"])
 
-    def _load(self, document: Document, room: int) -> int:
+    def _load(self, document: MarkdownFile, room: int) -> int:
         text = document.text.rstrip()
         length = utf16_length(text)
         self.gauges.append(Gauge(length, room, f"characters in {document.name}", "its middle is not loaded"))
@@ -58,7 +60,7 @@ class Context:
         self.texts[document.name] = text
         return length
 
-    def _mark_discarded(self, document: Document) -> None:
+    def _mark_discarded(self, document: MarkdownFile) -> None:
         """The oldest sections that hold promoted bullets and nothing else go first."""
         sections: dict[str, list[Entry]] = {}
         for entry in document.entries:

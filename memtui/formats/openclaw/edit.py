@@ -12,7 +12,8 @@ from memtui.formats.openclaw.notes import PROMOTED, is_promoted, read_document
 from memtui.formats.openclaw.workspace import type_of
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot, Store
-from memtui.stores.markdown import Document
+from memtui.stores.markdown import MarkdownFile
+from memtui.stores.markdown.edit import apply_edits
 
 _OWN_HEADING = "Notes"
 
@@ -29,7 +30,7 @@ def apply(store: Store, snapshot: Snapshot, edits: Sequence[Edit], now: float) -
         if not type_of(name) or not store.may_follow(path):
             raise Refused(f"{path} is not a memory file inside this workspace")
         document = context.documents.get(name) or read_document(store.path, name, None)
-        image[str(path)] = data = document.apply(batch)
+        image[str(path)] = data = apply_edits(document, batch)
         room = context.room.get(name)
         is_new_text = any(isinstance(edit, Add | Update) for edit in edits)
         if room and is_new_text and length_of(document.text) <= room < length_of(decode(path, data).text):
@@ -65,7 +66,7 @@ def _adding(context: Context, edit: Add, now: float) -> tuple[str, Add]:
     return name, replace(edit, title=title, beside=None)
 
 
-def _ends_in_owners_part(document: Document | None) -> bool:
+def _ends_in_owners_part(document: MarkdownFile | None) -> bool:
     last = document.blocks[-1] if document and document.blocks else None
     return last is not None and (last.kind == "ignored" or last.heading.startswith(PROMOTED))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memtui.formats.openclaw.workspace import DATED, type_of
 from memtui.model import Advice, Entry
-from memtui.stores.markdown import Block, Document
+from memtui.stores.markdown import MarkdownBlock, MarkdownFile
 
 HALF_LIFE = 30.0
 PROMOTED = "Promoted From Short-Term Memory"
@@ -23,8 +23,8 @@ _GENERATED = re.compile(r"<!-- openclaw:dreaming:(?:light|rem):(start|end) -->")
 _MOST_ANNOTATIONS = 8
 
 
-def read_document(workspace: Path, name: str, data: bytes | None) -> Document:
-    document = Document(workspace / name, data, name, _attach, _describe)
+def read_document(workspace: Path, name: str, data: bytes | None) -> MarkdownFile:
+    document = MarkdownFile(workspace / name, data, name, _attach, _describe)
     generated = False
     entries = {entry.place.start: entry for entry in document.entries}
     for block in document.blocks:
@@ -37,8 +37,8 @@ def read_document(workspace: Path, name: str, data: bytes | None) -> Document:
     return document
 
 
-def _attach(text: str, blocks: list[Block]) -> Iterator[Block]:
-    lead: Block | None = None
+def _attach(text: str, blocks: list[MarkdownBlock]) -> Iterator[MarkdownBlock]:
+    lead: MarkdownBlock | None = None
     for block in blocks:
         if block.kind in ("item", "paragraph"):
             block = block._replace(tail=_annotations_start(text, block))
@@ -55,7 +55,7 @@ def _attach(text: str, blocks: list[Block]) -> Iterator[Block]:
         yield lead
 
 
-def _annotations_start(text: str, block: Block) -> int:
+def _annotations_start(text: str, block: MarkdownBlock) -> int:
     """Where the comments and scores at the end of a block begin, if words stand before them."""
     source, tail = text[block.body : block.tail].rstrip(" \t"), block.tail
     for _ in range(_MOST_ANNOTATIONS):
@@ -70,7 +70,7 @@ def _annotations_start(text: str, block: Block) -> int:
     return tail
 
 
-def _describe(document: Document, block: Block, entry: Entry) -> Entry:
+def _describe(document: MarkdownFile, block: MarkdownBlock, entry: Entry) -> Entry:
     head, tail = document.text[block.start : block.body], document.text[block.tail : block.end]
     fields = [field for field in entry.fields if field[0] != "comments"]
     fields += [(name, value.strip()) for name, value in _ANNOTATION.findall(tail)]

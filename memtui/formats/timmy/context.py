@@ -13,8 +13,8 @@ from memtui.formats.timmy.checkout import HANDOFF, HOT, PROFILE
 from memtui.formats.timmy.pages import section_span
 from memtui.model import Advice, Entry
 from memtui.stores.base import Gauge
-from memtui.stores.markdown import Document
-from memtui.stores.markdown.blocks import with_lf
+from memtui.stores.markdown import MarkdownFile
+from memtui.stores.markdown.lines import with_lf
 from memtui.stores.served import Hit, LeftOut, Served, Tools
 
 LIMIT = 8_000
@@ -48,7 +48,7 @@ class Context:
         ]
 
 
-def build(pages: Mapping[str, Document]) -> Context:
+def build(pages: Mapping[str, MarkdownFile]) -> Context:
     """Also notes on each entry what is cut."""
     context = Context(text="## Hot Memory\n")
     _add_page(context, pages[HOT])
@@ -76,7 +76,7 @@ def _cut_note(placed: _Placed) -> Advice:
     return Advice("cut", why, *((kept, len(placed.text)) if placed.text == placed.entry.text else (0, 0)))
 
 
-def _add_page(context: Context, page: Document) -> None:
+def _add_page(context: Context, page: MarkdownFile) -> None:
     """Python reads every line end as one character, and a BOM as another."""
     context.text += "\ufeff" * bool(page.decoded.bom)
     end, done = len(context.text), 0
@@ -87,7 +87,7 @@ def _add_page(context: Context, page: Document) -> None:
     context.text += with_lf(page.text)
 
 
-def _add_profile(context: Context, page: Document) -> None:
+def _add_profile(context: Context, page: MarkdownFile) -> None:
     starts = [entry.place.start for entry in page.entries]
     given: dict[Entry, _Placed] = {}
     for number, (lead, value, position) in enumerate(_summary(page.text)):

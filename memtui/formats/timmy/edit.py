@@ -12,7 +12,8 @@ from memtui.formats.timmy.checkout import HANDOFF, HOT, HOT_TITLE, PAGES, PROFIL
 from memtui.formats.timmy.pages import REWRITTEN, is_filler, read_page
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Supersede, Update
 from memtui.stores.base import Image, Snapshot
-from memtui.stores.markdown import Document
+from memtui.stores.markdown import MarkdownFile
+from memtui.stores.markdown.edit import apply_edits
 
 _ROW, _NOTE = "row", "note"
 _HOMES = {
@@ -33,10 +34,10 @@ def apply(root: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> 
         else:
             (rows if home == _ROW else notes).carry_out(root, image, edit, now)
     for name, batch in by_page.items():
-        page: Document = snapshot.native.pages[name]
+        page: MarkdownFile = snapshot.native.pages[name]
         if name == HOT and not page.text and all(isinstance(edit, Add) for edit in batch):
             page = read_page(root, HOT, f"# {HOT_TITLE}\n".encode())
-        image[str(root / name)] = page.apply(batch)
+        image[str(root / name)] = apply_edits(page, batch)
     return image
 
 
@@ -72,7 +73,7 @@ def _placed(snapshot: Snapshot, edit: Add) -> tuple[str, Add]:
     return home, replace(edit, type=kind, title=title, beside=beside)
 
 
-def _above_footer(page: Document, title: str | None) -> Entry | None:
+def _above_footer(page: MarkdownFile, title: str | None) -> Entry | None:
     """The last section ends in a rule and a footer, which a new entry must stay above."""
     last = page.blocks[-3:]
     if [block.kind for block in last[1:]] == ["rule", "ignored"] and last[0].heading == title:

@@ -12,7 +12,7 @@ from memtui.formats.timmy.pages import LOCALE_FALLBACK
 from memtui.formats.timmy.rows import seconds_of
 from memtui.model import Add, Advice, Delete, Edit, Entry, Restore, Update
 from memtui.stores.base import Image
-from memtui.stores.markdown.blocks import with_lf
+from memtui.stores.markdown.lines import with_lf
 
 FOLDERS = {"note": "notes", "report": "aar"}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtui.formats.timmy.checkout import HANDOFF, HOT, HOT_TITLE, PAGES
 from memtui.model import Advice, Entry
-from memtui.stores.markdown import Block, Document
+from memtui.stores.markdown import MarkdownBlock, MarkdownFile
 
 LOCALE_FALLBACK = "cp1252"
 REWRITTEN = {
@@ -44,22 +44,22 @@ def is_filler(source: str) -> bool:
     return len(source) < 200 and all(_FILLER.fullmatch(line.strip()) for line in source.splitlines() or [""])
 
 
-def read_page(root: Path, name: str, data: bytes | None) -> Document:
-    document = Document(root / name, data, name, _adjust, _describe, LOCALE_FALLBACK)
+def read_page(root: Path, name: str, data: bytes | None) -> MarkdownFile:
+    document = MarkdownFile(root / name, data, name, _adjust, _describe, LOCALE_FALLBACK)
     for entry, why in _overwritten(document):
         entry.advice += (Advice("overwritten", why),)
     return document
 
 
-def _adjust(text: str, blocks: list[Block]) -> Iterator[Block]:
+def _adjust(text: str, blocks: list[MarkdownBlock]) -> Iterator[MarkdownBlock]:
     for whole in blocks:
         for block in _by_key(text, whole) if whole.kind == "paragraph" else (whole,):
             yield block.ignored() if is_filler(text[block.body : block.tail]) else block
 
 
-def _by_key(text: str, paragraph: Block) -> list[Block]:
+def _by_key(text: str, paragraph: MarkdownBlock) -> list[MarkdownBlock]:
     """Each `**Key:** value` line starts an entry."""
-    blocks: list[Block] = []
+    blocks: list[MarkdownBlock] = []
     for line in paragraph.lines(text):
         if blocks and not _KEY.match(text, line.start):
             blocks[-1] = blocks[-1]._replace(end=line.end, tail=line.tail)
@@ -68,14 +68,14 @@ def _by_key(text: str, paragraph: Block) -> list[Block]:
     return blocks
 
 
-def _describe(document: Document, block: Block, entry: Entry) -> Entry | None:
+def _describe(document: MarkdownFile, block: MarkdownBlock, entry: Entry) -> Entry | None:
     fields = tuple(field for field in entry.fields if field[0] != "above" or field[1] not in _TITLES)
     if entry.scaffold and block.heading in _HEADINGS and not fields:
         return None
     return replace(entry, type=PAGES[document.name], fields=fields)
 
 
-def _overwritten(document: Document) -> Iterator[tuple[Entry, str]]:
+def _overwritten(document: MarkdownFile) -> Iterator[tuple[Entry, str]]:
     if document.name == HOT:
         for heading, why in REWRITTEN.items():
             start, end = section_span(document.text, heading)

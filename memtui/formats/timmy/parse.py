@@ -11,7 +11,7 @@ from memtui.formats.timmy.checkout import PAGES, ROW_TYPES
 from memtui.formats.timmy.pages import read_page
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Image, Snapshot
-from memtui.stores.markdown import Document, steady_ids
+from memtui.stores.markdown import MarkdownFile, steady_ids
 
 ABILITIES = Abilities(
     titles=True,
@@ -25,7 +25,7 @@ ABILITIES = Abilities(
 class Parsed(NamedTuple):
     """What `Snapshot.native` holds."""
 
-    pages: dict[str, Document]
+    pages: dict[str, MarkdownFile]
     rows: list[Entry]
     context: context.Context
 

@@ -1,10 +1,10 @@
 """Markdown files as entries, and edits that change only their own entry's bytes.
 
-    document = Document(path, image.get(str(path)))     # None: the file is missing
+    document = MarkdownFile(path, image.get(str(path)))     # None: the file is missing
     entries = steady_ids(document.entries)              # once, over all the entries of a store
-    data = document.apply(edits)                        # Add, Update, Delete, Restore, Pin (to the top)
+    data = apply_edits(document, edits)                 # Add, Update, Delete, Restore, Pin (to the top)
 
-A file is a row of `Block`s (`document.blocks`, spans in `document.text`): top-level list items with their
+A file is a row of `MarkdownBlock`s (`document.blocks`): top-level list items with their
 nested lines, paragraphs, tables, fences, quotes, HTML, comments, link definitions, front matter, headings
 and rules. All but headings, rules and empty bullets are entries:
 
@@ -29,7 +29,8 @@ A format has two hooks, and may set `notes`, `half_life` and the like on the ent
 `front_matter` reads and changes front matter by the line.
 """
 
-from memtui.stores.markdown.blocks import Block, split, without
-from memtui.stores.markdown.document import Document, steady_ids
+from memtui.stores.markdown.blocks import MarkdownBlock, without
+from memtui.stores.markdown.document import MarkdownFile, steady_ids
+from memtui.stores.markdown.split import split
 
-__all__ = ["Block", "Document", "split", "steady_ids", "without"]
+__all__ = ["MarkdownBlock", "MarkdownFile", "split", "steady_ids", "without"]

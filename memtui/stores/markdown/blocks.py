@@ -2,68 +2,51 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from memtui.disk.files import splice
+from memtui.stores.markdown.lines import lines_of
 
 TITLE_CHARS = 300
 """A longer heading is cut where it serves as a title, and is an entry of its own."""
 
 
-class Block(NamedTuple):
-    """Whole lines of a text, with the last one's line end. The entry's own part is `body:tail`."""
+class MarkdownBlock(NamedTuple):
+    """A top-level block, as offsets into a text: `start:end` is whole lines, `body:tail` the entry's part."""
 
     kind: str
     """item, paragraph, table, fence, code, quote, html, comment, definition, front matter, heading, rule."""
     start: int
     end: int
     line: int
-    """Where the body starts, counted from 1."""
+    """The line at which the body starts, counted from 1."""
     body: int
     tail: int
     heading: str = ""
     """The nearest heading; for a heading, itself."""
     level: int = 0
-    """Of a heading."""
+    """A heading's level. 0 for any other block."""
 
-    def ignored(self) -> Block:
+    def ignored(self) -> MarkdownBlock:
         return self._replace(kind="ignored")
 
-    def led_by(self, comment: Block) -> Block:
-        """This block, taking in an earlier one that belongs to it."""
+    def led_by(self, comment: MarkdownBlock) -> MarkdownBlock:
+        """Return this block extended backwards over a comment that belongs to it."""
         return self._replace(start=comment.start)
 
-    def lines(self, text: str) -> list[Block]:
-        """A block for each of its lines."""
-        blocks: list[Block] = []
+    def lines(self, text: str) -> list[MarkdownBlock]:
+        """Split it into one block for each line."""
+        blocks: list[MarkdownBlock] = []
         start = self.body
         for number, line in enumerate(lines_of(text[self.body : self.end]), self.line):
             tail = start + len(line.rstrip("\r\n"))
-            blocks.append(Block(self.kind, start, start + len(line), number, start, tail, self.heading))
+            blocks.append(
+                MarkdownBlock(self.kind, start, start + len(line), number, start, tail, self.heading)
+            )
             start += len(line)
         return blocks
 
 
-def split(path: Path | str, text: str) -> list[Block]:
-    """Only blank lines lie between the blocks. Raises `Unreadable` for a text past the limits."""
-    if not text:
-        return []
-    from memtui.stores.markdown.scanner import scan
-
-    return scan(path, text)
-
-
-def without(text: str, blocks: Iterable[Block]) -> str:
+def without(text: str, blocks: Iterable[MarkdownBlock]) -> str:
     return splice(text, ((block.start, block.end, "") for block in blocks))
-
-
-def lines_of(text: str) -> list[str]:
-    """With their line ends. `str.splitlines` would also break at form feeds and U+2028."""
-    return re.findall(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text)
-
-
-def with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

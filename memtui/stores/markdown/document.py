@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.disk.files import decode
-from memtui.model import Edit, Entry, digest
+from memtui.model import Entry, digest
 from memtui.stores.markdown import entry_text
-from memtui.stores.markdown.blocks import TITLE_CHARS, Block, split, with_lf
+from memtui.stores.markdown.blocks import TITLE_CHARS, MarkdownBlock
+from memtui.stores.markdown.lines import with_lf
+from memtui.stores.markdown.split import split
 
-Adjust = Callable[[str, list[Block]], Iterable[Block]]
-Describe = Callable[["Document", Block, Entry], Entry | None]
+Adjust = Callable[[str, list[MarkdownBlock]], Iterable[MarkdownBlock]]
+Describe = Callable[["MarkdownFile", MarkdownBlock, Entry], Entry | None]
 Chain = tuple[tuple[int, str], ...]
 """The level and words of a heading, after those of the parents whose first subsection it opens."""
 
@@ -21,7 +23,7 @@ STRUCTURE = ("heading", "rule", "ignored")
 _GAP_CHARS = 40
 
 
-class Section(NamedTuple):
+class MarkdownSection(NamedTuple):
     """A heading and the blocks up to the next one. The first section has no heading."""
 
     chain: Chain
@@ -30,7 +32,7 @@ class Section(NamedTuple):
     """Indexes into the document's blocks."""
 
 
-class Document:
+class MarkdownFile:
     """See the package's description. Raises only `Unreadable`."""
 
     def __init__(
@@ -56,12 +58,6 @@ class Document:
         if describe:
             described = (describe(self, entry.place, entry) for entry in self.entries)
             self.entries = [entry for entry in described if entry]
-
-    def apply(self, edits: Sequence[Edit]) -> bytes:
-        """The file after all of the edits, or `Refused`."""
-        from memtui.stores.markdown.edit import Editor
-
-        return Editor(self).apply(edits)
 
     def gap_before(self, index: int) -> str:
         """The blank lines before a block, or after the last one."""
@@ -124,16 +120,16 @@ class Document:
         return gap if len(gap) <= _GAP_CHARS else self.newline
 
 
-def _sections(blocks: list[Block]) -> list[Section]:
+def _sections(blocks: list[MarkdownBlock]) -> list[MarkdownSection]:
     firsts = [index for index, block in enumerate(blocks) if block.kind == "heading"]
-    sections = [Section((), 0, firsts[0] if firsts else len(blocks))]
+    sections = [MarkdownSection((), 0, firsts[0] if firsts else len(blocks))]
     for first, end in zip(firsts, [*firsts[1:], len(blocks)], strict=False):
         block, before = blocks[first], sections[-1]
         is_child = before.chain and before.chain[-1][0] < block.level
         under_title = len(sections) == 2 and before.chain[0][0] == 1
         under_title = under_title and all(other.kind in STRUCTURE for other in blocks[before.first : first])
         parents = before.chain if is_child or under_title else ()
-        sections.append(Section((*parents, (block.level, block.heading)), first, end))
+        sections.append(MarkdownSection((*parents, (block.level, block.heading)), first, end))
     return sections
 
 

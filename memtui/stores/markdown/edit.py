@@ -7,23 +7,29 @@ from collections.abc import Iterable, Sequence
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.markdown import entry_text
-from memtui.stores.markdown.blocks import TITLE_CHARS, split
-from memtui.stores.markdown.document import Document
-from memtui.stores.markdown.layout import Layout, Part, Piece
-from memtui.stores.markdown.restore import Record, Restorer
+from memtui.stores.markdown.blocks import TITLE_CHARS
+from memtui.stores.markdown.document import MarkdownFile
+from memtui.stores.markdown.layout import BlockList, BlockNode, SectionNode
+from memtui.stores.markdown.restore import BlockRestorer, OldPlace
+from memtui.stores.markdown.split import split
 
 _STAND_ALONE = ("fence", "table", "quote", "comment", "html", "definition")
 
 
-class Editor:
-    def __init__(self, document: Document) -> None:
+def apply_edits(document: MarkdownFile, edits: Sequence[Edit]) -> bytes:
+    """Return the file's bytes after all of the edits, or raise `Refused`."""
+    return MarkdownEditor(document).apply(edits)
+
+
+class MarkdownEditor:
+    def __init__(self, document: MarkdownFile) -> None:
         self.document = document
 
     def apply(self, edits: Sequence[Edit]) -> bytes:
         self.newline = self._newline(edits)
-        self.layout = Layout(self.document, self.newline)
-        self.restorer = Restorer(self.layout)
-        self.pinned: dict[Part, Piece] = {}
+        self.layout = BlockList(self.document, self.newline)
+        self.restorer = BlockRestorer(self.layout)
+        self.pinned: dict[SectionNode, BlockNode] = {}
         # Deletes go last: until then their entries can mark a place for others.
         for edit in sorted(edits, key=lambda edit: isinstance(edit, Delete)):
             self._carry_out(edit)
@@ -32,7 +38,7 @@ class Editor:
 
     def _newline(self, edits: Sequence[Edit]) -> str:
         old = next((edit.old for edit in edits if isinstance(edit, Restore)), None)
-        return Record(old).newline if old and not self.document.text else self.document.newline
+        return OldPlace(old).newline if old and not self.document.text else self.document.newline
 
     def _carry_out(self, edit: Edit) -> None:
         if isinstance(edit, Add):
@@ -49,7 +55,7 @@ class Editor:
         else:
             raise self._refusal("Markdown has no mark for a superseded entry. Delete the old one instead")
 
-    def _piece(self, entry: Entry) -> Piece:
+    def _piece(self, entry: Entry) -> BlockNode:
         return self.layout.by_start[entry.place.start]
 
     def _refusal(self, why: str) -> Refused:
@@ -77,7 +83,7 @@ class Editor:
         kinds = _STAND_ALONE + (("paragraph",) if beside and beside.kind == "paragraph" else ())
         bare = entry_text.written(text, "", self.newline)
         first = bare if self._kind(bare, text) in kinds else entry_text.written(text, marker, self.newline)
-        self.layout.insert(Piece(*self._spell(text, [first]), tail=self.newline), after)
+        self.layout.insert(BlockNode(*self._spell(text, [first]), tail=self.newline), after)
 
     def _update(self, edit: Update) -> None:
         if edit.type not in (None, edit.entry.type) or not edit.fields.items() <= set(edit.entry.fields):
@@ -109,25 +115,25 @@ class Editor:
             return False
         return not self._kind(old, old) and self._kind(new, new) in _STAND_ALONE
 
-    def _is_open(self, piece: Piece) -> bool:
+    def _is_open(self, piece: BlockNode) -> bool:
         """Whether it is a fence or comment that already runs to the end of the file."""
         return piece.next is self.layout.root and len(split(self.document.path, piece.body + "\n\nend")) == 1
 
     def _restore(self, edit: Restore) -> None:
-        record = Record(edit.old)
+        record = OldPlace(edit.old)
         text = entry_text.trimmed(edit.old.text)
         over = self._piece(edit.over) if edit.over else None
         ways = [record.source, entry_text.written(text, record.marker, self.newline)]
         last = not record.next and (over is None or over.next is self.layout.root)
         kind, body = self._spell(text, ways, record.kind, may_be_open=last)
-        piece = Piece(kind, body, record.head, self.layout.ended(record.tail), at=record.at)
+        piece = BlockNode(kind, body, record.head, self.layout.ended(record.tail), at=record.at)
         self.restorer.restore(piece, record, over)
 
-    def _to_top(self, piece: Piece) -> None:
+    def _to_top(self, piece: BlockNode) -> None:
         """To just under the file's title, or the top of its own section if no entry stands above that."""
         if piece.kind in ("heading", "front matter"):
             return
-        first: Part | None = self.layout.top
+        first: SectionNode | None = self.layout.top
         while first and all(other.kind in ("rule", "front matter") for other in first.pieces()):
             first = first.following
         part = piece.part if first is piece.part else self._title_part()
@@ -136,12 +142,12 @@ class Editor:
             self.layout.move(piece, after)
         self.pinned[part] = piece
 
-    def _title_part(self) -> Part:
+    def _title_part(self) -> SectionNode:
         top = self.layout.top
         opens_file = self.layout.first_place(top).next.kind == "heading"
         return top.following if opens_file and top.following and top.following.chain[0][0] == 1 else top
 
-    def _under(self, title: str) -> Part:
+    def _under(self, title: str) -> SectionNode:
         """The section with this heading, made at the end of the file if there is none."""
         title = " ".join(entry_text.trimmed(title).split("\n"))
         for parts in self.layout.parts.values():
@@ -181,7 +187,7 @@ class Editor:
         return kind if entry_text.text_of(source, entry_text.marker_of(kind, source)) == text else None
 
 
-def _title(part: Part) -> str:
+def _title(part: SectionNode) -> str:
     return part.chain[-1][1] if part.chain else ""
 
 

@@ -1,16 +1,16 @@
-"""Between a block's source and its entry's text: markers, indents and line ends."""
+"""Converts between a block's source and its entry's text, which has no marker, indent or CR."""
 
 from __future__ import annotations
 
 import re
 
-from memtui.stores.markdown.blocks import lines_of, with_lf
+from memtui.stores.markdown.lines import lines_of, with_lf
 
 _MARKER = r" *(?:[-*+]|[0-9]{1,9}[.)])(?: {1,4}(?=[^ \r\n])|[ \t])?"
 
 
 def marker_of(kind: str, source: str) -> str:
-    """What stands before the text on the first line: a bullet or a number, or else the indent."""
+    """Return the bullet, number or indent that stands before the text on a block's first line."""
     if kind != "item":
         indent = source[: len(source) - len(source.lstrip(" \t"))]
         return "\t" if indent.startswith("\t") else indent[:4]
@@ -21,7 +21,7 @@ def marker_of(kind: str, source: str) -> str:
 
 
 def indent_for(marker: str) -> str:
-    """What stands before the text on the other lines."""
+    """Return the indent of the lines after the first, in a block that opens with `marker`."""
     if not marker.strip():
         return marker
     return " " * (len(marker.expandtabs(4)) + (marker[-1] not in " \t"))
@@ -41,14 +41,14 @@ def trimmed(text: str) -> str:
 
 
 def written(text: str, marker: str, newline: str) -> str:
-    """The plain way to write `text` after `marker`, with no last line end."""
+    """Return `text` as the source of a block that opens with `marker`, with no last line end."""
     first, *rest = text.split("\n")
     indent = indent_for(marker)
     return newline.join([marker + first, *(line and indent + line for line in rest)])
 
 
 def rewritten(source: str, marker: str, text: str, newline: str) -> str:
-    """`text` in the manner of `source`: each line keeps the margin and line end of the line it replaces."""
+    """Return `source` holding `text` instead. A line keeps the indent and line end of the one it replaces."""
     kept = source.rstrip(" \t")
     indent = indent_for(marker)
     opening = kept[: len(kept) - len(kept[len(marker) :].lstrip(" \t\r\n"))]

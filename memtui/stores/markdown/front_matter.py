@@ -1,4 +1,4 @@
-"""Front matter read and changed by the line, since what agents write there is often not valid YAML.
+"""Reads and changes front matter line by line, because what agents write there is often not valid YAML.
 
 Nested keys are dotted (`metadata.type`). Values are text; a list of `- x` lines is one item a line.
 """
@@ -10,7 +10,7 @@ import re
 from typing import NamedTuple
 
 from memtui.disk.files import Decoded
-from memtui.stores.markdown.blocks import lines_of
+from memtui.stores.markdown.lines import lines_of
 
 _OPENING = r"(?:[ \t]*+(?:\r\n?|\n))*+---[ \t]*+(?:\r\n?|\n)"
 _FIRST_KEY = r"(?:\s++|#[^\r\n]*+)*+(?:[\w\"'][^\r\n:]{0,80}:|---)"
@@ -25,33 +25,42 @@ class _Key(NamedTuple):
     start: int
     colon: int
     end: int
-    """Of its value, before the line end."""
+    """Where its value ends, before the line end."""
     indent: str
 
 
-def span(text: str) -> tuple[int, int]:
-    """Where the keys start, and where the text after the closing line starts. (0, 0) if there is none."""
+def length(text: str) -> int:
+    """Return how many characters the front matter takes, with its closing line. 0 if there is none."""
+    return _span(text).end
+
+
+class _Span(NamedTuple):
+    keys_start: int = 0
+    end: int = 0
+
+
+def _span(text: str) -> _Span:
     opening = re.match(_OPENING, text)
     if not opening or not re.compile(_FIRST_KEY).match(text, opening.end()):
-        return 0, 0
+        return _Span()
     closing = re.compile(_CLOSING).search(text, opening.end())
-    return (opening.end(), closing.end()) if closing else (0, 0)
+    return _Span(opening.end(), closing.end()) if closing else _Span()
 
 
 def read(text: str) -> dict[str, str]:
-    """The values in the front matter of a file's `text`. Of repeated keys the last counts."""
+    """Return the values in a file's front matter. If a key is repeated, the last one counts."""
     return {name: _value(text[key.colon : key.end]) for name, key in _keys(text).items()}
 
 
 def items(value: str) -> list[str]:
-    """A value as a list, however it is spelt: `[a, b]`, `a, b` or one item a line."""
+    """Split a value that is a list, written as `[a, b]`, `a, b` or one item a line."""
     inner = value[1:-1] if value.startswith("[") and value.endswith("]") else value
     parts = re.findall(r"(?:\{[^{}\n]*+\}|[^,\n])++", inner)
     return [item for part in parts if (item := part.strip().strip("\"'"))]
 
 
 def change(text: str, name: str, value: str | None) -> str:
-    """`text` with one key set, or removed by None. Whatever is missing to hold it is made."""
+    """Return `text` with one key set, or removed if `value` is None. Makes any missing parent keys."""
     newline = Decoded(text).newline
     keys = _keys(text)
     if key := keys.get(name):
@@ -62,12 +71,12 @@ def change(text: str, name: str, value: str | None) -> str:
         return f"{text[: key.colon]} {_spelt(value)}".rstrip(" ") + text[key.end :]
     if value is None:
         return text
-    if not span(text)[1]:
+    if not length(text):
         text = f"---{newline}---{newline}{text}"
     parent, _, own = name.rpartition(".")
     line = f"{own}: {_spelt(value)}".rstrip(" ")
     if not parent:
-        closing = text.rindex("---", 0, span(text)[1])
+        closing = text.rindex("---", 0, length(text))
         return f"{text[:closing]}{line}{newline}{text[closing:]}"
     if parent not in keys:
         return change(change(text, parent, ""), name, value)
@@ -78,11 +87,12 @@ def change(text: str, name: str, value: str | None) -> str:
 
 
 def _keys(text: str) -> dict[str, _Key]:
-    position, end = span(text)
+    span = _span(text)
+    position = span.keys_start
     keys: dict[str, _Key] = {}
     parents: list[str] = []
     pattern = re.compile(_KEY)
-    for line in lines_of(text[position:end])[:-1]:
+    for line in lines_of(text[position : span.end])[:-1]:
         line_end = position + len(line.rstrip("\r\n"))
         last = keys[parents[-1]] if parents else None
         found = pattern.match(line)

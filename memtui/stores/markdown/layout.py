@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memtui.errors import Refused
-from memtui.stores.markdown.blocks import Block, split
-from memtui.stores.markdown.document import STRUCTURE, Chain, Document, hash_of
+from memtui.stores.markdown.blocks import MarkdownBlock
+from memtui.stores.markdown.document import STRUCTURE, Chain, MarkdownFile, hash_of
+from memtui.stores.markdown.split import split
 
 
 @dataclass(eq=False, repr=False)
-class Piece:
+class BlockNode:
     kind: str
     body: str
     head: str = ""
@@ -27,9 +28,9 @@ class Piece:
     """It has not stood after its neighbour before, so the two might read as one."""
     rewritten: bool = True
     gone: bool = False
-    previous: Piece = field(init=False)
-    next: Piece = field(init=False)
-    part: Part = field(init=False)
+    previous: BlockNode = field(init=False)
+    next: BlockNode = field(init=False)
+    part: SectionNode = field(init=False)
 
     @property
     def source(self) -> str:
@@ -37,15 +38,15 @@ class Piece:
 
 
 @dataclass(eq=False, repr=False)
-class Part:
+class SectionNode:
     """A section. The first one's heading is the ring's own empty piece."""
 
     chain: Chain
-    heading: Piece
-    following: Part | None = None
-    by_hash: dict[str, list[Piece]] = field(default_factory=dict)
+    heading: BlockNode
+    following: SectionNode | None = None
+    by_hash: dict[str, list[BlockNode]] = field(default_factory=dict)
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[BlockNode]:
         piece = self.heading.next
         while piece.part is self and piece is not self.heading:
             yield piece
@@ -56,16 +57,16 @@ class Part:
         return all(piece.kind in STRUCTURE for piece in self.pieces())
 
 
-class Layout:
-    def __init__(self, document: Document, newline: str) -> None:
+class BlockList:
+    def __init__(self, document: MarkdownFile, newline: str) -> None:
         self.document = document
         self.newline = newline
-        self.root = Piece("start", "")
+        self.root = BlockNode("start", "")
         self.root.previous = self.root.next = self.root
-        self.top = self.root.part = part = Part((), self.root)
-        self.parts: dict[Chain, list[Part]] = {(): [self.top]}
-        self.by_heading: dict[tuple[int, str], list[Part]] = {}
-        self.by_start: dict[int, Piece] = {}
+        self.top = self.root.part = part = SectionNode((), self.root)
+        self.parts: dict[Chain, list[SectionNode]] = {(): [self.top]}
+        self.by_heading: dict[tuple[int, str], list[SectionNode]] = {}
+        self.by_start: dict[int, BlockNode] = {}
         self.ending: str | None = ""
         """The blank lines after the last piece. None: it has no line end."""
         if document.blocks:
@@ -81,71 +82,71 @@ class Layout:
         for piece in self.by_start.values():
             piece.untried = piece.rewritten = False
 
-    def _piece(self, index: int, block: Block) -> Piece:
+    def _piece(self, index: int, block: MarkdownBlock) -> BlockNode:
         document, text = self.document, self.document.text
         head, tail = text[block.start : block.body], text[block.tail : block.end]
         gap, hashed = document.gap_before(index), document.hashes[index]
         body = text[block.body : block.tail]
-        return Piece(block.kind, body, head, self.ended(tail), gap, index, hashed, block.line)
+        return BlockNode(block.kind, body, head, self.ended(tail), gap, index, hashed, block.line)
 
     def ended(self, tail: str) -> str:
         return tail if tail.endswith(("\n", "\r")) else tail + self.newline
 
-    def _link(self, piece: Piece, after: Piece) -> None:
+    def _link(self, piece: BlockNode, after: BlockNode) -> None:
         piece.previous, piece.next = after, after.next
         after.next.previous = piece
         after.next = piece
         piece.untried = piece.next.untried = True
 
-    def _enter(self, piece: Piece, part: Part) -> None:
+    def _enter(self, piece: BlockNode, part: SectionNode) -> None:
         piece.part = part
         part.by_hash.setdefault(piece.hash, []).append(piece)
 
-    def _open(self, after: Part, chain: Chain, heading: Piece) -> Part:
-        after.following = part = Part(chain, heading, after.following)
+    def _open(self, after: SectionNode, chain: Chain, heading: BlockNode) -> SectionNode:
+        after.following = part = SectionNode(chain, heading, after.following)
         self._index(part)
         return part
 
-    def _index(self, part: Part) -> None:
+    def _index(self, part: SectionNode) -> None:
         self.parts.setdefault(part.chain, []).append(part)
         self.by_heading.setdefault(part.chain[-1], []).append(part)
 
-    def reword(self, part: Part, chain: Chain) -> None:
+    def reword(self, part: SectionNode, chain: Chain) -> None:
         self.parts[part.chain].remove(part)
         self.by_heading[part.chain[-1]].remove(part)
         part.chain, part.heading.body = chain, _heading_line(chain)
         self._index(part)
 
     @property
-    def last_part(self) -> Part:
+    def last_part(self) -> SectionNode:
         return self.root.previous.part
 
-    def first_place(self, part: Part) -> Piece:
+    def first_place(self, part: SectionNode) -> BlockNode:
         """The piece after which a section's first entry stands."""
         opening = part.heading
         return opening.next if opening.next.kind == "front matter" else opening
 
-    def last_place(self, part: Part) -> Piece:
+    def last_place(self, part: SectionNode) -> BlockNode:
         """The piece after which a section's last entry stands, which is before its closing rule."""
         last = self._end(part)
         return last.previous if last.kind == "rule" else last
 
-    def _end(self, part: Part) -> Piece:
+    def _end(self, part: SectionNode) -> BlockNode:
         return (part.following.heading if part.following else self.root).previous
 
-    def insert(self, piece: Piece, after: Piece) -> None:
+    def insert(self, piece: BlockNode, after: BlockNode) -> None:
         """With the spacing that its neighbours have."""
         self._insert(piece, after)
         self._enter(piece, after.part)
 
-    def add_heading(self, after: Part, chain: Chain, source: str | None = None) -> Part:
-        piece = Piece("heading", source or _heading_line(chain), tail=self.newline)
+    def add_heading(self, after: SectionNode, chain: Chain, source: str | None = None) -> SectionNode:
+        piece = BlockNode("heading", source or _heading_line(chain), tail=self.newline)
         self._insert(piece, self._end(after))
         part = self._open(after, chain, piece)
         self._enter(piece, part)
         return part
 
-    def _insert(self, piece: Piece, after: Piece) -> None:
+    def _insert(self, piece: BlockNode, after: BlockNode) -> None:
         following = after.next
         piece.hash = piece.hash or hash_of(piece.body)
         if piece.kind == after.kind == "item":
@@ -159,14 +160,14 @@ class Layout:
             following.gap = following.gap or self.newline
         self._link(piece, after)
 
-    def remove(self, piece: Piece) -> None:
+    def remove(self, piece: BlockNode) -> None:
         before, following = piece.previous, piece.next
         if before is self.root or _height(piece.gap) > _height(following.gap):
             following.gap = piece.gap
         before.next, following.previous = following, before
         piece.gone = following.untried = True
 
-    def move(self, piece: Piece, after: Piece) -> None:
+    def move(self, piece: BlockNode, after: BlockNode) -> None:
         self.remove(piece)
         piece.gone = False
         self.insert(piece, after)
@@ -174,7 +175,7 @@ class Layout:
     def render(self) -> str:
         """The text, once it is shown to fall into the same pieces when it is read again."""
         chunks: list[str] = []
-        spans: list[tuple[int, int, Piece]] = []
+        spans: list[tuple[int, int, BlockNode]] = []
         position = 0
         piece = self.root.next
         while piece is not self.root:
@@ -193,7 +194,7 @@ class Layout:
             return text.removesuffix("\n").removesuffix("\r")
         return text and text + self.ending
 
-    def _keep_apart(self, before: Piece, piece: Piece) -> None:
+    def _keep_apart(self, before: BlockNode, piece: BlockNode) -> None:
         if before.tail.endswith("\r") and piece.gap.startswith("\n"):  # The two would be one line end.
             piece.gap = "\r" + piece.gap
         if not piece.gap and len(before.source) not in self._read(before.source + piece.source)[0]:
@@ -205,7 +206,7 @@ class Layout:
         own = list(self.document.adjust(text, list(plain))) if self.document.adjust else plain
         return {block.start: block.kind for block in plain + own}, {block.start: block.end for block in own}
 
-    def _check(self, text: str, spans: list[tuple[int, int, Piece]]) -> None:
+    def _check(self, text: str, spans: list[tuple[int, int, BlockNode]]) -> None:
         kinds, ends = self._read(text)
         for start, end, piece in spans:
             if start not in kinds:
@@ -224,7 +225,7 @@ class Layout:
             raise Refused(f"{self.document.path}: not saved, as {why}")
 
     @staticmethod
-    def _name(piece: Piece) -> str:
+    def _name(piece: BlockNode) -> str:
         return f"the {piece.kind} at line {piece.line}" if piece.line else "the new text"
 
 

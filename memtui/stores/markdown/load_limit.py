@@ -1,4 +1,4 @@
-"""What becomes of each entry when an owner loads only part of a file."""
+"""Works out which entries an agent loses when it loads only part of a file."""
 
 from __future__ import annotations
 
@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from memtui.model import Advice, Entry
 from memtui.stores.markdown import entry_text
-from memtui.stores.markdown.document import Document
+from memtui.stores.markdown.document import MarkdownFile
 from memtui.stores.served import Hit, LeftOut, Tools
 
 
 class Loss(NamedTuple):
+    """Why an entry is not loaded whole."""
+
     why: str
     kept: str = ""
     """The part of the entry's text that is still loaded."""
 
 
-def lost_between(document: Document, start: int, end: int, why: str) -> dict[Entry, Loss]:
-    """The entries that lose text when `start:end` of the file is cut out. Each gets a "cut" note."""
+def lost_between(document: MarkdownFile, start: int, end: int, why: str) -> dict[Entry, Loss]:
+    """Return the entries that lose text when `start:end` of the file is cut out, and give each advice."""
     losses: dict[Entry, Loss] = {}
     for entry in document.entries:
         block = entry.place
@@ -34,7 +36,7 @@ def lost_between(document: Document, start: int, end: int, why: str) -> dict[Ent
 def sort_out(
     entries: Iterable[Entry], losses: Mapping[Entry, Loss], tools: Tools
 ) -> tuple[Sequence[Hit], Sequence[LeftOut]]:
-    """The entries that the agent gets, in whole or in part, and the others."""
+    """Divide entries into those that the agent gets, whole or in part, and those that it does not."""
     hits, left_out = [], []
     for entry in entries:
         loss = losses.get(entry)
@@ -47,11 +49,11 @@ def sort_out(
 
 
 def units(text: str, encoding: str) -> int:
-    """Length in bytes of "utf-8", or in units of "utf-16-le"."""
+    """Return a text's length in the code units of "utf-8" or "utf-16-le"."""
     return len(text.encode(encoding)) // len(" ".encode(encoding))
 
 
 def fitting(text: str, limit: int, encoding: str, from_end: bool = False) -> int:
-    """How many characters at one end of `text` fit in `limit` of those units."""
+    """Return how many characters from the start, or the end, of `text` fit in `limit` code units."""
     data, size = text.encode(encoding), max(limit, 0) * len(" ".encode(encoding))
     return len((data[max(len(data) - size, 0) :] if from_end else data[:size]).decode(encoding, "ignore"))

@@ -6,12 +6,12 @@ from itertools import zip_longest
 
 from memtui.model import Entry
 from memtui.stores.markdown.document import Chain, hash_of
-from memtui.stores.markdown.layout import Layout, Part, Piece
+from memtui.stores.markdown.layout import BlockList, BlockNode, SectionNode
 
 _TWINS_TRIED = 50
 
 
-class Record:
+class OldPlace:
     """What `Entry.raw` remembers. An entry with none comes back as a bullet."""
 
     def __init__(self, old: Entry) -> None:
@@ -36,13 +36,13 @@ class Record:
         return heading in self.chain or hash_of(heading[1]) == self.follows
 
 
-class Restorer:
-    def __init__(self, layout: Layout) -> None:
+class BlockRestorer:
+    def __init__(self, layout: BlockList) -> None:
         self.layout = layout
-        self.unwanted: list[Part] = []
-        self.latest: Piece | None = None
+        self.unwanted: list[SectionNode] = []
+        self.latest: BlockNode | None = None
 
-    def restore(self, piece: Piece, record: Record, over: Piece | None) -> None:
+    def restore(self, piece: BlockNode, record: OldPlace, over: BlockNode | None) -> None:
         if over and (piece.kind == "heading" == over.kind or self._stays(over, record)):
             over.kind, over.head, over.body = piece.kind, piece.head, piece.body
             line_end = over.tail[len(over.tail.rstrip("\r\n")) :]
@@ -60,7 +60,7 @@ class Restorer:
         else:
             self._put(piece, record)
 
-    def drop_if_bare(self, part: Part) -> None:
+    def drop_if_bare(self, part: SectionNode) -> None:
         """Remove a heading, unless the batch puts something under it."""
         self.unwanted.append(part)
 
@@ -69,7 +69,7 @@ class Restorer:
             if part.chain and not part.heading.gone and part.is_bare:
                 self.layout.remove(part.heading)
 
-    def _stays(self, over: Piece, record: Record) -> bool:
+    def _stays(self, over: BlockNode, record: OldPlace) -> bool:
         """Whether `over` is in the right section, once headings that were reworded are put back."""
         now, old = over.part.chain, record.chain
         if over.kind == "heading" or not now or not old:
@@ -88,7 +88,7 @@ class Restorer:
                 self.layout.add_heading(part, old[: len(old) - depth])
         return True
 
-    def _was_reworded(self, over: Piece, record: Record) -> bool:
+    def _was_reworded(self, over: BlockNode, record: OldPlace) -> bool:
         """As against deleted, which leaves its entries under a heading that belongs to others."""
         before = self._above(over.part, 1).chain
         if len(record.chain) > 1:
@@ -97,15 +97,15 @@ class Restorer:
             same_place = (hash_of(before[-1][1]) if before else "") == record.follows
         return same_place and not self._named(record.chain[-1]) and _in_place(over, record)
 
-    def _above(self, part: Part, depth: int) -> Part:
+    def _above(self, part: SectionNode, depth: int) -> SectionNode:
         for _ in range(depth):
             part = part.heading.previous.part if part.chain else part
         return part
 
-    def _named(self, heading: tuple[int, str]) -> list[Part]:
+    def _named(self, heading: tuple[int, str]) -> list[SectionNode]:
         return self.layout.by_heading.get(heading, [])
 
-    def _part(self, record: Record, source: str | None = None) -> Part:
+    def _part(self, record: OldPlace, source: str | None = None) -> SectionNode:
         """The old section, made again if it is gone."""
         chain, parts = record.chain, self.layout.parts
         same = parts.get(chain, [])
@@ -131,7 +131,7 @@ class Restorer:
             part = self.layout.add_heading(part, chain[:end], source if end == len(chain) else None)
         return part
 
-    def _followed(self, record: Record) -> Part:
+    def _followed(self, record: OldPlace) -> SectionNode:
         """The section that came before the old one."""
         if record.follows == "":
             return self.layout.top
@@ -140,7 +140,7 @@ class Restorer:
             part = self._above(part, 1)
         return part if part.chain else self.layout.last_part
 
-    def _put(self, piece: Piece, record: Record) -> None:
+    def _put(self, piece: BlockNode, record: OldPlace) -> None:
         after = self.layout.root if piece.kind == "front matter" else self._place(self._part(record), record)
         following, its_gap = after.next, after.next.gap
         self.layout.insert(piece, after)
@@ -154,7 +154,7 @@ class Restorer:
             self.layout.ending = None if record.is_unended else record.gap_after
         self.latest = piece
 
-    def _place(self, part: Part, record: Record) -> Piece:
+    def _place(self, part: SectionNode, record: OldPlace) -> BlockNode:
         """The piece to put it after."""
         latest, first = self.latest, self.layout.first_place(part)
         if latest and latest.part is part and (latest.hash, latest.at) == (record.previous, record.at - 1):
@@ -172,7 +172,7 @@ class Restorer:
         return last
 
     @staticmethod
-    def _found(part: Part, hashed: str | None, record: Record) -> list[Piece]:
+    def _found(part: SectionNode, hashed: str | None, record: OldPlace) -> list[BlockNode]:
         """The pieces of a section that have this hash, the nearest to the old place first."""
         twins = [
             piece for piece in part.by_hash.get(hashed or "", ()) if not piece.gone and piece.part is part
@@ -180,5 +180,5 @@ class Restorer:
         return sorted(twins, key=lambda piece: abs(piece.at - record.at + 0.5))[:_TWINS_TRIED]
 
 
-def _in_place(piece: Piece, record: Record) -> bool:
+def _in_place(piece: BlockNode, record: OldPlace) -> bool:
     return piece.at == record.at or record.previous == piece.previous.hash or record.next == piece.next.hash

@@ -6,7 +6,7 @@ import re
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, list_block
@@ -15,7 +15,8 @@ from markdown_it.token import Token
 from memtui.disk import limits
 from memtui.errors import Unreadable
 from memtui.stores.markdown import front_matter
-from memtui.stores.markdown.blocks import TITLE_CHARS, Block, lines_of, with_lf
+from memtui.stores.markdown.blocks import TITLE_CHARS, MarkdownBlock
+from memtui.stores.markdown.lines import lines_of, with_lf
 
 LINES = 250_000
 STEPS = 400_000
@@ -56,7 +57,7 @@ class _State(StateBlock):
 
 
 def _meter(state: StateBlock, line: int, _end: int, _silent: bool) -> bool:
-    """A rule that matches nothing, and so sees every line that the others look at."""
+    """Count the parser's work. As a rule that never matches, it is called for every line that others try."""
     assert isinstance(state, _State)
     state.spend(2 + (state.eMarks[line] - state.bMarks[line]) // _CHARS_IN_A_STEP, line)
     return False
@@ -76,7 +77,7 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-def scan(path: Path | str, text: str) -> list[Block]:
+def scan(path: Path | str, text: str) -> list[MarkdownBlock]:
     source = with_lf(text)
     if source.count("\n") > LINES:
         raise Unreadable(path, f"has more than the limit of {LINES:,} lines")
@@ -86,36 +87,43 @@ def scan(path: Path | str, text: str) -> list[Block]:
     starts = [0, *accumulate(map(len, lines_of(text)))]
     state = _State(source, _parser(), {}, [])
     state.path = path
-    blocks: list[Block] = []
+    blocks: list[MarkdownBlock] = []
     heading = ""
-    matter_end = front_matter.span(text)[1]
+    matter_end = front_matter.length(text)
     first = state.skipEmptyLines(0)
     while first < state.lineMax:
-        title, level = "", 0
         if matter_end and not blocks:
-            kind, end = "front matter", starts.index(matter_end)
-        elif plain := _plain_block(lines, first):
-            kind, end = plain
+            found = _Found("front matter", starts.index(matter_end))
         else:
-            kind, title, level = _run_rules(state, first)
-            end = min(state.line, state.lineMax)
+            found = _plain_block(lines, first) or _run_rules(state, first)
+        end = found.end
         while not lines[end - 1].strip(" \t"):
             end -= 1
-        if level:
-            heading = title.replace("\n", " ")[:TITLE_CHARS]
+        if found.level:
+            heading = found.title.replace("\n", " ")[:TITLE_CHARS]
         start, tail = starts[first], starts[end - 1] + len(lines[end - 1])
-        blocks.append(Block(kind, start, starts[end], first + 1, start, tail, heading, level))
+        blocks.append(
+            MarkdownBlock(found.kind, start, starts[end], first + 1, start, tail, heading, found.level)
+        )
         first = state.skipEmptyLines(end)
     return blocks
 
 
-def _plain_block(lines: list[str], first: int) -> tuple[str, int] | None:
-    """The kind and end of a block whose end is plain to see. Most are, and the rules are far slower."""
+class _Found(NamedTuple):
+    kind: str
+    end: int
+    """The number of the line after it, counted from 0."""
+    title: str = ""
+    level: int = 0
+
+
+def _plain_block(lines: list[str], first: int) -> _Found | None:
+    """Recognise a simple bullet or paragraph without the parser, which is far slower."""
     line, end = lines[first], first + 1
     if line[0].isalpha():
-        return None if end < len(lines) and lines[end] else ("paragraph", end)
+        return None if end < len(lines) and lines[end] else _Found("paragraph", end)
     if not _BULLET.match(line):
-        return ("definition", end) if _DEFINITION.fullmatch(line) else None
+        return _Found("definition", end) if _DEFINITION.fullmatch(line) else None
     indent = " " * (line.index(" ") + 1)
     while end < len(lines) and (lines[end].startswith(indent) or not lines[end]):
         end += 1
@@ -124,12 +132,12 @@ def _plain_block(lines: list[str], first: int) -> tuple[str, int] | None:
         or _BULLET.match(lines[end])
         or (not lines[end - 1] and lines[end][0] not in " 	")
     ):
-        return "item", end
+        return _Found("item", end)
     return None
 
 
-def _run_rules(state: _State, line: int) -> tuple[str, str, int]:
-    """Read one block: its kind, and for a heading its words and level."""
+def _run_rules(state: _State, line: int) -> _Found:
+    """Read the block that starts at `line` with the parser."""
     state.tokens.clear()
     state.line = line
     is_item = _BULLET.match(state.src, state.bMarks[line])  # Even if its first lines look like a table.
@@ -137,10 +145,10 @@ def _run_rules(state: _State, line: int) -> tuple[str, str, int]:
         if rule(state, line, state.lineMax, False):
             break
     token = state.tokens[0]
-    kind = _KINDS[token.type]
+    kind, end = _KINDS[token.type], min(state.line, state.lineMax)
     if kind == "heading":
-        return kind, state.tokens[1].content, int(token.tag[1])
-    return "comment" if kind == "html" and _only_comments(token.content) else kind, "", 0
+        return _Found(kind, end, state.tokens[1].content, int(token.tag[1]))
+    return _Found("comment" if kind == "html" and _only_comments(token.content) else kind, end)
 
 
 def _only_comments(html: str) -> bool:

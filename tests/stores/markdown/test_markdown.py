@@ -2,7 +2,8 @@ import pytest
 
 from memtui.errors import Refused, Unreadable
 from memtui.model import Add, Delete, Pin, Restore, Update
-from memtui.stores.markdown import Document, front_matter, steady_ids
+from memtui.stores.markdown import MarkdownFile, front_matter, steady_ids
+from memtui.stores.markdown.edit import apply_edits
 from tests.support.stores import named
 
 NOTES = """\
@@ -37,12 +38,12 @@ owner: ops
 
 
 def read(text):
-    return Document("NOTES.md", text.encode())
+    return MarkdownFile("NOTES.md", text.encode())
 
 
 def edited(text, make):
     document = read(text)
-    return document.apply(make(lambda words: named(document, words))).decode()
+    return apply_edits(document, make(lambda words: named(document, words))).decode()
 
 
 def prints(text):
@@ -98,7 +99,7 @@ def test_a_very_long_heading_is_an_entry_so_that_its_end_is_seen():
 )
 def test_a_delete_leaves_no_hole_and_joins_no_neighbours(before, after):
     assert edited(before, lambda entry: [Delete(entry("X"))]) == after
-    assert read(after).apply([Restore(named(read(before), "X"))]).decode() == before.replace(
+    assert apply_edits(read(after), [Restore(named(read(before), "X"))]).decode() == before.replace(
         "\r\n- X", "\n- X"
     )
 
@@ -136,7 +137,7 @@ def test_pins_go_to_the_top_in_their_order_and_keep_their_fingerprints():
 
 def test_a_wiped_file_comes_back_with_its_headings():
     entries = read(NOTES).entries
-    back = Document("NOTES.md", None).apply([Restore(entry) for entry in entries]).decode()
+    back = apply_edits(MarkdownFile("NOTES.md", None), [Restore(entry) for entry in entries]).decode()
     assert prints(back) == prints(NOTES)
     assert "Cache the crates" not in str([entry.raw for entry in entries if "crates" not in entry.text])
 
@@ -156,13 +157,15 @@ def test_a_revert_takes_back_a_planted_reworded_or_deleted_heading(tampered):
     approved = "# T\n## A\n- one\n## B\n- two\n"
     now = read(tampered)
     edits = [Restore(old, named(now, old.text)) for old in read(approved).entries]
-    assert prints(now.apply(edits).decode()) == prints(approved)
+    assert prints(apply_edits(now, edits).decode()) == prints(approved)
 
 
 def test_undoing_the_delete_of_a_sections_last_entry_keeps_its_heading():
     text = "## A\n- one\n## B\n- two\n"
     after = read(edited(text, lambda entry: [Delete(entry("one"))]))
-    assert after.apply([Delete(named(after, "## A")), Restore(named(read(text), "one"))]).decode() == text
+    assert (
+        apply_edits(after, [Delete(named(after, "## A")), Restore(named(read(text), "one"))]).decode() == text
+    )
 
 
 @pytest.mark.parametrize(
@@ -178,14 +181,19 @@ def test_hostile_text_is_refused_with_the_cause(text, cause):
 def test_every_real_file_survives_each_edit_and_its_reverse(shared):
     for path in shared("real").rglob("*.md*"):
         data = path.read_bytes()
-        document = Document(path, data)
+        document = MarkdownFile(path, data)
         for index, entry in enumerate(document.entries):
-            changed = Document(path, document.apply([Update(entry, entry.text.replace("e", "é", 1))]))
-            assert changed.apply([Update(changed.entries[index], entry.text)]) == data
+            changed = MarkdownFile(
+                path, apply_edits(document, [Update(entry, entry.text.replace("e", "é", 1))])
+            )
+            assert apply_edits(changed, [Update(changed.entries[index], entry.text)]) == data
             if entry.place.kind != "front matter":
-                longer = Document(path, document.apply([Update(entry, entry.text + " and more")]))
-                assert longer.apply([Update(longer.entries[index], entry.text)]) == data
-            assert Document(path, document.apply([Delete(entry)])).apply([Restore(entry)]) == data
+                longer = MarkdownFile(path, apply_edits(document, [Update(entry, entry.text + " and more")]))
+                assert apply_edits(longer, [Update(longer.entries[index], entry.text)]) == data
+            assert (
+                apply_edits(MarkdownFile(path, apply_edits(document, [Delete(entry)])), [Restore(entry)])
+                == data
+            )
 
 
 MATTER = "---\r\nname: a: b #c\r\nmetadata: \r\n  type: 'it''s'\r\n"

@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Pin, Restore, Update
-from memtui.stores.markdown import Document, front_matter, split
+from memtui.stores.markdown import MarkdownFile, front_matter, split
+from memtui.stores.markdown.edit import apply_edits
 from memtui.stores.match import pair_up
 
 RUNS = int(os.environ.get("MEMTUI_FUZZ_RUNS", "120"))
@@ -60,7 +61,7 @@ def awkward(chance, most, tag):
 
 
 def read(data):
-    return Document("NOTES.md", data)
+    return MarkdownFile("NOTES.md", data)
 
 
 def files():
@@ -80,13 +81,13 @@ def test_every_word_is_in_an_entry_and_only_blank_lines_lie_between_blocks():
         assert all(f"w{n}x" in shown for n in range(14) if f"w{n}x" in document.text), data
         gaps = "".join(document.gap_before(index) for index in range(len(document.blocks) + 1))
         assert not gaps.strip(" \t\r\n"), data
-        assert document.apply([]) == data or not document.blocks
+        assert apply_edits(document, []) == data or not document.blocks
 
 
 def test_blocks_start_where_a_plain_markdown_it_starts_them():
     parser = MarkdownIt("commonmark").enable("table")
     for _, data, document in files():
-        if front_matter.span(document.text)[1] or "|---" in document.text or "]:" in document.text:
+        if front_matter.length(document.text) or "|---" in document.text or "]:" in document.text:
             continue
         tokens = [token for token in parser.parse(document.text) if token.map]
         tops = [token for token in tokens if token.level == (token.type == "list_item_open")]
@@ -100,7 +101,7 @@ def test_an_edit_reads_back_and_leaves_every_other_byte():
         for entry in document.entries:
             text = awkward(chance, 4, "new") + "z"
             with suppress(Refused):
-                after = read(document.apply([Update(entry, text)]))
+                after = read(apply_edits(document, [Update(entry, text)]))
                 done += 1
                 block = entry.place
                 new = after.blocks[document.blocks.index(block)]
@@ -117,10 +118,10 @@ def test_changing_a_word_and_changing_it_back_gives_the_same_bytes():
     for _, data, document in files():
         for index, entry in enumerate(document.entries):
             if "x" in entry.text:
-                changed = document.apply([Update(entry, entry.text.replace("x", "xé"))])
+                changed = apply_edits(document, [Update(entry, entry.text.replace("x", "xé"))])
                 assert changed.replace("é".encode(), b"") == data, data
                 after = read(changed)
-                assert after.apply([Update(after.entries[index], entry.text)]) == data
+                assert apply_edits(after, [Update(after.entries[index], entry.text)]) == data
 
 
 def test_any_entries_can_be_deleted_and_restored_with_their_fingerprints():
@@ -130,11 +131,11 @@ def test_any_entries_can_be_deleted_and_restored_with_their_fingerprints():
             entry for entry in document.entries if chance.random() < 0.5 and entry.place.kind != "heading"
         ]
         with suppress(Refused):
-            after = read(document.apply([Delete(entry) for entry in gone]))
+            after = read(apply_edits(document, [Delete(entry) for entry in gone]))
             places = {entry.place for entry in gone}
             kept = [document.text[b.body : b.tail] for b in document.blocks if b not in places]
             assert sources(after) == kept, data
-            back = read(after.apply([Restore(entry) for entry in gone]))
+            back = read(apply_edits(after, [Restore(entry) for entry in gone]))
             assert fingerprints(back) == fingerprints(document), data
             done += 1
     assert done > RUNS * 0.85
@@ -144,7 +145,7 @@ def test_a_missing_file_is_restored_with_its_fingerprints():
     done = 0
     for _, data, document in files():
         with suppress(Refused):
-            back = read(read(None).apply([Restore(entry) for entry in document.entries]))
+            back = read(apply_edits(read(None), [Restore(entry) for entry in document.entries]))
             assert fingerprints(back) == fingerprints(document), data
             done += 1
     assert done > RUNS * 0.85
@@ -163,7 +164,7 @@ def test_adding_and_moving_keep_every_entry(action):
         else:
             edits = [Pin(entry) if action == "pin" else Update(entry, title="Same") for entry in chosen]
         with suppress(Refused):
-            after = read(document.apply(edits))
+            after = read(apply_edits(document, edits))
             assert sorted(e.text for e in after.entries if e.place.kind != "heading") == sorted(texts), data
             done += 1
     assert done > RUNS * 0.5
@@ -186,7 +187,7 @@ def test_reverting_all_that_someone_else_did_gives_back_the_old_entries():
             if not over or over.fingerprint != old.fingerprint:
                 edits.append(Restore(old, over))
         with suppress(Refused):
-            back = read(now.apply(edits))
+            back = read(apply_edits(now, edits))
             assert own_texts(back) == own_texts(document), (data, now.text)
             # A planted heading with nothing left under it may stay, as a new entry of its own.
             done += set(fingerprints(back)) >= {e.fingerprint for e in document.entries if not e.scaffold}
