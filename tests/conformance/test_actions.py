@@ -38,8 +38,9 @@ def marks(example):
     )
 
 
-def test_every_kind_of_store_has_an_example(build):
-    assert {type(build(name, elsewhere=True).store) for name in ONE_OF_EACH} == set(store_classes())
+def test_every_format_has_an_example(build):
+    covered = {build(name, elsewhere=True).store.ledger_id for name in ONE_OF_EACH}
+    assert covered == {store_class.ledger_id for store_class in store_classes()}
 
 
 def test_add(example):
