@@ -20,6 +20,7 @@ def _download(folder: str, names: list[str]) -> None:
     import huggingface_hub as hub
     from huggingface_hub.constants import HF_HUB_DOWNLOAD_TIMEOUT
 
+    damaged = {name for name in names if os.path.exists(os.path.join(folder, name))}
     # The download itself sleeps and retries when there is no network; this request does not.
     url = hub.hf_hub_url(REPOSITORY, names[0], revision=REVISION)
     try:
@@ -27,7 +28,9 @@ def _download(folder: str, names: list[str]) -> None:
     except Exception as error:
         raise ConnectionError(f"{urlsplit(url).hostname}: {child_process.one_line(error)}") from error
     for name in names:
-        hub.hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder, token=False)
+        hub.hf_hub_download(
+            REPOSITORY, name, revision=REVISION, local_dir=folder, force_download=name in damaged, token=False
+        )
 
 
 def main() -> None:

@@ -31,6 +31,8 @@ FILES = {
 }
 
 _CHECKED = "checked"
+_HUB_FILES = ".cache"
+"""Where `hf_hub_download` keeps its locks and partial files, including those of a killed download."""
 _ATTEMPTS = 2
 _POLL_SECONDS = 0.2
 
@@ -38,22 +40,31 @@ Progress = Callable[[str], None]
 
 
 def ensure(offline: bool, progress: Progress | None = None) -> Path:
-    """The folder of a sound copy of the model. The network is used only if there is none."""
+    """Return the folder of a sound copy of the model, downloading the files that it lacks."""
     folder = cache_folder() / "models" / MODEL_NAME
-    if not _lacking(folder):
+    if not (lacking := _lacking(folder)):
         return folder
     if is_offline(offline):
-        state = "is damaged" if os.path.exists(folder) else "is not downloaded yet"
+        damaged = any(os.path.exists(folder / name) for name in (_CHECKED, *lacking))
+        state = "is damaged" if damaged else "is not downloaded yet"
         raise MemtuiError(f"the model {state}, and memtui is offline")
     try:
-        _fetch_once_for_all(folder, progress or (lambda line: None))
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise MemtuiError(f"the model cannot be saved in {folder.parent}: {error.strerror}") from error
-    return folder
+    progress = progress or (lambda line: None)
+    progress("downloading the model")
+    for _ in range(_ATTEMPTS):  # The library retries a broken connection, but checks no hash.
+        _download(folder, lacking, progress)
+        if not (lacking := _lacking(folder)):
+            shutil.rmtree(folder / _HUB_FILES, ignore_errors=True)
+            return folder
+    raise MemtuiError("the model could not be downloaded: it arrived damaged")
 
 
 def distrust(folder: Path) -> None:
-    """Has the next start check every byte again."""
+    """Make the next start hash every file again."""
     with suppress(OSError):
         (folder / _CHECKED).unlink()
 
@@ -87,63 +98,34 @@ def _sha256(path: Path) -> str | None:
         return None
 
 
-def _fetch_once_for_all(folder: Path, progress: Progress) -> None:
-    """Of several processes that start together, one downloads and the others wait for it."""
-    from filelock import FileLock
-
-    cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.parent.mkdir(exist_ok=True)
-    progress("downloading the model")
-    with FileLock(folder.parent / "download.lock"):
-        for _ in range(_ATTEMPTS):
-            if lacking := _lacking(folder):
-                _fetch(folder, lacking, progress)
-        if _lacking(folder):
-            raise MemtuiError("the model could not be downloaded: it arrived damaged")
-
-
-def _fetch(folder: Path, names: list[str], progress: Progress) -> None:
-    staging = folder.parent / "download"
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir()
-    try:
-        _download(staging, names, progress)
-        for name in names:
-            if _sha256(staging / name) == FILES[name]:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                os.replace(staging / name, folder / name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
-def _download(staging: Path, names: list[str], progress: Progress) -> None:
-    """The hub's client runs in a child, where its logs, settings and retries cannot touch this process."""
+def _download(folder: Path, names: list[str], progress: Progress) -> None:
+    """Run the hub's client in a child process, where its logs and settings cannot touch this one."""
     from memtui.embeddings import child_process
 
     environment = {
-        "HF_HOME": str(staging / "hub"),
-        "HF_HUB_CACHE": str(staging / "hub"),
+        "HF_HOME": str(folder / _HUB_FILES),
+        "HF_HUB_CACHE": str(folder / _HUB_FILES),
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "HF_HUB_DISABLE_XET": "1",
     }
     child = child_process.start(
-        "memtui.embeddings.download_child", str(staging), *names, environment=environment
+        "memtui.embeddings.download_child", str(folder), *names, environment=environment
     )
     try:
-        _watch(child, staging, progress)
-        if child.returncode and child.stdout:
+        _report_progress(child, folder / _HUB_FILES, progress)
+        if child.returncode and child.stdout and _lacking(folder):
             reason = child.stdout.read().decode(errors="replace") or "the download stopped"
             raise MemtuiError(f"the model could not be downloaded: {reason}")
     finally:
         child_process.stop(child)
 
 
-def _watch(child: subprocess.Popen[bytes], staging: Path, progress: Progress) -> None:
+def _report_progress(child: subprocess.Popen[bytes], partial_files: Path, progress: Progress) -> None:
     shown = 0
     while child.poll() is None:
         time.sleep(_POLL_SECONDS)
         with suppress(FileNotFoundError):  # A finished file is renamed.
-            megabytes = sum(path.stat().st_size for path in staging.rglob("*")) // 1_000_000
-            if megabytes > shown:
+            sizes = (path.stat().st_size for path in partial_files.rglob("*"))
+            if (megabytes := max(sizes, default=0) // 1_000_000) > shown:
                 shown = megabytes
                 progress(f"downloading the model, {megabytes} MB")

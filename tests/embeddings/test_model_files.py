@@ -1,6 +1,7 @@
 import hashlib
 import os
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -37,7 +38,16 @@ def test_a_download_that_arrives_damaged_is_fetched_again_in_silence(hub, home, 
     assert lines[0] == "downloading the model"
     assert capfd.readouterr() == ("", "")
     assert list(home.iterdir()) == [cache]
-    assert not (folder.parent / "download").exists()
+    assert sorted(path.name for path in folder.parent.rglob("*") if path.is_file()) == [
+        "checked",
+        "model.onnx",
+    ]
+
+
+def test_processes_that_start_together_all_get_the_model(hub):
+    with ThreadPoolExecutor(2) as pool:
+        folders = list(pool.map(model_files.ensure, [False] * 2))
+    assert [(folder / "onnx" / "model.onnx").read_bytes() for folder in folders] == [WEIGHTS] * 2
 
 
 def test_a_sound_model_needs_no_network_and_a_truncated_one_is_replaced(hub, weights):
