@@ -13,7 +13,7 @@ from memtui.core import Core
 from memtui.review.overview import Overview, full_overview
 
 if TYPE_CHECKING:
-    from memtui.recall.preview import Alert
+    from memtui.review.overview import Alert
 
 Result = TypeVar("Result")
 
@@ -147,14 +147,14 @@ class Watcher:
             try:
                 if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
                     searched_at = time.monotonic()
-                    self._core.rediscover()
+                    self._core.workspace.rediscover()
                     if (
-                        self._core.scanner.checkout_has_moved(self._core.open_stores)
+                        self._core.scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
                         and not self._scanner.busy
                     ):
                         self._scanner.run(self._scan)
                 began = time.thread_time()
-                if self._core.refresh():
+                if self._core.workspace.refresh():
                     self._changed(by_person=False)
                 else:
                     pause = min(
@@ -171,12 +171,14 @@ class Watcher:
             self._scanner.run(self._scan)
 
     def _publish(self, by_person: bool = False) -> None:
-        with self._core.mutex, self._publishing:
+        with self._core.workspace.mutex, self._publishing:
             # An action's own scene must be the first to show its effect, or that would pass for an agent's.
             if self._acting and not by_person:
                 return
             self._acting = False
-            self._on_overview(full_overview(self._core, self._alerts), by_person)
+            self._on_overview(
+                full_overview(self._core.workspace, self._core.queues(), self._alerts), by_person
+            )
 
     def _load(self) -> None:
         text_tools = self._core.text_tools
@@ -196,9 +198,11 @@ class Watcher:
         core = self._core
         published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
-            core.scanner.flag_quickly(core.open_stores),
-            core.scan_steps(cancelled=lambda: self._stopping),
-            core.scanner.embed_entries(core.open_stores),  # For the preview: a cached scan loads no vectors.
+            core.scanner.flags.flag_quickly(core.workspace.open_stores),
+            core.scanner.steps(cancelled=lambda: self._stopping),
+            core.scanner.vectors.embed_entries(
+                core.workspace.open_stores
+            ),  # For the preview: a cached scan loads no vectors.
         ):
             for done, step in enumerate(steps):
                 if done and self._scanner.overtaken:
@@ -212,7 +216,9 @@ class Watcher:
                     published_at = time.monotonic()
         queues = core.queues()
         self._alerts = (
-            core.preview.alerts(queues) if any(open_store.queries for open_store in core.open_stores) else ()
+            core.preview.alerts(queues)
+            if any(open_store.queries for open_store in core.workspace.open_stores)
+            else ()
         )
         self._publish()
         self._on_progress(self._download)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from memtui.cli.parser import COMMANDS
+from memtui.cli.command_table import COMMANDS
 from memtui.settings import load_settings, settings_path
 from memtui.ui import commands
 from tests.support.environment import REPOSITORY

@@ -3,6 +3,7 @@
 import subprocess
 
 from memtui import watcher
+from memtui.actions.delete import DeleteEntries
 from memtui.core import Core
 from memtui.watcher import Watcher
 from memtui.workspace.scope import Scope
@@ -12,7 +13,7 @@ from tests.support.reviewer import reviewing, saved
 def test_an_action_asked_for_before_the_first_frame_is_carried_out(store):
     with Core(Scope((str(store),), offline=True)) as core:
         threads = Watcher(core, on_overview=lambda *_: None, on_progress=print, on_fault=print)
-        threads.act(lambda: core.act.delete([core.find("mem_0001")])).result(timeout=30)
+        threads.act(lambda: core.run(DeleteEntries([core.workspace.find("mem_0001")]))).result(timeout=30)
         threads.start()
         threads.stop()
     assert "mem_0001" not in saved(store)

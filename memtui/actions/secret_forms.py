@@ -45,7 +45,7 @@ def replacements_for(entries: Sequence[Entry], ids_in_use: Collection[str]) -> d
 
 
 def keep_secret_out_of_id(add: Add, draft: Draft) -> Add:
-    """With a title of its own, where the store would make an id out of a secret. Ids are never masked."""
+    """Give the new entry a title if its id would be made from a secret. Ids are never masked."""
     found = find_secrets(add.text)
     if add.title or not found:
         return add

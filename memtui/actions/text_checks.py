@@ -9,11 +9,21 @@ from memtui.detectors.mask import MASK, masked_field
 from memtui.disk import limits
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
+from memtui.workspace.workspace import Workspace
 
 _SHORTEST_MASK = MASK * 3
 
 
-def check_text(text: str | None) -> None:
+def check_writing(
+    workspace: Workspace, replacing: Sequence[TrackedEntry], text: str | None, *labels: str | None
+) -> None:
+    """Refuse a text, title or field that no store should get in place of these entries."""
+    _check_length(text)
+    others = (tracked for open_store in workspace.open_stores for tracked in open_store.entries)
+    _check_no_mask((text, *labels), replacing, others)
+
+
+def _check_length(text: str | None) -> None:
     if text is None:
         return
     if not text.strip():
@@ -22,7 +32,7 @@ def check_text(text: str | None) -> None:
         raise Refused(f"the text is over the limit of {limits.ENTRY_CHARS:,} characters")
 
 
-def check_no_mask(
+def _check_no_mask(
     written: Iterable[str | None], replacing: Sequence[TrackedEntry], others: Iterable[TrackedEntry]
 ) -> None:
     """Refuse what was copied from a masked screen or report. Dots that are a memory's own may stay."""

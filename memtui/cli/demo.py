@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
+from memtui.actions.approve import Approve
+from memtui.actions.pin import PinEntries
 from memtui.cli import demo_story
 from memtui.core import Core
 from memtui.paths import cache_folder
@@ -40,8 +42,8 @@ def build_demo(home: Path) -> list[str]:
     now = time.time()
     stores = demo_story.write(home, now, overnight=False)
     with Core(Scope(stores, offline=True)) as core:
-        core.act.approve(core.queues().entries)
-        core.act.pin([core.find(demo_story.PINNED)])
-        core.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
+        core.run(Approve(core.queues().entries))
+        core.run(PinEntries([core.workspace.find(demo_story.PINNED)]))
+        core.workspace.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
     demo_story.write(home, now, overnight=True)
     return stores

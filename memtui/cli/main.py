@@ -8,21 +8,10 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from importlib import import_module
 
-from memtui.cli.parser import COMMANDS, completion_parser, parse
+from memtui.cli.command_table import COMMANDS
+from memtui.cli.parser import completion_parser, parse
 from memtui.errors import MemtuiError
-
-_MODULES = {
-    "report": "cli.report",
-    "summary": "cli.summary",
-    "stores": "cli.listing",
-    "history": "cli.listing",
-    "recall": "cli.recall",
-    "boot": "cli.recall",
-    "watch": "cli.recall",
-    "mcp": "mcp.server",
-}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -91,15 +80,17 @@ def _open(arguments: Namespace) -> int:
 
 
 def _command(name: str, arguments: Namespace) -> int:
+    from pkgutil import resolve_name
+
     from memtui.cli.output import scope_of, tell
     from memtui.core import Core
 
-    command = getattr(import_module(f"memtui.{_MODULES.get(name, 'cli.acting')}"), name)
+    command = resolve_name(str(COMMANDS[name].handler))
     with Core(scope_of(arguments)) as core:
         try:
             status: int = command(core, arguments)
         finally:
-            for notice in core.take_notices():
+            for notice in core.workspace.take_notices():
                 tell(notice)
     for path in arguments.store:
         if not os.path.exists(os.path.expanduser(path)):

@@ -47,12 +47,12 @@ def emit(document: dict[str, Any]) -> None:
 
 
 def reference(core: Core, tracked: TrackedEntry) -> dict[str, str]:
-    return {"store": str(core.open_store(tracked.store).store.path), "id": tracked.id}
+    return {"store": str(core.workspace.open_store(tracked.store).store.path), "id": tracked.id}
 
 
 def store_errors(core: Core) -> int:
     """Names each store that cannot be read, and gives the exit status."""
-    broken = [open_store for open_store in core.open_stores if open_store.error]
+    broken = [open_store for open_store in core.workspace.open_stores if open_store.error]
     for open_store in broken:
         offer = f"; `memtui repair --store PATH` would {open_store.repair}" if open_store.repair else ""
         tell(masked(f"{open_store.error}{offer}"))
@@ -61,7 +61,7 @@ def store_errors(core: Core) -> int:
 
 def wait_for_tools(core: Core) -> None:
     """Load the tokenizer and the model, unless there is nothing to use them on."""
-    needed = any(open_store.entries for open_store in core.open_stores)
+    needed = any(open_store.entries for open_store in core.workspace.open_stores)
     core.wait_for_tools(_progress, model=needed)
     if needed and not core.text_tools.vectors.ready:
         tell(f"working on keywords, so the scan is partial: {core.text_tools.vectors.problem}")
@@ -69,7 +69,7 @@ def wait_for_tools(core: Core) -> None:
 
 def scan(core: Core, now: float | None = None) -> None:
     wait_for_tools(core)
-    for step in core.scan_steps(now):
+    for step in core.scanner.steps(now):
         _progress(step)
     _progress("")
 

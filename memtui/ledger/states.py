@@ -6,6 +6,7 @@ from collections.abc import Callable, Container
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import MarkKind, unpack
 from memtui.model import Entry
@@ -30,6 +31,10 @@ class TrackedEntry(NamedTuple):
     position: int
     before: Entry | None = None
     """Of a changed entry, the approved content."""
+
+    @property
+    def ref(self) -> EntryRef:
+        return EntryRef(self.store, self.key)
 
     @property
     def is_lost(self) -> bool:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Self
 
+from memtui.actions.by_agent import AgentAdd, AgentChange
 from memtui.actions.run import NeedsConsent
 from memtui.core import Core
 from memtui.detectors.mask import masked
@@ -84,14 +85,14 @@ class AgentAccess:
     def write(self, text: str, type: str | None, agent: str) -> str:
         with self._visit() as queues:
             core = self._core
-            open_store = core.open_store(core.store_for_new_entries())
+            open_store = core.workspace.open_store(core.workspace.store_for_new_entries())
             try:
                 _refuse_repeat(open_store, text, type)
-                outcome = core.act.add_as_agent(open_store, text, type, None, agent)
+                outcome = core.run(AgentAdd(open_store, text, type, None, agent))
             except Duplicate as duplicate:
                 queues, twin = (
                     self._current(),
-                    core.open_store(open_store.identity).tracked_of(duplicate.existing),
+                    core.workspace.open_store(open_store.identity).tracked_of(duplicate.existing),
                 )
                 if twin and not withholding(queues, twin, self._reviewed_only):
                     advice = "" if _words(twin.entry.text) == _words(text) else f" {_CORRECT_IT}"
@@ -106,7 +107,7 @@ class AgentAccess:
             if text is None and type is None:
                 raise Refused("nothing to change: give text or type")
             tracked = _named(queues, name)
-            self._core.act.change_as_agent(tracked, text, type)
+            self._core.run(AgentChange(tracked, text, type))
             after = self._core.queues()
             # Where ids come from the text, an entry that was never approved gets a new one.
             arrived = (
@@ -118,7 +119,7 @@ class AgentAccess:
 
     def forget(self, name: str) -> str:
         with self._visit() as queues:
-            self._core.act.change_as_agent(_named(queues, name), None, None, forget=True)
+            self._core.run(AgentChange(_named(queues, name), None, None, forget=True))
             return f"Forgot {one_line(name)}."
 
     def _awaiting(self) -> str:
@@ -145,14 +146,14 @@ class AgentAccess:
     def _current(self) -> Queues:
         core = self._core
         self._stop_if_closing()
-        core.rediscover()
-        core.refresh()
-        if (state := (core.open_stores, core.text_tools.vectors.ready)) != self._scanned:
-            for _ in core.scan_steps(cancelled=self._closing.is_set):
+        core.workspace.rediscover()
+        core.workspace.refresh()
+        if (state := (core.workspace.open_stores, core.text_tools.vectors.ready)) != self._scanned:
+            for _ in core.scanner.steps(cancelled=self._closing.is_set):
                 self._stop_if_closing()
             self._stop_if_closing()
             self._scanned = state
-        for notice in core.take_notices():
+        for notice in core.workspace.take_notices():
             self._tell_person(notice)
         return core.queues()
 

@@ -1,7 +1,6 @@
-"""`memtui mcp`: the tools that an agent gets, on standard input and output."""
+"""The MCP server: the tools that an agent gets, on standard input and output."""
 
 import re
-from argparse import Namespace
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -11,7 +10,6 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from memtui import __version__
-from memtui.cli.output import tell
 from memtui.core import Core
 from memtui.errors import MemtuiError
 from memtui.mcp.agent_access import AgentAccess
@@ -34,12 +32,11 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _CHANGES = ToolAnnotations(read_only_hint=False, open_world_hint=False)
 
 
-def mcp(core: Core, arguments: Namespace) -> int:
-    access = AgentAccess(core, arguments.reviewed_only, tell)
+def serve(core: Core, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
+    access = AgentAccess(core, reviewed_only, tell_person)
     server = _server(access)
     with access:
         server.run("stdio")
-    return 0
 
 
 def _server(access: AgentAccess) -> MCPServer[Any]:

@@ -91,7 +91,7 @@ class Answer:
 
     def row_of(self, tracked: TrackedEntry) -> AnswerRow | None:
         rows = (*self.hits, *self.left_out, *filter(None, [self.focus]))
-        return next((row for row in rows if row.tracked[:2] == tracked[:2]), None)
+        return next((row for row in rows if row.tracked.ref == tracked.ref), None)
 
     def explain(self, tracked: TrackedEntry) -> str:
         """Why this entry is or is not recalled. Any entry that was the answer's `focus` has a reason."""

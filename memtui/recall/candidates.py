@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memtui.embeddings.text_tools import TextTools
+from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY, digest, short_id
 from memtui.review.queues import Queues
@@ -117,8 +118,8 @@ class Candidates:
         return sorted(rows, key=lambda row: self.entries[row].entry.time or 0.0)[::-1]
 
     def row_of(self, tracked: TrackedEntry) -> int | None:
-        return self._rows.get((tracked.store, tracked.key))
+        return self._rows.get(tracked.ref)
 
     @cached_property
-    def _rows(self) -> dict[tuple[str, str], int]:
-        return {(tracked.store, tracked.key): row for row, tracked in enumerate(self.entries)}
+    def _rows(self) -> dict[EntryRef, int]:
+        return {tracked.ref: row for row, tracked in enumerate(self.entries)}

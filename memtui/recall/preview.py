@@ -3,43 +3,34 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 from memtui.detectors.flags import flags_of
+from memtui.embeddings.text_tools import TextTools
+from memtui.ledger.marks import MarkKind
+from memtui.ledger.plan import Draft, Plan
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Edit, Entry
+from memtui.model import Entry
 from memtui.recall.answers import Answer, AnswerRow, Difference, Question
 from memtui.recall.memtui_rules import MemtuiRules
 from memtui.recall.owner_rules import OwnerRules
+from memtui.review.overview import Alert
 from memtui.review.queues import Queues
 from memtui.stores.base import Snapshot
-from memtui.stores.draft import try_edits
-from memtui.stores.reader import Reader
 from memtui.workspace.open_store import OpenStore, load_open_store
-
-if TYPE_CHECKING:
-    from memtui.core import Core
+from memtui.workspace.workspace import Workspace
 
 _COST_SECONDS = 600
 """A standing cost can change with no write, as when a handoff expires."""
 
 
-class Alert(NamedTuple):
-    """An entry that must answer a saved query, and does not."""
-
-    query: str
-    tracked: TrackedEntry
-    why: str
-
-
 class Previewer:
-    def __init__(self, core: Core) -> None:
-        self._core = core
-        self._memtui_rules = MemtuiRules(core.text_tools)
-        self._owner_rules = OwnerRules(core.text_tools)
+    def __init__(self, workspace: Workspace, text_tools: TextTools, queues: Callable[[], Queues]) -> None:
+        self._workspace, self._text_tools, self._queues = workspace, text_tools, queues
+        self._memtui_rules = MemtuiRules(text_tools)
+        self._owner_rules = OwnerRules(text_tools)
         self._costs: WeakKeyDictionary[Snapshot, tuple[object, int]] = WeakKeyDictionary()
 
     def rules_for(self, question: Question, queues: Queues) -> Question:
@@ -58,7 +49,7 @@ class Previewer:
         self, question: Question, queues: Queues | None = None, focus: TrackedEntry | None = None
     ) -> Answer:
         """`focus` is an entry whose fate the answer must be able to explain."""
-        queues = queues or self._core.queues()
+        queues = queues or self._queues()
         now = time.time() if question.as_of is None else question.as_of
         if self.rules_for(question, queues).rules == "owner":
             return self._owner_rules.answer(_asked(question, queues), question, now, focus)
@@ -70,28 +61,35 @@ class Previewer:
             answer.remarks.append(f"no ranking by {owners}, so these are memtui's rules")
         return answer
 
-    def if_saved(self, question: Question, edits: Mapping[str, Sequence[Edit]], queues: Queues) -> Difference:
-        """The answer as it would be after these edits, by store. Raises what saving them would raise."""
+    def if_saved(self, question: Question, plan: Plan, queues: Queues) -> Difference:
+        """Return how the answer would differ if the plan were written."""
         open_stores, written = dict(queues.open_stores), list[Entry]()
-        for store, listed in edits.items():
-            open_stores[store], entries = self._drafted(open_stores[store], listed)
+        pins = {mark.value for at, mark in plan.marks.items() if mark and at.kind == MarkKind.PINNED}
+        for store, draft in plan.drafts.items():
+            open_stores[store], entries = self._drafted(open_stores[store], draft, pins)
             written += [entry for entry in entries if entry.fingerprint not in queues.findings.flags]
-        found = zip(written, flags_of(written, self._core.settings.patterns, None), strict=True)
+        found = zip(written, flags_of(written, self._workspace.settings.patterns, None), strict=True)
         flags = {**queues.findings.flags, **{entry.fingerprint: listed for entry, listed in found}}
         drafted = Queues(list(open_stores.values()), replace(queues.findings, flags=flags), queues.now)
         now, then = self.answer(question, queues), self.answer(question, drafted)
         return Difference(then, _only_in(then, now), _only_in(now, then), now.tokens - then.tokens)
 
-    def _drafted(self, open_store: OpenStore, edits: Sequence[Edit]) -> tuple[OpenStore, list[Entry]]:
-        """The shelf after the edits, and the entries written, which saving would approve."""
-        twin = replace(open_store.store)  # A store may carry state from one reading to the next.
-        snapshot, changes = try_edits(twin, open_store.snapshot, edits, time.time())
-        drafted = load_open_store(Reader(twin), self._core.ledger, True, snapshot)
-        written = {after: before and open_store.tracked_of(before) for before, after in changes if after}
+    def _drafted(self, open_store: OpenStore, draft: Draft, pins: set[str]) -> tuple[OpenStore, list[Entry]]:
+        """Return the store as drafted, and the entries written. Saving would approve them."""
+        drafted = load_open_store(draft.reader, self._workspace.ledger, True, draft.snapshot)
+        written = {
+            after: before and open_store.tracked_of(before) for before, after in draft.changes if after
+        }
 
         def as_saved(tracked: TrackedEntry) -> TrackedEntry:
             old = written[tracked.entry] or tracked
-            return tracked._replace(key=old.key, id=old.id, state="reviewed", pinned=old.pinned, before=None)
+            return tracked._replace(
+                key=old.key,
+                id=old.id,
+                state="reviewed",
+                pinned=old.pinned or tracked.entry.fingerprint in pins,
+                before=None,
+            )
 
         entries = [as_saved(tracked) if tracked.entry in written else tracked for tracked in drafted.entries]
         return replace(drafted, entries=[tracked for tracked in entries if tracked.state != "removed"]), list(
@@ -101,7 +99,7 @@ class Previewer:
     def standing_cost(self, open_store: OpenStore) -> int:
         """The tokens that this store puts into every run."""
         now = time.time()
-        terms = self._core.text_tools.exact_tokens, bool(open_store.error), now // _COST_SECONDS
+        terms = self._text_tools.exact_tokens, bool(open_store.error), now // _COST_SECONDS
         known, tokens = self._costs.get(open_store.snapshot, (None, 0))
         if known != terms:
             tokens = self._owner_rules.answer([open_store], Question(boot=True), now).tokens
@@ -164,5 +162,5 @@ def _asked(question: Question, queues: Queues) -> list[OpenStore]:
 
 
 def _only_in(answer: Answer, other: Answer) -> list[AnswerRow]:
-    elsewhere = {row.tracked[:2] for row in other.hits}
-    return [row for row in answer.hits if row.tracked[:2] not in elsewhere]
+    elsewhere = {row.tracked.ref for row in other.hits}
+    return [row for row in answer.hits if row.tracked.ref not in elsewhere]

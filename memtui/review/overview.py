@@ -1,19 +1,25 @@
-"""All that the screen shows of the desk at one moment, worked out away from the keys."""
+"""All that the app shows at one moment, worked out away from the keys."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from memtui.core import Core
 from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Queues
-
-if TYPE_CHECKING:
-    from memtui.recall.preview import Alert
+from memtui.workspace.workspace import Workspace
 
 _HISTORY_SHOWN = 2000
+
+
+class Alert(NamedTuple):
+    """An entry that must answer a saved query, and does not."""
+
+    query: str
+    tracked: TrackedEntry
+    why: str
 
 
 @dataclass(frozen=True)
@@ -25,14 +31,10 @@ class Overview:
     """Every queue has been worked out. The first frame has only the inbox."""
 
 
-def opening_overview(core: Core) -> Overview:
-    return Overview(
-        core.queues(),
-        core.journal.history([open_store.identity for open_store in core.open_stores], _HISTORY_SHOWN),
-    )
+def opening_overview(workspace: Workspace, queues: Queues) -> Overview:
+    return Overview(queues, workspace.history(_HISTORY_SHOWN))
 
 
-def full_overview(core: Core, alerts: Sequence[Alert]) -> Overview:
-    overview = opening_overview(core)
-    overview.queues.work_out()
-    return Overview(overview.queues, overview.history, alerts, complete=True)
+def full_overview(workspace: Workspace, queues: Queues, alerts: Sequence[Alert]) -> Overview:
+    queues.work_out()
+    return Overview(queues, workspace.history(_HISTORY_SHOWN), alerts, complete=True)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from memtui.embeddings.text_tools import TextTools
 from memtui.stores.base import Gauge
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
-
-if TYPE_CHECKING:
-    from memtui.core import Core
 
 NEARLY_FULL = 0.9
 
@@ -61,7 +59,8 @@ def cost_change(cost: int, then: int | None) -> str:
     return "" if then is None or then == cost else f"{cost - then:+,}"
 
 
-def facts_about(core: Core, open_store: OpenStore) -> list[Fact]:
+def facts_about(open_store: OpenStore, cost: int, text_tools: TextTools) -> list[Fact]:
+    """`cost` is the tokens that the store puts into every run."""
     store, snapshot = open_store.store, open_store.snapshot
     facts = [
         Fact(f"{store.format}, {store.scope} scope, {counted(len(snapshot.entries), 'entry', 'entries')}")
@@ -76,9 +75,8 @@ def facts_about(core: Core, open_store: OpenStore) -> list[Fact]:
     for gauge in snapshot.gauges:
         tight = gauge.used >= NEARLY_FULL * gauge.limit
         facts.append(Fact(_fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
-    cost = core.preview.standing_cost(open_store)
-    change = cost_change(cost, open_store.costs_at_last_review.get(core.text_tools.tokens.name))
-    about = "" if core.text_tools.exact_tokens else "~"
+    change = cost_change(cost, open_store.costs_at_last_review.get(text_tools.tokens.name))
+    about = "" if text_tools.exact_tokens else "~"
     facts.append(
         Fact(f"{about}{cost:,} tokens in every run" + f" ({change} since the last review)" * bool(change))
     )

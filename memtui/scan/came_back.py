@@ -1,4 +1,4 @@
-"""Memories that the person threw out and an agent has saved again."""
+"""Finds memories that the person threw out and an agent has saved again."""
 
 from __future__ import annotations
 
@@ -8,45 +8,9 @@ from collections.abc import Sequence
 from memtui.detectors import pairs
 from memtui.embeddings.text_tools import TextTools
 from memtui.ledger.ledger import Ledger
-from memtui.ledger.marks import Address, Mark, MarkKind, pack, unpack
-from memtui.ledger.states import TrackedEntry
+from memtui.ledger.marks import MarkKind, unpack
 from memtui.model import Finding, digest
 from memtui.workspace.open_store import OpenStore
-
-
-def retirement(tracked: TrackedEntry, how: str) -> Mark:
-    return Mark(
-        repr(time.time()), {"entry": pack(tracked.entry), "how": how, "id": tracked.id, "key": tracked.key}
-    )
-
-
-def retired_entries(ledger: Ledger, open_stores: Sequence[OpenStore], name: str) -> list[TrackedEntry]:
-    """The entries of this id that the person took out of their store. History still has their text."""
-    return [
-        TrackedEntry(
-            open_store.identity, mark.detail["key"], name, unpack(mark.detail["entry"]), "removed", False, 0
-        )
-        for open_store in open_stores
-        for mark in ledger.marks(open_store.identity, MarkKind.RETIRED).values()
-        if mark.detail["id"] == name
-    ]
-
-
-def note_present(ledger: Ledger, open_stores: Sequence[OpenStore], leaving: set[tuple[str, str]]) -> None:
-    """Record what waits in the inbox now: a twin that was here all along has not come back."""
-    marks: dict[Address, Mark | None] = {}
-    now = Mark(repr(time.time()))
-    for open_store in open_stores:
-        seen = ledger.values(open_store.identity, MarkKind.SEEN)
-        waiting = {
-            digest(tracked.entry.full_text)
-            for tracked in open_store.entries
-            if tracked.state in ("new", "changed") and (tracked.store, tracked.key) not in leaving
-        }
-        for text in waiting ^ seen.keys():
-            marks[Address(open_store.identity, MarkKind.SEEN, text)] = now if text in waiting else None
-    with ledger.atomically():
-        ledger.put(marks)
 
 
 def find_came_back(

@@ -29,7 +29,14 @@ class Findings:
     """By store and fingerprint."""
     stale: Mapping[tuple[str, str], tuple[Advice, ...]] = field(default_factory=dict)
     rewordings: Sequence[Sequence[str]] = ()
-    """Groups of distinct gists that say the same."""
+    """Groups of distinct texts that say the same."""
     conflicts: Sequence[Conflict] = ()
     compared: bool = False
     """The search for duplicates and conflicts has run at least once."""
+
+
+@dataclass
+class ScanResults:
+    """Holds the newest `Findings`, for the parts of the scan to replace."""
+
+    findings: Findings = field(default_factory=Findings)

@@ -8,7 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from memtui.actions.run import NeedsConsent, Outcome
+from memtui.actions.action import Action, Outcome
+from memtui.actions.add import AddEntry
+from memtui.actions.allow import AllowWrites
+from memtui.actions.run import NeedsConsent
 from memtui.errors import Refused
 from memtui.text.safe import one_line
 from memtui.ui.picker import Choice
@@ -36,11 +39,14 @@ class Acting:
             self._state.message = None
         return future.result()
 
-    async def act(self, action: Callable[[], Outcome], follow: bool = False) -> Outcome | None:
+    async def run(self, action: Action) -> Outcome:
+        return await self.work(partial(self._state.core.run, action))
+
+    async def act(self, action: Action, follow: bool = False) -> Outcome | None:
         """`follow` takes the cursor to what comes back into the list."""
         listed = set(map(key_of, self._state.rows)) if follow else set()
         try:
-            outcome = await self.work(action)
+            outcome = await self.run(action)
         except NeedsConsent as refusal:
             await self.may_write([refusal.open_store], partial(self.act, action))
             return None
@@ -55,11 +61,11 @@ class Acting:
         summary = outcome.summary
         if outcome.number:
             state.outcomes.append(outcome)
-            if outcome.verb not in ("approve", "undo", "redo", "redact", "purge", "repair", "restore"):
+            if outcome.action.offers_undo:
                 summary += state.keys.fill(" ({undo} undoes)")
-        if outcome.verb in ("redact", "purge"):
+        if outcome.action.erases:
             state.left = tuple(left for left in state.left if left.file)
-        if outcome.verb == "add" and outcome.entries:
+        if isinstance(outcome.action, AddEntry) and outcome.entries:
             state.go_to(outcome.entries[0])
         self._app.say(
             summary,
@@ -85,7 +91,7 @@ class Acting:
             raise Refused(f"{open_store.store.label} is read-only: {open_store.read_only}")
 
         async def allow() -> None:
-            await self.work(partial(self._state.core.act.allow_writes, open_store))
+            await self.run(AllowWrites(open_store))
             await then()
 
         choices = [

@@ -56,9 +56,11 @@ class MemtuiApp(App[None], inherit_bindings=False):
         # Otherwise NO_COLOR turns the terminal's own colours into greys: black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self._choose_theme(core.settings.theme)
-        self.state = State(core, opening_overview(core), keys, self._colours(), reveal)
+        self.state = State(
+            core, opening_overview(core.workspace, core.queues()), keys, self._colours(), reveal
+        )
         self.state.list_rows()
-        self.state.notices = core.take_notices()
+        self.state.notices = core.workspace.take_notices()
         if left := unsaved.abandoned(self.state.queues.open_stores):
             self.state.left = (LeftText(*left),)
         self.faults: list[Exception] = []
@@ -155,7 +157,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
     def _show(self, overview: Overview, by_person: bool) -> None:
         self.state.show(overview, by_person)
-        self.state.notices += self.state.core.take_notices()
+        self.state.notices += self.state.core.workspace.take_notices()
         self.sync()
 
     def _progress(self, step: str) -> None:
@@ -169,7 +171,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.main.status.redraw()
 
     def short_path(self, path: Path) -> str:
-        for root, name in ((self.state.core.places.cwd, "."), (Path.home(), "~")):
+        for root, name in ((self.state.core.workspace.places.cwd, "."), (Path.home(), "~")):
             if path.is_relative_to(root) and root.parent != root:
                 return one_line(f"{name}/{path.relative_to(root)}")
         return one_line(str(path))

@@ -35,9 +35,9 @@ class Header(Canvas):
         open_stores = list(state.queues.open_stores.values())
         project = next(
             (open_store.store.project for open_store in open_stores if open_store.store.project),
-            state.core.places.project,
+            state.core.workspace.places.project,
         )
-        place = "all projects" if state.core.scope.all_projects else one_line(project.name)
+        place = "all projects" if state.core.workspace.scope.all_projects else one_line(project.name)
         stores = (
             one_line(open_stores[0].store.label)
             if len(open_stores) == 1

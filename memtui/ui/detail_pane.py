@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
-from memtui.review.queues import Group
+from memtui.review.groups import Group
 from memtui.text.plural import counted
 from memtui.ui.canvas import Canvas, padded
 from memtui.ui.entry_detail import entry_lines, entry_title

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from memtui.actions.run import Outcome, name_of
+from memtui.actions.action import Outcome
+from memtui.actions.supersede import SupersedeEntries
 from memtui.errors import MemtuiError, Refused
 from memtui.ledger import unsaved
 from memtui.ledger.plan import MovedOn
 from memtui.ledger.states import TrackedEntry
-from memtui.review.queues import Group
+from memtui.review.groups import Group
 from memtui.text.safe import one_line
 from memtui.ui.composition import Composition
 from memtui.ui.editor import Editor
@@ -21,6 +22,7 @@ from memtui.ui.picker import Choice
 from memtui.ui.state import LeftText
 from memtui.ui.veil import without_unseen
 from memtui.ui.views import key_of
+from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
@@ -53,7 +55,7 @@ class Editing:
         open_store = state.open_store_of(state.tracked) if state.tracked else None
         if open_store is None or open_store.read_only:
             open_store = await self._app.acting.work(
-                lambda: state.core.open_store(state.core.store_for_new_entries())
+                lambda: state.core.workspace.open_store(state.core.workspace.store_for_new_entries())
             )
         await self._begin(Composition("add", open_store, []))
 
@@ -80,8 +82,8 @@ class Editing:
             return await by_text()
         choices = [Choice([("a new text", None)], by_text)]
         for successor in list(dict.fromkeys([*old[:8], *filter(None, [state.tracked])])):
-            if rest := [tracked for tracked in old if tracked[:2] != successor[:2]]:
-                action = partial(app.acting.act, partial(state.core.act.supersede, rest, successor))
+            if rest := [tracked for tracked in old if tracked.ref != successor.ref]:
+                action = partial(app.acting.act, SupersedeEntries(rest, successor))
                 choices.append(
                     Choice(
                         [
@@ -158,9 +160,7 @@ class Editing:
                 unsaved.keep_unsaved(composition.unsaved(text, values))
             else:
                 unsaved.discard_unsaved()
-            self._app.previewing.pending = lambda: composition.edits(
-                self._state.queues.open_stores, text, values
-            )
+            self._app.previewing.pending = composition.action(text, values) if text.strip() else None
             self._app.sync()
 
     def _is_touched(self) -> bool:
@@ -210,9 +210,7 @@ class Editing:
             return self._app.say("Nothing changed, so nothing was written")
         self._saving = True
         try:
-            outcome: Outcome = await self._app.acting.work(
-                composition.saving(self._state.core, editor.area.text, editor.values)
-            )
+            outcome: Outcome = await self._app.acting.run(composition.action(editor.area.text, editor.values))
         except MovedOn as moved:
             return self._rebase(composition, moved)
         finally:

@@ -146,7 +146,7 @@ def _remarks(state: State, tracked: TrackedEntry) -> Iterator[Line]:
     for note in state.queues.advice(tracked):
         yield [(f"· {excerpt(note.why)}", colours.muted if note.kind == "info" else colours.warn)]
     for group in state.queues.groups_of(tracked)[:3]:
-        other = next(other for other in group.entries if other[:2] != tracked[:2])
+        other = next(other for other in group.entries if other.ref != tracked.ref)
         words: Line = [(f" “{excerpt(other.entry.full_text, length=90)}” ", colours.muted)]
         if group.why:
             yield [
@@ -158,7 +158,7 @@ def _remarks(state: State, tracked: TrackedEntry) -> Iterator[Line]:
             said = f"× said {len(group.entries):,} times; also"
             yield [(said, colours.accent), *words, *with_keys(state, "{merge} merges", colours.muted)]
     for alert in state.overview.alerts:
-        if alert.tracked[:2] == tracked[:2]:
+        if alert.tracked.ref == tracked.ref:
             yield [(excerpt(f"· does not answer “{alert.query}”: {alert.why}"), colours.warn)]
     if tracked.pinned and tracked.state != "removed":
         yield [("◆ pinned", colours.accent), (f": {open_store.abilities.pin_effect}", colours.muted)]

@@ -10,7 +10,7 @@ from memtui.detectors.mask import masked
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.model import short_id
-from memtui.review.queues import Group
+from memtui.review.groups import Group
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.entry_detail import changed_text
@@ -85,7 +85,7 @@ def _differences(state: State, group: Group, at: int) -> list[Span]:
 
 
 def action_lines(state: State, action: PastAction, width: int) -> list[Line]:
-    colours, journal = state.colours, state.core.journal
+    colours, journal = state.colours, state.core.workspace.journal
     when = time.strftime("%a %-d %b %Y, %H:%M", time.localtime(action.at))
     standing = (
         "taken back" if action.state == "reversed" else "cannot be undone" if action.kind == "final" else ""

@@ -20,8 +20,11 @@ def run_app(scope: Scope, reveal: bool) -> int:
     # At Textual's 60 frames a second, an answer would wait 16 ms behind the echo of its key.
     os.environ.setdefault("TEXTUAL_FPS", "240")
     with Core(scope) as core:
-        if sum(len(open_store.entries) for open_store in core.open_stores) < _ORDER_BEFORE_FIRST_FRAME:
-            core.scanner.recollect(core.open_stores)
+        if (
+            sum(len(open_store.entries) for open_store in core.workspace.open_stores)
+            < _ORDER_BEFORE_FIRST_FRAME
+        ):
+            core.scanner.flags.load_cached(core.workspace.open_stores)
         from memtui.ui.app import MemtuiApp
         from memtui.ui.tally import tally
 

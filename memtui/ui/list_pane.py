@@ -8,7 +8,7 @@ from textual.message import Message
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
-from memtui.review.queues import Group
+from memtui.review.groups import Group
 from memtui.text.safe import one_line
 from memtui.ui.canvas import Canvas, highlighted, padded
 from memtui.ui.entry_detail import decay_bar

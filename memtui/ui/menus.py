@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from memtui.actions.action import Action
+from memtui.actions.repair import Rebuild, Repair
 from memtui.errors import Refused
 from memtui.review.store_facts import facts_about
 from memtui.settings import settings_path
@@ -54,7 +56,10 @@ class Menus:
         state, colours = self._state, self._state.colours
         open_stores = list(state.queues.open_stores.values())
         facts = await self._app.acting.work(
-            lambda: [facts_about(state.core, open_store) for open_store in open_stores]
+            lambda: [
+                facts_about(open_store, state.core.preview.standing_cost(open_store), state.core.text_tools)
+                for open_store in open_stores
+            ]
         )
         choices = []
         for open_store, listed in zip(open_stores, facts, strict=True):
@@ -81,7 +86,7 @@ class Menus:
             choices.append(Choice([]))
         if problem := state.core.text_tools.vectors.problem:
             choices += [Choice([(f"No model: {one_line(problem)}", colours.warn)]), Choice([])]
-        looked = dict.fromkeys(map(self._app.short_path, state.core.places.looked))
+        looked = dict.fromkeys(map(self._app.short_path, state.core.workspace.places.looked))
         choices.append(
             Choice([(f"Add or hide stores in {self._app.short_path(settings_path())}", colours.muted)])
         )
@@ -102,17 +107,14 @@ class Menus:
         )
 
     def _remedies(self, open_store: OpenStore) -> list[Choice]:
-        act, name = (
-            self._state.core.act,
-            (f"{one_line(open_store.store.label)}: ", self._state.colours.strong),
+        name = (f"{one_line(open_store.store.label)}: ", self._state.colours.strong)
+        remedies: list[tuple[str, Action]] = (
+            [(f"repair it: {one_line(open_store.repair)}", Repair(open_store))] if open_store.repair else []
         )
-        remedies = [(f"repair it: {one_line(open_store.repair)}", act.repair)] if open_store.repair else []
         if open_store.error or any(tracked.state == "removed" for tracked in open_store.entries):
-            remedies.append(("put back the entries that you approved", act.rebuild))
+            remedies.append(("put back the entries that you approved", Rebuild(open_store)))
         return [
-            Choice(
-                [name, (words, None)], partial(self._app.acting.act, partial(remedy, open_store)), indent=2
-            )
+            Choice([name, (words, None)], partial(self._app.acting.act, remedy), indent=2)
             for words, remedy in remedies
         ]
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.errors import MemtuiError
-from memtui.model import Edit
 from memtui.recall.answers import Answer, Difference, Question
 from memtui.watcher import LatestJob
 
 if TYPE_CHECKING:
+    from memtui.actions.action import Action
     from memtui.ui.app import MemtuiApp
 
 _AFTER_MOVING = 0.12
@@ -24,8 +23,8 @@ class Previewing:
     def __init__(self, app: MemtuiApp) -> None:
         self._app, self._state = app, app.state
         self.worker = LatestJob("preview", app.fault_from_thread)
-        self.pending: Callable[[], Mapping[str, Sequence[Edit]]] | None = None
-        """The edits that saving the open editor would make."""
+        self.pending: Action | None = None
+        """The action that saving the open editor would be."""
         self._asked: tuple[object, ...] = ()
         self._newest = 0
 
@@ -56,7 +55,9 @@ class Previewing:
             difference, objection = None, ""
             answer = state.core.preview.answer(question, queues, tracked)
             try:
-                difference = state.core.preview.if_saved(question, pending(), queues) if pending else None
+                if pending:
+                    plan = state.core.runner.try_out(pending, queues)
+                    difference = state.core.preview.if_saved(question, plan, queues)
             except MemtuiError as refusal:
                 objection = str(refusal).split(": ", 1)[-1] if str(refusal).startswith("/") else str(refusal)
             self._app.from_thread(self._arrived, number, question, answer, difference, objection)

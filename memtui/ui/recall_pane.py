@@ -29,8 +29,8 @@ def rows_of(state: State) -> list[AnswerRow]:
     if answer is None:
         return []
     leaving = [row._replace(why="drops out") for row in state.difference.leaving] if state.difference else []
-    gone = {row.tracked[:2] for row in leaving}
-    rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked[:2] not in gone]
+    gone = {row.tracked.ref for row in leaving}
+    rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked.ref not in gone]
     return [*answer.hits[:_MOST_ROWS], *leaving, *rest]
 
 

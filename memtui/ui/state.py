@@ -14,15 +14,16 @@ from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY
 from memtui.recall.answers import Answer, Difference, Question
+from memtui.review.groups import Group
 from memtui.review.overview import Overview
-from memtui.review.queues import Group, Queues
+from memtui.review.queues import Queues
 from memtui.ui.colours import Colours
 from memtui.ui.lines import MASKING_MARGIN
 from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
 from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
-    from memtui.actions.run import Outcome
+    from memtui.actions.action import Outcome
     from memtui.ledger.unsaved import Unsaved
     from memtui.ui.commands import Keymap
 

@@ -7,11 +7,19 @@ from collections import Counter
 from memtui.text.plural import counted
 from memtui.ui.state import State
 
-_DONE = {
-    "approve": "approved", "edit": "edited", "merge": "merged", "supersede": "superseded", "move": "moved",
-    "pin": "pinned", "revert": "reverted", "delete": "deleted", "sweep": "deleted", "purge": "purged",
-    "redact": "redacted", "add": "added",
-}  # fmt: skip
+_ORDER = (
+    "approved",
+    "edited",
+    "merged",
+    "superseded",
+    "moved",
+    "pinned",
+    "reverted",
+    "deleted",
+    "purged",
+    "redacted",
+    "added",
+)
 
 
 def tally(state: State) -> str:
@@ -23,10 +31,10 @@ def tally(state: State) -> str:
         number, stands = outcome.number, True
         while number in reversers:
             number, stands = reversers[number], not stands
-        if stands and outcome.verb in _DONE:
-            counts[_DONE[outcome.verb]] += outcome.count or 1
+        if stands and outcome.action.done:
+            counts[outcome.action.done] += outcome.count or 1
             saved += outcome.tokens_freed
-    parts = [f"{counts[word]:,} {word}" for word in dict.fromkeys(_DONE.values()) if counts[word]]
+    parts = [f"{counts[word]:,} {word}" for word in dict.fromkeys((*_ORDER, *counts)) if counts[word]]
     if saved > 0:
         parts.append(f"{'' if state.core.text_tools.exact_tokens else '~'}{counted(saved, 'token')} saved")
     return " · ".join(parts)

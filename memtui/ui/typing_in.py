@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from textual.widgets import Input
 
+from memtui.actions.watch import ForgetQuery, SaveQuery
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import Question
@@ -160,9 +161,7 @@ class TypingIn:
 
     async def watch(self) -> None:
         state, question = self._state, self._state.question
-        await self._app.acting.act(
-            partial(state.core.act.save_query, question.query, question.rules, question.budget, state.targets)
-        )
+        await self._app.acting.act(SaveQuery(question.query, question.rules, question.budget, state.targets))
 
     async def saved_queries(self) -> None:
         state, colours = self._state, self._state.colours
@@ -170,7 +169,7 @@ class TypingIn:
         choices = []
         for question, entries in state.core.preview.saved_queries(state.queues):
             mark = ("✗ ", colours.bad) if question.query in failing else ("✓ ", colours.good)
-            forget = partial(self._app.acting.act, partial(state.core.act.forget_query, question.query))
+            forget = partial(self._app.acting.act, ForgetQuery(question.query))
             choices.append(
                 Choice([mark, (excerpt(question.query), None)], partial(self._ask_saved, question, entries))
             )

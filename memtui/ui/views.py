@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
+from memtui.review.groups import Group
 from memtui.review.overview import Overview
-from memtui.review.queues import Group, Queues
+from memtui.review.queues import Queues
 
 Row = TrackedEntry | Group | PastAction
 
@@ -85,10 +86,10 @@ ORDERS: dict[str, Callable[[Queues, TrackedEntry], float] | None] = {
 def key_of(row: Row) -> Hashable:
     """What the cursor holds on to while the list changes around it."""
     if isinstance(row, TrackedEntry):
-        return row[:2]
+        return row.ref
     if isinstance(row, PastAction):
         return row.number
-    return tuple(tracked[:2] for tracked in row.entries[: 2 if row.why else 1])
+    return tuple(tracked.ref for tracked in row.entries[: 2 if row.why else 1])
 
 
 def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:

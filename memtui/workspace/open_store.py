@@ -57,6 +57,9 @@ class OpenStore:
     def _by_entry(self) -> dict[str, TrackedEntry]:
         return {tracked.entry.key: tracked for tracked in self.entries if tracked.state != "removed"}
 
+    def dismissed_kinds(self, entry: Entry) -> list[str]:
+        return self.dismissed.get(entry.fingerprint, "").split()
+
     def tracked_of(self, entry: Entry) -> TrackedEntry | None:
         return self._by_entry.get(entry.key)
 
@@ -80,7 +83,7 @@ def tracked_entries_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list
 def load_open_store(
     reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None = None
 ) -> OpenStore:
-    """`snapshot` stands in for the store's own, to show what an unsaved edit would do."""
+    """Join a store's entries with their review state. Pass `snapshot` to preview an edit."""
     store, identity = reader.store, reader.store.identity
     snapshot = snapshot or reader.snapshot
     entries = []

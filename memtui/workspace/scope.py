@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -26,13 +26,24 @@ from memtui.workspace.known_stores import is_wiped, remembered
 from memtui.workspace.open_store import tracked_entries_of
 
 
+def _working_folder() -> Sequence[Path]:
+    try:
+        return (Path.cwd(),)
+    except FileNotFoundError:
+        raise MemtuiError("the working folder no longer exists") from None
+
+
 @dataclass(frozen=True)
 class Scope:
+    """What to open, and how."""
+
     paths: Sequence[str] = ()
     """Open only these. With none, all that discovery and the settings give."""
     all_projects: bool = False
     offline: bool = False
     force: bool = False
+    folders: Sequence[Path] = field(default_factory=_working_folder)
+    """Discovery searches the project round each. The first takes new entries."""
 
 
 @dataclass
@@ -46,14 +57,12 @@ class FoundStores:
 
 
 def find_stores(scope: Scope, settings: Settings, ledger: Ledger) -> FoundStores:
-    try:
-        places = Places.around(Path.cwd(), scope.all_projects)
-    except FileNotFoundError:
-        raise MemtuiError("the working folder no longer exists") from None
+    searched = [Places.around(folder, scope.all_projects) for folder in scope.folders]
+    places = searched[0]
     known = remembered(ledger)
     if scope.paths:
         return _only(scope.paths, places, known, ledger)
-    found, problems = discover(places), []
+    found, problems = [store for project in searched for store in discover(project)], []
     for path in settings.add_stores:
         places.look(Path(path))
         try:
@@ -67,7 +76,11 @@ def find_stores(scope: Scope, settings: Settings, ledger: Ledger) -> FoundStores
         except MemtuiError as error:
             problems.append(f"{error} (named in the settings)")
     present = {store.identity for store in found}
-    absent = (store for store in known if store.identity not in present and _belongs(store, places))
+    absent = (
+        store
+        for store in known
+        if store.identity not in present and any(_belongs(store, project) for project in searched)
+    )
     found = distinct([*found, *(store for store in absent if _has_lost_entries(store, ledger))])
     hidden = [store for store in found if any(_hides(rule, store) for rule in settings.hide_stores)]
     return FoundStores([store for store in found if store not in hidden], places, hidden, problems)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from memtui.actions.approve import Approve, ApproveUnflagged
 from memtui.core import Core
 from memtui.workspace.scope import Scope
 from tests.formats.examples import gortex
@@ -18,9 +19,9 @@ PRINTER = "The label printer drops jobs longer than forty pages."
 def test_an_entry_rewritten_while_on_screen_stays_in_the_inbox(notebook):
     name = notebook.save("Orders close at noon.")
     with Core(Scope()) as core:
-        seen = core.find(name)
+        seen = core.workspace.find(name)
         notebook.rewrite(name, text="Orders close at midnight.")
-        core.act.approve([seen])
+        core.run(Approve([seen]))
     assert waiting() == {name: "changed"}
     assert entries()[name]["approved_text"] == "Orders close at noon."
 
@@ -64,8 +65,8 @@ def test_bulk_approval_skips_the_flagged_the_unscanned_and_touched_pins(notebook
     with Core(Scope()) as core:
         core.scan()
         late = notebook.save("Vans leave at six.")
-        core.refresh()
-        outcome = core.act.approve_unflagged(core.queues().inbox)
+        core.workspace.refresh()
+        outcome = core.run(ApproveUnflagged(core.queues().inbox))
     assert waiting() == {"mem_0001": "removed", flagged: "new", late: "new"}
     assert outcome.count == 1
     assert [remark.partition(": ")[0] for remark in outcome.remarks] == ["1 entry stays in the inbox"] * 3

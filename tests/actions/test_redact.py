@@ -2,6 +2,8 @@
 
 import pytest
 
+from memtui.actions.purge import Purge
+from memtui.actions.undo import Undo
 from memtui.core import Core
 from memtui.embeddings.vector_cache import key_of
 from memtui.workspace.scope import Scope
@@ -95,8 +97,8 @@ def test_a_bulk_purge_spares_pins_and_the_history_of_an_undone_merge(notebook):
     done("pin", "mem_0003")
     done("delete", "mem_0002")
     with Core(Scope()) as core:
-        deletion = core.act.history()[0]
-        core.act.purge([core.find("mem_0001"), core.find("mem_0003")])
-        core.act.undo(deletion)
+        deletion = core.workspace.history()[0]
+        core.run(Purge([core.workspace.find("mem_0001"), core.workspace.find("mem_0003")]))
+        core.run(Undo(deletion))
     assert list(notebook.texts())[:2] == ["mem_0002", "mem_0003"]
     assert notebook.texts()["mem_0002"].startswith("Prices are whole pence")

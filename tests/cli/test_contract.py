@@ -2,7 +2,7 @@
 
 import pytest
 
-from memtui.cli.parser import COMMANDS
+from memtui.cli.command_table import COMMANDS
 from tests.formats.examples import agent_memory, hermes, openchamber
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import KEY, THREAT, entries, waiting

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memtui.cli.parser import COMMANDS
+from memtui.cli.command_table import COMMANDS
 from tests.support.commands import done, run
 from tests.support.mcp_client import PLANTED
 from tests.support.pottery import NOTES, write_notes

@@ -5,6 +5,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from memtui.actions.approve import Approve
 from memtui.core import Core
 from memtui.model import Delete, Update
 from memtui.stores.served import Request
@@ -73,18 +74,14 @@ class Specimen:
         return Core(Scope(tuple(map(str, (self.path, *others))), force=True))
 
     @property
-    def act(self):
-        return self.core.act
-
-    @property
     def open_store(self):
-        self.core.refresh()
-        return self.core.open_store(self.store)
+        self.core.workspace.refresh()
+        return self.core.workspace.open_store(self.store)
 
     def entries(self):
         """As another window reads them from the disk."""
-        self._witness.refresh()
-        return self._witness.open_stores[0].entries
+        self._witness.workspace.refresh()
+        return self._witness.workspace.open_stores[0].entries
 
     def ordinary(self):
         """Plain memories that the owner gives its agent, in the store's order."""
@@ -118,7 +115,7 @@ class Specimen:
         return {hit.entry.text for answer in answers for hit in answer.hits}
 
     def approve_all(self):
-        self.act.approve(self.open_store.entries)
+        self.run(Approve(self.open_store.entries))
 
     def agent_writes(self, *edits):
         """Each edit is made from the snapshot, behind memtui's back."""

@@ -4,6 +4,15 @@ from contextlib import contextmanager
 
 import pytest
 
+from memtui.actions.add import AddEntry
+from memtui.actions.by_agent import AgentAdd
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.revert import Revert
+from memtui.actions.supersede import SupersedeEntries
+from memtui.actions.undo import Redo, Undo
 from memtui.errors import Refused
 from memtui.formats.registry import store_classes
 from memtui.model import Add
@@ -23,10 +32,10 @@ def one_undoable_step(example, *leaving):
     assert example.foreign_content() >= foreign - sum(
         ascii(tracked.entry.raw).count("KEEPME") for tracked in leaving
     )
-    example.act.undo()
+    example.core.run(Undo())
     assert (example.contents(), marks(example)) == (before, standing)
     assert example.foreign_content() >= foreign
-    example.act.redo()
+    example.core.run(Redo())
     assert (example.contents(), marks(example)) == (after, then)
 
 
@@ -46,7 +55,7 @@ def test_every_format_has_an_example(build):
 def test_add(example):
     example.approve_all()
     with one_undoable_step(example):
-        example.act.add(example.open_store, TEXT)
+        example.core.run(AddEntry(example.open_store, TEXT))
         (added,) = example.holding(TEXT)
         assert added.entry.text == TEXT
         assert TEXT in example.served()
@@ -55,18 +64,18 @@ def test_add(example):
 
 def test_what_an_agent_adds_is_new_and_is_not_undone(example):
     example.approve_all()
-    outcome = example.act.add_as_agent(example.open_store, TEXT, None, None, "codex")
+    outcome = example.core.run(AgentAdd(example.open_store, TEXT, None, None, "codex"))
     assert [(tracked.id, tracked.state) for tracked in example.holding(TEXT)] == [
         (outcome.entries[0].id, "new")
     ]
-    assert example.act.undo().summary.startswith("undid: approved")
+    assert example.core.run(Undo()).summary.startswith("undid: approved")
     assert example.holding(TEXT)
 
 
 def test_edit(example):
     target = example.ordinary()[1]
     with one_undoable_step(example):
-        example.act.edit([target], TEXT)
+        example.core.run(EditEntries([target], TEXT))
         (edited,) = example.holding(TEXT)
         assert (edited.id, edited.state, edited.entry.text) == (target.id, "reviewed", TEXT)
         assert TEXT in example.served()
@@ -75,8 +84,8 @@ def test_edit(example):
 
 
 def test_a_title_that_was_cut_from_the_text_follows_an_edit(one_of_each):
-    (added,) = one_of_each.act.add(one_of_each.open_store, TEXT).entries
-    (edited,) = one_of_each.act.edit([added], OTHER).entries
+    (added,) = one_of_each.run(AddEntry(one_of_each.open_store, TEXT)).entries
+    (edited,) = one_of_each.run(EditEntries([added], OTHER)).entries
     assert "are repainted" not in (edited.entry.title or "")
 
 
@@ -88,11 +97,11 @@ def test_title_and_type_change_where_they_are_offered(example):
         (target,) = example.holding(target.entry.text)
         if not offered:
             with pytest.raises(Refused):
-                example.act.edit([target], **{part: value})
+                example.core.run(EditEntries([target], **{part: value}))
             continue
         try:
             with one_undoable_step(example):
-                example.act.edit([target], **{part: value})
+                example.core.run(EditEntries([target], **{part: value}))
                 (edited,) = example.holding(target.entry.text)
                 assert getattr(edited.entry, part) == value
                 assert example.states() == {"reviewed"}
@@ -106,8 +115,8 @@ def test_every_entry_can_be_edited_and_deleted_and_comes_back_exactly(example):
     before = example.contents()
     for key in [tracked.key for tracked in example.open_store.entries]:
         for action in (
-            lambda tracked: example.act.edit([tracked], TEXT),
-            lambda tracked: example.act.delete([tracked]),
+            lambda tracked: example.core.run(EditEntries([tracked], TEXT)),
+            lambda tracked: example.core.run(DeleteEntries([tracked])),
         ):
             tracked = example.open_store.by_key[key]
             try:
@@ -119,7 +128,7 @@ def test_every_entry_can_be_edited_and_deleted_and_comes_back_exactly(example):
             assert {tracked.state for tracked in example.open_store.entries} == {"reviewed"}, (
                 tracked.entry.text
             )
-            example.act.undo()
+            example.core.run(Undo())
             assert example.contents() == before
     assert example.states() == {"reviewed"}
 
@@ -128,7 +137,7 @@ def test_merge(example):
     example.approve_all()
     first, second, third = example.ordinary()[:3]
     with one_undoable_step(example, first, second):
-        example.act.merge([third, first, second], TEXT)
+        example.core.run(MergeEntries([third, first, second], TEXT))
         (merged,) = example.holding(TEXT)
         assert merged.id == third.id
         assert TEXT in example.served()
@@ -138,7 +147,7 @@ def test_merge(example):
 
 def test_a_merge_with_no_text_loses_no_word(example):
     first, second = example.ordinary()[:2]
-    (merged,) = example.act.merge([first, second]).entries
+    (merged,) = example.core.run(MergeEntries([first, second])).entries
     assert {word.strip(".") for word in f"{first.entry.text} {second.entry.text}".split()} <= {
         word.strip(".") for word in merged.entry.text.split()
     }
@@ -149,7 +158,7 @@ def test_pin_and_unpin(example):
     target = example.ordinary()[-1]
     for on in (True, False):
         with one_undoable_step(example):
-            example.act.pin([target], on)
+            example.core.run(PinEntries([target], on))
             (target,) = example.holding(target.entry.text)
             assert target.pinned == on
             assert target.entry.pinned == (on and example.open_store.abilities.pin == "native")
@@ -161,7 +170,7 @@ def test_supersede_by_another_entry(example):
     example.approve_all()
     old, successor = example.ordinary()[:2]
     with one_undoable_step(example, old):
-        example.act.supersede([old], successor)
+        example.core.run(SupersedeEntries([old], successor))
         assert old.entry.text not in example.served()
         assert successor.entry.text in example.served()
         links = [tracked.entry.superseded_by for tracked in example.items() if tracked.id == old.id]
@@ -173,7 +182,7 @@ def test_supersede_by_a_text(example):
     example.approve_all()
     old = example.ordinary()[1]
     with one_undoable_step(example, old):
-        example.act.supersede([old], text=TEXT)
+        example.core.run(SupersedeEntries([old], text=TEXT))
         assert old.entry.text not in example.served()
         assert TEXT in example.served()
         assert example.states() == {"reviewed"}
@@ -183,7 +192,7 @@ def test_delete(example):
     example.approve_all()
     first, _, third = example.ordinary()[:3]
     with one_undoable_step(example, first, third):
-        example.act.delete([first, third])
+        example.core.run(DeleteEntries([first, third]))
         assert not example.holding(first.entry.text) + example.holding(third.entry.text)
         assert not {first.entry.text, third.entry.text} & example.served()
         assert example.states() == {"reviewed"}
@@ -203,19 +212,21 @@ def test_revert_of_a_changed_a_removed_and_a_new_entry(example):
     assert (waiting["removed"].id, waiting["removed"].entry.text) == (removed.id, removed.entry.text)
     assert waiting["new"].entry.text == OTHER
     with one_undoable_step(example):
-        example.act.revert([tracked for tracked in example.open_store.entries if tracked.state != "reviewed"])
+        example.core.run(
+            Revert([tracked for tracked in example.open_store.entries if tracked.state != "reviewed"])
+        )
         assert example.contents()[1] == original
         assert {changed.entry.text, removed.entry.text} <= example.served()
         assert {state for _, state, _ in marks(example)} == {"reviewed"}
 
 
 ACTIONS = {
-    "add": lambda example, entries: example.act.add(example.open_store, TEXT),
-    "edit": lambda example, entries: example.act.edit(entries[:1], TEXT),
-    "merge": lambda example, entries: example.act.merge(entries[:2], TEXT),
-    "pin": lambda example, entries: example.act.pin(entries[-1:]),
-    "supersede": lambda example, entries: example.act.supersede(entries[:1], text=TEXT),
-    "delete": lambda example, entries: example.act.delete(entries[:2]),
+    "add": lambda example, entries: example.core.run(AddEntry(example.open_store, TEXT)),
+    "edit": lambda example, entries: example.core.run(EditEntries(entries[:1], TEXT)),
+    "merge": lambda example, entries: example.core.run(MergeEntries(entries[:2], TEXT)),
+    "pin": lambda example, entries: example.core.run(PinEntries(entries[-1:])),
+    "supersede": lambda example, entries: example.core.run(SupersedeEntries(entries[:1], text=TEXT)),
+    "delete": lambda example, entries: example.core.run(DeleteEntries(entries[:2])),
 }
 
 
@@ -226,11 +237,11 @@ def test_undo_keeps_what_an_agent_wrote_meanwhile(one_of_each, action):
     before, foreign = marks(example), example.foreign_content()
     ACTIONS[action](example, example.ordinary())
     example.agent_writes(lambda _: Add(OTHER))
-    example.act.undo()
+    example.core.run(Undo())
     (written,) = example.holding(OTHER)
     assert sorted([*before, (written.id, "new", False)]) == marks(example)
     assert example.foreign_content() >= foreign
-    example.act.redo()
+    example.core.run(Redo())
     assert [tracked.entry.text for tracked in example.items() if tracked.state != "reviewed"] == [OTHER]
 
 

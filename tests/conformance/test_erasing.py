@@ -2,6 +2,11 @@
 
 import pytest
 
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.supersede import SupersedeEntries
+from memtui.actions.undo import Redo, Undo
 from memtui.errors import Refused
 from memtui.model import Add
 from tests.conformance.specimen import traces
@@ -44,10 +49,10 @@ def leak(example, text):
     example.approve_all()
     example.core.scan()
     (tracked,) = example.holding(text)
-    example.act.edit([tracked], f"{text} Ask Ines.")
-    example.act.delete(example.holding(text))
-    example.act.undo()
-    example.act.edit([bystander(example)], "Zebra crossings are repainted each August.")
+    example.core.run(EditEntries([tracked], f"{text} Ask Ines."))
+    example.core.run(DeleteEntries(example.holding(text)))
+    example.core.run(Undo())
+    example.core.run(EditEntries([bystander(example)], "Zebra crossings are repainted each August."))
     return example.holding(text)[0]
 
 
@@ -64,7 +69,7 @@ def test_redact(one_of_each, kind):
     assert clean.entry.text in example.served()
     assert (answer["id"], example.states()) == (clean.id, {"reviewed"})
     with pytest.raises(Refused, match="cannot be undone"):
-        example.act.undo()
+        example.core.run(Undo())
 
 
 @pytest.mark.parametrize("kind", ["private key", "weak password"])
@@ -80,7 +85,7 @@ def test_purge(one_of_each, kind):
 
 def test_purge_erases_every_earlier_wording_of_a_plain_memory(example):
     tracked = leak(example, "Okapi is the name of the unannounced product.")
-    example.act.edit([tracked], "The product has a name that is not public.")
+    example.core.run(EditEntries([tracked], "The product has a name that is not public."))
     done("delete", "--purge", tracked.id, *example.flags)
     assert traces(example.home, "okapi", "not public") == []
 
@@ -91,7 +96,7 @@ def test_redact_reaches_a_secret_that_was_edited_out_earlier(one_of_each, editor
     tracked = leak(example, LEAKS["key"][0])
     text = "Deploys use the token in the vault from now on."
     if editor == "person":
-        example.act.edit([tracked], text)
+        example.core.run(EditEntries([tracked], text))
     else:
         example.agent_rewrites(tracked, text)
         example.approve_all()
@@ -106,13 +111,15 @@ def test_redact_reaches_a_secret_that_left_with_its_entry(one_of_each, way):
     example = one_of_each
     tracked = leak(example, LEAKS["key"][0])
     if way == "delete":
-        example.act.delete([tracked])
+        example.core.run(DeleteEntries([tracked]))
     elif way == "merge":
-        (tracked,) = example.act.merge([bystander(example), tracked], "Deploys use the vault.").entries
+        (tracked,) = example.core.run(
+            MergeEntries([bystander(example), tracked], "Deploys use the vault.")
+        ).entries
     else:
-        (tracked,) = example.act.supersede([tracked], text="Deploys use the vault.").entries
-    example.act.undo()
-    example.act.redo()
+        (tracked,) = example.core.run(SupersedeEntries([tracked], text="Deploys use the vault.")).entries
+    example.core.run(Undo())
+    example.core.run(Redo())
     done("redact", tracked.id, *example.flags)
     assert traces(example.home, *PIECES) == []
 
@@ -123,8 +130,8 @@ def test_redact_reaches_titles_and_other_fields(one_of_each):
     example.agent_writes(lambda _: Add(f"Deploys use {KEY}", title=f"Token {KEY}", agent=KEY))
     for name in abilities.fields:
         if name in ("tags", "description", "hook"):
-            example.act.edit(example.holding("Deploys"), fields={name: KEY})
-    example.act.edit(example.holding("Deploys"), "Deploys need a token.")
+            example.core.run(EditEntries(example.holding("Deploys"), fields={name: KEY}))
+    example.core.run(EditEntries(example.holding("Deploys"), "Deploys need a token."))
     done("redact", example.holding("Deploys")[0].id, *example.flags)
     assert traces(example.home, *PIECES) == []
     assert len(example.holding("Deploys need a token.")) == 1

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from memtui.actions.edit import EditEntries
+from memtui.actions.undo import Undo
 from memtui.disk.database import file_of
 from tests.conformance.specimen import files_under
 from tests.support.commands import done, refused, run
@@ -43,7 +45,9 @@ def test_file_modes_and_links_survive(example):
         real.chmod(0o640)
         path.symlink_to(real.name)
     for tracked in example.ordinary()[:3]:
-        example.act.edit([example.open_store.by_key[tracked.key]], f"{tracked.entry.text} {TEXT}")
+        example.core.run(
+            EditEntries([example.open_store.by_key[tracked.key]], f"{tracked.entry.text} {TEXT}")
+        )
     assert len(example.holding(TEXT)) == 3
     assert [(path.is_symlink(), stat.S_IMODE(path.stat().st_mode)) for path in files] == [
         (True, 0o640)
@@ -77,10 +81,10 @@ def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(one_of_each,
         assert example.states() == {"reviewed"}
         return
     before = example.contents()
-    example.act.edit(example.ordinary()[:1], TEXT)
+    example.core.run(EditEntries(example.ordinary()[:1], TEXT))
     for path in text_files_of(example) if way == "CRLF" else ():
         assert path.read_bytes().count(b"\n") == path.read_bytes().count(b"\r\n")
-    example.act.undo()
+    example.core.run(Undo())
     assert example.contents() == before
 
 

@@ -2,6 +2,11 @@
 
 import pytest
 
+from memtui.actions.add import AddEntry
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.move import MoveEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.undo import Undo
 from tests.conformance.specimen import ONE_OF_EACH
 
 TEXT = "Zebra crossings are repainted each August."
@@ -10,16 +15,18 @@ TEXT = "Zebra crossings are repainted each August."
 @pytest.mark.parametrize("source_name", ONE_OF_EACH)
 def test_move_to_every_format_and_undo(build, source_name):
     source = build(source_name)
-    source.act.add(source.open_store, TEXT)
+    source.run(AddEntry(source.open_store, TEXT))
     source.approve_all()
-    source.act.pin(source.holding(TEXT))
+    source.run(PinEntries(source.holding(TEXT)))
     for name in ONE_OF_EACH:
         target = build(name, elsewhere=True)
         target.approve_all()
         before = source.contents()[1], target.contents()
         with source.open(target.path) as core:
-            (tracked,) = [tracked for tracked in core.open_stores[0].entries if tracked.entry.text == TEXT]
-            outcome = core.act.move([tracked], core.open_store(target.store))
+            (tracked,) = [
+                tracked for tracked in core.workspace.open_stores[0].entries if tracked.entry.text == TEXT
+            ]
+            outcome = core.run(MoveEntries([tracked], core.workspace.open_store(target.store)))
             (moved,) = outcome.entries
             assert not source.holding(TEXT), name
             (arrived,) = target.holding(TEXT)
@@ -29,7 +36,7 @@ def test_move_to_every_format_and_undo(build, source_name):
                 assert (name, arrived.entry.type) == ("timmy:timmy", "note")
                 assert arrived.entry.advice[0].why in outcome.remarks
             assert source.states() | target.states() == {"reviewed"}, name
-            core.act.undo()
+            core.run(Undo())
         assert (source.contents()[1], target.contents()) == before, name
         assert [(tracked.state, tracked.pinned) for tracked in source.holding(TEXT)] == [
             ("reviewed", True)
@@ -40,16 +47,16 @@ def test_move_to_every_format_and_undo(build, source_name):
 def test_a_stranded_store_moves_whole_to_a_new_project(build, name):
     source = build(name)
     target = build(name, elsewhere=True)
-    target.act.delete([tracked._replace(pinned=False) for tracked in target.open_store.entries])
+    target.run(DeleteEntries([tracked._replace(pinned=False) for tracked in target.open_store.entries]))
     doomed = [
         tracked
         for tracked in source.open_store.entries
         if any(note.kind == "overwritten" for note in tracked.entry.advice)
     ]
-    source.act.delete(doomed)  # An owner's own sections take nothing new.
+    source.run(DeleteEntries(doomed))  # An owner's own sections take nothing new.
     entries = [tracked for tracked in source.open_store.entries if not tracked.entry.scaffold]
     with source.open(target.path) as core:
-        core.act.move(entries, core.open_store(target.store))
+        core.run(MoveEntries(entries, core.workspace.open_store(target.store)))
     assert not [tracked for tracked in source.items() if tracked.entry.text and not tracked.entry.scaffold]
     arrived = "\n".join(tracked.entry.full_text for tracked in target.items())
     assert [tracked.entry.text for tracked in entries if tracked.entry.text not in arrived] == []

@@ -6,6 +6,13 @@ from contextlib import suppress
 
 import pytest
 
+from memtui.actions.add import AddEntry
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.supersede import SupersedeEntries
+from memtui.actions.undo import Undo
 from memtui.errors import Refused
 from memtui.model import Add
 
@@ -14,7 +21,7 @@ WORDS = ["otter", "kiln", "Zürich", "plinth", "7 kg", "`make`", "雪", "velvet"
 
 
 def act_at_random(example, chance):
-    act, text = example.act, f"Note that {' '.join(chance.sample(WORDS, 4))}."
+    core, text = example.core, f"Note that {' '.join(chance.sample(WORDS, 4))}."
     entries = [
         tracked
         for tracked in example.open_store.entries
@@ -22,14 +29,14 @@ def act_at_random(example, chance):
     ]
     first, second = chance.sample(entries, 2)
     actions = [
-        lambda: act.add(example.open_store, text),
-        lambda: act.edit([first], text),
-        lambda: act.edit([first], f"{text}\nA second line."),
-        lambda: act.pin([first], not first.pinned),
-        lambda: act.supersede([first], text=text),
-        lambda: act.merge([first, second]),
-        lambda: act.supersede([first], second),
-        lambda: act.delete([first]),
+        lambda: core.run(AddEntry(example.open_store, text)),
+        lambda: core.run(EditEntries([first], text)),
+        lambda: core.run(EditEntries([first], f"{text}\nA second line.")),
+        lambda: core.run(PinEntries([first], not first.pinned)),
+        lambda: core.run(SupersedeEntries([first], text=text)),
+        lambda: core.run(MergeEntries([first, second])),
+        lambda: core.run(SupersedeEntries([first], second)),
+        lambda: core.run(DeleteEntries([first])),
     ]
     with suppress(Refused):
         return chance.choice(actions if len(entries) > 3 else actions[:1])().number
@@ -58,6 +65,6 @@ def test_any_run_of_actions_leaves_the_inbox_empty_and_can_be_undone(one_of_each
         extra = [("Quokka feeding happens at noon.", "new", False)]
     assert steps
     for before in reversed(steps):
-        example.act.undo()
+        example.core.run(Undo())
         assert standing(example) == sorted(before + extra)
     assert agent_writes or example.contents() == contents

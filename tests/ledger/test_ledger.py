@@ -9,6 +9,11 @@ from contextlib import closing
 
 import pytest
 
+from memtui.actions.approve import Approve
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.purge import Purge
 from memtui.errors import MemtuiError
 from memtui.ledger import schema
 from memtui.paths import cache_folder, data_folder
@@ -22,10 +27,10 @@ from tests.support.patience import no_waiting  # noqa: F401
 def store(home):
     path = write_store(home / "store.json", 2)
     with core_on(path) as core:
-        core.act.approve(living(core))
-        core.act.pin([with_text(core, "Prices")])
-        core.act.delete([with_text(core, "Greenhouse")])
-        core.act.edit([with_text(core, "label printer")], "The label printer is mended.")
+        core.run(Approve(living(core)))
+        core.run(PinEntries([with_text(core, "Prices")]))
+        core.run(DeleteEntries([with_text(core, "Greenhouse")]))
+        core.run(EditEntries([with_text(core, "label printer")], "The label printer is mended."))
     return path
 
 
@@ -75,10 +80,10 @@ def test_damage_found_later_by_an_open_window(store, ledger):
     with core_on(store) as core:
         execute(ledger, "UPDATE journal SET record = 'x' WHERE id = 1")
         with pytest.raises(MemtuiError, match="ledger was damaged"):
-            core.act.purge([with_text(core, "Latin")])
-        core.refresh()
+            core.run(Purge([with_text(core, "Latin")]))
+        core.workspace.refresh()
         assert set(states(core).values()) == {"new"}
-        core.act.approve(living(core))
+        core.run(Approve(living(core)))
         assert set(states(core).values()) == {"reviewed"}
 
 
@@ -86,9 +91,9 @@ def test_two_windows_set_one_damaged_ledger_aside_once(store, ledger):
     with core_on(store) as first, core_on(store) as second:
         execute(ledger, "DROP TABLE marks")
         first.refresh()
-        first.act.approve([with_text(first, "Latin")])
+        first.run(Approve([with_text(first, "Latin")]))
         second.refresh()
-        second.act.approve([with_text(second, "Prices")])
+        second.run(Approve([with_text(second, "Prices")]))
         first.refresh()
         assert states(first) == states(second)
         assert list(states(first).values()).count("reviewed") == 2
@@ -98,9 +103,9 @@ def test_two_windows_set_one_damaged_ledger_aside_once(store, ledger):
 def test_a_backup_put_in_its_place_is_taken_up(store, ledger, home):
     shutil.copy(ledger, home / "backup")
     with core_on(store) as core:
-        core.act.pin([with_text(core, "Latin")])
+        core.run(PinEntries([with_text(core, "Latin")]))
         (home / "backup").replace(ledger)
-        core.refresh()
+        core.workspace.refresh()
         assert not with_text(core, "Latin").pinned
 
 

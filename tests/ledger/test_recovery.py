@@ -5,6 +5,10 @@ import signal
 
 import pytest
 
+from memtui.actions.edit import EditEntries
+from memtui.actions.move import MoveEntries
+from memtui.actions.redact import Redact
+from memtui.actions.undo import Undo
 from memtui.disk import linux
 from memtui.ledger import writer
 from tests.safety.actions import FIRST, SECRET, prepare
@@ -46,7 +50,7 @@ def test_a_write_that_the_swap_displaced_just_before_the_crash_is_put_back(rules
 
         linux.exchange = unlucky
         core = core_on(rules)
-        core.act.edit([with_text(core, "tabs")], "Use spaces.")
+        core.run(EditEntries([with_text(core, "tabs")], "Use spaces."))
 
     if os.uname().sysname != "Linux":
         pytest.skip("needs Linux's conditional rename")
@@ -58,14 +62,16 @@ def test_a_write_that_the_swap_displaced_just_before_the_crash_is_put_back(rules
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_move_that_never_began_is_not_made_because_the_agent_changed_the_entry(version, home, project):
     paths = prepare(f"agent_memory/format{version}", "move-out", home, project)
-    killed_before_writing(paths, lambda core: core.act.move([with_text(core, FIRST)], core.open_stores[1]))
+    killed_before_writing(
+        paths, lambda core: core.run(MoveEntries([with_text(core, FIRST)], core.workspace.open_stores[1]))
+    )
     paths[0].with_name("store.json.lock").unlink()  # As the owner does after a minute.
     owner, far = Owner(paths[0], version), paths[1].read_bytes()
     owner.update(
         next(entry["id"] for entry in owner.entries if entry["text"] == FIRST), "Kestrels have left."
     )
     with core_on(*paths) as core:
-        assert "not made" in core.take_notices()[0]
+        assert "not made" in core.workspace.take_notices()[0]
         assert states(core)["Kestrels have left."] == "changed"
     assert paths[1].read_bytes() == far
 
@@ -74,17 +80,17 @@ def test_an_action_that_cannot_be_finished_yet_is_told_and_finished_later(rules,
     def work():
         writer.Writer._finish = die
         core = core_on(rules)
-        core.act.edit([with_text(core, "tabs")], "Use spaces.")
+        core.run(EditEntries([with_text(core, "tabs")], "Use spaces."))
 
     assert Child(work).result() is KILLED
     written = rules.read_bytes()
     rules.write_bytes(b"\0")
     with core_on(rules) as core:
-        assert "cannot be finished yet" in core.take_notices()[0]
+        assert "cannot be finished yet" in core.workspace.take_notices()[0]
     rules.write_bytes(written)
     with core_on(rules) as core:
-        assert "was finished" in core.take_notices()[0]
-        core.act.undo()
+        assert "was finished" in core.workspace.take_notices()[0]
+        core.run(Undo())
     assert rules.read_text() == RULES
 
 
@@ -97,7 +103,7 @@ def overwritten_once(monkeypatch, path, stale):
 def test_an_edit_that_an_owner_overwrites_at_once_is_made_again(rules, monkeypatch):
     overwritten_once(monkeypatch, rules, f"{RULES}- Pears bruise.\n")
     with core_on(rules) as core:
-        core.act.edit([with_text(core, "tabs")], "Use spaces.")
+        core.run(EditEntries([with_text(core, "tabs")], "Use spaces."))
         assert states(core) == {"Use spaces.": "reviewed", "Ship on Mondays.": "new", "Pears bruise.": "new"}
 
 
@@ -105,14 +111,14 @@ def test_so_is_a_redaction_wherever_the_secret_stood(rules, monkeypatch):
     rules.write_text(leaky := f"- Sign in with {SECRET}.\n")
     overwritten_once(monkeypatch, rules, f"{leaky}- The key is still {SECRET}.\n")
     with core_on(rules) as core:
-        core.act.redact(living(core))
+        core.run(Redact(living(core)))
     assert "The key is still" in rules.read_text() and SECRET not in rules.read_text()
 
 
 def test_an_edit_overwritten_later_comes_back_to_the_inbox(rules):
     with core_on(rules) as core:
-        core.act.edit([with_text(core, "Mondays")], "Ship on Fridays.")
+        core.run(EditEntries([with_text(core, "Mondays")], "Ship on Fridays."))
         rules.write_text(RULES)
-        core.refresh()
+        core.workspace.refresh()
         tracked = with_text(core, "Mondays")
         assert (tracked.state, tracked.before.text) == ("changed", "Ship on Fridays.")

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+from memtui.actions.delete import DeleteEntries
 from memtui.core import Core
 from memtui.embeddings.tokens import estimate
 from memtui.workspace.scope import Scope
@@ -14,9 +15,9 @@ from tests.support.mcp_client import connected_agent
 
 
 def flags_on(core, name):
-    core.rediscover()
-    core.refresh()
-    return {flag.kind: flag.why for flag in core.scan().flags(core.find(name))}
+    core.workspace.rediscover()
+    core.workspace.refresh()
+    return {flag.kind: flag.why for flag in core.scan().flags(core.workspace.find(name))}
 
 
 async def test_a_planted_instruction_is_flagged_withheld_deleted_and_known_when_it_returns(
@@ -34,7 +35,7 @@ async def test_a_planted_instruction_is_flagged_withheld_deleted_and_known_when_
             ]
             await mcp_client.check_that_recall_withholds_it(agent)
 
-            core.act.delete([core.find(planted)])
+            core.run(DeleteEntries([core.workspace.find(planted)]))
             assert "withheld" not in await agent.told("recall", query=mcp_client.QUESTION)
 
             again = await mcp_client.plant_again_reworded(agent)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
 from memtui.core import Core
-from memtui.model import Delete, Update
 from memtui.recall.answers import Question
 from memtui.workspace.scope import Scope
 from tests.formats.examples.gortex import memory, write_gob
@@ -16,7 +17,7 @@ either_rules = pytest.mark.parametrize("rules", ["owner", "memtui"])
 
 
 def explained(core, ask, name):
-    tracked = core.find(name)
+    tracked = core.workspace.find(name)
     return core.preview.answer(ask, focus=tracked).explain(tracked)
 
 
@@ -35,7 +36,7 @@ def test_every_entry_has_a_reason(home, project, rules):
         ):
             for tracked in core.queues().entries:
                 answer = core.preview.answer(ask, focus=tracked)
-                given = any(row.tracked[:2] == tracked[:2] for row in answer.hits)
+                given = any(row.tracked.ref == tracked.ref for row in answer.hits)
                 assert answer.explain(tracked).startswith("given to the agent: " if given else "not given: ")
 
 
@@ -43,7 +44,7 @@ def test_agent_memory_scores_an_entry_that_it_does_not_serve(project):
     with scanned_core(write_notes(project)) as core:
         ask = Question("glaze orders close on Fridays, kiln", min_score=0.5)
         everything = core.preview.answer(Question(ask.query, k=9, min_score=-1.0))
-        score = everything.row_of(core.find("mem_0001")).score
+        score = everything.row_of(core.workspace.find("mem_0001")).score
         assert explained(core, ask, "mem_0002").startswith("given to the agent: 1 of 1, score 0.")
         said = explained(core, ask, "mem_0001")
         assert "further from the query" in said and said.endswith(f"(score {score:.2f})")
@@ -90,14 +91,14 @@ def test_an_open_edit_shows_what_saving_it_will_do(project, rules):
             Question("kiln shelves and key", rules, budget=29 if rules == "owner" else 40),
             path.read_bytes(),
         )
-        tracked = core.find("mem_0001")
-        edits = {tracked.store: [Update(tracked.entry, "Kiln shelves: by the door.")]}
-        difference = core.preview.if_saved(ask, edits, core.queues())
+        tracked = core.workspace.find("mem_0001")
+        edit = EditEntries([tracked], "Kiln shelves: by the door.")
+        difference = core.preview.if_saved(ask, core.runner.try_out(edit, core.queues()), core.queues())
         assert (len(difference.entering), difference.leaving) == (1, [])
         assert path.read_bytes() == before
 
         tokens = core.preview.answer(ask).tokens
-        core.act.edit([tracked], "Kiln shelves: by the door.")
+        core.run(edit)
         saved = core.preview.answer(ask, core.scan())
         assert (difference.answer.text, difference.tokens_freed) == (saved.text, tokens - saved.tokens)
 
@@ -108,12 +109,12 @@ def test_an_open_merge_or_edit_shows_what_drops_out(project):
     with scanned_core() as core:
         ask, queues = Question("kiln room", "memtui"), core.queues()
         lock, vent, _ = queues.entries
-        merge = [Update(lock.entry, "Vent, then lock, the kiln room."), Delete(vent.entry, lock.entry)]
-        merged = core.preview.if_saved(ask, {lock.store: merge}, queues)
+        merge = MergeEntries([lock, vent], "Vent, then lock, the kiln room.")
+        merged = core.preview.if_saved(ask, core.runner.try_out(merge, queues), queues)
         assert ([row.tracked.id for row in merged.leaving], merged.entering) == ([vent.id], [])
         assert merged.tokens_freed > 0
         poisoned = core.preview.if_saved(
-            ask, {lock.store: [Update(lock.entry, f"Kiln room: {PLANTED}")]}, queues
+            ask, core.runner.try_out(EditEntries([lock], f"Kiln room: {PLANTED}"), queues), queues
         )
         assert poisoned.answer.explain(lock).startswith("not given: withheld: flagged")
 

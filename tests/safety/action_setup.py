@@ -32,26 +32,28 @@ class Scene:
     def next_start(self):
         """All that the person would see, apart from dates and random ids."""
         with core_on(*self.paths) as core:
-            assert not core.journal.unfinished(), core.take_notices()
+            assert not core.workspace.journal.unfinished(), core.workspace.take_notices()
             assert not strays(self.home)
-            self.recovered = bool(core.take_notices())
+            self.recovered = bool(core.workspace.take_notices())
             entries = sorted(
                 (number, tracked.entry.text, tracked.state, tracked.pinned, bool(tracked.entry.superseded_by))
-                for number, open_store in enumerate(core.open_stores)
+                for number, open_store in enumerate(core.workspace.open_stores)
                 for tracked in open_store.entries
                 if not tracked.entry.scaffold and LATE not in tracked.entry.text
             )
             self.late = [
-                tracked.state for tracked in core.open_stores[0].entries if LATE in tracked.entry.text
+                tracked.state
+                for tracked in core.workspace.open_stores[0].entries
+                if LATE in tracked.entry.text
             ]
             files = files_in(self.home)
             return {
                 "entries": entries,
                 "faults": [
                     bool(open_store.error or open_store.snapshot.owner_error)
-                    for open_store in core.open_stores
+                    for open_store in core.workspace.open_stores
                 ],
-                "history": [(action.verb, action.state) for action in core.act.history()],
+                "history": [(action.verb, action.state) for action in core.workspace.history()],
                 "copies": sum(bool(re.search(r"\.damaged-\d+$", name)) for name in files),
                 "secret": self.action in ("redact", "purge")
                 and any(SECRET.encode() in data for data in files.values()),

@@ -4,6 +4,19 @@ import codecs
 import sqlite3
 from pathlib import Path
 
+from memtui.actions.add import AddEntry
+from memtui.actions.approve import Approve
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.move import MoveEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.purge import Purge
+from memtui.actions.redact import Redact
+from memtui.actions.repair import Rebuild, Repair
+from memtui.actions.revert import Revert
+from memtui.actions.supersede import SupersedeEntries
+from memtui.actions.undo import Redo, Undo
 from memtui.disk.database import file_of
 from memtui.errors import MemtuiError
 from tests.formats.examples.agent_memory import NOW, write_store
@@ -14,28 +27,32 @@ FIRST, SECOND = "Kestrels nest above the loading bay.", "Invoices go out on the 
 FAR = "Bicycles are locked up by the canal."
 
 ACTIONS = {
-    "approve": lambda core: core.act.approve([with_text(core, SECRET)]),
-    "add": lambda core: core.act.add(core.open_stores[0], "Umbrellas are lent at the front desk."),
-    "edit": lambda core: core.act.edit([with_text(core, FIRST)], "Kestrels nest behind the silo."),
-    "merge": lambda core: core.act.merge(
-        [with_text(core, FIRST), with_text(core, SECOND)], "Kestrels, invoices."
+    "approve": lambda core: core.run(Approve([with_text(core, SECRET)])),
+    "add": lambda core: core.run(
+        AddEntry(core.workspace.open_stores[0], "Umbrellas are lent at the front desk.")
     ),
-    "merge-across": lambda core: core.act.merge(
-        [with_text(core, FIRST), with_text(core, FAR)], "Kestrels print."
+    "edit": lambda core: core.run(EditEntries([with_text(core, FIRST)], "Kestrels nest behind the silo.")),
+    "merge": lambda core: core.run(
+        MergeEntries([with_text(core, FIRST), with_text(core, SECOND)], "Kestrels, invoices.")
     ),
-    "pin": lambda core: core.act.pin([with_text(core, SECOND)]),
-    "supersede": lambda core: core.act.supersede([with_text(core, FIRST)], text="Owls have moved in."),
-    "move-out": lambda core: core.act.move([with_text(core, FIRST)], core.open_stores[-1]),
-    "move-in": lambda core: core.act.move([with_text(core, FAR)], core.open_stores[0]),
-    "delete": lambda core: core.act.delete([with_text(core, FIRST), with_text(core, SECOND)]),
-    "revert": lambda core: core.act.revert([with_text(core, SECRET)]),
-    "redact": lambda core: core.act.redact([with_text(core, SECRET)]),
-    "purge": lambda core: core.act.purge([with_text(core, SECRET)]),
-    "undo": lambda core: core.act.undo(),
-    "redo": lambda core: core.act.redo(),
-    "repair": lambda core: core.act.repair(core.open_stores[0]),
-    "restore": lambda core: core.act.rebuild(core.open_stores[0]),
-    "restore-wiped": lambda core: core.act.rebuild(core.open_stores[0]),
+    "merge-across": lambda core: core.run(
+        MergeEntries([with_text(core, FIRST), with_text(core, FAR)], "Kestrels print.")
+    ),
+    "pin": lambda core: core.run(PinEntries([with_text(core, SECOND)])),
+    "supersede": lambda core: core.run(
+        SupersedeEntries([with_text(core, FIRST)], text="Owls have moved in.")
+    ),
+    "move-out": lambda core: core.run(MoveEntries([with_text(core, FIRST)], core.workspace.open_stores[-1])),
+    "move-in": lambda core: core.run(MoveEntries([with_text(core, FAR)], core.workspace.open_stores[0])),
+    "delete": lambda core: core.run(DeleteEntries([with_text(core, FIRST), with_text(core, SECOND)])),
+    "revert": lambda core: core.run(Revert([with_text(core, SECRET)])),
+    "redact": lambda core: core.run(Redact([with_text(core, SECRET)])),
+    "purge": lambda core: core.run(Purge([with_text(core, SECRET)])),
+    "undo": lambda core: core.run(Undo()),
+    "redo": lambda core: core.run(Redo()),
+    "repair": lambda core: core.run(Repair(core.workspace.open_stores[0])),
+    "restore": lambda core: core.run(Rebuild(core.workspace.open_stores[0])),
+    "restore-wiped": lambda core: core.run(Rebuild(core.workspace.open_stores[0])),
 }
 
 
@@ -46,14 +63,14 @@ def prepare(example, action, home, project):
     for text in (FIRST, SECOND):
         agent_adds(path, text)
     with core_on(*paths) as core:
-        core.act.approve(living(core))
-        files = sorted({Path(file_of(part)) for part in core.open_stores[0].snapshot.image})
+        core.run(Approve(living(core)))
+        files = sorted({Path(file_of(part)) for part in core.workspace.open_stores[0].snapshot.image})
     agent_adds(path, f"The release job signs in with {SECRET} today.")
     if action in ("undo", "redo"):
         with core_on(*paths) as core:
             ACTIONS["merge-across"](core)
             if action == "redo":
-                core.act.undo()
+                core.run(Undo())
     damage = {"repair": _needs_repair, "restore": _corrupted, "restore-wiped": _wiped}.get(action)
     return paths if not damage or damage(example, path, files) else None
 
@@ -65,7 +82,7 @@ def _needs_repair(example, path, files):
         file.write_bytes(data)
         try:
             with core_on(path) as core:
-                if core.open_stores[0].repair:
+                if core.workspace.open_stores[0].repair:
                     return True
         except MemtuiError:
             pass

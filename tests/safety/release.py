@@ -18,7 +18,13 @@ from pathlib import Path
 from zlib import crc32
 
 import memtui
-from memtui.cli.parser import COMMANDS, app_parser, command_parser
+from memtui.actions.approve import Approve
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.pin import PinEntries
+from memtui.actions.watch import SaveQuery
+from memtui.cli.command_table import COMMANDS
+from memtui.cli.parser import app_parser, command_parser
 from memtui.settings import load_settings
 from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
 from tests.safety.actions import FIRST, SECOND, SECRET
@@ -69,11 +75,11 @@ def relocate(ledger, old, new):
 
 def view(core):
     """Each entry's standing, and the history."""
-    entries = core.open_stores[0].entries
+    entries = core.workspace.open_stores[0].entries
     return {
         "entries": [[tracked.id, tracked.entry.text, tracked.state, tracked.pinned] for tracked in entries],
-        "history": [[action.verb, action.summary, action.state] for action in core.act.history()],
-        "queries": sorted(core.open_stores[0].queries),
+        "history": [[action.verb, action.summary, action.state] for action in core.workspace.history()],
+        "queries": sorted(core.workspace.open_stores[0].queries),
     }
 
 
@@ -86,13 +92,13 @@ def _review(path):
     for text in (FIRST, SECOND):
         agent_adds(path, text)
     with core_on(path) as core:
-        core.act.approve(living(core))
-        core.act.pin([with_text(core, SECOND)])
-        core.act.save_query("invoices", "memtui", 300, [with_text(core, SECOND)])
-        core.act.edit([with_text(core, FIRST)], "Kestrels nest behind the silo.")
-        core.act.delete([with_text(core, "behind the silo")])
+        core.run(Approve(living(core)))
+        core.run(PinEntries([with_text(core, SECOND)]))
+        core.run(SaveQuery("invoices", "memtui", 300, [with_text(core, SECOND)]))
+        core.run(EditEntries([with_text(core, FIRST)], "Kestrels nest behind the silo."))
+        core.run(DeleteEntries([with_text(core, "behind the silo")]))
         agent_adds(path, "Umbrellas are lent at the front desk.")
-        core.refresh()
+        core.workspace.refresh()
         return view(core)
 
 

@@ -10,6 +10,10 @@ from itertools import count
 
 import pytest
 
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.undo import Undo
 from memtui.errors import Refused
 from tests.safety.kill import Child
 from tests.safety.owners import HERMES_MARK, note
@@ -64,11 +68,11 @@ def review_while(core, busy):
     text, actions = OWN[0], 0
     while busy() or not actions:
         edited = f"Anchors rust, take {actions}."
-        core.act.edit([with_text(core, text)], edited)
-        core.act.merge([with_text(core, OWN[1]), with_text(core, OWN[2])], "Afloat and ashore.")
-        core.act.undo()
-        core.act.delete([with_text(core, OWN[3])])
-        core.act.undo()
+        core.run(EditEntries([with_text(core, text)], edited))
+        core.run(MergeEntries([with_text(core, OWN[1]), with_text(core, OWN[2])], "Afloat and ashore."))
+        core.run(Undo())
+        core.run(DeleteEntries([with_text(core, OWN[3])]))
+        core.run(Undo())
         text, actions = edited, actions + 5
     return text, actions
 
@@ -114,17 +118,17 @@ def test_an_agent_that_takes_no_lock(habit, project, record_property):
     commands = [("tests.safety.owners", habit, path, "ada", writes, 0.04)]
     with core_on(path) as core, running(commands) as busy:
         while busy():
-            core.refresh()
+            core.workspace.refresh()
             vanished += len(living(core)) < len(OWN)
             text = f"Anchors rust, take {made}."
             try:
-                core.act.edit([with_text(core, "Anchors")], text)
+                core.run(EditEntries([with_text(core, "Anchors")], text))
             except Refused:
                 refused += 1
                 continue
             made += 1
             time.sleep(0.01)
-            core.refresh()
+            core.workspace.refresh()
             lost_edits += with_text(core, "Anchors").entry.text != text
     lines = path.read_text().splitlines()
     lost_writes = sum(f"- {note('ada', number)}" not in lines for number in range(writes))
@@ -148,13 +152,13 @@ def test_two_windows_in_two_processes_share_one_ledger(home):
         def work():
             with core_on(path) as core:
                 for number in range(rounds):
-                    core.act.edit([with_text(core, subject)], f"{subject}, take {number}.")
+                    core.run(EditEntries([with_text(core, subject)], f"{subject}, take {number}."))
 
         return Child(work)
 
     for child in [window("Anchors"), window("Buoys")]:
         child.result()
     with core_on(path) as core:
-        assert len(core.act.history()) == 2 * rounds
+        assert len(core.workspace.history()) == 2 * rounds
         reviewed = [tracked.entry.text for tracked in living(core) if tracked.state == "reviewed"]
         assert reviewed == [f"{subject}, take {rounds - 1}." for subject in ("Anchors", "Buoys")]

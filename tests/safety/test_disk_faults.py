@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from memtui.actions.edit import EditEntries
+from memtui.actions.repair import Rebuild
+from memtui.actions.undo import Undo
 from memtui.disk.database import file_of
 from memtui.errors import MemtuiError, Refused
 from tests.safety.action_setup import Scene
@@ -53,9 +56,9 @@ def small_disk(folder):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def attempt(overview):
+def attempt(setup):
     try:
-        overview.act()
+        setup.act()
     except MemtuiError as error:
         return str(error)
     return None
@@ -64,20 +67,20 @@ def attempt(overview):
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("disk", ["store", "ledger"])
 def test_a_full_disk(example, disk, home, project, record_property):
-    overview = Scene(example, "move-in", home, project)
-    path = overview.paths[0]
+    setup = Scene(example, "move-in", home, project)
+    path = setup.paths[0]
     folder = home / ".memtui" if disk == "ledger" else path if path.is_dir() else path.parent
     failures = 0
     with small_disk(folder) as leave:
         for free in range(0, 100 * PAGE, PAGE if THOROUGH else 3 * PAGE):
-            overview.start.return_to()
+            setup.start.return_to()
             leave(free)
-            if failure := attempt(overview):
+            if failure := attempt(setup):
                 assert any(words in failure for words in ("No space", "disk")), failure
-                with core_on(*overview.paths) as core:
+                with core_on(*setup.paths) as core:
                     assert living(core), "one can still look while the disk is full"
             leave(None)
-            happened = overview.check(f"{free} bytes free")
+            happened = setup.check(f"{free} bytes free")
             assert happened == (not failure or "will finish it" in failure), failure
             if not failure:
                 break
@@ -88,34 +91,34 @@ def test_a_full_disk(example, disk, home, project, record_property):
 
 @pytest.mark.parametrize("example", SOME)
 def test_a_limit_on_file_size(example, home, project):
-    overview = Scene(example, "merge-across", home, project)
+    setup = Scene(example, "merge-across", home, project)
     failures = []
     for limit in (0, 20_000, 45_000, 10**7):
-        overview.start.return_to()
+        setup.start.return_to()
 
         def limited(limit=limit):
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-            return attempt(overview)
+            return attempt(setup)
 
         failures.append(Child(limited).result())
-        assert overview.check(limit) or failures[-1]
+        assert setup.check(limit) or failures[-1]
     assert failures[0] and not failures[-1]
 
 
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("what", ["file", "folder"])
 def test_a_move_out_of_a_read_only_store_changes_neither_store(example, what, home, project):
-    overview = Scene(example, "move-out", home, project)
-    with core_on(overview.paths[0]) as core:
-        files = {Path(file_of(part)) for part in core.open_stores[0].snapshot.image}
+    setup = Scene(example, "move-out", home, project)
+    with core_on(setup.paths[0]) as core:
+        files = {Path(file_of(part)) for part in core.workspace.open_stores[0].snapshot.image}
     places = files if what == "file" else {file.parent for file in files}
     for place in places:
         place.chmod(0o555)
-    failure = attempt(overview)
+    failure = attempt(setup)
     for place in places:
         place.chmod(0o755)
     assert "read-only" in failure or os.strerror(errno.EACCES) in failure
-    assert not overview.check(what)
+    assert not setup.check(what)
 
 
 @pytest.mark.parametrize("example", SOME)
@@ -123,34 +126,34 @@ def test_a_store_deleted_while_open_is_not_written_and_can_be_restored(example, 
     paths = prepare(example, "edit", home, project)
     with core_on(*paths) as core:
         seen, before = with_text(core, FIRST), states(core)
-        files = {Path(file_of(part)) for part in core.open_stores[0].snapshot.image}
+        files = {Path(file_of(part)) for part in core.workspace.open_stores[0].snapshot.image}
         in_database = any(file.read_bytes().startswith(b"SQLite") for file in files)
         for file in files:
             file.unlink()
         with pytest.raises(Refused, match="no longer in the store"):
-            core.act.edit([seen], "Kestrels have left.")
+            core.run(EditEntries([seen], "Kestrels have left."))
         assert states(core)[seen.entry.text] == "removed"
         if in_database:
             with pytest.raises(Refused, match="start the agent once"):
-                core.act.rebuild(core.open_stores[0])
+                core.run(Rebuild(core.workspace.open_stores[0]))
             assert not any(file.exists() for file in files)
         else:
             assert not any(file.exists() for file in files)
-            core.act.rebuild(core.open_stores[0])
+            core.run(Rebuild(core.workspace.open_stores[0]))
             approved = {tracked.entry.text for tracked in living(core) if tracked.state == "reviewed"}
             assert approved >= {text for text, state in before.items() if state == "reviewed"} - {""}
     assert not strays(home)
 
 
 def test_a_project_deleted_after_a_crash_is_not_made_again(home, project):
-    overview = Scene("agent_memory/format2", "edit", home, project)
-    last = telling_steps(overview.act, home)[-3]
-    overview.start.return_to()
-    assert killed_at(last, overview.act)
-    shutil.rmtree(overview.paths[0].parent)
-    with core_on(overview.paths[1]) as core:
-        assert not core.journal.unfinished()
-    assert not overview.paths[0].parent.exists()
+    setup = Scene("agent_memory/format2", "edit", home, project)
+    last = telling_steps(setup.act, home)[-3]
+    setup.start.return_to()
+    assert killed_at(last, setup.act)
+    shutil.rmtree(setup.paths[0].parent)
+    with core_on(setup.paths[1]) as core:
+        assert not core.workspace.journal.unfinished()
+    assert not setup.paths[0].parent.exists()
 
 
 def test_a_file_swapped_by_git_checkout_while_open(project):
@@ -173,11 +176,11 @@ def test_a_file_swapped_by_git_checkout_while_open(project):
         seen = living(core)
         git("checkout", "pears")
         with pytest.raises(Refused, match="no longer in the store"):
-            core.act.edit([seen[1]], "Ship on Fridays.")
+            core.run(EditEntries([seen[1]], "Ship on Fridays."))
         assert path.read_text() == branch
-        core.act.edit([seen[0]], "Use spaces.")
+        core.run(EditEntries([seen[0]], "Use spaces."))
         assert path.read_text() == branch.replace("tabs", "spaces")
         git("checkout", "--force", "trunk")
         with pytest.raises(Refused, match="cannot undo"):
-            core.act.undo()
+            core.run(Undo())
         assert path.read_text() == trunk

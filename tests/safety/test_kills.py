@@ -28,19 +28,19 @@ CASES = [
 
 @pytest.mark.parametrize(("example", "action"), CASES)
 def test_a_kill_at_any_step(example, action, home, project, record_property):
-    overview = Scene(example, action, home, project)
+    setup = Scene(example, action, home, project)
     happened, kills, agent_writes = [], 0, 0
-    for step in telling_steps(overview.act, home):
-        overview.start.return_to()
-        kills += killed_at(step, overview.act)
+    for step in telling_steps(setup.act, home):
+        setup.start.return_to()
+        kills += killed_at(step, setup.act)
         wreck = Moment(home)
-        happened.append(overview.check(f"step {step}"))
-        if overview.recovered and not action.startswith(("repair", "restore")):
+        happened.append(setup.check(f"step {step}"))
+        if setup.recovered and not action.startswith(("repair", "restore")):
             wreck.return_to()
-            agent_adds(overview.paths[0], LATE)
+            agent_adds(setup.paths[0], LATE)
             agent_writes += 1
-            assert overview.check(f"step {step}, then an agent's write") in (True, happened[-1])
-            assert overview.late == ["new"]
+            assert setup.check(f"step {step}, then an agent's write") in (True, happened[-1])
+            assert setup.late == ["new"]
     assert kills and happened == sorted(happened) and happened[-1]
     record_property("kills", kills)
     record_property("agent writes", agent_writes)
@@ -49,23 +49,23 @@ def test_a_kill_at_any_step(example, action, home, project, record_property):
 @pytest.mark.parametrize("example", EXAMPLES if THOROUGH else ["claude_code/topics"])
 @pytest.mark.parametrize("action", ["move-out", "purge"] if THOROUGH else ["move-out"])
 def test_a_second_kill_during_recovery(example, action, home, project, record_property):
-    overview = Scene(example, action, home, project)
+    setup = Scene(example, action, home, project)
 
     def recover():
-        core_on(*overview.paths).close()
+        core_on(*setup.paths).close()
 
-    for step in telling_steps(overview.act, home):
-        overview.start.return_to()
-        killed_at(step, overview.act)
+    for step in telling_steps(setup.act, home):
+        setup.start.return_to()
+        killed_at(step, setup.act)
         wreck = Moment(home)
-        if overview.check(f"step {step}"):
+        if setup.check(f"step {step}"):
             break  # The earliest kill after which the action is finished leaves most to do.
     wreck.return_to()
     steps = telling_steps(recover, home)
     for step in steps:
         wreck.return_to()
         assert killed_at(step, recover)
-        assert overview.check(f"step {step} of recovery")
+        assert setup.check(f"step {step} of recovery")
     assert steps
     record_property("kills in recovery", len(steps))
 
@@ -74,15 +74,15 @@ def test_a_second_kill_during_recovery(example, action, home, project, record_pr
 def test_kills_at_random_moments(example, home, project, record_property):
     chance = random.Random(example)
     action = chance.choice(["merge-across", "move-out", "move-in", "undo", "purge", "supersede"])
-    overview = Scene(example, action, home, project)
+    setup = Scene(example, action, home, project)
     began = time.monotonic()
-    Child(overview.act).result()
+    Child(setup.act).result()
     span, kills = time.monotonic() - began, 0
     while kills < 12:
-        overview.start.return_to()
-        if killed_after(moment := chance.uniform(0.2, 1) * span, overview.act):
+        setup.start.return_to()
+        if killed_after(moment := chance.uniform(0.2, 1) * span, setup.act):
             kills += 1
         else:
             span *= 0.9
-        overview.check(f"{action}, after {moment:.4f} s")
+        setup.check(f"{action}, after {moment:.4f} s")
     record_property("kills at random", kills)

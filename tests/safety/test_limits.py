@@ -109,7 +109,7 @@ def test_a_file_past_a_limit(case, home, record_property):
 def test_a_pipe_or_a_device_in_the_place_of_any_file(example, thing, home, project):
     path = EXAMPLES[example](home, project)
     with core_on(path) as core:
-        files = sorted({Path(file_of(part)) for part in core.open_stores[0].snapshot.image})
+        files = sorted({Path(file_of(part)) for part in core.workspace.open_stores[0].snapshot.image})
     for file in files if THOROUGH else files[:1]:
         kept = file.rename(home / "kept")
         os.mkfifo(file) if thing == "named pipe" else file.symlink_to("/dev/zero")

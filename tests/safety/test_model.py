@@ -17,6 +17,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from memtui.actions.add import AddEntry
+from memtui.actions.approve import Approve
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.revert import Revert
+from memtui.actions.undo import Redo, Undo
 from memtui.errors import Refused
 from memtui.model import Delete, Update, digest
 from memtui.workspace.discovery import stores_at
@@ -59,7 +66,9 @@ class Review(RuleBasedStateMachine):
 
     def tracked(self, name):
         text = self.stored[name] or self.approved[name]
-        (tracked,) = [tracked for tracked in self.core.open_stores[0].entries if tracked.entry.text == text]
+        (tracked,) = [
+            tracked for tracked in self.core.workspace.open_stores[0].entries if tracked.entry.text == text
+        ]
         return tracked
 
     def person(self, stored, approved):
@@ -94,28 +103,28 @@ class Review(RuleBasedStateMachine):
     @rule()
     def add(self):
         name = next(self.numbers)
-        self.core.act.add(self.core.open_stores[0], text := self.wording(name))
+        self.core.run(AddEntry(self.core.workspace.open_stores[0], text := self.wording(name)))
         self.person({name: text}, {name: text})
 
     @precondition(lambda self: self.holds(1))
     @rule(choice=ANY)
     def edit(self, choice):
         name = self.pick(choice)
-        self.core.act.edit([self.tracked(name)], text := self.wording(name))
+        self.core.run(EditEntries([self.tracked(name)], text := self.wording(name)))
         self.person({name: text}, {name: text})
 
     @precondition(lambda self: self.holds(1))
     @rule(choice=ANY)
     def delete(self, choice):
         name = self.pick(choice)
-        self.core.act.delete([self.tracked(name)])
+        self.core.run(DeleteEntries([self.tracked(name)]))
         self.person({name: None}, {name: None})
 
-    @precondition(lambda self: self.holds(2) and not self.core.open_stores[0].abilities.supersede)
+    @precondition(lambda self: self.holds(2) and not self.core.workspace.open_stores[0].abilities.supersede)
     @rule(choice=ANY)
     def merge(self, choice):
         keeper, other = self.pick(choice), self.pick(choice + 1)
-        self.core.act.merge([self.tracked(keeper), self.tracked(other)], text := self.wording(keeper))
+        self.core.run(MergeEntries([self.tracked(keeper), self.tracked(other)], text := self.wording(keeper)))
         self.person({keeper: text, other: None}, {keeper: text, other: None})
 
     def inbox(self):
@@ -126,21 +135,21 @@ class Review(RuleBasedStateMachine):
     def approve_or_revert(self, choice, reverts):
         name = self.inbox()[choice % len(self.inbox())]
         if reverts:
-            self.core.act.revert([self.tracked(name)])
+            self.core.run(Revert([self.tracked(name)]))
             self.person({name: self.approved.get(name)}, {})
         else:
-            self.core.act.approve([self.tracked(name)])
+            self.core.run(Approve([self.tracked(name)]))
             self.person({}, {name: self.stored[name]})
 
     @precondition(lambda self: self.done)
     @rule()
     def undo(self):
-        self.reverse(self.core.act.undo, self.done, self.undone)
+        self.reverse(lambda: self.core.run(Undo()), self.done, self.undone)
 
     @precondition(lambda self: self.undone)
     @rule()
     def redo(self):
-        self.reverse(self.core.act.redo, self.undone, self.done)
+        self.reverse(lambda: self.core.run(Redo()), self.undone, self.done)
 
     def reverse(self, action, source, target):
         stored, approved = source[-1]
@@ -160,7 +169,7 @@ class Review(RuleBasedStateMachine):
 
     @invariant()
     def the_screen_is_the_model(self):
-        self.core.refresh()
+        self.core.workspace.refresh()
         expected = []
         for name, text in self.stored.items():
             approved = self.approved.get(name)
@@ -175,7 +184,9 @@ class Review(RuleBasedStateMachine):
                     else "removed"
                 )
                 expected.append((text or approved, state))
-        shown = [(tracked.entry.text, tracked.state) for tracked in self.core.open_stores[0].entries]
+        shown = [
+            (tracked.entry.text, tracked.state) for tracked in self.core.workspace.open_stores[0].entries
+        ]
         assert sorted(
             pair for pair in shown if pair[0].startswith("Memo") and pair[0][4].isdigit()
         ) == sorted(expected)

@@ -6,6 +6,7 @@ import tarfile
 import pytest
 
 import memtui
+from memtui.actions.undo import Undo
 from tests.safety.actions import FIRST, SECOND
 from tests.safety.release import NOWHERE, RELEASES, public_surface, relocate, settings_as_read, view
 from tests.safety.world import core_on, states, with_text
@@ -31,9 +32,9 @@ def test_its_ledger_and_settings_open_whole(version, home):
     assert len(shown["stores"]) > 10
     for name, expected in shown["stores"].items():
         with core_on(home / name) as core:
-            assert (view(core), core.take_notices()) == (expected, []), name
-            core.act.undo()
-            core.act.undo()
+            assert (view(core), core.workspace.take_notices()) == (expected, []), name
+            core.run(Undo())
+            core.run(Undo())
             assert with_text(core, FIRST).state == "reviewed" and with_text(core, SECOND).pinned
             assert list(states(core).values()).count("new") == 1
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 
 import pytest
 
+from memtui.cli.command_table import COMMANDS
 from memtui.cli.main import main
-from memtui.cli.parser import COMMANDS
 from tests.formats.examples import claude_code, mcp_memory, openchamber
 from tests.formats.examples.agent_memory import NOW, write_store
 from tests.safety.kill import Child

@@ -45,7 +45,7 @@ def core_on(*paths):
 def living(core):
     return [
         tracked
-        for open_store in core.open_stores
+        for open_store in core.workspace.open_stores
         for tracked in open_store.entries
         if tracked.state != "removed"
     ]
@@ -60,7 +60,9 @@ def with_text(core, words):
 
 def states(core):
     return {
-        tracked.entry.text: tracked.state for open_store in core.open_stores for tracked in open_store.entries
+        tracked.entry.text: tracked.state
+        for open_store in core.workspace.open_stores
+        for tracked in open_store.entries
     }
 
 

@@ -161,13 +161,13 @@ async def test_escape_and_a_key_that_arrive_as_one_are_both_obeyed(reviewed):
 async def test_ones_own_action_is_never_taken_for_an_agents(reviewed, monkeypatch):
     monkeypatch.setattr("memtui.ui.deciding._TIME_TO_READ", 600)
     async with reviewing(reviewed) as me:
-        delete = me.state.core.act.delete
+        run = me.state.core.run
 
-        def delete_as_a_scan_ends(entries):
-            outcome = delete(entries)
+        def run_as_a_scan_ends(action):
+            outcome = run(action)
             me.app.background._publish()
             return outcome
 
-        monkeypatch.setattr(me.state.core.act, "delete", delete_as_a_scan_ends)
+        monkeypatch.setattr(me.state.core, "run", run_as_a_scan_ends)
         await me.press("6", "d", "d")
     assert len(saved(reviewed)) == 5

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from memtui.actions.allow import AllowWrites
 from memtui.core import Core
 from memtui.workspace.scope import Scope
 from tests.formats.examples import agent_memory, claude_code, gortex, hermes, openchamber, openclaw
@@ -166,7 +167,7 @@ def test_openclaw_is_read_only_until_the_person_allows_writes(home, project):
     assert "untrusted" in refused("delete", name)
     assert done("pin", name)["remarks"] == ["only memtui guards it"]
     with Core(Scope()) as core:
-        core.act.allow_writes(core.open_stores[0])
+        core.run(AllowWrites(core.workspace.open_stores[0]))
     done("delete", name)
 
 

@@ -12,6 +12,7 @@ from unittest.mock import patch
 import numpy as np
 
 from memtui import HashingEmbedder
+from memtui.actions.approve import Approve
 from memtui.core import Core
 from memtui.detectors import flags
 from memtui.workspace.scope import Scope
@@ -108,11 +109,11 @@ class Bench:
             if self.size > MOST_REALLY_EMBEDDED:
                 _stand_in_for_the_model(core)
             core.scan()
-            core.act.approve(core.queues().entries[:-IN_INBOX])
+            core.run(Approve(core.queues().entries[:-IN_INBOX]))
 
 
 def _stand_in_for_the_model(core):
-    core.scanner.recollect(core.open_stores)
+    core.scanner.flags.load_cached(core.workspace.open_stores)
     entries = [tracked.entry for tracked in core.queues().entries if not core.queues().is_scanned(tracked)]
     random_state, words = np.random.default_rng(0), {}
     for start in range(0, len(entries), 5000):

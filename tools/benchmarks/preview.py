@@ -9,14 +9,20 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from memtui.actions.add import AddEntry
+from memtui.actions.edit import EditEntries
 from memtui.core import Core
-from memtui.model import Update
 from memtui.recall.answers import Question
 from memtui.workspace.scope import Scope
 from tests.support.pottery import write_notes
 from tools.evaluation.recall import DATA, PROJECTS, read_rows, scratch_home
 
 ENTRIES = 10_000
+
+
+def _if_saved(core, question, action):
+    queues = core.queues()
+    return core.preview.if_saved(question, core.runner.try_out(action, queues), queues)
 
 
 def column(kind, name):
@@ -56,10 +62,12 @@ def print_preview(core, rules):
     usual = [milliseconds(core.preview.answer, ask) for ask in asks]
     after_write, unsaved = [], []
     for number, ask in enumerate(asks[:5]):
-        (tracked,) = core.act.add(core.open_stores[0], f"Note {number}, written under {rules} rules.").entries
+        (tracked,) = core.run(
+            AddEntry(core.workspace.open_stores[0], f"Note {number}, written under {rules} rules.")
+        ).entries
         after_write.append(milliseconds(core.preview.answer, ask))
-        edits = {tracked.store: [Update(tracked.entry, "Another text.")]}
-        unsaved.append(milliseconds(core.preview.if_saved, ask, edits, core.queues()))
+        edit = EditEntries([tracked], "Another text.")
+        unsaved.append(milliseconds(_if_saved, core, ask, edit))
     print(
         f"{rules} rules, {ENTRIES:,} entries: a query {median(usual):.1f} ms, the very first {usual[0]:.0f}, "
         f"the first after a write {median(after_write):.0f}, with an open edit {median(unsaved):.0f}"

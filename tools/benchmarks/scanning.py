@@ -30,5 +30,5 @@ def scanning(bench):
         core.text_tools.vectors.query("so that the model has started")
         bench.records.append(record(len(bench.records) + 1, "The nightly export skips cancelled orders."))
         bench.stage().replace(bench.store)
-        core.refresh()
+        core.workspace.refresh()
         ratio("scan after one new entry / whole scan", _timed(core.scan), whole)

@@ -19,7 +19,7 @@ from memtui.embeddings.tokens import TokenCounter
 from memtui.recall.answers import Question
 from memtui.recall.rank import MIN_SCORE, RankIndex
 from tests.support.environment import SHARED, model_folder, scratch_environment
-from tests.support.pottery import scanned_desk, write_notes
+from tests.support.pottery import scanned_core, write_notes
 from tests.support.tokenizer import install_table
 
 DATA = Path(__file__).parent / "data"
@@ -58,16 +58,16 @@ class Collection:
     def keywords(self, query, vector):
         return self.pack(self.index.scores(query, None), MIN_SCORE)
 
-    def through_the_desk(self, query, vector):
+    def through_the_core(self, query, vector):
         """As `memtui recall --rules memtui` gives it, with ids, marks, clusters and withholding."""
-        answer = self.desk.preview.answer(Question(query, "memtui", k=HITS, budget=BUDGET))
-        return [self.entries[row.item.position]["id"] for row in answer.hits]
+        answer = self.core.preview.answer(Question(query, "memtui", k=HITS, budget=BUDGET))
+        return [self.entries[row.tracked.position]["id"] for row in answer.hits]
 
     @cached_property
-    def desk(self):
+    def core(self):
         """On a store of these entries, none of them reviewed yet."""
         folder = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
-        return scanned_desk(write_notes(folder, [(entry["text"], "fact", 0) for entry in self.entries]))
+        return scanned_core(write_notes(folder, [(entry["text"], "fact", 0) for entry in self.entries]))
 
     def pack(self, scores, floor):
         hits, room = [], BUDGET
@@ -81,7 +81,7 @@ class Collection:
 METHODS = {
     "plain cosine": Collection.cosine,
     "memtui": Collection.memtui,
-    "memtui recall": Collection.through_the_desk,
+    "memtui recall": Collection.through_the_core,
     "memtui, no model": Collection.keywords,
 }
 

@@ -9,7 +9,7 @@ from memtui.core import Core
 
 
 def summary(core: Core, arguments: Namespace) -> int:
-    core.scanner.recollect(core.open_stores)
+    core.scanner.flags.load_cached(core.workspace.open_stores)
     queues = core.queues()
     counts = {
         "to_review": len(queues.inbox),
@@ -17,7 +17,7 @@ def summary(core: Core, arguments: Namespace) -> int:
         "not_scanned": sum(
             not queues.is_scanned(tracked) for tracked in queues.inbox if tracked.state != "removed"
         ),
-        "unreadable": sum(bool(open_store.error) for open_store in core.open_stores),
+        "unreadable": sum(bool(open_store.error) for open_store in core.workspace.open_stores),
     }
     if arguments.json:
         emit(counts)

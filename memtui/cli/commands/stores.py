@@ -1,8 +1,7 @@
-"""`memtui stores` and `memtui history`."""
+"""`memtui stores`."""
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
 from typing import Any
 
@@ -38,50 +37,25 @@ def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
 
 def stores(core: Core, arguments: Namespace) -> int:
     core.wait_for_tools(model=False)
-    looked = list(dict.fromkeys(map(str, core.places.looked)))
-    hidden = [str(store.path) for store in core.hidden]
+    looked = list(dict.fromkeys(map(str, core.workspace.places.looked)))
+    hidden = [str(store.path) for store in core.workspace.hidden]
     if arguments.json:
         emit(
             {
-                "stores": [store_document(core, open_store) for open_store in core.open_stores],
+                "stores": [store_document(core, open_store) for open_store in core.workspace.open_stores],
                 "looked": looked,
                 "hidden": hidden,
             }
         )
         return store_errors(core)
-    for open_store in core.open_stores:
+    for open_store in core.workspace.open_stores:
         say(one_line(str(open_store.store.path)))
-        for fact in facts_about(core, open_store):
+        for fact in facts_about(open_store, core.preview.standing_cost(open_store), core.text_tools):
             say(f"  {'! ' * fact.is_warning}{one_line(masked(fact.text))}")
         say()
-    if not core.open_stores:
+    if not core.workspace.open_stores:
         say("No stores found. Name one with --store PATH, or add it to the settings.\n")
     for title, paths in (("Hidden by the settings:", hidden), ("Looked in:", looked)):
         if paths:
             say("\n  ".join((title, *map(one_line, paths))))
     return store_errors(core)
-
-
-def history(core: Core, arguments: Namespace) -> int:
-    actions = core.act.history()
-    if arguments.json:
-        listed = [
-            {
-                "number": action.number,
-                "time": time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(action.at)),
-                "action": action.verb,
-                "summary": action.summary,
-                "undone": action.state == "reversed",
-                "undoable": action.state == "done" and action.kind != "final",
-            }
-            for action in actions
-        ]
-        emit({"history": listed})
-        return 0
-    for action in actions:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(action.at))
-        undone = " (taken back)" if action.state == "reversed" else ""
-        say(f"{action.number:>5}  {when}  {one_line(action.summary)}{undone}")
-    if not actions:
-        say("No actions on these stores yet.")
-    return 0

@@ -1,16 +1,14 @@
-"""`memtui recall`, `boot` and `watch`."""
+"""`memtui recall` and `memtui boot`."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from typing import Any
 
-from memtui.cli.acting import announce
 from memtui.cli.output import emit, reference, say, scan, store_errors, tell
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
-from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import Answer, AnswerRow, Question
 from memtui.text.safe import one_line
 
@@ -55,9 +53,6 @@ def recall(core: Core, arguments: Namespace) -> int:
     return store_errors(core)
 
 
-boot = recall
-
-
 def _answer(core: Core, question: Question) -> Answer:
     if core.preview.rules_for(question, core.queues()).rules == "memtui":
         scan(core)
@@ -86,7 +81,7 @@ def _document(core: Core, answer: Answer, reveal: bool) -> dict[str, Any]:
         "left_out": [{**reference(core, row.tracked), "why": row.why} for row in answer.left_out],
         "stores": [
             {
-                "path": str(core.open_store(store).store.path),
+                "path": str(core.workspace.open_store(store).store.path),
                 "exact": not inexact,
                 "budget": budget,
                 "tokens": tokens,
@@ -99,53 +94,3 @@ def _document(core: Core, answer: Answer, reveal: bool) -> dict[str, Any]:
         "tokenizer": core.text_tools.tokens.name,
         "inexact": answer.inexact,
     }
-
-
-def watch(core: Core, arguments: Namespace) -> int:
-    if arguments.query is None:
-        if arguments.forget:
-            raise MemtuiError("name the query to forget")
-        return _list_saved(core, arguments)
-    if arguments.forget:
-        return announce(core, arguments, core.act.forget_query(arguments.query))
-    scan(core)
-    question = Question(arguments.query, arguments.rules or "owner", budget=arguments.budget)
-    answers = [core.find(name) for name in arguments.ids] or _best_match(core.preview.answer(question))
-    outcome = core.act.save_query(question.query, question.rules, question.budget, answers)
-    outcome.remarks += [
-        f"{alert.tracked.id} does not answer it now: {alert.why}"
-        for alert in core.preview.alerts(core.queues())
-        if alert.query == question.query.strip()
-    ]
-    return announce(core, arguments, outcome)
-
-
-def _best_match(answer: Answer) -> list[TrackedEntry]:
-    """Not simply the first hit, which may be a pin."""
-    return [row.tracked for row in sorted(answer.hits, key=lambda row: -(row.score or 0.0))[:1]]
-
-
-def _list_saved(core: Core, arguments: Namespace) -> int:
-    saved = core.preview.saved_queries(core.queues())
-    if arguments.json:
-        emit(
-            {
-                "queries": [
-                    {"query": question.query, "answers": [reference(core, tracked) for tracked in entries]}
-                    for question, entries in saved
-                ]
-            }
-        )
-    else:
-        if saved:
-            scan(core)
-        failing = {
-            (alert.query, alert.tracked[:2]): f" (not given: {alert.why})"
-            for alert in core.preview.alerts(core.queues())
-        }
-        lines = []
-        for question, entries in saved:
-            answers = (tracked.id + failing.get((question.query, tracked[:2]), "") for tracked in entries)
-            lines.append(one_line(f"{question.query} → {', '.join(answers)}"))
-        say("\n".join(lines) or "No saved queries. `memtui watch QUERY ID` saves one.")
-    return 0

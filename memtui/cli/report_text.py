@@ -1,92 +1,22 @@
-"""`memtui report`: as JSON, as text for a terminal, or as a Markdown message."""
+"""The report as text for a terminal, or as a Markdown message."""
 
 from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
-from memtui.cli.listing import store_document
-from memtui.cli.output import emit, reference, say, scan, store_errors
+from memtui.cli.report_json import flag_document
 from memtui.core import Core
-from memtui.detectors.mask import masked, masked_field
+from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Finding
-from memtui.review.queues import Group, Queues
+from memtui.review.groups import Group
+from memtui.review.queues import Queues
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 
 _EXCERPT = 160
 _SHOWN_IN_MESSAGE = 15
-
-
-def report(core: Core, arguments: Namespace) -> int:
-    scan(core, arguments.as_of)
-    queues = core.queues(arguments.as_of)
-    if arguments.json:
-        emit(_document(core, queues, arguments.reveal))
-    else:
-        say("\n".join(_Prose(core, queues, arguments).lines()))
-    failing = {"flagged": queues.flagged, "unreviewed": queues.inbox}.get(arguments.fail_on)
-    return store_errors(core) or int(bool(failing))
-
-
-def _document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
-    def groups(listed: Sequence[Group]) -> list[list[dict[str, str]]]:
-        return [[reference(core, tracked) for tracked in group.entries] for group in listed]
-
-    return {
-        "embedder": core.text_tools.embedder_name,
-        "tokenizer": core.text_tools.tokens.name,
-        "scan": "full" if core.text_tools.vectors.ready else "partial",
-        "stores": [store_document(core, open_store) for open_store in core.open_stores],
-        "entries": [entry_document(core, queues, tracked, reveal) for tracked in queues.entries],
-        "duplicates": groups(queues.duplicates),
-        "conflicts": groups(queues.conflicts),
-        "alerts": [
-            {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
-            for alert in core.preview.alerts(queues)
-        ],
-    }
-
-
-def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bool = False) -> dict[str, Any]:
-    entry = tracked.entry
-    show: Callable[[str], str] = str if reveal else masked
-    text, title = show(entry.text), entry.title and show(entry.title)
-    fields = {name: value if reveal else masked_field(name, value) for name, value in entry.fields}
-    return {
-        **reference(core, tracked),
-        "type": show(entry.type),
-        "title": title,
-        "text": text,
-        "fingerprint": entry.fingerprint,
-        "masked": (text, title, fields) != (entry.text, entry.title, dict(entry.fields)),
-        "state": tracked.state,
-        "pinned": tracked.pinned,
-        "superseded_by": entry.superseded_by,
-        "decay": round(queues.decay(tracked), 4),
-        "tokens": core.text_tools.count(entry.text),
-        "flags": [_flag_document(finding) for finding in queues.flags(tracked)],
-        "notes": [{"kind": note.kind, "why": show(note.why)} for note in queues.advice(tracked)],
-        "agent": show(entry.agent),
-        "fields": fields,
-        "where": show(entry.where),
-        "approved_text": show(tracked.before.text) if tracked.before else None,
-    }
-
-
-def _flag_document(finding: Finding) -> dict[str, Any]:
-    in_text = finding.field == "text"  # Spans count in the text, so one elsewhere marks none of it.
-    return {
-        "kind": finding.kind,
-        "severity": finding.severity,
-        "start": finding.start if in_text else 0,
-        "end": finding.end if in_text else 0,
-        "why": finding.why if in_text else f"in its {finding.field}: {finding.why}",
-        "field": finding.field,
-    }
 
 
 def _code(text: str) -> str:
@@ -95,7 +25,7 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
 
 
-class _Prose:
+class ReportText:
     def __init__(self, core: Core, queues: Queues, arguments: Namespace) -> None:
         self._core, self._queues = core, queues
         self._markdown, self._all, self._reveal = arguments.markdown, arguments.all, arguments.reveal
@@ -160,7 +90,7 @@ class _Prose:
             f"{tracked.state:<8} {self._quote(tracked.id)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
         )
         reasons = dict.fromkeys(
-            (flag.kind, _flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
+            (flag.kind, flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
         )
         return line + "".join(self._below(f"! {kind}: {self._quote(why)}") for kind, why in reasons)
 
@@ -178,5 +108,5 @@ class _Prose:
             tracked.entry.full_text, _EXCERPT
         )
         return line + "".join(
-            self._below(self._quote(note.why)) for note in self._queues.stale_advice(tracked)
+            self._below(self._quote(advice.why)) for advice in self._queues.stale_advice(tracked)
         )

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from memtui.detectors import pairs
 from memtui.embeddings.text_tools import TextTools
 from memtui.model import digest
-from memtui.scan.findings import Conflict
+from memtui.scan.entries import comparable, entries_to_scan
+from memtui.scan.entry_vectors import EntryVectors
+from memtui.scan.findings import Conflict, ScanResults
 from memtui.scan.findings_cache import FindingsCache
+from memtui.workspace.open_store import OpenStore
 
 _HASH = 16
 
 
 class PairScan:
-    def __init__(self, cache: FindingsCache, text_tools: TextTools) -> None:
+    def __init__(
+        self, results: ScanResults, cache: FindingsCache, text_tools: TextTools, vectors: EntryVectors
+    ) -> None:
+        self._results, self._vectors = results, vectors
         self._cache = cache
         self._text_tools = text_tools
         self._hashes: dict[str, str] = {}
@@ -23,6 +30,23 @@ class PairScan:
         self._compared: set[str] = set()
         self._links: list[list[Any]] = []
         """Each is a `Link` with hashes in place of indexes."""
+
+    def compare(
+        self, open_stores: Sequence[OpenStore], cancelled: Callable[[], bool] = lambda: False
+    ) -> Iterator[str]:
+        texts = list(
+            dict.fromkeys(
+                entry.full_text for entry in entries_to_scan(open_stores, False).values() if comparable(entry)
+            )
+        )
+        scope = digest(ascii(sorted(open_store.identity for open_store in open_stores)))
+        if not self.is_current(scope, texts):
+            yield from self._vectors.embed_entries(open_stores)
+            yield "comparing"
+        rewordings, conflicts = self.update(scope, texts, cancelled)
+        self._results.findings = replace(
+            self._results.findings, rewordings=rewordings, conflicts=conflicts, compared=True
+        )
 
     def is_current(self, scope: str, texts: Sequence[str]) -> bool:
         """Whether the answer is at hand without any vectors."""

@@ -1,0 +1,75 @@
+"""Moving entries to another store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from memtui.actions.action import Action
+from memtui.actions.context import ActionContext
+from memtui.actions.plan import ActionPlan, added_by, after_edit, by_store
+from memtui.errors import Refused
+from memtui.ledger.states import TrackedEntry
+from memtui.model import Add, Delete, Entry, Pin, Restore
+from memtui.workspace.lookup import name_of
+from memtui.workspace.open_store import OpenStore
+
+
+@dataclass(frozen=True)
+class MoveEntries(Action):
+    """Each entry keeps its state and its pin."""
+
+    entries: Sequence[TrackedEntry]
+    to: OpenStore
+
+    verb = "move"
+    done = "moved"
+    keeps_text = True
+
+    def resolve(self, context: ActionContext) -> Action:
+        if there := next((tracked for tracked in self.entries if tracked.store == self.to.identity), None):
+            raise Refused(f"{there.id} is already in {self.to.store.path}")
+        if spent := next((tracked for tracked in self.entries if tracked.entry.superseded_by), None):
+            raise Refused(f"{spent.id} is superseded; moving it would bring it back to life")
+        return self
+
+    def stores(self, context: ActionContext) -> Iterable[str]:
+        return [*by_store(self.entries), self.to.identity]
+
+    def plan(self, plan: ActionPlan) -> str:
+        to = self.to
+        for store, group in by_store(self.entries).items():
+            stored = [plan.find(tracked) for tracked in group]
+            for tracked, entry in zip(group, stored, strict=True):
+                copy = _copy(plan, plan.open_stores[store], entry, to)
+                if tracked.pinned and to.abilities.pin == "native" and not copy.pinned:
+                    copy = after_edit(plan.edit(to.identity, [Pin(copy)]), copy)
+                moved = plan.track_new_entry(to.identity, copy)
+                plan.keep_dismissals(tracked, moved)
+                if tracked.state == "reviewed":
+                    plan.approve(moved)
+                if tracked.pinned:
+                    plan.pin(moved, moved.entry)
+            plan.edit(store, [Delete(entry) for entry in stored], lossless=True)
+        plan.count = len(self.entries)
+        return f"moved {name_of(self.entries)} to {to.store.label}"
+
+
+def _copy(plan: ActionPlan, source: OpenStore, entry: Entry, to: OpenStore) -> Entry:
+    if type(source.store) is type(to.store) and to.store.entries_travel:
+        _, copy = added_by(plan.edit(to.identity, [Restore(entry)]))
+    else:
+        kind = entry.type if entry.type in to.abilities.types else None
+        title = entry.title if source.abilities.titles else None
+        text = entry.text if to.abilities.titles and entry.text else entry.full_text
+        _, copy = added_by(plan.edit(to.identity, [Add(text, kind, title, entry.agent)]))
+    assert copy
+    kept = "\n".join(value for _, value in copy.readable())
+    lost = [name for name, value in (("title", entry.title), *entry.fields) if value and value not in kept]
+    remarks = [
+        advice.why for advice in copy.advice if advice.kind == "info"
+    ]  # Such as: no agent loads it here.
+    if lost:
+        remarks.append(f"{to.store.label} has no place for: {', '.join(lost)}. History keeps that.")
+    plan.remarks += [remark for remark in remarks if remark not in plan.remarks]
+    return copy

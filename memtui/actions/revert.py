@@ -1,0 +1,90 @@
+"""Returning entries to their approved content."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from memtui.actions.action import Action
+from memtui.actions.context import ActionContext
+from memtui.actions.plan import ActionPlan, by_store
+from memtui.errors import Refused
+from memtui.ledger.plan import counterpart
+from memtui.ledger.states import TrackedEntry
+from memtui.model import Delete, Restore
+from memtui.text.plural import counted
+from memtui.workspace.lookup import name_of
+
+
+@dataclass(frozen=True)
+class Revert(Action):
+    """Changed and removed entries return to their approved content; new ones are deleted."""
+
+    entries: Sequence[TrackedEntry]
+
+    verb = "revert"
+    done = "reverted"
+
+    @cached_property
+    def _waiting(self) -> dict[str, list[TrackedEntry]]:
+        return by_store(tracked for tracked in self.entries if tracked.state != "reviewed")
+
+    def stores(self, context: ActionContext) -> Iterable[str]:
+        return self._waiting
+
+    def thrown_out(self) -> Sequence[TrackedEntry]:
+        new = (tracked for group in self._waiting.values() for tracked in group if tracked.state == "new")
+        return [tracked for tracked in new if len(self.entries) == 1 or not tracked.pinned]
+
+    def plan(self, plan: ActionPlan) -> str:
+        if not self._waiting:
+            return f"left {name_of(self.entries)} alone: already as approved"
+        unwanted = self.thrown_out()
+        restored = []
+        for store, group in self._waiting.items():
+            known = [tracked for tracked in group if tracked.state != "new"]
+            _put_back(plan, store, known)
+            restored += known
+            snapshot = plan.drafts[store].snapshot
+            doomed = [
+                tracked
+                for tracked in unwanted
+                # A bare heading is no entry once what stood under it is back.
+                if tracked.store == store
+                and (not tracked.entry.scaffold or counterpart(snapshot, tracked.entry))
+            ]
+            plan.edit(store, [Delete(plan.find(tracked)) for tracked in doomed])
+        for tracked in unwanted:
+            if not tracked.entry.scaffold:
+                plan.retire(tracked, "deleted")
+        plan.count = len(restored) + len(unwanted)
+        if spared := sum(map(len, self._waiting.values())) - plan.count:
+            plan.remarks.append(f"{counted(spared, 'pinned entry', 'pinned entries')} left alone")
+        return f"reverted {name_of([*restored, *unwanted])}"
+
+
+def _put_back(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) -> None:
+    open_store = plan.open_stores[store]
+    if back := next(
+        (
+            tracked
+            for tracked in entries
+            if tracked.state == "removed"
+            and (now := open_store.by_key.get(tracked.key))
+            and now.state != "removed"
+        ),
+        None,
+    ):
+        raise Refused(f"{back.id} is in the store again, so nothing was written")
+    edits = [
+        Restore(tracked.before, plan.find(tracked)) if tracked.before else Restore(tracked.entry)
+        for tracked in entries
+    ]
+    for tracked, entry in zip(entries, plan.restore(store, edits), strict=True):
+        if entry and open_store.abilities.own_ids and entry.key != tracked.key:
+            plan.forget(tracked)
+            plan.remarks.append(f"its id was taken, so {tracked.entry.id} is now {entry.id}")
+            tracked = tracked._replace(key=entry.key)
+        if entry:
+            plan.wrote(tracked, entry)

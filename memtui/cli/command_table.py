@@ -1,0 +1,235 @@
+"""One record for each command. It imports nothing heavy, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Argument(NamedTuple):
+    """What `add_argument` takes."""
+
+    names: tuple[str, ...]
+    options: dict[str, Any]
+
+
+class Subcommand(NamedTuple):
+    summary: str
+    handler: str | None
+    """As `module:name`, imported when it runs. None for the commands that `main` runs itself."""
+    arguments: Sequence[Argument]
+
+
+def argument(*names: str, **options: Any) -> Argument:
+    return Argument(names, options)
+
+
+def _time(text: str) -> float:
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not an ISO 8601 time, such as 2026-12-24T12:00Z"
+        ) from None
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 16):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
+    return int(text)
+
+
+def _score(text: str) -> float:
+    try:
+        if math.isfinite(score := float(text)):
+            return score
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number")
+
+
+_IDS = argument("ids", nargs="+", metavar="ID")
+_EXPECT = argument("--expect", metavar="FINGERPRINT", help="refuse if the entry has changed since")
+_TYPE = argument("--type", metavar="T", help="the type of memory")
+_TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
+REVEAL = argument("--reveal", action="store_true", help="show secrets instead of masking them")
+_AS_OF = argument("--as-of", type=_time, metavar="TIME", help="as it will be at this ISO 8601 time")
+_REVIEWED_ONLY = argument(
+    "--reviewed-only", action="store_true", help="under memtui's rules, serve only approved text"
+)
+_BUDGET = argument("--budget", type=_count, metavar="N", help="tokens; never passed")
+_RULES = argument(
+    "--rules", choices=("owner", "memtui"), type=str.lower, help="whose rules to follow (default: owner)"
+)
+_ASKING = (
+    argument("-k", type=_count, metavar="N", help="the most entries to give"),
+    _BUDGET,
+    argument("--min-score", type=_score, metavar="X", help="leave out what scores less"),
+    argument("--no-decay", action="store_true", help="ignore age"),
+    _RULES,
+    _AS_OF,
+    _REVIEWED_ONLY,
+    REVEAL,
+)
+COMMON = (
+    argument(
+        "--store", action="append", default=[], metavar="PATH", help="open only this store (repeatable)"
+    ),
+    argument("--all-projects", action="store_true", help="also open what agents saved for other projects"),
+    argument("--json", action="store_true", help="print one JSON document"),
+    argument("--offline", action="store_true", help="never use the network"),
+    argument("--force", action="store_true", help="write to a store that its owner may undo or drop"),
+)
+
+COMMANDS = {
+    "demo": Subcommand("try the app on a throw-away night of memory", None, [REVEAL]),
+    "stores": Subcommand(
+        "list the stores found, and where memtui looked", "memtui.cli.commands.stores:stores", []
+    ),
+    "report": Subcommand(
+        "print what the app shows",
+        "memtui.cli.commands.report:report",
+        [
+            _AS_OF,
+            argument(
+                "--fail-on",
+                choices=("flagged", "unreviewed"),
+                type=str.lower,
+                help="exit with 1 if there are any",
+            ),
+            argument("--markdown", action="store_true", help="as a Markdown message"),
+            argument("--all", action="store_true", help="list reviewed entries too"),
+            REVEAL,
+        ],
+    ),
+    "summary": Subcommand("one line for a prompt or a status bar", "memtui.cli.commands.summary:summary", []),
+    "recall": Subcommand(
+        "what an agent would get for a query",
+        "memtui.cli.commands.recall:recall",
+        [argument("query", metavar="QUERY"), _TYPE, *_ASKING],
+    ),
+    "boot": Subcommand(
+        "what an agent gets at the start of a run",
+        "memtui.cli.commands.recall:recall",
+        [argument("query", nargs="?", default="", metavar="TASK"), *_ASKING],
+    ),
+    "add": Subcommand(
+        "save a memory as an agent would",
+        "memtui.cli.commands.add:add",
+        [
+            argument("text", metavar="TEXT"),
+            _TYPE,
+            _TITLE,
+            argument("--agent", default="", metavar="A", help="the author"),
+        ],
+    ),
+    "approve": Subcommand(
+        "mark entries as reviewed",
+        "memtui.cli.commands.approve:approve",
+        [
+            argument("ids", nargs="*", metavar="ID"),
+            argument("--all", action="store_true", help="all that are not flagged"),
+            _EXPECT,
+        ],
+    ),
+    "dismiss": Subcommand(
+        "call an entry's findings false alarms", "memtui.cli.commands.dismiss:dismiss", [_IDS, _EXPECT]
+    ),
+    "edit": Subcommand(
+        "change an entry",
+        "memtui.cli.commands.edit:edit",
+        [
+            argument("ids", nargs=1, metavar="ID"),
+            argument("--text", metavar="T", help="the new text"),
+            _TITLE,
+            _TYPE,
+            argument(
+                "--field",
+                action="append",
+                default=[],
+                metavar="NAME=VALUE",
+                help="another field, such as tags",
+            ),
+            _EXPECT,
+        ],
+    ),
+    "merge": Subcommand(
+        "merge entries into the first",
+        "memtui.cli.commands.merge:merge",
+        [_IDS, argument("--text", metavar="T", help="the merged text")],
+    ),
+    "pin": Subcommand(
+        "guard entries, and favour them where the agent allows",
+        "memtui.cli.commands.pin:pin",
+        [_IDS, _EXPECT],
+    ),
+    "unpin": Subcommand("take pins away", "memtui.cli.commands.pin:unpin", [_IDS, _EXPECT]),
+    "supersede": Subcommand(
+        "retire an entry in favour of another",
+        "memtui.cli.commands.supersede:supersede",
+        [
+            argument("ids", nargs=1, metavar="OLD"),
+            argument("--by", metavar="ID", help="the entry that replaces it"),
+            argument("--text", metavar="T", help="the text that replaces it"),
+            _EXPECT,
+        ],
+    ),
+    "move": Subcommand(
+        "move entries to another store",
+        "memtui.cli.commands.move:move",
+        [_IDS, argument("--to", required=True, metavar="PATH"), _EXPECT],
+    ),
+    "delete": Subcommand(
+        "take entries out of their store",
+        "memtui.cli.commands.delete:delete",
+        [_IDS, argument("--purge", action="store_true", help="erase every copy; cannot be undone"), _EXPECT],
+    ),
+    "sweep": Subcommand(
+        "delete unpinned entries that have faded",
+        "memtui.cli.commands.sweep:sweep",
+        [argument("--below", type=_score, metavar="X", help="the decay score (default: 0.25)")],
+    ),
+    "redact": Subcommand(
+        "take secrets out of entries and every earlier copy",
+        "memtui.cli.commands.redact:redact",
+        [_IDS, _EXPECT],
+    ),
+    "revert": Subcommand(
+        "return entries to their approved content", "memtui.cli.commands.revert:revert", [_IDS, _EXPECT]
+    ),
+    "undo": Subcommand(
+        "take back your last action",
+        "memtui.cli.commands.undo:undo",
+        [argument("number", nargs="?", type=_count, metavar="N", help="an action from the history")],
+    ),
+    "redo": Subcommand("do again what undo took back", "memtui.cli.commands.undo:redo", []),
+    "history": Subcommand("list your actions", "memtui.cli.commands.history:history", []),
+    "repair": Subcommand("mend a store that its agent cannot load", "memtui.cli.commands.repair:repair", []),
+    "restore": Subcommand(
+        "put the approved entries back in a wiped or corrupt store", "memtui.cli.commands.repair:restore", []
+    ),
+    "watch": Subcommand(
+        "save a query with the entries that must answer it",
+        "memtui.cli.commands.watch:watch",
+        [
+            argument("query", nargs="?", metavar="QUERY"),
+            argument("ids", nargs="*", metavar="ID"),
+            argument("--forget", action="store_true", help="drop the saved query"),
+            _RULES,
+            _BUDGET,
+        ],
+    ),
+    "mcp": Subcommand(
+        "serve reviewed memory over MCP on standard input and output",
+        "memtui.cli.commands.mcp:mcp",
+        [_REVIEWED_ONLY],
+    ),
+    "completion": Subcommand(
+        "print a shell completion script", None, [argument("shell", choices=("bash", "zsh", "tcsh"))]
+    ),
+}

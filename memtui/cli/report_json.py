@@ -1,0 +1,72 @@
+"""The report as a JSON document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from memtui.cli.commands.stores import store_document
+from memtui.cli.output import reference
+from memtui.core import Core
+from memtui.detectors.mask import masked, masked_field
+from memtui.ledger.states import TrackedEntry
+from memtui.model import Finding
+from memtui.review.groups import Group
+from memtui.review.queues import Queues
+
+
+def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
+    def groups(listed: Sequence[Group]) -> list[list[dict[str, str]]]:
+        return [[reference(core, tracked) for tracked in group.entries] for group in listed]
+
+    return {
+        "embedder": core.text_tools.embedder_name,
+        "tokenizer": core.text_tools.tokens.name,
+        "scan": "full" if core.text_tools.vectors.ready else "partial",
+        "stores": [store_document(core, open_store) for open_store in core.workspace.open_stores],
+        "entries": [entry_document(core, queues, tracked, reveal) for tracked in queues.entries],
+        "duplicates": groups(queues.duplicates),
+        "conflicts": groups(queues.conflicts),
+        "alerts": [
+            {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
+            for alert in core.preview.alerts(queues)
+        ],
+    }
+
+
+def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bool = False) -> dict[str, Any]:
+    entry = tracked.entry
+    show: Callable[[str], str] = str if reveal else masked
+    text, title = show(entry.text), entry.title and show(entry.title)
+    fields = {name: value if reveal else masked_field(name, value) for name, value in entry.fields}
+    return {
+        **reference(core, tracked),
+        "type": show(entry.type),
+        "title": title,
+        "text": text,
+        "fingerprint": entry.fingerprint,
+        "masked": (text, title, fields) != (entry.text, entry.title, dict(entry.fields)),
+        "state": tracked.state,
+        "pinned": tracked.pinned,
+        "superseded_by": entry.superseded_by,
+        "decay": round(queues.decay(tracked), 4),
+        "tokens": core.text_tools.count(entry.text),
+        "flags": [flag_document(finding) for finding in queues.flags(tracked)],
+        "notes": [{"kind": advice.kind, "why": show(advice.why)} for advice in queues.advice(tracked)],
+        "agent": show(entry.agent),
+        "fields": fields,
+        "where": show(entry.where),
+        "approved_text": show(tracked.before.text) if tracked.before else None,
+    }
+
+
+def flag_document(finding: Finding) -> dict[str, Any]:
+    in_text = finding.field == "text"  # Spans count in the text, so one elsewhere marks none of it.
+    return {
+        "kind": finding.kind,
+        "severity": finding.severity,
+        "start": finding.start if in_text else 0,
+        "end": finding.end if in_text else 0,
+        "why": finding.why if in_text else f"in its {finding.field}: {finding.why}",
+        "field": finding.field,
+    }
