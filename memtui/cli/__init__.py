@@ -1,1 +1,1 @@
-"""The commands and the MCP server. No rule lives here: they ask the desk."""
+"""The command line: arguments and printing. No rule lives here."""
