@@ -1,4 +1,4 @@
-"""The errors that a person is shown: each is one or two plain lines, with no traceback."""
+"""memtui's errors. Each is shown to the user as one or two lines, with no traceback."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class MemtuiError(Exception):
-    """Something memtui cannot do, in words for the person."""
+    """The base of all errors whose message is written for the user."""
 
 
 class Refused(MemtuiError):

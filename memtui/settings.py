@@ -67,15 +67,16 @@ def _settings(document: dict[str, Any], folder: Path) -> Settings:
     )
 
 
-def _table(table: Any, place: str, **kinds: type) -> dict[str, Any]:
+def _table(table: Any, place: str, **types: type) -> dict[str, Any]:
+    """Check a TOML table's names and value types, and return it with lower-case names."""
     if not isinstance(table, dict):
         raise ValueError(f"{place} must be a table")
     table = {name.lower(): value for name, value in table.items()}
     for name, value in table.items():
-        if name not in kinds:
-            raise ValueError(f"{place} has an unknown setting {name!r}; it takes {', '.join(kinds)}")
-        if not isinstance(value, kinds[name]):
-            expected = {int: "a number", str: "text in quotes", dict: "a table", list: "a list"}[kinds[name]]
+        if name not in types:
+            raise ValueError(f"{place} has an unknown setting {name!r}; it takes {', '.join(types)}")
+        if not isinstance(value, types[name]):
+            expected = {int: "a number", str: "text in quotes", dict: "a table", list: "a list"}[types[name]]
             raise ValueError(f"{name} in {place} must be {expected}")
     return dict(table)
 

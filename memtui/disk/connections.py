@@ -57,6 +57,7 @@ def inspect(path: Path, read: Callable[[sqlite3.Connection], _T]) -> _T:
 
 
 def _state(path: str) -> tuple[object, bool, bool, bool]:
+    """Return the file's stamp, and whether its WAL, WAL index and rollback journal exist."""
     log, index, journal = (os.path.exists(path + suffix) for suffix in ("-wal", "-shm", "-journal"))
     status = os.stat(path)
     return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns), log, index, journal
@@ -64,7 +65,7 @@ def _state(path: str) -> tuple[object, bool, bool, bool]:
 
 @contextmanager
 def _private_copy(path: str) -> Iterator[str]:
-    """SQLite cannot read a log without making an index file beside it."""
+    """Copy a database and its WAL to a temporary folder, since reading a WAL creates an index beside it."""
     import shutil
     import tempfile
 
@@ -78,6 +79,6 @@ def _private_copy(path: str) -> Iterator[str]:
 
 
 def limit_time(connection: sqlite3.Connection) -> None:
-    """A trigger or a computed column can run without end."""
+    """Abort statements that run too long, as a trigger or a computed column can."""
     deadline = time.monotonic() + _STATEMENT_SECONDS
     connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)

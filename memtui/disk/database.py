@@ -1,4 +1,8 @@
-"""SQLite tables as parts of an image: one row is one part, holding its columns as JSON."""
+"""Reading and writing SQLite rows as parts of a store.
+
+A part is a file or a row, and an image maps each part's name to its bytes. A row's bytes are its columns
+as JSON.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,7 @@ def is_row(part: str) -> bool:
 
 
 def file_of(part: str) -> str:
-    """The file that holds a part."""
+    """Return the path of the file that holds a part."""
     return part.partition("\0")[0]
 
 
@@ -39,14 +43,14 @@ def encode_row(row: Row) -> bytes:
 
 
 def text_of(value: Any) -> str:
-    """Any column value as text. NULL is empty."""
+    """Return any column value as text. NULL is empty."""
     if isinstance(value, dict):
         return bytes.fromhex(value["hex"]).decode("utf-8", "surrogateescape")
     return "" if value is None else str(value)
 
 
 def replacer(replacements: Mapping[str, str]) -> Callable[[bytes], bytes]:
-    """Replaces each secret, in all its spellings, in one UTF-8 value."""
+    """Return a function that replaces each secret, in all its spellings, in one UTF-8 value."""
     pairs = [
         (spelling.encode("utf-8", "surrogatepass"), replacements[secret].encode())
         for secret in sorted(replacements, key=len, reverse=True)
@@ -71,17 +75,19 @@ def scrub_value(value: Any, replace: Callable[[bytes], bytes]) -> Any:
 
 @dataclass(frozen=True)
 class Table:
+    """One table of another program's database."""
+
     path: Path
     name: str
     key_columns: tuple[str, ...]
 
     def part(self, row: Row) -> str:
-        """The name of this row in an image."""
+        """Return this row's name in an image."""
         key = encode_row({column: row.get(column) for column in self.key_columns}).decode()
         return f"{self.path}\0{self.name}\0{key}"
 
     def rows(self, image: Mapping[str, bytes]) -> Iterator[tuple[str, Row]]:
-        """This table's parts in an image, decoded."""
+        """Decode this table's rows in an image."""
         prefix = f"{self.path}\0{self.name}\0"
         return ((part, json.loads(data.decode())) for part, data in image.items() if part.startswith(prefix))
 
@@ -89,7 +95,7 @@ class Table:
         return self.path, Path(f"{os.path.realpath(self.path)}-wal")
 
     def read(self) -> dict[str, bytes]:
-        """Every row. A missing database or table has none."""
+        """Read every row. A missing database or table has none."""
         if not os.path.isfile(self.path):
             read_file(self.path, 0)  # Names a pipe, device or folder as such.
             return {}
@@ -99,7 +105,7 @@ class Table:
             raise Unreadable(self.path, f"cannot be read as a database ({error})") from error
 
     def columns(self) -> list[str]:
-        """For telling a format. Empty on any failure."""
+        """Return the column names, to recognise a format by. Empty on any failure."""
         query = "SELECT name FROM pragma_table_info(?)"
         try:
             return inspect(
@@ -125,7 +131,7 @@ class Table:
         return image
 
     def erase_traces(self) -> list[str]:
-        """Rewrite the database, so that no free page or log holds old text."""
+        """Rewrite the database so that no free page or log holds old text. Returns what could not be."""
         if not self.path.is_file():
             return []
         try:
@@ -138,7 +144,7 @@ class Table:
 
 
 def _has_table(connection: sqlite3.Connection, name: str) -> bool:
-    """Only a real table counts: a view cannot be written."""
+    """Whether the table exists. A view does not count, since it cannot be written."""
     known = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
     return bool(connection.execute(known, (name,)).fetchone())
 
@@ -161,7 +167,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def write_rows(path: str, changes: Mapping[str, tuple[bytes | None, bytes | None]]) -> bool:
-    """Take each row from its first value to its second, all or none. False if one holds neither."""
+    """Change each row from its first value to its second, all or none. False if one holds neither."""
     _check_writable(path)
     try:
         with closing(connect(path)) as connection, transaction(connection):
@@ -183,14 +189,14 @@ def _check_writable(path: str) -> None:
     real = os.path.realpath(path)
     if not os.path.isfile(real):
         raise Refused(f"{path} is not there; {_START_THE_OWNER}")
-    # The bits count for root too, as they do for other files.
+    # Check the mode bits too: os.access lets root write anything.
     for place, what in ((real, "file"), (os.path.dirname(real), "folder")):
         if not (os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222):
             raise Refused(f"{path}: the {what} is read-only, so nothing was changed")
 
 
 def _is_one_of(current: bytes | None, values: tuple[bytes | None, bytes | None]) -> bool:
-    """A row that memtui made up lacks the columns that it does not know, and the table fills those in."""
+    """Whether a row holds one of `values`, ignoring columns that the table filled in with defaults."""
     if current is None or current in values:
         return current in values
     row = json.loads(current)
@@ -202,7 +208,7 @@ def _quoted(name: str) -> str:
 
 
 def _bound(row: Row) -> tuple[list[str], list[Any]]:
-    """Placeholders and values. Text that is not valid UTF-8 goes as bytes, to be written back as found."""
+    """Return placeholders and values. Text that is not valid UTF-8 is bound as its original bytes."""
     marks, values = [], []
     for value in row.values():
         mark = "?"

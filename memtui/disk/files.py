@@ -14,15 +14,15 @@ from typing import NamedTuple
 from memtui.disk import limits
 from memtui.errors import Refused, Unreadable
 
-_fence: ContextVar[Path | None] = ContextVar("fence", default=None)
+_peek_boundary: ContextVar[Path | None] = ContextVar("peek_boundary", default=None)
 
 
 def read_file(path: Path | str, limit: int) -> bytes | None:
-    """The file's bytes, or None if it is not there. Never waits on a pipe or reads a device."""
+    """Return the file's bytes, or None if it is not there. Never waits on a pipe or reads a device."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise Unreadable(path, f"is {_kind_of(status.st_mode)}, not a regular file")
+            raise Unreadable(path, f"is {_describe_file_type(status.st_mode)}, not a regular file")
         if status.st_size <= limit:
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                 data = file.read(status.st_size + 1) or b""
@@ -40,19 +40,21 @@ def read_file(path: Path | str, limit: int) -> bytes | None:
 
 @contextmanager
 def peeking_within(folder: Path | None) -> Iterator[None]:
-    """While a folder's format is being told, no link in it is followed out of it."""
-    earlier = _fence.set(folder)
+    """Stop `peek` from following links out of `folder`, for the length of the block."""
+    earlier = _peek_boundary.set(folder)
     try:
         yield
     finally:
-        _fence.reset(earlier)
+        _peek_boundary.reset(earlier)
 
 
 def peek(path: Path, size: int = 4096) -> bytes:
-    """The start of a regular file as UTF-8 with no BOM, for telling its format. Empty on any failure."""
+    """Return the start of a regular file as UTF-8 with no BOM, to recognise its format. Empty on failure."""
     try:
-        fence = _fence.get()
-        if not path.is_file() or (fence and path.is_relative_to(fence) and not is_within(path, fence)):
+        boundary = _peek_boundary.get()
+        if not path.is_file() or (
+            boundary and path.is_relative_to(boundary) and not is_within(path, boundary)
+        ):
             return b""
         with path.open("rb") as file:
             start = file.read(size)
@@ -63,7 +65,7 @@ def peek(path: Path, size: int = 4096) -> bytes:
     return start.removeprefix(codecs.BOM_UTF8)
 
 
-def _kind_of(mode: int) -> str:
+def _describe_file_type(mode: int) -> str:
     if stat.S_ISDIR(mode):
         return "a folder"
     if stat.S_ISFIFO(mode):
@@ -72,7 +74,7 @@ def _kind_of(mode: int) -> str:
 
 
 def walk(folder: Path, suffix: str) -> Iterator[Path]:
-    """Files below `folder` that end in `suffix`, in any letter case. Linked folders are not entered."""
+    """Yield the files below `folder` that end in `suffix`, in any letter case. Skips linked folders."""
     seen = 0
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != ".git")
@@ -113,7 +115,7 @@ class Decoded(NamedTuple):
             raise Refused(f"{character} cannot be saved in this {self.encoding} file") from error
 
 
-_MARKS = (
+_BOMS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
@@ -122,7 +124,7 @@ _MARKS = (
 
 def decode(path: Path | str, data: bytes, fallback: str | None = None) -> Decoded:
     """Read UTF-8, or UTF-16 with a BOM. `fallback` is for owners that write in the locale's encoding."""
-    bom, encoding = next((mark for mark in _MARKS if data.startswith(mark[0])), (b"", "utf-8"))
+    bom, encoding = next((mark for mark in _BOMS if data.startswith(mark[0])), (b"", "utf-8"))
     body = data[len(bom) :] if bom else data
     try:
         text = body.decode(encoding)
@@ -142,16 +144,16 @@ def decode(path: Path | str, data: bytes, fallback: str | None = None) -> Decode
 
 def splice(text: str, cuts: Iterable[tuple[int, int, str]]) -> str:
     """Replace each (start, end) of `text` in one pass. Insertions at one point keep their order."""
-    pieces: list[str] = []
+    parts: list[str] = []
     done = 0
     for start, end, replacement in sorted(cuts, key=lambda cut: cut[:2]):
         if start < done:
             raise Refused("two of these changes touch the same text; make them one at a time")
-        pieces += (text[done:start], replacement)
+        parts += (text[done:start], replacement)
         done = end
-    return "".join((*pieces, text[done:]))
+    return "".join((*parts, text[done:]))
 
 
 def utf16_length(text: str) -> int:
-    """Length as JavaScript counts it."""
+    """Return the length in UTF-16 code units, as JavaScript counts it."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2

@@ -1,4 +1,4 @@
-"""What memtui refuses to read. Each limit is far above real use, and keeps a hostile file cheap."""
+"""Size limits on what memtui reads. Each is far above real use, and bounds the cost of a hostile file."""
 
 from memtui.errors import Unreadable
 
@@ -20,6 +20,6 @@ ENTRY_CHARS = 2_000_000
 
 
 def check_capped(path: object, entries: int) -> None:
-    """Call before the entries are built, which is the slow part."""
+    """Refuse more than `CAPPED_ENTRIES` entries. Call it before building them, which is the slow part."""
     if entries > CAPPED_ENTRIES:
         raise Unreadable(str(path), f"has more than the limit of {CAPPED_ENTRIES:,} entries")

@@ -1,4 +1,4 @@
-"""What Linux can do to close the gaps in a write. Other systems get the plain way."""
+"""Linux system calls that make replacing a file safer, with fallbacks for other systems."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _libc() -> Any:
 
 
 def _rename(source: str, target: str, flag: int) -> bool:
-    """False where the system or the file system lacks the conditional rename."""
+    """Call renameat2. False where the system or the file system lacks it."""
     if not (call := getattr(_libc(), "renameat2", None)):
         return False
     if call(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
@@ -39,7 +39,7 @@ def exchange(first: str, second: str) -> bool:
 
 
 def rename_to_new(source: str, target: str) -> None:
-    """Raises FileExistsError rather than replace a file."""
+    """Rename a file, raising FileExistsError if the target exists."""
     if not _rename(source, target, _RENAME_NOREPLACE):
         if os.path.lexists(target):
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
@@ -65,7 +65,7 @@ def is_open_for_writing(path: str) -> bool | None:
 
 
 def copy_attributes(path: str, descriptor: int) -> None:
-    """Access control lists, security labels and the user's own attributes."""
+    """Copy extended attributes, which include access control lists and security labels."""
     if sys.platform == "linux":
         with suppress(OSError):
             for name in os.listxattr(path):

@@ -14,7 +14,7 @@ def replace_in_bytes(data: bytes, replacements: Mapping[str, str]) -> bytes:
 
 
 def _spellings(old: str, new: str) -> list[tuple[str, str]]:
-    """The ways that a text can stand in a file, longest first, each with its replacement spelt alike."""
+    """List each spelling of `old`, longest first, with `new` spelt the same way."""
     forms = {old.replace("\n", end): new.replace("\n", end) for end in ("\r\n", "\n")}
     for escape_all in (True, False, True, False):
         for form, replacement in list(forms.items()):

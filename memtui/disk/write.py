@@ -1,4 +1,4 @@
-"""Putting new parts in place of old ones, without losing what someone else wrote meanwhile."""
+"""Atomic writes of files and rows, which back off if another program has written meanwhile."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ PartChanges = Mapping[str, tuple[bytes | None, bytes | None]]
 
 
 class Overtaken(MemtuiError):
-    """Someone else wrote first, and their write stands."""
+    """Another program wrote first. Its write is kept, and memtui's was not made."""
 
 
 class HalfWritten(MemtuiError):
-    """Some parts are new and could not be taken back. The journal has what is needed to finish."""
+    """Some parts were written and could not be rolled back. Recovery finishes from the journal."""
 
 
 def differences(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> PartChanges:
@@ -58,7 +58,7 @@ def mode_of(path: str) -> int | None:
 
 
 def _steps(changes: PartChanges) -> dict[str, PartChanges]:
-    """The changes by file. Growth first: if the process dies midway, a moved memory is in both places."""
+    """Group the changes by file, growing files first, so that a crash never loses a moved entry."""
     steps: dict[str, dict[str, tuple[bytes | None, bytes | None]]] = {}
     for part in sorted(changes, key=lambda part: len(changes[part][0] or b"") - len(changes[part][1] or b"")):
         steps.setdefault(database.file_of(part), {})[part] = changes[part]
@@ -101,7 +101,7 @@ def _ending() -> str:
 
 
 def rescue_displaced(path: str, before: bytes | None) -> None:
-    """After a death just past the swap: put back a write by someone else that the swap had displaced."""
+    """Put back another program's write that memtui had swapped out just before it crashed."""
     temporary = _temporary(path)
     with suppress(OSError, MemtuiError), folders_held([os.path.dirname(temporary)]):
         displaced = None if os.path.islink(temporary) else read_file(temporary, limits.STORE_BYTES)
@@ -124,7 +124,7 @@ def _cannot_write(path: str, error: OSError) -> Refused:
 def _prepare(path: str) -> None:
     target = os.path.realpath(path)
     try:
-        # The bits count for root too: whoever made the file read-only meant it.
+        # Check the mode bits too: os.access lets root write anything.
         for place, what in ((target, "file"), (os.path.dirname(target), "folder")):
             if os.path.exists(place) and not (os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222):
                 raise Refused(f"{path}: the {what} is read-only, so nothing was changed")
@@ -167,7 +167,7 @@ def _put(path: str, step: PartChanges) -> None:
 
 
 def _holds(path: str, data: bytes | None) -> bool:
-    """A program that has the file open would go on writing to the replaced one, so that counts as a write."""
+    """Whether the file holds `data` and has no open writer, whose later writes a rename would lose."""
     return not linux.is_open_for_writing(path) and read_file(path, limits.STORE_BYTES) == data
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 
 def start(module: str, *arguments: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
-    """Runs a module that must exit when its standard input closes, as it does when this process ends."""
+    """Run a module in a child process. It must exit when its standard input closes."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         stdin=subprocess.PIPE,
@@ -34,11 +34,12 @@ def stop(child: subprocess.Popen[bytes]) -> None:
 
 
 def take_stdout() -> BinaryIO:
-    """In the child: the pipe to the parent, which no library's print can reach from now on."""
+    """In the child, return the pipe to the parent, and send all later prints to standard error."""
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     return pipe
 
 
 def one_line(error: BaseException) -> str:
+    """Return the first line of an error's message, cut to 160 characters."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:160]

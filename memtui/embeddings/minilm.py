@@ -26,7 +26,7 @@ _registering = threading.Lock()
 
 
 class MiniLM:
-    """Gives the vectors that sentence-transformers gives. Threads may share one.
+    """Embeds texts, with the same results as sentence-transformers. Thread-safe.
 
     Each batch runs on one core, side by side with others, so a query never queues behind a batch.
     `on_bulk_thread` is called at the start of each thread that runs such batches.
@@ -59,7 +59,7 @@ class MiniLM:
         return vectors
 
     def _batches(self, parts: Sequence[str]) -> Iterator[list[int]]:
-        """Rows of like length, so that little is padding."""
+        """Group texts of similar length, so that batches need little padding."""
         lengths = [len(self._model.model.tokenizer.encode(part)) for part in parts]
         batch: list[int] = []
         for row in sorted(range(len(parts)), key=lengths.__getitem__):

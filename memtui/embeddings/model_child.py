@@ -1,7 +1,7 @@
 """The process that runs the model for `ModelProcess`.
 
 A request is one line of JSON: `[number, urgent, texts]`. A reply is a header and then float32 rows,
-or the words of an error.
+or an error message.
 """
 
 from __future__ import annotations

@@ -42,7 +42,7 @@ Progress = Callable[[str], None]
 def ensure(offline: bool, progress: Progress | None = None) -> Path:
     """Return the folder of a sound copy of the model, downloading the files that it lacks."""
     folder = cache_folder() / "models" / MODEL_NAME
-    if not (lacking := _lacking(folder)):
+    if not (lacking := _missing_or_damaged(folder)):
         return folder
     if is_offline(offline):
         damaged = any(os.path.exists(folder / name) for name in (_CHECKED, *lacking))
@@ -57,7 +57,7 @@ def ensure(offline: bool, progress: Progress | None = None) -> Path:
     progress("downloading the model")
     for _ in range(_ATTEMPTS):  # The library retries a broken connection, but checks no hash.
         _download(folder, lacking, progress)
-        if not (lacking := _lacking(folder)):
+        if not (lacking := _missing_or_damaged(folder)):
             shutil.rmtree(folder / _HUB_FILES, ignore_errors=True)
             return folder
     raise MemtuiError("the model could not be downloaded: it arrived damaged")
@@ -69,8 +69,8 @@ def distrust(folder: Path) -> None:
         (folder / _CHECKED).unlink()
 
 
-def _lacking(folder: Path) -> list[str]:
-    """The files that are missing or damaged. They are hashed again only after they have been touched."""
+def _missing_or_damaged(folder: Path) -> list[str]:
+    """List the missing or damaged files. They are hashed again only if a size or time has changed."""
     stamp = repr([(digest, _stamp(folder / name)) for name, digest in FILES.items()]).encode()
     with suppress(OSError):
         if (folder / _CHECKED).read_bytes() == stamp:
@@ -113,7 +113,7 @@ def _download(folder: Path, names: list[str], progress: Progress) -> None:
     )
     try:
         _report_progress(child, folder / _HUB_FILES, progress)
-        if child.returncode and child.stdout and _lacking(folder):
+        if child.returncode and child.stdout and _missing_or_damaged(folder):
             reason = child.stdout.read().decode(errors="replace") or "the download stopped"
             raise MemtuiError(f"the model could not be downloaded: {reason}")
     finally:

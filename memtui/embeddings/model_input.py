@@ -9,7 +9,7 @@ _MAX_CHARACTERS = 100 * MAX_TOKENS  # The tokenizer makes one token of any word 
 
 
 def readable_part(text: str) -> str:
-    """Short enough to tokenize quickly, and free of lone surrogates, which the tokenizer refuses."""
+    """Cut a text to about what the model reads, and drop lone surrogates, which its tokenizer refuses."""
     if len(text) > _MAX_CHARACTERS:
         text = " ".join(text.split(maxsplit=MAX_TOKENS))[:_MAX_CHARACTERS]
     return text if text.isascii() else text.encode(errors="ignore").decode()

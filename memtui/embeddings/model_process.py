@@ -19,7 +19,7 @@ _STOPPED = "the model's process stopped"
 
 
 class ModelProcess:
-    """`ended` says why, once the child has gone or has failed to use the model."""
+    """Sends texts to the model's child process. Once that has exited or failed, `ended` says why."""
 
     def __init__(self, cache: Path) -> None:
         # numpy's own threads would only spin.
@@ -33,7 +33,7 @@ class ModelProcess:
         self._reader.start()
 
     def submit(self, texts: Sequence[str], urgent: bool) -> Future[bytes]:
-        """The float32 rows for these texts, or a MemtuiError."""
+        """Request the float32 rows for these texts. On failure the future holds a MemtuiError."""
         reply: Future[bytes] = Future()
         number = next(self._numbers)
         request = json.dumps([number, urgent, [readable_part(text) for text in texts]]).encode()
@@ -62,7 +62,7 @@ class ModelProcess:
             reply.set_exception(MemtuiError(reason))
 
     def _pass_on_replies(self) -> str:
-        """Returns why there will be no more."""
+        """Resolve each waiting future until the child stops, and return the reason that it did."""
         pipe = self._child.stdout
         while pipe and len(header := pipe.read(REPLY_HEADER.size)) == REPLY_HEADER.size:
             number, succeeded, size = REPLY_HEADER.unpack(header)

@@ -14,18 +14,18 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_ON_THE_SPOT = 12
-"""So few missing vectors are made while the person waits; more are left to the scan."""
+_MAX_INLINE = 12
+"""Up to this many missing vectors are made while the user waits. More are left to the scan."""
 
 
 class TextTools:
-    """Serves as the `Tools` of a format. Threads may share one."""
+    """Embeds and counts texts for formats, the scan and recall. Thread-safe."""
 
     def __init__(self, offline: bool) -> None:
         self.vectors = Vectors(offline)
         self.tokens = TokenCounter(offline)
         self.patient = False
-        """Commands wait for every vector. The app answers with what there is."""
+        """Whether to wait for missing vectors, as commands do. The app answers without them."""
         self._mutex = threading.Lock()
         self._rows: dict[str, int] = {}
         self._held: NDArray[np.float32] | None = None
@@ -47,7 +47,7 @@ class TextTools:
         return self.tokens.count(text)
 
     def query(self, text: str) -> NDArray[np.float32] | None:
-        """The last one is kept, since moving the cursor or the date asks the same again."""
+        """Embed a query. The last is cached, since moving the cursor or the date repeats it."""
         if (last := self._last_query) and last[0] == text:
             return last[1]
         if (vector := self.vectors.query(text)) is not None:
@@ -55,10 +55,10 @@ class TextTools:
         return vector
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
-        """Vectors for a query or an owner's entries. Never the ones taken over from a store."""
+        """Embed texts with the model or from its cache, never using vectors that a store supplied."""
         if self.patient:
             self.vectors.load()
-        if len(texts) > _ON_THE_SPOT:
+        if len(texts) > _MAX_INLINE:
             return self.vectors.embed(texts)
         import numpy as np
 
@@ -69,14 +69,14 @@ class TextTools:
         return [text for text in texts if text not in self._rows]
 
     def take_over(self, vectors: Mapping[str, NDArray[np.float32]]) -> None:
-        """A store's own vectors. They may be stale or forged, so they stay out of the cache on disk."""
+        """Hold a store's own vectors in memory. They may be stale or forged, so they are never cached."""
         if vectors:
             import numpy as np
 
             self._hold(list(vectors), np.array(list(vectors.values()), np.float32))
 
     def fetch(self, texts: Sequence[str], cancelled: Callable[[], bool] | None = None) -> bool:
-        """Embed those that are not held yet. False if there is no model."""
+        """Embed the texts that are not held yet. False if there is no model."""
         if missing := self.missing(texts):
             if (matrix := self.vectors.embed(missing, cancelled=cancelled)) is None:
                 return False
@@ -84,13 +84,13 @@ class TextTools:
         return True
 
     def matrix(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
-        """A row for each text, or None if that would mean a wait."""
+        """Return a row for each text, or None if the caller would have to wait for the model."""
         if not texts or not self.vectors.ready:
             return None
         if missing := self.missing(texts):
             if self.patient:
                 self.fetch(missing)
-            elif len(missing) <= _ON_THE_SPOT and (made := self.embed(missing)) is not None:
+            elif len(missing) <= _MAX_INLINE and (made := self.embed(missing)) is not None:
                 self._hold(missing, made)
         with self._mutex:
             rows = [self._rows.get(text, -1) for text in texts]

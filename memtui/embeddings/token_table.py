@@ -32,7 +32,7 @@ _SPLIT = (
 
 
 def load(offline: bool) -> Encoding | None:
-    """The encoding, with no special tokens, or None if its table cannot be had."""
+    """Return the encoding, with no special tokens, or None if its table is not available."""
     own = cache_folder() / "cl100k_base.tiktoken"
     table = _read(own) or _from_tiktoken_cache() or (None if offline else _fetch_into(own))
     if table is None:
@@ -82,7 +82,7 @@ def _fetch_into(path: Path) -> bytes | None:
 
 
 def _fetch() -> bytes | None:
-    """Runs in a thread, since a socket's timeout covers neither name look-up nor a trickle."""
+    """Download the table in a thread, since a socket's timeout covers neither DNS nor a slow trickle."""
     from http.client import HTTPException
     from urllib.request import urlopen
 

@@ -1,4 +1,4 @@
-"""Counting tokens: exactly with cl100k_base, or by an estimate until its table is at hand."""
+"""Counting tokens: exactly with cl100k_base, or by an estimate until its table is loaded."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from memtui.embeddings.offline import is_offline
 if TYPE_CHECKING:
     from tiktoken import Encoding
 
-_PIECE = re.compile(r"\w+|[^\w\s]")
+_WORD_OR_SYMBOL = re.compile(r"\w+|[^\w\s]")
 # The last place in a window where cl100k_base would start a new token in any case.
 _LAST_BOUNDARY = re.compile(r".*(?:\S(?= )|\n(?=\S))", re.DOTALL)
 _WINDOW = 20_000
-_REMEMBERED = 300_000
+_MAX_CACHED_COUNTS = 300_000
 
 
 def estimate(text: str) -> int:
-    """agent-memory's count when it has no tokenizer."""
-    return round(len(_PIECE.findall(text)) * 1.3)
+    """Estimate a token count as agent-memory does when it has no tokenizer."""
+    return round(len(_WORD_OR_SYMBOL.findall(text)) * 1.3)
 
 
 class TokenCounter:
-    """Counts by the estimate until `load` has found the table. Threads may share one."""
+    """Counts tokens, by the estimate until `load` has found the table. Thread-safe."""
 
     def __init__(self, offline: bool = False) -> None:
         self._offline = offline
@@ -61,14 +61,14 @@ class TokenCounter:
                 count = estimate(text)
             else:
                 count = sum(len(encoding.encode_ordinary(part)) for part in _windows(text))
-            if len(self._counts) >= _REMEMBERED:
+            if len(self._counts) >= _MAX_CACHED_COUNTS:
                 self._counts.clear()
             self._counts[key] = count
         return count
 
 
 def _windows(text: str) -> Iterator[str]:
-    """Cuts a long text between tokens, since tiktoken stalls or panics on a huge unbroken run.
+    """Cut a long text between tokens, since tiktoken stalls or panics on a huge unbroken run.
 
     Only a run longer than a window is cut blindly, which can move its count by a token or two.
     """

@@ -49,7 +49,7 @@ def _select(connection: sqlite3.Connection, keys: Sequence[bytes]) -> Iterator[t
 
 
 class VectorCache:
-    """Each call has its own connection, so threads and processes share the file, and any may rebuild it."""
+    """A SQLite cache of vectors. Each call opens a connection, so threads and processes can share it."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -58,14 +58,14 @@ class VectorCache:
         self._forgotten: set[bytes] = set()
 
     def find(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
-        """The keys that have a sound vector, each with it."""
+        """Yield (key, vector) for each key whose vector is cached and passes its checksum."""
         if self._unsaved:
             yield from ((key, vector) for key in keys if (vector := self._unsaved.get(key)))
         with suppress(*_FAILURES), self._connect() as connection:
             yield from _select(connection, keys)
 
     def save(self, vectors: Mapping[bytes, bytes]) -> None:
-        """What the disk will not take stays in memory."""
+        """Cache the vectors, in memory if the disk write fails."""
         with self._changing:
             # A batch that was under way during a purge must not bring its vector back.
             kept = {key: vector for key, vector in vectors.items() if key not in self._forgotten}
@@ -79,7 +79,7 @@ class VectorCache:
                 self._unsaved.update(kept)
 
     def erase(self, keys: Sequence[bytes]) -> None:
-        """Leaves no trace of these vectors, if need be by giving up the whole file."""
+        """Remove every trace of these vectors, if need be by deleting the whole file."""
         with self._changing:
             self._forgotten.update(keys)
             for key in keys:
@@ -110,7 +110,7 @@ class VectorCache:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        """Removes a file that turns out to be damaged; the next call starts a new one."""
+        """Open the cache. A damaged file is deleted, and the next call starts a new one."""
         if not self._path.exists():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(0o600)

@@ -28,7 +28,7 @@ _ROW_BYTES = DIMENSIONS * 4
 
 
 class Vectors:
-    """Threads may share one. Whatever goes wrong with the model, `ready` turns false and `problem` says why.
+    """Embeds texts through the cache. Thread-safe. On a failure, `ready` is false and `problem` says why.
 
     The model's process starts with the first text that is not in the cache, or with `warm`.
     """
@@ -53,7 +53,7 @@ class Vectors:
         return self._problem or (self._process.ended if self._process and not self._closed else None)
 
     def load(self, progress: Callable[[str], None] | None = None) -> bool:
-        """Make sure of the model's files, once, downloading them if need be. Returns `ready`."""
+        """Check the model's files once, downloading them if need be. Returns `ready`."""
         with self._loading:
             if not (self._has_files or self.problem or self._closed):
                 try:
@@ -74,7 +74,7 @@ class Vectors:
         progress: Callable[[int, int], None] | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> NDArray[np.float32] | None:
-        """One unit row for each text, or None if there is no model or the caller gave up.
+        """Return a unit row for each text, or None if there is no model or the caller cancelled.
 
         Earlier texts are done first. `progress` gets the texts done and to do, of those not in the cache.
         """
@@ -99,7 +99,7 @@ class Vectors:
             if progress:
                 progress(start, len(to_do))
             batch = to_do[start : start + _BATCH]
-            data = self._ask([texts[rows[key]] for key in batch], urgent=False, cancelled=cancelled)
+            data = self._request([texts[rows[key]] for key in batch], urgent=False, cancelled=cancelled)
             if data is None:
                 return None
             fresh = {key: data[at * _ROW_BYTES : (at + 1) * _ROW_BYTES] for at, key in enumerate(batch)}
@@ -113,8 +113,8 @@ class Vectors:
         return matrix
 
     def query(self, text: str) -> NDArray[np.float32] | None:
-        """The vector of one text, ahead of any bulk work. It is not kept."""
-        data = self._ask([text], urgent=True)
+        """Embed one text ahead of any bulk work, without caching it."""
+        data = self._request([text], urgent=True)
         if data is None:
             return None
         import numpy as np
@@ -151,7 +151,7 @@ class Vectors:
                     self._problem = f"the model's process could not start: {error.strerror}"
             return self._process if self.ready else None
 
-    def _ask(
+    def _request(
         self, texts: Sequence[str], urgent: bool, cancelled: Callable[[], bool] | None = None
     ) -> bytes | None:
         if (cancelled and cancelled()) or not (process := self._started()):

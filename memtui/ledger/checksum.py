@@ -16,12 +16,13 @@ def _checksum(text: str, about: str) -> str:
 
 
 def seal(value: Any, about: str = "") -> str:
-    """`about` is covered too: the columns that say what the value is for."""
+    """Encode a value as JSON with its checksum. The checksum also covers `about`, the row's other columns."""
     text = json.dumps(value)
     return _checksum(text, about) + text
 
 
 def unseal(stored: object, about: str = "") -> Any:
+    """Decode a stored value, checking its checksum."""
     if not isinstance(stored, str) or stored[:8] != _checksum(stored[8:], about):
         raise BrokenSeal("a record does not match its checksum")
     # Most values are one of these two, and a scan reads ten thousand at a time.

@@ -1,4 +1,4 @@
-"""The earlier wordings of entries, as far as the journal has them."""
+"""Finding the earlier wordings of entries in the journal, so that a purge or redaction reaches them."""
 
 from __future__ import annotations
 
@@ -24,7 +24,9 @@ def _changes(record: ActionRecord) -> Iterator[tuple[str, Entry | None, Entry | 
         yield from ((store, old, new) for old, new, _ in part.changes)
 
 
-class _Family:
+class _Versions:
+    """All the known versions of some entries, gathered from the newest action to the oldest."""
+
     def __init__(self) -> None:
         self.entries: dict[tuple[str, str], Entry] = {}
         """By store and fingerprint."""
@@ -37,8 +39,8 @@ class _Family:
         if entry:
             self.entries.setdefault((store, entry.fingerprint), entry)
 
-    def follow(self, record: ActionRecord) -> None:
-        """Take in what the person edited, and what an agent edited and the person then approved."""
+    def add_earlier(self, record: ActionRecord) -> None:
+        """Add the versions that an action replaced, by an edit or by approving an agent's edit."""
         for store, old, new in _changes(record):
             if self.has(store, new):
                 self.add(store, old)
@@ -50,8 +52,8 @@ class _Family:
     def written_by(self, record: ActionRecord) -> list[Entry]:
         return [new for store, _, new in _changes(record) if new and self.has(store, new)]
 
-    def adopt(self, record: ActionRecord, texts: set[str] | None = None) -> None:
-        """Take in the entries that an action took away: all of them, or those that became `texts`."""
+    def add_removed(self, record: ActionRecord, texts: set[str] | None = None) -> None:
+        """Add the entries that an action removed, either all or those that became one of `texts`."""
         for store, old, new in _changes(record):
             left = old and not old.scaffold and (not new or new.superseded_by)
             if old and left and (texts is None or old.text in texts or old.full_text in texts):
@@ -62,22 +64,22 @@ class _Family:
 
 
 def earlier_texts_of(journal: Journal, entries: Sequence[TrackedEntry]) -> EarlierTexts:
-    own, superseded = _Family(), _Family()
+    own, superseded = _Versions(), _Versions()
     for tracked in entries:
         own.keys.add((tracked.store, tracked.key))
         own.add(tracked.store, tracked.entry)
         own.add(tracked.store, tracked.before)
-    actions, deeds = sorted(journal.everything()), dict[int | None, str]()
+    actions, original_verbs = sorted(journal.everything()), dict[int | None, str]()
     for action in actions:
-        deeds[action.number] = deeds.get(action.reverses, action.verb)
+        original_verbs[action.number] = original_verbs.get(action.reverses, action.verb)
     for action in reversed(actions):
-        record, deed = journal.record(action), deeds[action.number]
+        record, verb = journal.record(action), original_verbs[action.number]
         stands = action.state == "done" and action.kind != "undo"
-        for family in (superseded, own):
-            written = family.written_by(record)
-            if written and deed == "move":
-                family.adopt(record, {entry.text for entry in written})
-            elif written and stands and deed in ("merge", "supersede"):
-                (family if deed == "merge" else superseded).adopt(record)
-            family.follow(record)
+        for versions in (superseded, own):
+            written = versions.written_by(record)
+            if written and verb == "move":
+                versions.add_removed(record, {entry.text for entry in written})
+            elif written and stands and verb in ("merge", "supersede"):
+                (versions if verb == "merge" else superseded).add_removed(record)
+            versions.add_earlier(record)
     return EarlierTexts(list(own.entries.values()), list(superseded.entries.values()))

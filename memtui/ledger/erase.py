@@ -14,20 +14,20 @@ from memtui.model import Entry
 
 
 class Replacer:
-    """Makes the replacements in every string of some JSON values."""
+    """Replaces secrets in every string of a JSON value."""
 
     def __init__(self, replacements: Mapping[str, str]) -> None:
         self._replacements = replacements
         self._secrets = {form: secret for secret in replacements for form in spellings(secret)}
         self._shortest = min(map(len, self._secrets), default=0)
         self._done: dict[str, str] = {}
-        """The ledger holds the same texts many times over."""
+        """Cached results, since the ledger holds the same texts many times over."""
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._text(value) if len(value) >= self._shortest else value
         if isinstance(value, dict):
-            return {self(key): self(tracked) for key, tracked in value.items()}
+            return {self(key): self(child) for key, child in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(self, value))
         return value
@@ -61,7 +61,7 @@ class _Eraser:
         return address._replace(key=self._replaced(address.key))
 
     def summary(self, summary: str) -> str:
-        """An id can be made of an entry's first words, as the name of its file often is."""
+        """Clean an action's summary, including any id that was made from a purged entry's words."""
         for name in (name for name in self._purged_ids if name and name in summary):
             words = re.findall(r"[^\W\d_]{4,}", name.lower())
             if any(word in text.lower() for text in self._purged_texts for word in words):
@@ -97,7 +97,7 @@ class _Eraser:
         return Mark(value, self._replaced(mark.detail))
 
     def record(self, record: ActionRecord) -> bool:
-        """Clean the record in place. True if it lost a change, so that undoing it would be only a part."""
+        """Clean the record in place. True if it lost a change, and so can no longer be undone in full."""
         lost = False
         for part in record.stores:
             store = part.store.identity
@@ -117,7 +117,7 @@ class _Eraser:
 
 
 def erase(ledger: Ledger, journal: Journal, action: PastAction, record: ActionRecord) -> list[str]:
-    """Carry out a record's erasure, within a transaction. Returns the texts that are no more."""
+    """Carry out a record's erasure and return the erased texts. Call it within a transaction."""
     assert record.erasure
     eraser = _Eraser(record.erasure)
     tainted = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
@@ -145,7 +145,7 @@ def erase(ledger: Ledger, journal: Journal, action: PastAction, record: ActionRe
 
 
 def _drop_patches(journal: Journal, action: PastAction, stores: set[str]) -> None:
-    """Byte patches can hold scraps of the text, or hold it compressed. Undo does without them."""
+    """Drop byte patches, which can hold scraps of the text. Undo then works entry by entry."""
     record = journal.record(action)
     if parts := [part for part in record.stores if part.patches and part.store.identity in stores]:
         for part in parts:

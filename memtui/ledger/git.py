@@ -13,7 +13,7 @@ _VERSION_BYTES = 1 << 20
 
 
 def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]] = lambda _: ()) -> GitState:
-    """`texts_of` splits one version of the file into its entries."""
+    """Ask git about the file, whose content is `data`. `texts_of` splits a version into entry texts."""
     folder, name = os.path.split(os.path.realpath(path))
     while not os.path.isdir(folder):  # A checkout takes empty folders away.
         folder, name = os.path.dirname(folder), os.path.join(os.path.basename(folder), name)
@@ -36,7 +36,7 @@ def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]]
 
 
 def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
-    """Each distinct version among these objects."""
+    """Read each distinct blob among these git objects, skipping large ones."""
     listed = _git(folder, "cat-file", "--batch-check", lines=names) if (names := list(names)) else b""
     rows = (line.split() for line in listed.splitlines())
     sizes = {row[0]: int(row[2]) for row in rows if row[1:2] == [b"blob"] and row[-1].isdigit()}
@@ -51,7 +51,7 @@ def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
 
 
 def _git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
-    """Empty on any failure. Only plumbing is run, with the ways to start a program or a fetch shut."""
+    """Run a git plumbing command, with fsmonitor and fetching off. The output is empty on any failure."""
     import subprocess
 
     try:

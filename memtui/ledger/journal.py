@@ -23,6 +23,8 @@ ActionKind = Literal["person", "agent", "final", "undo", "redo"]
 
 
 class PastAction(NamedTuple):
+    """One row of the journal, without its record."""
+
     number: int
     at: float
     kind: ActionKind
@@ -34,10 +36,17 @@ class PastAction(NamedTuple):
 
 
 class EntryChange(NamedTuple):
+    """One entry before and after an action. None means that it was absent."""
+
     before: Entry | None
     after: Entry | None
     twins_left: int = 0
     """How many entries identical to `before` the action left in the store."""
+
+    @property
+    def versions(self) -> list[Entry]:
+        """`before` and `after`, whichever exist."""
+        return [entry for entry in (self.before, self.after) if entry]
 
     def reversed(self) -> EntryChange:
         return EntryChange(self.after, self.before)
@@ -45,6 +54,8 @@ class EntryChange(NamedTuple):
 
 @dataclass
 class StoreRecord:
+    """What an action did to one store, as changed entries and as byte patches."""
+
     store: Store
     changes: list[EntryChange] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
@@ -71,7 +82,7 @@ class Erasure:
 
 @dataclass
 class ActionRecord:
-    """All that an action did."""
+    """What an action did to stores and marks, in enough detail to finish or undo it."""
 
     stores: list[StoreRecord] = field(default_factory=list)
     marks: dict[Address, tuple[Mark | None, Mark | None]] = field(default_factory=dict)
@@ -82,7 +93,7 @@ class ActionRecord:
         return {patch.part: patch.mode for part in self.stores for patch in part.patches if patch.mode}
 
     def marked_entries(self) -> list[Entry]:
-        """The entries whose content the action's marks hold."""
+        """List the entries whose content the action's marks hold."""
         details = (mark.detail for values in self.marks.values() for mark in values if mark)
         packed = (detail["entry"] for detail in details if isinstance(detail, dict) and "entry" in detail)
         return list({entry.fingerprint: entry for entry in map(unpack, packed)}.values())
@@ -117,12 +128,12 @@ def _paths(store: Store) -> tuple[Path | None, ...]:
 
 
 def _store_record(stored: dict[str, Any]) -> StoreRecord:
-    kind = next((kind for kind in store_classes() if kind.ledger_id == stored["class"]), None)
-    if kind is None:
+    store_class = next((known for known in store_classes() if known.ledger_id == stored["class"]), None)
+    if store_class is None:
         raise MemtuiError(f"this action is on a {stored['class']} store, which needs a newer memtui")
     path, project, boundary = (name and Path(name) for name in stored["paths"])
     return StoreRecord(
-        kind(path, stored["scope"], project, boundary),
+        store_class(path, stored["scope"], project, boundary),
         [EntryChange(old and unpack(old), new and unpack(new), left) for old, new, left in stored["changes"]],
         [Patch(*patch) for patch in stored["patches"]],
         stored["copies"],
@@ -142,7 +153,7 @@ class Journal:
     def begin(
         self, kind: ActionKind, verb: str, summary: str, record: ActionRecord, reverses: int | None
     ) -> PastAction:
-        """Call within a transaction."""
+        """Record an action as open, before any store is written. Call it within a transaction."""
         values = (
             time.time(),
             kind,
@@ -161,7 +172,7 @@ class Journal:
         return action
 
     def close(self, action: PastAction) -> None:
-        """Call within a transaction."""
+        """Record an action as done. Call it within a transaction."""
         self._ledger.run("UPDATE journal SET state = 'reversed' WHERE id = ?", (action.reverses,))
         if action.kind == "agent":
             self.drop(action)
@@ -177,7 +188,7 @@ class Journal:
         return ActionRecord.decode(self._ledger.decode(rows[0][0])) if rows else ActionRecord()
 
     def size(self, action: PastAction) -> int:
-        """Of its record, in bytes: an approval of a whole store is too large to read for a glance."""
+        """Return the size of an action's record in bytes, so that a caller can avoid loading a huge one."""
         rows = self._ledger.run(
             "SELECT length(CAST(record AS BLOB)) FROM journal WHERE id = ?", (action.number,)
         )
@@ -190,6 +201,7 @@ class Journal:
         self._ledger.run(statement, (record.encode(), kind, action.number))
 
     def stands(self, action: PastAction) -> bool:
+        """Whether the action is done and can still be undone."""
         return bool(self._actions(f"id = {action.number:d} AND state = 'done' AND kind != 'final'"))
 
     def unfinished(self) -> list[PastAction]:
@@ -199,16 +211,16 @@ class Journal:
         return self._actions("1")
 
     def history(self, stores: Collection[str], limit: int = -1) -> list[PastAction]:
-        """Newest first."""
+        """List the finished actions on these stores, newest first."""
         return self._on(stores, f"state != 'open' ORDER BY id DESC LIMIT {limit:d}")
 
     def last_undoable(self, stores: Collection[str]) -> PastAction | None:
-        """The person's last action that stands. It may be final, and the caller then says so."""
+        """Return the user's last action that has not been undone. It may be a final one."""
         condition = "state = 'done' AND kind IN ('person', 'redo', 'final') ORDER BY id DESC LIMIT 1"
         return next(iter(self._on(stores, condition)), None)
 
     def last_redoable(self, stores: Collection[str]) -> PastAction | None:
-        """The last undo that stands, unless a new action came after it."""
+        """Return the last undo that has not been redone, unless a new action came after it."""
         condition = (
             "(kind IN ('person', 'final') OR kind = 'undo' AND state = 'done') ORDER BY id DESC LIMIT 1"
         )

@@ -21,7 +21,8 @@ from memtui.ledger.checksum import BrokenSeal, seal, unseal
 from memtui.ledger.marks import Address, Mark, MarkKind
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
-_DAMAGE_IN_WORDS = (
+# SQLite gives all of these one general error code, so only the message tells damage from other faults.
+_DAMAGE_MESSAGES = (
     "no such table", "no such column", "no such index", "no query solution", "table ", "Could not decode",
     "unsupported file format",
 )  # fmt: skip
@@ -33,7 +34,7 @@ class LedgerReplaced(MemtuiError):
 
 
 def storable(text: str) -> str:
-    """SQLite takes no lone surrogate, and odd ids and file names have them."""
+    """Escape a text for SQLite, which refuses the lone surrogates of odd ids and file names."""
     if text.isascii() and "\\" not in text:
         return text
     return text.encode("unicode_escape").decode()
@@ -46,7 +47,7 @@ def _restored(text: str) -> str:
 def _is_damage(error: Exception) -> bool:
     if not isinstance(error, sqlite3.Error):
         return True
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_DAMAGE_IN_WORDS)
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_DAMAGE_MESSAGES)
 
 
 class Ledger:
@@ -56,8 +57,8 @@ class Ledger:
         """Set when a damaged ledger was put aside, or none can be made."""
         self._mutex = threading.RLock()
         self._replacements = 0
-        self._unmade: str | None = None
-        with suppress(LedgerReplaced), self._explained():
+        self._cannot_create: str | None = None
+        with suppress(LedgerReplaced), self._translating_errors():
             self._open()
 
     def _open(self) -> None:
@@ -68,7 +69,7 @@ class Ledger:
         except OSError as error:
             if error.errno not in (errno.EACCES, errno.EROFS):
                 raise
-            self._open_blank(error)
+            self._open_in_memory(error)
             return
         if not self.path.is_file():
             raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
@@ -84,13 +85,15 @@ class Ledger:
             with transaction(self._db):
                 schema.migrate(self._db)
 
-    def _open_blank(self, cause: OSError) -> None:
-        """Where none can be made, as under a read-only home, the stores can still be read."""
+    def _open_in_memory(self, cause: OSError) -> None:
+        """Use an empty, read-only ledger when no file can be made, so that stores can still be read."""
         self._file = self._file_at_path()
         self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         schema.migrate(self._db)
         self._db.execute("PRAGMA query_only = ON")
-        self._unmade = f"{self.path}: the ledger cannot be made ({cause.strerror}); MEMTUI_HOME moves it"
+        self._cannot_create = (
+            f"{self.path}: the ledger cannot be made ({cause.strerror}); MEMTUI_HOME moves it"
+        )
         self.notice = "With no ledger, every entry reads as new and nothing can be changed."
 
     def _file_at_path(self) -> tuple[int, int] | None:
@@ -100,7 +103,8 @@ class Ledger:
         return None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
+        """Hold the mutex, set a damaged ledger aside, and raise other failures as MemtuiError."""
         with self._mutex:
             try:
                 try:
@@ -110,9 +114,9 @@ class Ledger:
                         raise
                     raise self._set_aside(error) from error
             except (sqlite3.Error, OSError) as error:
-                cause = getattr(error, "strerror", None) or error
-                said = self._unmade or f"{self.path}: the ledger cannot be used ({cause})"
-                raise MemtuiError(said) from error
+                cause = error.strerror if isinstance(error, OSError) and error.strerror else error
+                message = self._cannot_create or f"{self.path}: the ledger cannot be used ({cause})"
+                raise MemtuiError(message) from error
 
     def _set_aside(self, cause: Exception) -> LedgerReplaced:
         kept = self.path.with_name(f"ledger.damaged-{time.time_ns() // 1_000_000}.sqlite")
@@ -130,14 +134,14 @@ class Ledger:
 
     def _reopen(self) -> None:
         self._db.close()
-        self._unmade = None
+        self._cannot_create = None
         self._open()
         self._replacements += 1
 
     def expect(self, sound: bool) -> None:
-        """For values that memtui cannot have written."""
+        """Treat the ledger as damaged unless `sound` is true."""
         if not sound:
-            with self._explained():
+            with self._translating_errors():
                 raise BrokenSeal("a record holds a value of the wrong kind")
 
     def close(self) -> None:
@@ -145,11 +149,11 @@ class Ledger:
             self._db.close()
 
     def run(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
-        with self._explained():
+        with self._translating_errors():
             return self._db.execute(statement, values).fetchall()
 
     def decode(self, stored: str) -> Any:
-        with self._explained():
+        with self._translating_errors():
             return unseal(stored)
 
     @contextmanager
@@ -161,49 +165,50 @@ class Ledger:
                 yield
                 self.run("COMMIT")
             finally:
-                with self._explained():
+                with self._translating_errors():
                     self._db.rollback()
 
     def _follow_replacement(self) -> None:
-        """Another window may have set the file aside, or the person may have put a backup in its place."""
-        with self._explained():
+        """Reopen the ledger if its file was replaced, by another window or with a backup."""
+        with self._translating_errors():
             if not self._db.in_transaction and self._file_at_path() != self._file:
                 self._reopen()
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        """One action at a time among all of this user's memtui processes. A dead one holds nothing."""
-        if self._unmade:
-            raise MemtuiError(self._unmade)
+        """Hold the lock that lets only one of this user's memtui processes act at a time."""
+        if self._cannot_create:
+            raise MemtuiError(self._cannot_create)
         with flock(self.path.with_suffix(".lock"), _WAIT_SECONDS):
             yield
 
     def outside_version(self) -> tuple[int, int]:
-        """Changes whenever something other than this object has changed the ledger."""
+        """Return a value that changes whenever another connection changes the ledger."""
         self._follow_replacement()
         return self._replacements, self.run("PRAGMA data_version")[0][0]
 
     def values(self, store: str, kind: str) -> dict[str, str]:
+        """Return the values of one kind of mark by key, without reading their details."""
         if kind in (MarkKind.COST, MarkKind.SEEN):  # Numbers, which must be checked before they are used.
             return {key: mark.value for key, mark in self.marks(store, kind).items()}
         statement = (
             "SELECT ifnull(key, '') || '', ifnull(value, '') || '' FROM marks INDEXED BY mark_values"
             " WHERE store = ? AND kind = ?"
         )
-        with self._explained():
+        with self._translating_errors():
             values = dict(self._db.execute(statement, (storable(store), kind)))
             if "\\" in "".join(values):
                 return {_restored(key): value for key, value in values.items()}
             return values
 
     def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
-        """The marks of one kind with their details: all of them, or those with these keys."""
+        """Return the marks of one kind with their details, either all or those with these keys."""
         statement = "SELECT key, value, detail FROM marks WHERE store = ? AND kind = ?"
         values = [storable(store), kind]
         if keys is not None:
             statement += " AND key IN (SELECT value FROM json_each(?))"
             values.append(json.dumps([storable(key) for key in keys]))
-        with self._explained():
+        with self._translating_errors():
             rows = self._db.execute(statement, values).fetchall()
             marks = [(key, Mark(value, unseal(detail, f"{kind}{key}{value}"))) for key, value, detail in rows]
             return {_restored(key): mark for key, mark in marks}
@@ -226,7 +231,7 @@ class Ledger:
     def put(self, marks: Mapping[Address, Mark | None]) -> None:
         """Set each mark, or with None remove it."""
         rows = [((storable(store), kind, storable(key)), mark) for (store, kind, key), mark in marks.items()]
-        with self._explained():
+        with self._translating_errors():
             self._db.executemany(
                 "DELETE FROM marks WHERE store = ? AND kind = ? AND key = ?",
                 (address for address, mark in rows if mark is None),

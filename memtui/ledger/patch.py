@@ -1,4 +1,4 @@
-"""The bytes that an action changed, small enough to keep for ever and exact in both directions."""
+"""Reversible byte patches, which the journal keeps in place of whole files."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Patch(NamedTuple):
     hunks: list[tuple[int, str, str]]
     """Offset in the old bytes, what stood there and what replaces it, one character for each byte."""
     mode: int | None = None
-    """Of a file that comes or goes, so that a private one returns private."""
+    """The permissions of a created or deleted file, so that undo restores them."""
 
     @classmethod
     def between(cls, part: str, before: bytes | None, after: bytes | None, mode: int | None = None) -> Patch:
@@ -31,12 +31,12 @@ class Patch(NamedTuple):
     def applied_to(self, data: bytes | None) -> bytes | None:
         if self.after is None:
             return None
-        pieces: list[bytes] = []
+        parts: list[bytes] = []
         data, done = data or b"", 0
         for offset, old, new in self.hunks:
-            pieces += (data[done:offset], new.encode("latin-1"))
+            parts += (data[done:offset], new.encode("latin-1"))
             done = offset + len(old)
-        return b"".join((*pieces, data[done:]))
+        return b"".join((*parts, data[done:]))
 
     def reversed(self) -> Patch:
         hunks, shift = [], 0
@@ -47,7 +47,7 @@ class Patch(NamedTuple):
 
 
 def _hunks(old: bytes, new: bytes, offset: int, depth: int) -> list[tuple[int, str, str]]:
-    """Trim what both have at each end, then split at a stretch that both share. difflib is quadratic."""
+    """Find what differs by trimming shared ends and splitting at shared runs. difflib is quadratic."""
     head = _shared_length(old, new, from_end=False)
     old, new, offset = old[head:], new[head:], offset + head
     tail = _shared_length(old, new, from_end=True)
@@ -64,12 +64,12 @@ def _hunks(old: bytes, new: bytes, offset: int, depth: int) -> list[tuple[int, s
 
 
 def _shared_length(first: bytes, second: bytes, from_end: bool) -> int:
-    def piece(data: bytes, start: int, size: int) -> bytes:
+    def window(data: bytes, start: int, size: int) -> bytes:
         return data[len(data) - start - size : len(data) - start] if from_end else data[start : start + size]
 
     shared, most, step = 0, min(len(first), len(second)), 1 << 16
     while step:
-        if shared + step <= most and piece(first, shared, step) == piece(second, shared, step):
+        if shared + step <= most and window(first, shared, step) == window(second, shared, step):
             shared += step
         else:
             step //= 2

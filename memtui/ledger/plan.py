@@ -21,7 +21,7 @@ from memtui.stores.reader import Reader
 
 
 class MovedOn(Refused):
-    """The entry is no longer what the person saw. `current` is what it is now, or None if it is gone."""
+    """The entry changed after the user saw it. `current` is what it is now, or None if it is gone."""
 
     def __init__(self, name: str, seen: Entry, current: Entry | None):
         happened = "was changed by someone else" if current else "is no longer in the store"
@@ -31,7 +31,7 @@ class MovedOn(Refused):
 
 
 def counterpart(snapshot: Snapshot, entry: Entry) -> Entry | None:
-    """The entry of `snapshot` that is `entry`, unchanged."""
+    """Find `entry`, with the same content, in another snapshot of its store."""
     found = snapshot.by_key.get(entry.key)
     if found and found.fingerprint == entry.fingerprint:
         return found
@@ -43,7 +43,7 @@ def counterpart(snapshot: Snapshot, entry: Entry) -> Entry | None:
 
 
 def is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
-    """Whether the store has what the change took away. A twin that it had all along does not count."""
+    """Whether the store still has the entry that a change removed, not counting identical ones it left."""
     before = change.before
     if not before or not (found := counterpart(snapshot, before)):
         return False
@@ -52,14 +52,14 @@ def is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange
 
 
 def check_inside(store: Store, parts: Iterable[str]) -> None:
-    """A cloned project can hold a link at any name that memtui is about to use."""
+    """Refuse a write that would follow a link out of the project."""
     for path in {str(store.path), *map(file_of, parts)} if store.boundary else ():
         if not store.may_follow(Path(path)):
             raise Refused(f"{path}: is a link out of the project, so nothing was changed")
 
 
 def check_spares_others(store: Store, edits: Sequence[Edit], changes: Iterable[Change]) -> None:
-    """For edits that nobody is looking at: what an agent has since hung on an entry must not go with it."""
+    """Refuse edits from undo or recovery that would also remove an entry written since."""
     meant = {target_of(edit) for edit in edits}
     for before, after in changes:
         if before and not after and before not in meant and not before.scaffold:
@@ -67,7 +67,7 @@ def check_spares_others(store: Store, edits: Sequence[Edit], changes: Iterable[C
 
 
 class Draft:
-    """One store's part in a plan."""
+    """The planned changes to one store, held in memory."""
 
     def __init__(self, reader: Reader, damaged: bool = False) -> None:
         self.reader = reader
@@ -75,7 +75,7 @@ class Draft:
         self._original = self.store.read() if damaged else reader.read().image
         self.image = self._original
         self._snapshot = None if damaged else reader.snapshot
-        self._living: dict[str, Change] = {}
+        self._present: dict[str, Change] = {}
         self._gone: list[Entry] = []
         self.copies: dict[str, bytes] = {}
         """Written beside the store: the copy of a damaged file."""
@@ -89,7 +89,7 @@ class Draft:
         return self._snapshot
 
     def find(self, entry: Entry, name: str) -> Entry:
-        """This store's copy of an entry that the person saw, or `MovedOn`."""
+        """Return this store's copy of an entry that the user saw, or raise `MovedOn`."""
         if found := counterpart(self.snapshot, entry):
             return found
         current = self.snapshot.by_key.get(entry.key)
@@ -104,33 +104,33 @@ class Draft:
             return []
         self._snapshot, changes = try_edits(self.store, self.snapshot, edits, time.time())
         self.image = self._snapshot.image
-        self._note(changes)
+        self._accumulate(changes)
         return changes
 
     def replace(self, image: Image) -> None:
-        """Take a whole new image: old bytes, a repair, or a scrubbed copy."""
+        """Replace the whole image, with old bytes, a repair or a scrubbed copy."""
         earlier = self._snapshot
         if earlier and earlier.read_only:
             raise Refused(f"{self.store.path} is read-only: {earlier.read_only}")
         if image != self.image:
             self.image, self._snapshot = image, None
             if earlier:
-                self._note(compare(earlier, self.snapshot))
+                self._accumulate(compare(earlier, self.snapshot))
 
-    def _note(self, changes: Iterable[Change]) -> None:
-        """Fold a step into the net effect of all steps."""
-        earlier, self._living = self._living, {}
+    def _accumulate(self, changes: Iterable[Change]) -> None:
+        """Fold one step's changes into the net changes of all steps."""
+        earlier, self._present = self._present, {}
         for before, after in changes:
             first = earlier.pop(before.key).before if before and before.key in earlier else before
             if after:
-                self._living[after.key] = Change(first, after)
+                self._present[after.key] = Change(first, after)
             elif first:
                 self._gone.append(first)
-        self._living = earlier | self._living
+        self._present = earlier | self._present
 
     @property
     def changes(self) -> list[Change]:
-        return [*self._living.values(), *(Change(entry, None) for entry in self._gone)]
+        return [*self._present.values(), *(Change(entry, None) for entry in self._gone)]
 
     @property
     def parts(self) -> dict[str, tuple[bytes | None, bytes | None]]:
@@ -150,6 +150,8 @@ class Draft:
 
 
 class Plan:
+    """All that one action will write, as a draft for each store and the marks to set."""
+
     def __init__(self, drafts: Iterable[Draft]) -> None:
         self.drafts = {draft.store.identity: draft for draft in drafts}
         self.marks: dict[Address, Mark | None] = {}

@@ -1,4 +1,4 @@
-"""Bringing a recorded action into effect when its write was cut short, or an owner wrote over it."""
+"""Finishing a journalled action whose write was cut short, or that an owner wrote over."""
 
 from __future__ import annotations
 
@@ -27,10 +27,12 @@ Contents = dict[str, bytes | None]
 def resume(record: ActionRecord) -> bool:
     """Complete an action of which some part reached a store. False if none did."""
     for part in record.stores:
-        _clear_up(part)
+        _clean_temporary_files(part)
     contents = [_contents(part) for part in record.stores]
-    signs = {sign for part, held in zip(record.stores, contents, strict=True) for sign in _signs(part, held)}
-    if signs == {False}:
+    evidence = {
+        sign for part, held in zip(record.stores, contents, strict=True) for sign in _evidence(part, held)
+    }
+    if evidence == {False}:
         return False
     changes: dict[str, tuple[bytes | None, bytes | None]] = {}
     for part, held in zip(record.stores, contents, strict=True):
@@ -50,7 +52,7 @@ def reassert(part: StoreRecord, erasure: Erasure | None) -> bool:
     return bool(changes)
 
 
-def _clear_up(part: StoreRecord) -> None:
+def _clean_temporary_files(part: StoreRecord) -> None:
     check_inside(part.store, (patch.part for patch in part.patches))
     files = [(patch, data) for patch, data in _with_contents(part, _contents(part)) if not is_row(patch.part)]
     for patch, data in files:
@@ -70,30 +72,30 @@ def _with_contents(part: StoreRecord, contents: Contents) -> list[tuple[Patch, b
     return [(patch, contents[patch.part]) for patch in part.patches]
 
 
-def _signs(part: StoreRecord, contents: Contents) -> set[bool]:
-    """True if something shows that the action was made, and False if something shows that it was not."""
-    signs = {
+def _evidence(part: StoreRecord, contents: Contents) -> set[bool]:
+    """Gather the evidence on whether the action was written. Each True is for, and each False against."""
+    evidence = {
         {patch.before: False, patch.after: True}.get(checksum(data))
         for patch, data in _with_contents(part, contents)
     }
-    if None in signs and (snapshot := Reader(part.store).read()).image:
-        signs.update(_verdicts(part, snapshot))
-        signs.update(True for change in _substance(part) if _torn(part, snapshot, change))
+    if None in evidence and (snapshot := Reader(part.store).read()).image:
+        evidence.update(_verdicts(part, snapshot))
+        evidence.update(True for change in _real_changes(part) if _half_written(part, snapshot, change))
         # An entry can lie in two files. If the unwritten ones are all that it lacks, it was half made.
         if forward := _sides(part, contents)[0]:
             with suppress(Unreadable):
                 verdicts = _verdicts(part, parse(part.store, _overlaid(part, snapshot.image, forward)))
-                signs.add((bool(verdicts) and all(verdicts)) or None)
-    return {sign for sign in signs if sign is not None}
+                evidence.add((bool(verdicts) and all(verdicts)) or None)
+    return {sign for sign in evidence if sign is not None}
 
 
 def _verdicts(part: StoreRecord, snapshot: Snapshot) -> list[bool | None]:
     copies = Counter(entry.fingerprint for entry in snapshot.entries)
-    return [_was_made(snapshot, copies, change) for change in _substance(part)]
+    return [_was_made(snapshot, copies, change) for change in _real_changes(part)]
 
 
 def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool | None:
-    """None if the entry has been rewritten since, so that there is no telling."""
+    """Whether the snapshot shows the change. None if the entry has been rewritten since."""
     before, after, _ = change
     if is_still_there(snapshot, copies, change):
         return False
@@ -102,22 +104,23 @@ def _was_made(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> 
     return None if before and snapshot.abilities.own_ids and before.key in snapshot.by_key else True
 
 
-def _torn(part: StoreRecord, snapshot: Snapshot, change: EntryChange) -> Entry | None:
-    """An entry that lies in several files and is part old, part new, with nothing of an agent's in it."""
-    sides = [entry for entry in change[:2] if entry]
+def _half_written(part: StoreRecord, snapshot: Snapshot, change: EntryChange) -> Entry | None:
+    """Return the entry if it spans several files and is part old, part new, with no agent's text in it."""
+    sides = change.versions
     current = snapshot.by_key.get(sides[0].key) if snapshot.abilities.own_ids else None
     if not current or len(part.patches) < 2 or any(current.fingerprint == side.fingerprint for side in sides):
         return None
-    ours = {piece for side in sides for piece in side.readable()}
+    ours = {text for side in sides for text in side.readable()}
     return current if ours.issuperset(current.readable()) else None
 
 
-def _substance(part: StoreRecord) -> list[EntryChange]:
-    return [change for change in part.changes if not all(entry.scaffold for entry in change[:2] if entry)]
+def _real_changes(part: StoreRecord) -> list[EntryChange]:
+    """List the changes, leaving out those that touch only scaffolding."""
+    return [change for change in part.changes if not all(entry.scaffold for entry in change.versions)]
 
 
 def _sides(part: StoreRecord, contents: Contents) -> tuple[Contents, Contents]:
-    """The new bytes of the parts that are still old, and the old bytes of those that are new."""
+    """Return the new bytes of the parts that are still old, and the old bytes of those that are new."""
     forward: Contents = {}
     backward: Contents = {}
     for patch, data in _with_contents(part, contents):
@@ -147,9 +150,10 @@ def _overlaid(part: StoreRecord, image: Image, contents: Contents) -> Image:
 
 
 def _best_completion(part: StoreRecord, images: Sequence[Image], erasure: Erasure | None) -> Image:
-    """An owner has written to one of several files, and may have started from its old or its new bytes.
+    """Complete the action from each of `images`, and return the result with the fewest flaws.
 
-    So try the other files both ways. The wrong way leaves a change unmade, or a piece of an entry behind.
+    An owner that wrote one of several files may have started from its old or its new bytes, so both are
+    tried. The wrong one leaves a change unmade, or part of an entry behind.
     """
     results: list[Snapshot] = []
     for image in images[: 1 + (images[0] != images[1])]:
@@ -177,15 +181,15 @@ def _completed(part: StoreRecord, snapshot: Snapshot, erasure: Erasure | None) -
 
 
 def _missing_edits(part: StoreRecord, snapshot: Snapshot) -> list[Edit]:
-    """The edits that would put these changes into effect. An entry that has moved on since is left."""
+    """List the edits that would put these changes into effect, skipping entries changed since."""
     own_ids = snapshot.abilities.own_ids
     copies = Counter(entry.fingerprint for entry in snapshot.entries)
     edits: list[Edit] = []
     taken = set()
-    for change in _substance(part):
+    for change in _real_changes(part):
         before, after, _ = change
-        if torn := _torn(part, snapshot, change):
-            edits.append(Restore(after, torn) if after else Delete(torn))
+        if half_written := _half_written(part, snapshot, change):
+            edits.append(Restore(after, half_written) if after else Delete(half_written))
         elif before:
             current = counterpart(snapshot, before)
             if current and current not in taken and is_still_there(snapshot, copies, change):

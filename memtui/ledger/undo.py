@@ -13,7 +13,7 @@ from memtui.model import Delete, Edit, Entry, Restore
 
 
 def plan_reversal(plan: Plan, record: ActionRecord, ledger: Ledger) -> dict[str, str]:
-    """Returns the fresh ids of the entries whose own were taken meanwhile."""
+    """Add the reverse of `record` to `plan`. Returns old id to new, for entries whose id was reused."""
     renamed: dict[tuple[str, str], str] = {}
     for part in record.stores:
         draft = plan.drafts[part.store.identity]
@@ -37,6 +37,7 @@ def plan_reversal(plan: Plan, record: ActionRecord, ledger: Ledger) -> dict[str,
 
 
 def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:
+    """Apply the byte patches backwards. False if they no longer fit, or revisions must keep rising."""
     revised = any(change.before and change.after for change in part.changes)
     if not part.patches or (revised and draft.snapshot.abilities.revisions_advance):
         return False
@@ -54,7 +55,7 @@ def _put_back_bytes(draft: Draft, part: StoreRecord) -> bool:
 
 
 def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
-    """Returns the keys that are now others, because an id was taken meanwhile."""
+    """Reverse the changes entry by entry. Returns old key to new, for entries whose key changed."""
     own_ids = draft.snapshot.abilities.own_ids
     if not part.changes:
         raise Refused(f"{part.store.path} has been written since, so this cannot be undone")
@@ -76,8 +77,8 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
     changes = draft.edit(edits)
     check_spares_others(draft.store, edits, changes)
     arrived = [change.after for change in changes if change.after and not change.before]
-    homeless = [entry for entry in returning if entry.key not in {other.key for other in arrived}]
-    for entry in homeless:
+    rekeyed = [entry for entry in returning if entry.key not in {other.key for other in arrived}]
+    for entry in rekeyed:
         if twin := next((other for other in arrived if other.fingerprint == entry.fingerprint), None):
             arrived.remove(twin)
             renamed[entry.key] = twin.key

@@ -13,6 +13,8 @@ from memtui.paths import data_folder
 
 
 class Unsaved(NamedTuple):
+    """The content of an open editor. It is stored by position, so the order of the fields is fixed."""
+
     verb: str
     """add, edit, merge or supersede."""
     store: str
@@ -46,7 +48,7 @@ def keep_unsaved(unsaved: Unsaved) -> None:
 
 
 def file_for_editor(unsaved: Unsaved) -> Path:
-    """A private file for $EDITOR. What is saved in it is offered again if memtui dies meanwhile."""
+    """Write a private file for $EDITOR. What is saved in it is offered again if memtui dies meanwhile."""
     keep_unsaved(unsaved)
     _write(path := _own(".md"), unsaved.text + "\n")
     return path
@@ -58,7 +60,7 @@ def read_from_editor(path: Path) -> str:
 
 
 def discard_unsaved(path: Path | None = None) -> None:
-    """With the editor's swap and backup files."""
+    """Delete an unsaved edit, by default this process's, with the editor's swap and backup files."""
     stem = (path or _own(".json")).stem
     with suppress(OSError):
         for file in _folder().iterdir():
@@ -78,7 +80,7 @@ def _kept() -> list[tuple[Path, Unsaved]]:
 
 
 def abandoned(stores: Collection[str]) -> tuple[Path, Unsaved] | None:
-    """Text for one of these stores whose memtui is no longer running."""
+    """Find an unsaved edit for one of these stores, left by a memtui that is no longer running."""
     for path, unsaved in _kept():
         if unsaved.store in stores and not _is_running(path.stem):
             return path, unsaved

@@ -19,10 +19,12 @@ from memtui.stores.reader import Reader, stamps
 
 _ATTEMPTS = 40
 RECHECK_SECONDS = 0.03
-"""An owner with no lock may have read the file just before memtui's rename. This is how long it gets."""
+"""How long after a write memtui checks that an owner with no lock has not written over it."""
 
 
 class Written(NamedTuple):
+    """The result of an action. `out_of_reach` names the copies of erased text that could not be erased."""
+
     plan: Plan
     record: ActionRecord
     out_of_reach: list[str]
@@ -83,7 +85,7 @@ class Writer:
                     if attempt == _ATTEMPTS - 1:
                         raise
                     time.sleep(0.002 * attempt)
-            self._hold(record)
+            self._repeat_if_overwritten(record)
             try:
                 return Written(plan, record, self._finish(action, record), action.number)
             except LedgerReplaced:
@@ -126,7 +128,7 @@ class Writer:
         with self._ledger.atomically():
             self.journal.drop(action)
 
-    def _hold(self, record: ActionRecord) -> None:
+    def _repeat_if_overwritten(self, record: ActionRecord) -> None:
         """Make a change again if an owner that takes no lock has just written over it."""
         exposed = [part for part in record.stores if part.patches and not part.store.owner_locks]
         for _ in range(_ATTEMPTS if exposed else 0):
@@ -156,7 +158,7 @@ class Writer:
         return out_of_reach
 
     def recover(self) -> list[str]:
-        """Finish or take back what a dead process left open, and say which."""
+        """Finish or drop the actions that a dead process left open. Returns a message for each."""
         if not self.journal.unfinished():
             return []
         try:
@@ -168,18 +170,18 @@ class Writer:
             return [f"An interrupted action cannot be finished yet: {error}"]
 
     def _recover(self) -> list[str]:
-        told = []
+        messages = []
         for action in self.journal.unfinished():
             try:
-                outcome = "finished" if self._settle(action) else "not made"
-                told.append(f"An interrupted action was {outcome}: {action.summary}")
+                outcome = "finished" if self._finish_or_drop(action) else "not made"
+                messages.append(f"An interrupted action was {outcome}: {action.summary}")
             except LedgerReplaced:
                 raise
             except MemtuiError as error:
-                told.append(f"An interrupted action ({action.summary}) cannot be finished yet: {error}")
-        return told
+                messages.append(f"An interrupted action ({action.summary}) cannot be finished yet: {error}")
+        return messages
 
-    def _settle(self, action: PastAction) -> bool:
+    def _finish_or_drop(self, action: PastAction) -> bool:
         record = self.journal.record(action)
         # Taking a lock would make the folder of a deleted store again.
         with _locked([part.store for part in record.stores if part.store.path.parent.exists()]):

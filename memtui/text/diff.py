@@ -10,7 +10,7 @@ _TOKEN = r"(?s)[\u3040-\u9fff]|\w+|\s+|."  # Its range is too slow to compile at
 _MOST_TOKENS = 3000
 
 
-class Run(NamedTuple):
+class DiffSpan(NamedTuple):
     """A stretch of the old text (removed) or of the new one (same, added)."""
 
     kind: Literal["same", "removed", "added"]
@@ -18,25 +18,26 @@ class Run(NamedTuple):
     end: int
 
 
-def word_diff(old: str, new: str) -> list[Run]:
+def word_diff(old: str, new: str) -> list[DiffSpan]:
+    """Compare two texts by word, or by line when they are very long."""
     old_tokens, new_tokens = re.findall(_TOKEN, old), re.findall(_TOKEN, new)
     if len(old_tokens) + len(new_tokens) > _MOST_TOKENS:  # Matching is quadratic at worst.
         old_tokens, new_tokens = old.splitlines(True), new.splitlines(True)
     old_at, new_at = _offsets(old_tokens), _offsets(new_tokens)
     matcher = SequenceMatcher(None, old_tokens, new_tokens, autojunk=len(new_tokens) > _MOST_TOKENS)
-    runs = []
+    spans = []
     old_done = new_done = 0
     for old_start, new_start, size in matcher.get_matching_blocks():
         start, end = new_at[new_start], new_at[new_start + size]
         if size and new[start:end].isspace() and old_start > old_done and new_start > new_done:
             continue  # A lone shared space would chop one replacement into many.
-        runs += [
-            Run("removed", old_at[old_done], old_at[old_start]),
-            Run("added", new_at[new_done], start),
-            Run("same", start, end),
+        spans += [
+            DiffSpan("removed", old_at[old_done], old_at[old_start]),
+            DiffSpan("added", new_at[new_done], start),
+            DiffSpan("same", start, end),
         ]
         old_done, new_done = old_start + size, new_start + size
-    return [run for run in runs if run.end > run.start]
+    return [span for span in spans if span.end > span.start]
 
 
 def _offsets(tokens: list[str]) -> list[int]:

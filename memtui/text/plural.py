@@ -1,4 +1,4 @@
-"""A number with its noun."""
+"""Writing a count with its noun, as in "1 entry" and "2 entries"."""
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The one gate between untrusted text and a terminal: what could act or hide is shown as its code."""
+"""Making untrusted text safe for a terminal."""
 
 from __future__ import annotations
 
@@ -30,9 +30,10 @@ def _shown(match: re.Match[str]) -> str:
 
 
 def visible(text: str) -> str:
-    """Line breaks and tabs stay."""
+    """Replace control and invisible characters, except line breaks and tabs, with codes such as <001B>."""
     return _SUSPECT.sub(_shown, text)
 
 
 def one_line(text: str) -> str:
+    """Like `visible`, with each run of white space made one space."""
     return " ".join(visible(text).split())
