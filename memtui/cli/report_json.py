@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from memtui.cli.commands.stores import store_document
 from memtui.cli.output import reference
 from memtui.core import Core
 from memtui.detectors.mask import masked, masked_field
@@ -13,6 +12,8 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Finding
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
+from memtui.review.store_facts import can_do
+from memtui.workspace.open_store import OpenStore
 
 
 def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
@@ -31,6 +32,28 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
             {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
             for alert in core.preview.alerts(queues)
         ],
+    }
+
+
+def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
+    return {
+        "path": str(open_store.store.path),
+        "format": open_store.store.format,
+        "writable": not open_store.read_only,
+        "error": masked(str(open_store.error)) if open_store.error else None,
+        "owner_error": open_store.snapshot.owner_error,
+        "entries": len(open_store.snapshot.entries),
+        "label": open_store.store.label,
+        "scope": open_store.store.scope,
+        "project": str(open_store.store.project) if open_store.store.project else None,
+        "project_gone": open_store.project_is_gone,
+        "read_only": open_store.read_only,
+        "repair": open_store.repair,
+        "warnings": list(open_store.snapshot.warnings),
+        "can": can_do(open_store),
+        "caps": [gauge._asdict() for gauge in open_store.snapshot.gauges],
+        "standing_cost": core.preview.standing_cost(open_store),
+        "standing_cost_at_last_review": open_store.costs_at_last_review.get(core.text_tools.tokens.name),
     }
 
 

@@ -3,36 +3,13 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from typing import Any
 
 from memtui.cli.output import emit, say, store_errors
+from memtui.cli.report_json import store_document
 from memtui.core import Core
 from memtui.detectors.mask import masked
-from memtui.review.store_facts import can_do, facts_about
+from memtui.review.store_facts import facts_about
 from memtui.text.safe import one_line
-from memtui.workspace.open_store import OpenStore
-
-
-def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
-    return {
-        "path": str(open_store.store.path),
-        "format": open_store.store.format,
-        "writable": not open_store.read_only,
-        "error": masked(str(open_store.error)) if open_store.error else None,
-        "owner_error": open_store.snapshot.owner_error,
-        "entries": len(open_store.snapshot.entries),
-        "label": open_store.store.label,
-        "scope": open_store.store.scope,
-        "project": str(open_store.store.project) if open_store.store.project else None,
-        "project_gone": open_store.project_is_gone,
-        "read_only": open_store.read_only,
-        "repair": open_store.repair,
-        "warnings": list(open_store.snapshot.warnings),
-        "can": can_do(open_store),
-        "caps": [gauge._asdict() for gauge in open_store.snapshot.gauges],
-        "standing_cost": core.preview.standing_cost(open_store),
-        "standing_cost_at_last_review": open_store.costs_at_last_review.get(core.text_tools.tokens.name),
-    }
 
 
 def stores(core: Core, arguments: Namespace) -> int:
