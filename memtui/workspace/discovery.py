@@ -1,4 +1,4 @@
-"""From the working folder, or from the paths that a person names, to stores."""
+"""Finds the stores of a project, and the stores that a named path stands for."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _NEVER_JSON = (".sqlite", ".db", ".gz")
 
 
 def distinct(stores: Iterable[Store]) -> list[Store]:
-    """Each store once, however many names lead to it."""
+    """Drop each store that an earlier one already leads to, by a link or another name."""
     first: dict[str, Store] = {}
     for store in stores:
         first.setdefault(store.identity, store)
@@ -28,13 +28,14 @@ def distinct(stores: Iterable[Store]) -> list[Store]:
 
 
 def discover(places: Places) -> list[Store]:
+    """Ask every format for its stores in these places. The project's come before the user's."""
     with peeking_within(None if places.home.is_relative_to(places.project) else places.project):
         found = distinct(store for kind in store_classes() for store in kind.discover(places))
     return sorted(found, key=lambda store: store.scope != "project")
 
 
 def default_store(places: Places) -> Store:
-    """Where agent-memory would save for this project. It need not exist yet."""
+    """Return the store that agent-memory would save to in this project. It need not exist yet."""
     path = default_path(places)
     if path.is_relative_to(places.project) and places.project != places.home:
         return AgentMemory(path, "project", places.project, places.project)
@@ -42,11 +43,12 @@ def default_store(places: Places) -> Store:
 
 
 def project_store(folder: Path) -> Store:
+    """Return the agent-memory store in a project's folder. It need not exist yet."""
     return AgentMemory(folder / _PROJECT_STORE, "project", folder, folder)
 
 
 def stores_at(name: str | Path) -> list[Store]:
-    """The stores meant by a file, a store's folder or a project's folder. The first takes new entries."""
+    """Return the stores at a file, a store's folder or a project's folder. The first takes new entries."""
     path = Path(os.path.abspath(os.path.expanduser(name)))
     stores: list[Store] = []
     root = repository_root(path) if path.is_dir() else None
@@ -70,7 +72,7 @@ def stores_at(name: str | Path) -> list[Store]:
 
 
 def stores_below(folder: Path) -> dict[str, list[Store]]:
-    """By name, the stores of the folders directly inside one that is no project and no home."""
+    """Return the stores of each subfolder, by its name. A project or the home folder has none."""
     inside = [] if folder == Path.home() or repository_root(folder) == folder else folder.glob("[!.]*/")
     children = sorted(child for child in inside if child.is_dir() and not child.is_symlink())
     found = {
@@ -81,7 +83,7 @@ def stores_below(folder: Path) -> dict[str, list[Store]]:
 
 
 def _project_stores(folder: Path) -> list[Store]:
-    """A project's own stores: those in its folder, and those that agents keep for it under the home."""
+    """Return the stores in a project's folder, and those that agents keep for it under the home."""
     places = Places.around(folder)
     places.project = places.cwd
     return [
@@ -93,7 +95,7 @@ def _project_stores(folder: Path) -> list[Store]:
 
 
 def _place(store: Store, named: Path) -> None:
-    """A person who names a link asks for its target, but not for the targets of the links within."""
+    """Set a named store's project and boundary. The named link is followed, but no link inside it."""
     root = repository_root(store.path if store.path.is_dir() else store.path.parent)
     if root == Path.home():
         root = None

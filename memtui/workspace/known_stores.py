@@ -1,4 +1,4 @@
-"""Stores that the person has worked on. One that was wiped can no longer be found by its files."""
+"""The ledger's list of the stores that the person has worked on, so that a wiped one is still opened."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _NO_STORE = ""
 
 
 def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
+    """Add the stores to the list."""
     known = ledger.values(_NO_STORE, MarkKind.STORE)
     marks = {
         Address(_NO_STORE, MarkKind.STORE, store.identity): Mark(
@@ -32,6 +33,7 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
 
 
 def remembered(ledger: Ledger) -> list[Store]:
+    """Return the listed stores, whether or not their files exist."""
     kinds = {kind.ledger_id: kind for kind in store_classes()}
     stores = []
     with suppress(LedgerReplaced):
@@ -44,6 +46,7 @@ def remembered(ledger: Ledger) -> list[Store]:
 
 
 def is_wiped(store: Store) -> bool:
+    """Whether all of the store's files are missing or empty."""
     try:
         return not any(os.path.getsize(path) for path in store.files() if os.path.exists(path))
     except (Unreadable, OSError):

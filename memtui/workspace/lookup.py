@@ -1,4 +1,4 @@
-"""From an id that a person types to its entry, and back."""
+"""Finds the entry that a typed id names, and names entries in messages."""
 
 from __future__ import annotations
 

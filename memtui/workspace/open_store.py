@@ -1,4 +1,4 @@
-"""One open store as it was last read, with what the ledger says of it."""
+"""A store as it was last read, joined with its review state from the ledger."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from memtui.stores.reader import Reader
 
 @dataclass(frozen=True, eq=False)
 class OpenStore:
+    """One reading of a store. It never changes: a write or a decision makes a new one."""
+
     store: Store
     identity: str
     snapshot: Snapshot
@@ -30,7 +32,7 @@ class OpenStore:
     unrelated: frozenset[str]
     queries: dict[str, Mark]
     costs_at_last_review: dict[str, int]
-    """By tokenizer: an estimate cannot be set against an exact count."""
+    """Tokens loaded at start, by tokenizer, since an estimate cannot be compared with an exact count."""
     never_reviewed: bool
 
     @property
@@ -65,11 +67,14 @@ class OpenStore:
 
 
 def hazard_of(store: Store, ledger: Ledger, force: bool) -> str | None:
+    """Return why the store is read-only, unless writes were forced or allowed."""
     hazard = None if force else store.hazard()
     return None if hazard and ledger.values(store.identity, MarkKind.WRITES_ALLOWED) else hazard
 
 
 def tracked_entries_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[TrackedEntry]:
+    """Give each entry of the snapshot its review state, and add the entries that were removed."""
+
     def texts_of(version: bytes) -> list[str]:
         try:
             return [entry.text for entry in store.parse({str(store.path): version}).entries]

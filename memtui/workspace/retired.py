@@ -1,4 +1,4 @@
-"""What the ledger keeps of entries that the person deleted or superseded."""
+"""The ledger's record of the entries that the person deleted or superseded."""
 
 from __future__ import annotations
 
@@ -14,13 +14,14 @@ from memtui.workspace.open_store import OpenStore
 
 
 def retirement(tracked: TrackedEntry, how: str) -> Mark:
+    """Return the mark that records an entry as taken out just now."""
     return Mark(
         repr(time.time()), {"entry": pack(tracked.entry), "how": how, "id": tracked.id, "key": tracked.key}
     )
 
 
 def retired_entries(ledger: Ledger, open_stores: Sequence[OpenStore], name: str) -> list[TrackedEntry]:
-    """The entries of this id that the person took out of their store. History still has their text."""
+    """Return the entries with this id that the person took out. The history still has their text."""
     return [
         TrackedEntry(
             open_store.identity, mark.detail["key"], name, unpack(mark.detail["entry"]), "removed", False, 0
@@ -32,7 +33,7 @@ def retired_entries(ledger: Ledger, open_stores: Sequence[OpenStore], name: str)
 
 
 def note_present(ledger: Ledger, open_stores: Sequence[OpenStore], leaving: set[EntryRef]) -> None:
-    """Record what waits in the inbox now: a twin that was here all along has not come back."""
+    """Record the texts now in the inbox, so that a copy already there is not flagged as come back."""
     marks: dict[Address, Mark | None] = {}
     now = Mark(repr(time.time()))
     for open_store in open_stores:

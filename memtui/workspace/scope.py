@@ -1,4 +1,4 @@
-"""Which stores a run opens."""
+"""Chooses the stores to open, from the flags, the settings and the ledger."""
 
 from __future__ import annotations
 
@@ -48,6 +48,8 @@ class Scope:
 
 @dataclass
 class FoundStores:
+    """The stores to open, those that the settings hide, and what to tell the person of the search."""
+
     stores: list[Store]
     places: Places
     hidden: list[Store]
@@ -57,6 +59,7 @@ class FoundStores:
 
 
 def find_stores(scope: Scope, settings: Settings, ledger: Ledger) -> FoundStores:
+    """Find the stores in scope, including wiped ones whose approved entries the ledger holds."""
     searched = [Places.around(folder, scope.all_projects) for folder in scope.folders]
     places = searched[0]
     known = remembered(ledger)
@@ -101,7 +104,7 @@ def _only(paths: Sequence[str], places: Places, known: Sequence[Store], ledger: 
 
 
 def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
-    """As `stores_at`, but a store that is too empty or damaged to tell its format is what it was before."""
+    """Return the stores at a path. The ledger gives the format of one too empty or damaged to tell."""
     real = Path(os.path.realpath(os.path.expanduser(path)))
     same = [store for store in known if Path(store.identity) == real]
     try:
@@ -123,7 +126,7 @@ def _named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Store]:
 
 
 def _belongs(store: Store, places: Places) -> bool:
-    """Whether discovery would find it if its files were there."""
+    """Whether discovery would find the store if its files were there."""
     if places.project != places.home and store.path.is_relative_to(places.project):
         return repository_root(store.path.parent) in (places.project, None) or store.path == places.project
     if store.project:
@@ -145,7 +148,7 @@ def _hides(rule: str, store: Store) -> bool:
 
 
 def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places) -> Store:
-    """The one store that is open, or else the project's agent-memory store, which need not exist yet."""
+    """Return the only open store, or else the project's agent-memory store, which need not exist yet."""
     if len(stores) == 1:
         return stores[0]
     default = default_store(places)

@@ -20,7 +20,7 @@ from memtui.workspace.scope import Scope, find_stores, store_for_new_entries
 
 
 class Workspace:
-    """Changes only under `mutex`. `open_stores` is replaced whole, so any thread may read it."""
+    """Holds the open stores. It changes only under `mutex`; any thread may read `open_stores`."""
 
     def __init__(self, scope: Scope, settings: Settings, ledger: Ledger) -> None:
         self.scope, self.settings, self.ledger = scope, settings, ledger
