@@ -31,7 +31,7 @@ Image = dict[str, bytes]
 
 
 class Duplicate(Refused):
-    """The owner's rules drop this write, because the store already says it."""
+    """A write that the owner's rules reject because the store already has the same memory."""
 
     def __init__(self, existing: Entry):
         super().__init__(f"not saved: it duplicates {existing.id}")
@@ -46,21 +46,21 @@ class Abilities:
     titles: bool = False
     """`Update.title` works."""
     types: tuple[str, ...] = ()
-    """The types on offer to `Add` and `Update`, the default first. Empty: the type cannot be set."""
+    """The types that `Add` and `Update` accept, the default first. Empty if the type cannot be set."""
     fields: tuple[str, ...] = ()
     """The names in `Entry.fields` that `Update.fields` can set."""
     pin: Literal["native", "moves", "none"] = "none"
-    """`Pin` sets the owner's own flag, or moves the entry to where it is loaded, or is never sent."""
+    """What `Pin` does: set the owner's own flag, move the entry to where it is loaded, or nothing."""
     pin_effect: str = "the agent has no pins, so only memtui guards it"
     supersede: bool = False
     ranks: bool = False
-    """The owner answers a query. Otherwise `serve` is only asked for the start-of-run context."""
+    """The owner can answer a query. If not, `serve` is only asked for the start of a run."""
     decays: bool = False
-    """`Entry.half_life` is the whole truth about fading here."""
+    """The owner makes entries fade, as each `Entry.half_life` says."""
     lasting_type: str | None = None
     """A type that does not fade."""
     revisions_advance: bool = False
-    """Undoing a change must move a revision or update time on, so old bytes are not put back."""
+    """Undo must raise a revision number or update time, so it cannot just put the old bytes back."""
 
 
 class Gauge(NamedTuple):
@@ -70,7 +70,7 @@ class Gauge(NamedTuple):
     limit: int
     unit: str
     when_full: str
-    """What the owner then does, in a few words."""
+    """What the owner does when the store is full, in a few words."""
 
 
 @dataclass(eq=False)
@@ -86,7 +86,7 @@ class Snapshot:
     owner_error: str | None = None
     """Why the owner cannot load what memtui has read."""
     repair: str | None = None
-    """What `Store.repair` would do about it."""
+    """What `Store.repair` would do, if there is something to repair."""
     warnings: Sequence[str] = ()
     native: Any = None
     """The format's own parsed form, for `apply` and `serve`."""
@@ -116,7 +116,7 @@ class Store(ABC):
     """One store on disk. These fields alone must rebuild it: the journal reopens stores from them."""
 
     path: Path
-    """The same however the store was found or named: the ledger files everything under it."""
+    """The file or folder. The ledger keys on it, so it must not depend on how the store was found."""
     scope: Literal["project", "user"] = "project"
     project: Path | None = None
     """The project that it belongs to, if known. It may be gone."""
@@ -131,13 +131,13 @@ class Store(ABC):
     """The agent's name for a person: "Claude Code"."""
     file_limit: ClassVar[int] = limits.TEXT_BYTES
     owner_writes_in_place: ClassVar[bool] = True
-    """A reader can catch a half-written file."""
+    """The owner overwrites its files in place, so a reader may see one half written."""
     owner_locks: ClassVar[bool] = False
     """`lock` keeps the owner out, so a write need not be checked again afterwards."""
     hazard_can_be_accepted: ClassVar[bool] = False
-    """The person may allow writes once and for all, having read the `hazard`."""
+    """The person can accept the `hazard` once, and writes are allowed from then on."""
     follows_branches: ClassVar[bool] = False
-    """Usually under git, so that a branch switch must not refill the inbox."""
+    """The store is usually in git, so entries that come with a branch switch are not treated as new."""
     entries_travel: ClassVar[bool] = False
     """`Restore` can put an entry of another store of this class here, metadata and all."""
 
@@ -149,18 +149,18 @@ class Store(ABC):
     @classmethod
     @abstractmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
-        """The stores that a person means by this absolute file or folder; none if it is not this format.
+        """Return the stores at this absolute file or folder; none if it is not of this format.
 
         A damaged or missing file is claimed when its name and place tell the format. Never raises.
         """
 
     @abstractmethod
     def parse(self, image: Image) -> Snapshot:
-        """Raises only `Unreadable`. An empty image is an empty store."""
+        """Turn the store's bytes into entries. An empty image is an empty store. Raises only `Unreadable`."""
 
     @abstractmethod
     def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        """The whole image after the edits, in one pass, or `Refused`. Changes neither disk nor `snapshot`.
+        """Return the whole image after the edits, or raise `Refused`. Changes neither disk nor `snapshot`.
 
         The edits' entries are from `snapshot`, and no entry is the target of two.
         """
@@ -202,7 +202,7 @@ class Store(ABC):
         return self.boundary is None or is_within(path, self.boundary)
 
     def within_bounds(self, image: Image, snapshot: Snapshot) -> Image:
-        """For an `apply` that makes new files: its image, or `Refused`."""
+        """Return `image`, or raise `Refused` if one of its new files lies outside the boundary."""
         for part in image.keys() - snapshot.image.keys():
             if not self.may_follow(Path(part)):
                 raise Refused(f"{part} leads out of the project by a link, so nothing was written")
@@ -213,18 +213,18 @@ class Store(ABC):
         return nullcontext()
 
     def clear_stale_lock(self) -> None:  # noqa: B027 (optional)
-        """Remove what a killed memtui left of `lock`."""
+        """Remove a lock that a killed memtui left behind."""
 
     def hazard(self) -> str | None:
-        """Why a write would not hold or could do harm just now, and the way on. `--force` overrides it."""
+        """Why a write now could be lost or do harm, and what to do about it. `--force` overrides it."""
         return None
 
     def caveat(self, entry: Entry | None) -> str | None:
-        """Said at the moment of an edit: it needs a restart, or the owner may write over it."""
+        """A warning to show after an edit, such as that the agent needs a restart."""
         return None
 
     def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
-        """Other entries that go or are reworded when `entry` is changed or deleted."""
+        """The other entries that may be deleted or reworded when `entry` is changed or deleted."""
         return ()
 
     def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
@@ -232,7 +232,7 @@ class Store(ABC):
         return None
 
     def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
-        """The entry for which the owner's model would drop this write. Asked before any lock is taken."""
+        """The existing entry that the owner's model takes this text to duplicate. Called before locking."""
         return None
 
     def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:
@@ -248,7 +248,10 @@ class Store(ABC):
         return {part: replace_in_bytes(data, replacements) for part, data in snapshot.image.items()}
 
     def erase_traces(self) -> list[str]:
-        """After a purge or redaction: clear free pages and logs, and name the copies out of reach."""
+        """Clear free pages and logs after a purge or redaction.
+
+        Returns the copies that memtui cannot reach.
+        """
         return []
 
     @property

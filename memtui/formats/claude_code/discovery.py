@@ -26,7 +26,7 @@ class Folder(NamedTuple):
 
 
 def discover(places: Places) -> list[Folder]:
-    """A folder that two ways lead to is given once, by the first."""
+    """Return the memory folders that exist, each once however many paths lead to it."""
     found: dict[str, Folder] = {}
     for folder in _candidates(places):
         if places.look(folder.path):
@@ -55,7 +55,7 @@ def _inside(places: Places, project: Path) -> Iterator[Folder]:
     paths = [path for name in SUBAGENT_FOLDERS for path in places.folders_in(root / name)]
     for name in _PROJECT_SETTINGS:
         moved = _chosen_folder(places, root / name) if is_within(root / name, project) else None
-        # The whole project is no memory folder, whatever a cloned setting says.
+        # A cloned setting must not turn the whole project into a memory folder.
         if moved and is_within(moved, project) and not is_within(project, moved):
             paths.append(moved)
     if places.look(root / "memory" / "MEMORY.md"):

@@ -1,4 +1,4 @@
-"""Edits to a memory folder. The index, the topic files and the links between them change together."""
+"""Edits to a memory folder. The index, the notes and the links between them change together."""
 
 from __future__ import annotations
 
@@ -33,10 +33,10 @@ class Editor:
         self.files = {file: topic.data for file, topic in self.memory.topics.items()}
         self.taken = {file.casefold() for file in (*self.files, self.memory.index_name)}
         self.heirs: dict[str, str | None] = {}
-        """For the key of a link whose topic goes or is renamed, what it should point at."""
+        """The new target for each link, by key, whose note is deleted or renamed. None removes the link."""
         self.titles: dict[str, str] = {}
         self.settled: set[str] = set()
-        """Files whose text was given, and so is written exactly."""
+        """Files whose text the edit supplied. Their links are not rewritten."""
         self.lined: set[str] = set()
         self.pinned: list[str] = []
         self.unnested: list[str] = []
@@ -80,7 +80,8 @@ class Editor:
             if edit.text is not None and edit.entry.place.kind not in ("fence", "comment"):
                 self.plain_texts.append(edit.text)
         block = edit.entry.place
-        if isinstance(edit, Pin) and edit.on and block.body > block.start:  # Its indent must not go with it.
+        # A nested line moves without its indent.
+        if isinstance(edit, Pin) and edit.on and block.body > block.start:
             self.index.add_line(edit.entry.text, "")
             self.unnested.append(edit.entry.text)
             edit = Delete(edit.entry)
@@ -108,7 +109,10 @@ class Editor:
         self.index.add_line(_line(title, file, hook), kind, near)
 
     def _belongs_in_index(self, edit: Add) -> bool:
-        """Beside a fact that is in MEMORY.md itself, or in an older folder that keeps them all there."""
+        """Whether to add a line to MEMORY.md, not a note: when beside such a line, or if the folder has no notes.
+
+
+        """
         if edit.type or links.file_links(edit.text, self.root):
             return False
         if edit.beside:
@@ -233,7 +237,10 @@ class Editor:
         return Index(self.memory.root, self.memory.index_name, self.index_data, self.files)
 
     def _check_index(self, edits: Sequence[Edit]) -> None:
-        """What comes back may pass the limits, since it was there before. Nothing else may."""
+        """Refuse edits that push lines past the index's limits.
+
+        Entries restored to this folder are exempt.
+        """
         origins = {(edit.old.raw or {}).get("store") for edit in edits if isinstance(edit, Restore)}
         if origins <= {self.memory.mark} and not any(isinstance(edit, Add | Update) for edit in edits):
             return

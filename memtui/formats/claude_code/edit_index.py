@@ -1,4 +1,4 @@
-"""Changes to MEMORY.md, gathered by topic and made line by line."""
+"""Collects the changes to MEMORY.md and applies them line by line."""
 
 from __future__ import annotations
 
@@ -15,17 +15,17 @@ class IndexEdits:
         self.index = index
         self.edits: list[Edit] = []
         self._shares: dict[Pointer, str | None] = {}
-        """A topic's new words on a line. None takes it off the line."""
+        """The new text of a note's part of a line. None removes that part."""
         self._taken: set[Entry] = set()
 
     def direct(self, edit: Edit, line: Entry | None = None) -> None:
-        """An edit that the document carries out as it is, to `line` if it has one."""
+        """Queue an edit to apply unchanged. `line` is the index line that it changes, if any."""
         self.edits.append(edit)
         if line:
             self._taken.add(line)
 
     def add_line(self, text: str, kind: str, beside: Pointer | None = None) -> None:
-        """After the line of `beside`, or under a heading that names the type, or at the end."""
+        """Add a line after that of `beside`, or else under a heading that names the type, or at the end."""
         if beside and beside.movable and beside.line.place.kind == "item":
             self.edits.append(Add(text, beside=beside.line))
             return
@@ -41,20 +41,20 @@ class IndexEdits:
             self._shares[pointer] = reworded(pointer, label, hook)
 
     def restore(self, old: list[Entry], over: list[Pointer]) -> None:
-        """Put remembered lines in place of those that a topic has now."""
+        """Replace a note's current index lines with its earlier ones."""
         now = lines_alone(over)
         wanted = [(line.text, line.raw.get("headings")) for line in old]
         if wanted == [(text, pointer.line.raw.get("headings")) for pointer, text in now.items()]:
             return
         replaceable = [pointer for pointer in now if not pointer.shared][: len(old)]
-        for pointer in over:  # A line that is replaced outright pays no heed to this.
+        for pointer in over:  # This has no effect on a line that is replaced whole below.
             self.remove(pointer)
         for number, line in enumerate(old):
             current = replaceable[number].line if number < len(replaceable) else None
             self.direct(Restore(line, current), current)
 
     def finish(self, relink: Callable[[str], str]) -> bytes | None:
-        """The new file, or None if it stays as it is. `relink` mends the links of each line that stays."""
+        """Return the new file, or None if nothing changed. `relink` updates the links of each kept line."""
         for line in self.index.document.entries:
             if line in self._taken or line.place.kind in ("fence", "front matter"):
                 continue

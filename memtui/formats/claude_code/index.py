@@ -1,4 +1,4 @@
-"""MEMORY.md: which of its lines point at which topic files, and how much of it is loaded."""
+"""MEMORY.md: which of its lines link to which notes, and how much of it is loaded."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ MOST_UNITS = 25_000
 NOT_LOADED = ("front matter", "comment")
 _NO_POINTERS = (*NOT_LOADED, "fence", "heading")
 _SHARED_OPENING = 300
-"""Longer words before a line's first link belong to that link alone."""
+"""Text before a line's first link, if longer than this, belongs to that link alone."""
 _BETWEEN = " \t\n,;·•|/&"
 _OPENER = re.compile(r"[ \t]*+(?:[-*+][ \t]|[0-9]{1,9}[.)][ \t]|\|)")
 _DASH = re.compile(r"[*_]{0,2}[ \t]*+(?:[—–:：|→]++|-++(?=\s))?[ \t]*+")
 
 
 class Pointer(NamedTuple):
-    """One topic's share of an index line: its link and the words up to the next topic's link."""
+    """One note's part of an index line: its link, and the text up to the next note's link."""
 
     line: Entry
     link: Link
@@ -46,12 +46,12 @@ class Pointer(NamedTuple):
 
     @property
     def movable(self) -> bool:
-        """Whether the line can go elsewhere as it is: it is this topic's only, and not nested."""
+        """Whether the line can be moved unchanged: it links to this note only, and is not nested."""
         return not self.shared and self.line.place.body == self.line.place.start
 
 
 def lines_alone(pointers: Iterable[Pointer]) -> dict[Pointer, str]:
-    """One topic's lines as they would be with no other topic on them, each by its first pointer."""
+    """Return a note's index lines without the parts of other notes, keyed by each line's first pointer."""
     lines = {}
     for line, on_line in groupby(pointers, key=lambda pointer: pointer.line):
         own = list(on_line)
@@ -114,9 +114,9 @@ class Index:
                 yield from self._rows(text, block)
 
     def _rows(self, text: str, block: MarkdownBlock) -> list[MarkdownBlock]:
-        """A table, nested list or run of links, taken apart so that each topic has its own lines."""
+        """Split a table, nested list or run of links so that each note has lines of its own."""
         rows: list[MarkdownBlock] = []
-        depth: int | None = None  # The indent of the row in hand, if that points at a topic.
+        depth: int | None = None  # The indent of the current row, if it links to a note.
         before = ""
         for row in block.lines(text):
             words = text[row.start : row.tail]
@@ -137,7 +137,7 @@ class Index:
 
 
 def _standing_alone(row: MarkdownBlock, indent: int, opens: bool) -> MarkdownBlock:
-    """Read alone, a deeply nested bullet would be code, so its indent stays outside its text."""
+    """Make a row a block of its own. A bullet's indent stays outside its text, or it would read as code."""
     return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
 
 

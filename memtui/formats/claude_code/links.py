@@ -1,4 +1,4 @@
-"""The two ways in which memory points at a topic: `[label](file.md)` and `[[name]]`."""
+"""Finds and rewrites the two kinds of link to a note: `[label](file.md)` and `[[name]]`."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def name_key(name: str) -> str:
 
 
 def links_in(text: str, root: str, folder: str = "") -> Iterator[Link]:
-    """Links to names, and to Markdown files within `root`, in a text that lies in its subfolder `folder`."""
+    """Yield the `[[name]]` links, and the links to Markdown files in `root`, of a text in `folder`."""
     if "](" not in text and "[[" not in text:
         return
     for match in _MARKUP.finditer(text):
@@ -79,7 +79,7 @@ def without_links(text: str) -> str:
 
 
 def relinked(text: str, root: str, folder: str, heirs: Mapping[str, str | None]) -> str:
-    """Point each link whose key is in `heirs` at its heir, a file or a name. With none, its words stay."""
+    """Point each link whose key is in `successors` at its new file or name. None leaves only its label."""
     cuts = []
     for link in links_in(text, root, folder):
         if link.key not in heirs:

@@ -1,4 +1,4 @@
-"""One topic file: front matter in any of its three forms, and a body."""
+"""One note file: front matter in any of its three forms, and a body."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class Topic:
         return {name_key(name) for name in (self.name, self.stem, f"{self.stem}.md") if name}
 
     def key_for(self, name: str) -> str:
-        """Where this file's form keeps a key: flat, or under `metadata`."""
+        """Return the key as this file spells it: flat, or under `metadata`."""
         nested = f"metadata.{name}"
         return (
             nested
@@ -53,7 +53,7 @@ class Topic:
         )
 
     def other_front_matter(self) -> str:
-        """Whatever else stands there, comments and repeated keys too, less the owner's book-keeping."""
+        """Return the front matter, comments included, less the known fields and Claude Code's own keys."""
         session, node = self.key_for("originSessionId"), self.key_for("node_type")
         known = {
             "name": True,
@@ -70,7 +70,7 @@ class Topic:
         return "\n".join(line for line in lines if line not in ("", "---", "metadata:"))
 
     def rewritten(self, body: str, keys: dict[str, str], now: float | None) -> bytes:
-        """With this body and these keys. `now` renews `modified`, in a file whose writer keeps that key."""
+        """Return the file with this body and these keys. `now` updates `modified`, if the file has it."""
         if body == self.body and not keys:
             return self.data
         if self.fault:
@@ -94,7 +94,7 @@ class Topic:
 
 def _with_key(head: str, key: str, value: str) -> str:
     changed = front_matter.change(head, key, value or None)
-    # The owner writes its time stamp bare.
+    # Claude Code writes its time stamp without quotes.
     return (
         changed.replace(f'modified: "{value}"', f"modified: {value}") if key.endswith("modified") else changed
     )
@@ -112,7 +112,7 @@ def _with_body(rest: str, body: str, newline: str) -> str:
 
 
 def new_topic(title: str, description: str, kind: str, body: str, now: float | None) -> str:
-    """A file's text: in the nested form of today's releases, or with no `now` in the older flat one."""
+    """Return a new note's text, with nested front matter, or the older flat form if `now` is None."""
     keys = {"name": title, "description": description}
     if now is None:
         keys["type"] = kind

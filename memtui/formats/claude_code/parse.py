@@ -1,4 +1,4 @@
-"""A memory folder as entries: each topic file with its index lines, and the rest of the index."""
+"""A memory folder as entries: each note with its index lines, and the rest of the index."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MOST_NAMED = 3
 
 
 class Memory:
-    """One reading of a folder. A topic's entry has the `Topic` as its place, and any other its block."""
+    """A parsed memory folder. `Entry.place` is the `Note` for a note, and the block for an index line."""
 
     def __init__(self, root: Path, image: Image):
         self.root = root
@@ -39,7 +39,7 @@ class Memory:
         self.by_file = {file: self._topic_entry(topic) for file, topic in self.topics.items()}
         self.entries = steady_ids(list(dict.fromkeys(self._in_order())))
         self.mark = digest(str(root))[:8]
-        """Tells an entry that comes back from one that moves here."""
+        """Identifies this folder, to tell an entry that is restored from one moved in from another store."""
         for entry in self.entries:
             entry.raw["store"] = self.mark
 
@@ -54,7 +54,7 @@ class Memory:
 
     @cached_property
     def referrers(self) -> dict[str, list[Entry]]:
-        """By a link's key, the entries whose text holds such a link."""
+        """The entries that hold each link, by the link's key."""
         found: dict[str, list[Entry]] = {}
         for entry in self.entries:
             folder = entry.place.folder if isinstance(entry.place, Topic) else ""
@@ -64,7 +64,7 @@ class Memory:
 
     @cached_property
     def _words_of_index(self) -> set[str]:
-        """What the loaded index names without a link: `notes.md` or [[notes]]."""
+        """The words and [[names]] in the loaded index, to spot notes that it mentions without a link."""
         text = self.index.loaded.text
         words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
         return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
@@ -165,7 +165,7 @@ def content_of(raw: dict[str, Any]) -> bytes:
 
 def _remembered(pointer: Pointer, text: str) -> dict[str, Any]:
     raw = pointer.line.raw
-    if pointer.shared:  # The source would be other topics' words too.
+    if pointer.shared:  # The source of a shared line holds other notes' text too.
         raw = {key: value for key, value in raw.items() if key != "source"}
     return {"text": text, "raw": raw}
 

@@ -1,4 +1,4 @@
-"""Which memory folders a person means by a path. A folder is opened whole, so doubt is a no."""
+"""Finds the memory folders at a path that a person names. A folder that is in doubt is not claimed."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def recognise(path: Path) -> list[Folder]:
 
 
 def _is_in_place(folder: Path) -> bool:
-    """Whether its name and place alone tell. `projects` and `agent-memory` are common names too."""
+    """Whether the path alone shows a memory folder. `projects` or `agent-memory` in it is not enough."""
     parent = folder.parent
     if os.path.isfile(folder):
         return False
@@ -49,7 +49,7 @@ def _around(file: Path) -> list[Path]:
 
 
 def _below(path: Path) -> list[Path]:
-    """Those in a config folder, in `projects/`, in a project's folder there, or in `agent-memory/`."""
+    """Return the memory folders below a config folder, `projects/`, one project there, or `agent-memory/`."""
     projects = [path] if path.parent.name == "projects" and is_slug(path.name) else []
     projects += _folders(path if path.name == "projects" else path / "projects")
     found = [project / "memory" for project in projects] + (
@@ -69,7 +69,7 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _members(folder: Path) -> set[Path]:
-    """The index and topic files, if they are most of what the folder holds; otherwise none."""
+    """Return the index and the notes if they are most of the folder's files, and otherwise nothing."""
     try:
         names = {name.lower(): name for name in os.listdir(folder)}
     except (OSError, ValueError):

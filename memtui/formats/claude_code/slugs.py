@@ -1,4 +1,4 @@
-"""The folder name that Claude Code gives a project, and the way back from it."""
+"""Turns a project's path into Claude Code's folder name for it (its slug), and back."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def is_slug(name: str) -> bool:
 
 
 def project_behind(slug: str, known: Mapping[str, Path]) -> Path | None:
-    """A folder that gives this slug, or else the likeliest reading of it, which does not exist.
+    """Return the existing folder that has this slug, or else the likeliest path of one that is gone.
 
     None where that cannot be told: a name set by hand, or a folder on the way that cannot be listed.
     """
@@ -70,7 +70,7 @@ def _steps_towards(slug: str, folder: Path) -> list[Path]:
 
 
 def _reading(slug: str, deepest: Path) -> Path | None:
-    """Most often only the project's own folder is gone; with no trace at all, each dash is a slash."""
+    """Guess a missing project's path: one folder below `deepest`, or near the root, a folder per dash."""
     rest = slug[len(_dashed(str(deepest))) :].removeprefix("-")
     guess = deepest / (rest if len(deepest.parts) > 2 else rest.replace("-", "/").lstrip("/"))
     return None if os.path.exists(guess) else guess

@@ -1,4 +1,4 @@
-"""One memory folder, of a project or of a subagent. The parts that do the work load on first use."""
+"""The store: one memory folder, of a project or a subagent. Imports are late, for start-up time."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ class ClaudeCode(Store):
         return restart
 
     def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
-        """Those that link to a topic; for one about to be restored, the line that it left dangling."""
+        """Return the entries that link to a note, including a dangling index line of one being restored."""
         memory = snapshot.native
         file = entry.raw.get("topic") if isinstance(entry.raw, dict) else None
         keys = [file, *memory.topics[file].names] if file in memory.topics else [file]

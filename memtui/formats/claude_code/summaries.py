@@ -1,4 +1,4 @@
-"""Hooks, descriptions and titles made from a text, and telling whether one was made that way."""
+"""Makes hooks, descriptions and titles from a text, and recognises ones that were made so."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ _STYLES: tuple[Form, ...] = (
 
 
 def following(words: str, old: str, new: str) -> str | None:
-    """If `words` are a copy of the old text or its opening, the same copy of the new text."""
+    """If `words` were copied from `old` or its opening, return the same excerpt of `new`; else None."""
     for form in _FORMS if words else ():
         copied = form(old)
         for style in _STYLES:

@@ -1,4 +1,4 @@
-"""What an edit of a topic comes to, once the copies of its text and title have followed it."""
+"""Works out an edit of a note, with the description, title and index lines that were copied from it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     keys: dict[str, str]
     """The front matter that changes."""
     lines: list[tuple[str, str]]
-    """The label and hook of each index line; of a new line, if the topic had none and now needs one."""
+    """The label and hook of each index line, including a new line if the note needs its first."""
 
 
 def plan_update(edit: Update, pointers: list[Pointer]) -> Plan:

@@ -1,4 +1,4 @@
-"""Edits to the JSON layout. index.json and each refs.json follow the files."""
+"""Edits to the JSON layout. index.json and each refs.json are updated to match."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Editor:
         self.by_id = snapshot.by_key
 
     def apply(self, edits: Sequence[Edit]) -> Image:
-        # What leaves goes first, so that its name is free for what comes back.
+        # Deletions go first, so that their names are free for restored entries.
         for edit in edits:
             if isinstance(edit, Delete):
                 self._remove(edit.entry, edit.successor)
@@ -56,7 +56,7 @@ class Editor:
             self.ids.discard(entry.id)
             if position >= 0:
                 self.files.items(INDEX).removed.add(position)
-            if entry.raw["id"] == entry.id:  # A second holder of an id leaves the links to the first.
+            if entry.raw["id"] == entry.id:  # If two entries share an id, the links belong to the first.
                 self.files.relinks[entry.id] = successor.raw.get("id") if successor else None
         elif position >= 0:
             self.files.items(name, kind).removed.add(position)
@@ -90,7 +90,7 @@ class Editor:
             self._link_to_latest(record["id"])
 
     def _link_to_latest(self, identifier: str) -> None:
-        """A session is told only of what its refs.json names."""
+        """Add the id to the latest session's refs.json, since a session is told only of what that lists."""
         session = self.memory.latest_session()
         if session and reading.refs_file(session) not in self.memory.broken:
             self.files.link(identifier, {session: None})
@@ -237,7 +237,10 @@ def _session_value(key: str, old: Any, text: str) -> Any:
 
 
 def _set_text(record: dict[str, Any], text: str) -> None:
-    """The first paragraph is the summary, unless the text still starts with a longer one."""
+    """Split a text into summary and detail.
+
+    The summary is the first paragraph, or a longer one left intact.
+    """
     summary = words(record.get("summary"))
     if not summary or not f"{text}\n\n".startswith(f"{summary}\n\n"):
         summary = text.partition("\n\n")[0]

@@ -30,7 +30,7 @@ class Items:
         self._added.append((float("inf"), value))
 
     def insert(self, position: int, value: Any) -> None:
-        """`position` is the one that it should have in the result."""
+        """Insert a value so that it has `position` in the result."""
         self._added.append((position, value))
 
     def insertions(self) -> list[tuple[int, Any]]:
@@ -52,7 +52,7 @@ class Files:
         self.image = dict(image)
         self.moves: dict[str, str] = {}
         self.relinks: dict[str, str | None] = {}
-        """For an id that leaves, the id that takes its place in refs.json."""
+        """For each removed id, the id that replaces it in refs.json, or None."""
         self._links: dict[str, dict[str, int | None]] = {}
         self._records: dict[str, dict[str, Any]] = {}
         self._items: dict[tuple[str, str | None], Items] = {}
@@ -84,7 +84,7 @@ class Files:
         return self._items[name, key]
 
     def link(self, identifier: str, positions: Mapping[str, int | None]) -> None:
-        """Name `identifier` in the refs.json of these sessions."""
+        """Add `identifier` to the refs.json of these sessions."""
         for session, position in positions.items():
             self._links.setdefault(session, {})[identifier] = position
 

@@ -36,7 +36,7 @@ class Place(NamedTuple):
     """"record", "row" (an index row with no file), "broken" (a whole file), or a key of meta.json."""
     file: str
     position: int = -1
-    """Of the index row, or of the item in its list."""
+    """The position of the index row, or of the item in its list."""
 
 
 def is_store_file(name: str) -> bool:
@@ -92,7 +92,7 @@ def _others(record: dict[str, Any], known: set[str]) -> list[tuple[str, str]]:
 
 
 class Memory:
-    """One reading of `.mimi/memory`. Files are named relative to it."""
+    """A parsed `.mimi/memory` folder. File names are relative to it."""
 
     def __init__(self, root: Path, image: Image):
         self.root = root
@@ -224,7 +224,7 @@ class Memory:
             elif value:
                 entries.append(self._session_entry(session, kind, value, -1))
         seen: dict[str, int] = {}
-        for entry in entries:  # Saying a thing twice is not odd here, so number the repeats.
+        for entry in entries:  # Repeats are normal here, so they are numbered and get no advice.
             seen[entry.id] = count = seen.get(entry.id, 0) + 1
             entry.id += f".{count}" if count > 1 else ""
         return entries

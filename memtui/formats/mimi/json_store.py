@@ -34,7 +34,7 @@ class MimiJson(Store):
     def recognise(cls, path: Path) -> Iterable[Self]:
         candidates = [path, path / "memory", path / ".mimi" / "memory"]
         if path.name == ".mimi" and os.path.lexists(path / "MEMORY.md"):
-            return []  # The folder then means the layout that is in use.
+            return []  # The folder then stands for the newer Markdown layout.
         if path.name == "index.json":
             candidates = [path.parent]
         elif path.suffix == ".json" or path.name in _FOLDERS:
@@ -107,7 +107,7 @@ class MimiJson(Store):
 
 
 def _has_layout(folder: Path) -> bool:
-    """A copy under another name: its index names files as mimi does."""
+    """Whether a folder of any name looks like mimi's: its index names files as mimi does."""
     start = peek(folder / "index.json")
     named = b'"components/' in start or b'"decisions/' in start
     return named and b'"summary"' in start and any(os.path.isdir(folder / name) for name in _FOLDERS)

@@ -136,7 +136,8 @@ def _route(edit: Edit) -> Iterator[tuple[str, Edit]]:
         yield _file_of(edit.type or ""), Add(edit.text or entry.text, title=edit.title or entry.title)
     elif isinstance(edit, Update) and edit.entry.type == "rule":
         yield _RULES, replace(edit, fields={name: value for name, value in edit.fields.items() if value})
-    elif not (isinstance(edit, Pin) and edit.entry.type == "rule"):  # No cap reaches a rule.
+    # Rules have no cap, so a pin need not move one.
+    elif not (isinstance(edit, Pin) and edit.entry.type == "rule"):
         yield _file_of(edit.entry.type), edit
 
 
@@ -147,7 +148,7 @@ def _file_of(kind: str) -> str:
 
 
 def _has_blocks(path: Path) -> bool:
-    """A copy in a folder of another name: a dated heading with a summary under it."""
+    """Whether the file looks like mimi's MEMORY.md: it has a dated heading with a summary under it."""
     lines = [line.strip() for line in peek(path, 16384).splitlines() if line.strip()]
     pairs = pairwise(lines)
     return any(a.startswith(b"## ") and a.endswith(b"]") and b.startswith(b"**summary:**") for a, b in pairs)

@@ -1,4 +1,4 @@
-"""Text, names and dates as both layouts take them."""
+"""Cleans texts, makes names and parses dates for both of mimi's layouts."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ _NEARLY_FULL = 0.9
 
 
 class Context:
-    """Notes on each entry what keeps it from the agent. `others` are the lengths of the other files."""
+    """What OpenClaw loads. Adds advice to entries that it cuts; `others` are the other files' lengths."""
 
     def __init__(
         self, documents: Mapping[str, MarkdownFile], others: Mapping[str, int], limits: Limits
@@ -61,7 +61,7 @@ class Context:
         return length
 
     def _mark_discarded(self, document: MarkdownFile) -> None:
-        """The oldest sections that hold promoted bullets and nothing else go first."""
+        """Mark what OpenClaw would discard first: the oldest sections that hold only promoted bullets."""
         sections: dict[str, list[Entry]] = {}
         for entry in document.entries:
             sections.setdefault(entry.title or "", []).append(entry)

@@ -1,4 +1,4 @@
-"""Sending each edit to the file that it belongs in."""
+"""Chooses the file that each edit changes."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _ends_in_owners_part(document: MarkdownFile | None) -> bool:
 
 
 def _moved(edit: Update) -> Entry:
-    """The entry with its comments, and with no memory of its place."""
+    """Return the entry to put in another file: with its comments, and without its old position."""
     entry = edit.entry
     text = entry.text if edit.text is None else edit.text
     if entry.scaffold or entry.place.kind in ("heading", "front matter") or not text.strip():

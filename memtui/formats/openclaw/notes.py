@@ -56,7 +56,7 @@ def _attach(text: str, blocks: list[MarkdownBlock]) -> Iterator[MarkdownBlock]:
 
 
 def _annotations_start(text: str, block: MarkdownBlock) -> int:
-    """Where the comments and scores at the end of a block begin, if words stand before them."""
+    """Return where a block's trailing comments and scores begin. Some text always stays before them."""
     source, tail = text[block.body : block.tail].rstrip(" \t"), block.tail
     for _ in range(_MOST_ANNOTATIONS):
         opening, pattern = ("[", _SCORES) if source.endswith("]") else ("<!--", _ANNOTATION)

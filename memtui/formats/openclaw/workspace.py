@@ -15,7 +15,7 @@ from memtui.errors import Unreadable
 from memtui.stores.places import Places
 
 OTHER_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "BOOTSTRAP.md")
-"""They are no memory, but are loaded before MEMORY.md and from the same budget."""
+"""Files that are not memory, but are loaded before MEMORY.md and use up the same budget."""
 DATED = r"(\d{4}-\d\d-\d\d)(?:-.*)?\.(?i:md)"
 _NOT_NOTES = ("memory/dreaming/", "memory/.dreams/")
 
@@ -26,7 +26,10 @@ class Limits(NamedTuple):
 
 
 def type_of(name: str) -> str | None:
-    """Of the entries in a file, by its name in the workspace. None if it is no memory file."""
+    """Return the type of a file's entries, from its name in the workspace; None if it is not a memory file.
+
+
+    """
     parts = name.split("/")
     if ".." in parts or name.startswith(_NOT_NOTES):
         return None
@@ -83,7 +86,7 @@ def named(path: Path) -> dict[Path, Limits]:
         state = path if os.path.isdir(path) else path.parent
         if is_state(state):
             return _of_state(state)
-        # Settings in any other folder could be a stranger's, so they lead nowhere outside it.
+        # Settings in any other folder may be a stranger's, so paths outside it are ignored.
         inside = Path(os.path.realpath(state))
         known = _of_state(state).items()
         return {folder: caps for folder, caps in known if inside in folder.parents and _is_workspace(folder)}
@@ -105,7 +108,7 @@ def _is_workspace(folder: Path) -> bool:
         return True
     with suppress(OSError):
         notes = os.listdir(folder / "memory")
-        # With an index among them, they are Claude Code's topic files.
+        # A folder that has MEMORY.md among its notes is Claude Code's.
         if "MEMORY.md" not in notes and any(re.fullmatch(DATED, name) for name in notes):
             return has("MEMORY.md", "USER.md") or not has(".git")
     return b"<!-- openclaw-memory-promotion:" in peek(folder / "MEMORY.md", 64_000)

@@ -31,7 +31,7 @@ def is_checkout(folder: Path) -> bool:
 
 
 def checkout_meant_by(path: Path) -> Path | None:
-    """The checkout, from itself, any part of its memory, or a folder that holds no other folder."""
+    """Return the checkout, given its folder, a part of its memory, or a folder that holds only it."""
     for folder in (path, *path.parents[:3]):
         inside = path.relative_to(folder)
         is_memory = str(inside) in (".", HOT, "data", DATABASE) or inside.parts[0] == "memory"

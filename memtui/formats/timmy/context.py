@@ -49,7 +49,7 @@ class Context:
 
 
 def build(pages: Mapping[str, MarkdownFile]) -> Context:
-    """Also notes on each entry what is cut."""
+    """Build Timmy's prompt text, and add advice to the entries that it cuts or leaves out."""
     context = Context(text="## Hot Memory\n")
     _add_page(context, pages[HOT])
     if pages[HANDOFF].text:
@@ -77,7 +77,7 @@ def _cut_note(placed: _Placed) -> Advice:
 
 
 def _add_page(context: Context, page: MarkdownFile) -> None:
-    """Python reads every line end as one character, and a BOM as another."""
+    """Append a page. As in Timmy, a line end counts as one character and so does a BOM."""
     context.text += "\ufeff" * bool(page.decoded.bom)
     end, done = len(context.text), 0
     for entry in page.entries:
@@ -100,7 +100,7 @@ def _add_profile(context: Context, page: MarkdownFile) -> None:
 
 
 def _summary(profile: str) -> Iterator[tuple[str, str, int]]:
-    """The name and the interests: what precedes each in the prompt, itself, and its place in the file."""
+    """Yield the name and each interest as (text before it in the prompt, value, position in the file)."""
     name = re.search(r"\*\*Name:\*\* ([^\r\n]+)", profile)
     if name and "unknown" not in name[1].lower():
         yield "\nName: ", name[1].strip(), name.start()

@@ -22,7 +22,7 @@ _HOMES = {
     **dict.fromkeys(notes.FOLDERS, _NOTE),
 }
 _SECTIONS = {HOT: "Key Decisions", PROFILE: "Important Facts", HANDOFF: "Open Items"}
-"""Where a new entry goes."""
+"""The heading under which a new entry goes, in each page."""
 
 
 def apply(root: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
@@ -74,7 +74,7 @@ def _placed(snapshot: Snapshot, edit: Add) -> tuple[str, Add]:
 
 
 def _above_footer(page: MarkdownFile, title: str | None) -> Entry | None:
-    """The last section ends in a rule and a footer, which a new entry must stay above."""
+    """Return the place above the page's footer, if the new entry goes in the last section."""
     last = page.blocks[-3:]
     if [block.kind for block in last[1:]] == ["rule", "ignored"] and last[0].heading == title:
         return Entry("", title=title, place=last[0])

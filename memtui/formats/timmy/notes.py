@@ -55,7 +55,7 @@ def read_note(root: Path, name: str, data: bytes) -> Entry | None:
 
 
 def carry_out(root: Path, image: Image, edit: Edit, now: float) -> None:
-    """Change `image` by one edit. A note has no place to be pinned to."""
+    """Apply one edit to `image`. A pin changes nothing in a note."""
     if isinstance(edit, Delete):
         del image[str(root / edit.entry.place)]
     elif isinstance(edit, Update):
@@ -71,7 +71,7 @@ def carry_out(root: Path, image: Image, edit: Edit, now: float) -> None:
 def _written(like: Entry, head: str, text: str) -> bytes:
     newline, bom, encoding = like.raw["saved_as"]
     tail = like.raw["around"][1]
-    if text and not like.text:  # An empty note has no line of its own for a text.
+    if text and not like.text:  # An empty note needs blank lines round its new text.
         head, tail = head.rstrip() + newline * 2, newline * 2 + tail if tail else newline
     return Decoded("", bytes.fromhex(bom), encoding).encode(head + text.replace("\n", newline) + tail)
 

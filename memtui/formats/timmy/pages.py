@@ -1,4 +1,4 @@
-"""The hot file, the handoff and the profile: what in them is an entry, and what Timmy writes over."""
+"""Parses the three pages (hot file, handoff, profile), and marks the parts that Timmy overwrites."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _HEADINGS = {
 }
 _SECTION = re.compile(r"[\r\n]## ")
 _KEY = re.compile(r"\*\*[^*\r\n]{1,80}:\*\*")
-# Only what has no room for a message goes unreviewed: fixed words, dates, and a key of one word.
+# Filler is not reviewed, so it must be unable to carry a message: fixed words, dates, one-word keys.
 _FILLER = re.compile(
     r"""(?:[-*][ ](?:\[[ ]\][ ])?)? (?:\*\*[a-z]{1,12}:\*\*[ ])?
         \((?:none|none[ ]yet|not[ ]set|unknown|to[ ]be[ ]learned|to[ ]be[ ]extracted|calculated[ ]on[ ]read)\)
@@ -88,7 +88,7 @@ def _overwritten(document: MarkdownFile) -> Iterator[tuple[Entry, str]]:
 
 
 def section_span(text: str, heading: str) -> tuple[int, int]:
-    """As Timmy finds a section: from the first mention of its heading, wherever that is."""
+    """Return a section's start and end as Timmy finds them: from the first mention of its heading."""
     start = text.find(heading)
     if start < 0:
         return 0, 0

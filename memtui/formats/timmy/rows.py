@@ -41,7 +41,7 @@ def seconds_of(timestamp: str) -> float | None:
 
 
 def read_rows(root: Path, image: Image) -> list[Entry]:
-    """Newest first, as SQLite orders the timestamps: as text."""
+    """Return the rows as entries, newest first. Timestamps are compared as text, as SQLite does."""
     entries = [_entry(part, row) for part, row in table(root).rows(image)]
     entries.sort(key=lambda entry: (timestamp_of(entry), entry.id), reverse=True)
     for entry in entries[SEARCHED:]:

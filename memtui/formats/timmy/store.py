@@ -1,4 +1,4 @@
-"""The store. What reads, edits and serves is imported when it is first needed."""
+"""The Timmy store. Imports are late, for start-up time."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from memtui.stores.served import Request, Served, Tools
 
 
 class Timmy(Store):
-    """`path` is the checkout."""
+    """A Timmy checkout's memory. `path` is the checkout."""
 
     ledger_id = "Timmy"
     format = "timmy"
