@@ -13,12 +13,12 @@ from memtui.disk.files import read_file
 from memtui.disk.write import write_parts
 from memtui.errors import Refused
 from memtui.formats.agent_memory.changes import Changes
-from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.locks import both_locks
-from memtui.formats.agent_memory.rank import Index
+from memtui.formats.agent_memory.rank import RecallIndex
 from memtui.formats.agent_memory.schema import NEWEST_FORMAT
-from memtui.formats.agent_memory.vectors import Matrix, Vectors
-from memtui.memory_store.embedders import Choice, Embedders
+from memtui.formats.agent_memory.vectors import EntryVectors, Matrix
+from memtui.memory_store.embedders import ChosenEmbedder, Embedders
 
 _NO_FILE = Path("(in memory)")
 _EMBEDDING_ROUNDS = 3
@@ -31,13 +31,13 @@ class Contents:
         self._embedders = embedders
         self._on_disk: bytes | None = None
         self._stamp: object = None
-        self._vectors: Vectors | None = None
+        self._vectors: EntryVectors | None = None
         self._hold(None)
 
-    def _hold(self, document: Document | None) -> None:
+    def _hold(self, document: StoreFile | None) -> None:
         self._is_new = document is None
-        self.document = document or Document.empty(self._name)
-        self._index: Index | None = None
+        self.document = document or StoreFile.empty(self._name)
+        self._index: RecallIndex | None = None
 
     def refresh(self, distrust_dates: bool = False) -> None:
         """Pick up outside changes. A malformed file raises, now and at every call until it is mended."""
@@ -47,7 +47,7 @@ class Contents:
         if stamp != self._stamp or distrust_dates:
             data = read_file(self.path, limits.JSON_BYTES)
             if data != self._on_disk:
-                self._hold(None if data is None else Document.read(self.path, data, self.document))
+                self._hold(None if data is None else StoreFile.read(self.path, data, self.document))
                 self._on_disk = data
             self._stamp = stamp
 
@@ -55,17 +55,17 @@ class Contents:
         data = read_file(path, limits.JSON_BYTES)
         if data is None and path != self.path:
             raise FileNotFoundError(f"{path}: there is no such store")
-        document = None if data is None else Document.read(path, data)
+        document = None if data is None else StoreFile.read(path, data)
         self.refresh(distrust_dates=True)
         self._hold(document)
 
     @property
-    def index(self) -> Index:
-        self._index = self._index or Index(self.document)
+    def index(self) -> RecallIndex:
+        self._index = self._index or RecallIndex(self.document)
         return self._index
 
     @property
-    def choice(self) -> Choice:
+    def choice(self) -> ChosenEmbedder:
         """May load the model."""
         return (
             self._embedders.for_new_store()
@@ -73,14 +73,14 @@ class Contents:
             else self._embedders.for_header(self.document.header)
         )
 
-    def vectors(self, choice: Choice) -> Vectors:
+    def vectors(self, choice: ChosenEmbedder) -> EntryVectors:
         """The vectors at hand. Nothing is embedded."""
         vectors = self._vectors
         if vectors is None or vectors.records is not self.document.records or vectors.space != choice.space:
-            vectors = self._vectors = Vectors(self.document, choice.space, vectors)
+            vectors = self._vectors = EntryVectors(self.document, choice.space, vectors)
         return vectors
 
-    def all_vectors(self, choice: Choice) -> Vectors:
+    def all_vectors(self, choice: ChosenEmbedder) -> EntryVectors:
         vectors = self.vectors(choice)
         vectors.fill(choice.embed)
         return vectors
@@ -94,7 +94,7 @@ class Contents:
             yield before == (self._is_new, self.document.header.members)
 
     @contextmanager
-    def writing(self, text: str | None) -> Iterator[tuple[Choice | None, Matrix | None]]:
+    def writing(self, text: str | None) -> Iterator[tuple[ChosenEmbedder | None, Matrix | None]]:
         """Embed, then lock. If what came meanwhile needs embedding too, let go and start again.
 
         Beside a writer that never rests, the last round goes on without: what has no vector is left for
@@ -110,7 +110,7 @@ class Contents:
                     return
 
     def duplicate(
-        self, text: str, choice: Choice | None, vector: Matrix | None, threshold: float
+        self, text: str, choice: ChosenEmbedder | None, vector: Matrix | None, threshold: float
     ) -> int | None:
         """The row of the memory that already says `text`. With no true vectors, equal text still tells."""
         live, records = self.index.live, self.document.records
@@ -134,12 +134,12 @@ class Contents:
             self.all_vectors(choice)
         return self.changes(choice).data()
 
-    def changes(self, choice: Choice | None = None) -> Changes:
+    def changes(self, choice: ChosenEmbedder | None = None) -> Changes:
         """Changes to the file as it will be written. With no `choice` the embedder and vectors stay."""
         document, version = self.document, self.document.header.version
         _refuse_newer(self._name, document)
         if choice and self._is_new:
-            document = Document.empty(self._name, choice.header(version))
+            document = StoreFile.empty(self._name, choice.header(version))
         elif choice and choice.takes_over:
             vectors = self.vectors(choice)
             rows = {row: choice.stored(vectors.at(row)) for row in range(len(document.records))}
@@ -150,7 +150,7 @@ class Contents:
         data = changes.data()
         if len(data) > limits.JSON_BYTES:
             raise Refused(f"{self._name}: would pass the limit of {limits.JSON_BYTES // limits.MIB} MiB")
-        document = Document.read(self._name, data, changes.document)
+        document = StoreFile.read(self._name, data, changes.document)
         if self.path and data != self._on_disk:
             write_parts({str(self.path): (self._on_disk, data)})
             self._on_disk, self._stamp = data, _stamp_of(self.path)
@@ -162,11 +162,11 @@ def write_copy(path: Path, data: bytes) -> None:
     with both_locks(path):
         before = read_file(path, limits.JSON_BYTES)
         if before is not None:
-            _refuse_newer(path, Document.read(path, before))
+            _refuse_newer(path, StoreFile.read(path, before))
         write_parts({str(path): (before, data)})
 
 
-def _refuse_newer(path: Path, document: Document) -> None:
+def _refuse_newer(path: Path, document: StoreFile) -> None:
     if document.header.version > NEWEST_FORMAT:
         raise Refused(
             f"{path} is read-only: format {document.header.version} is newer than this memtui knows"

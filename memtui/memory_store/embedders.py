@@ -10,7 +10,7 @@ import numpy as np
 
 from memtui.errors import MemtuiError
 from memtui.formats.agent_memory.hash_embedder import pack
-from memtui.formats.agent_memory.schema import HASHING, MODEL, MODEL_DIM, MODEL_NAME, Header
+from memtui.formats.agent_memory.schema import HASHING, MODEL, MODEL_DIM, MODEL_NAME, StoreHeader
 from memtui.formats.agent_memory.vectors import HashingEmbedder, Matrix, Space
 
 _CONFIGS: dict[str, dict[str, Any]] = {
@@ -44,7 +44,7 @@ class FastEmbedEmbedder:
         return self._model.embed(texts)
 
 
-class Choice(NamedTuple):
+class ChosenEmbedder(NamedTuple):
     """The embedder in use for one header."""
 
     embedder: Embedder
@@ -87,21 +87,21 @@ class Embedders:
         except MemtuiError:
             return None
 
-    def for_new_store(self) -> Choice:
+    def for_new_store(self) -> ChosenEmbedder:
         embedder = self._model or HashingEmbedder() if self.given is None else self.given
-        return Choice(embedder, _name_of(embedder), matches=True)
+        return ChosenEmbedder(embedder, _name_of(embedder), matches=True)
 
-    def for_header(self, header: Header) -> Choice:
+    def for_header(self, header: StoreHeader) -> ChosenEmbedder:
         if self.given is not None:
             name = _name_of(self.given)
             known = {MODEL: header.is_minilm, HASHING: header.is_hashing}.get(name, header.embedder == name)
             matches = known and header.dim == self.given.dim
-            return Choice(self.given, name, matches, takes_over=not matches)
+            return ChosenEmbedder(self.given, name, matches, takes_over=not matches)
         if header.is_hashing:
-            return Choice(HashingEmbedder(header.dim), HASHING, matches=True)
+            return ChosenEmbedder(HashingEmbedder(header.dim), HASHING, matches=True)
         if header.is_minilm and self._model:
-            return Choice(self._model, MODEL, matches=True)
-        return Choice(HashingEmbedder(), HASHING, matches=False)
+            return ChosenEmbedder(self._model, MODEL, matches=True)
+        return ChosenEmbedder(HashingEmbedder(), HASHING, matches=False)
 
 
 def _name_of(embedder: Embedder) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from memtui.embeddings.tokens import TokenCounter
-from memtui.formats.agent_memory.schema import Header, Record, is_superseded
+from memtui.formats.agent_memory.schema import Record, StoreHeader, is_superseded
 
 
 @cache
@@ -46,7 +46,7 @@ class RecallHit:
     score: float
 
 
-def entry_of(record: Record, header: Header) -> MemoryEntry:
+def entry_of(record: Record, header: StoreHeader) -> MemoryEntry:
     metadata = record.get("metadata")
     return MemoryEntry(
         record["id"],

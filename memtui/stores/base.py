@@ -10,9 +10,9 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self
 
 from memtui.disk import limits
 from memtui.disk.files import is_within, read_file
@@ -25,6 +25,14 @@ from memtui.stores.served import Request, Served, Tools
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from typing_extensions import TypeVar
+
+    # The default lets the layers above write a bare `Store` or `Snapshot`. `typing` has it from Python 3.13.
+    T = TypeVar("T", default=Any)
+else:
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 Image = dict[str, bytes]
 """A store's parts: files by absolute path, and database rows by `database.Table.part`."""
@@ -74,7 +82,7 @@ class Gauge(NamedTuple):
 
 
 @dataclass(eq=False)
-class Snapshot:
+class Snapshot(Generic[T]):
     """A store as read at one moment."""
 
     image: Image
@@ -88,7 +96,7 @@ class Snapshot:
     repair: str | None = None
     """What `Store.repair` would do, if there is something to repair."""
     warnings: Sequence[str] = ()
-    native: Any = None
+    parsed: T = field(default=None, kw_only=True)  # type: ignore[assignment]
     """The format's own parsed form, for `apply` and `serve`."""
 
     def __post_init__(self) -> None:
@@ -112,7 +120,7 @@ class Snapshot:
 
 
 @dataclass(eq=False)
-class Store(ABC):
+class Store(ABC, Generic[T]):
     """One store on disk. These fields alone must rebuild it: the journal reopens stores from them."""
 
     path: Path
@@ -155,18 +163,18 @@ class Store(ABC):
         """
 
     @abstractmethod
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[T]:
         """Turn the store's bytes into entries. An empty image is an empty store. Raises only `Unreadable`."""
 
     @abstractmethod
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[T], edits: Sequence[Edit], now: float) -> Image:
         """Return the whole image after the edits, or raise `Refused`. Changes neither disk nor `snapshot`.
 
         The edits' entries are from `snapshot`, and no entry is the target of two.
         """
 
     @abstractmethod
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[T], request: Request, tools: Tools) -> Served:
         """What the owner gives its agent."""
 
     @property
@@ -201,7 +209,7 @@ class Store(ABC):
     def may_follow(self, path: Path) -> bool:
         return self.boundary is None or is_within(path, self.boundary)
 
-    def within_bounds(self, image: Image, snapshot: Snapshot) -> Image:
+    def within_bounds(self, image: Image, snapshot: Snapshot[T]) -> Image:
         """Return `image`, or raise `Refused` if one of its new files lies outside the boundary."""
         for part in image.keys() - snapshot.image.keys():
             if not self.may_follow(Path(part)):
@@ -212,7 +220,7 @@ class Store(ABC):
         """The owner's lock, held from the last read to the rename."""
         return nullcontext()
 
-    def clear_stale_lock(self) -> None:  # noqa: B027 (optional)
+    def clear_stale_lock(self) -> None:
         """Remove a lock that a killed memtui left behind."""
 
     def hazard(self) -> str | None:
@@ -223,19 +231,19 @@ class Store(ABC):
         """A warning to show after an edit, such as that the agent needs a restart."""
         return None
 
-    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+    def dependants(self, snapshot: Snapshot[T], entry: Entry) -> Iterable[Entry]:
         """The other entries that may be deleted or reworded when `entry` is changed or deleted."""
         return ()
 
-    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+    def score(self, snapshot: Snapshot[T], entry: Entry, request: Request, tools: Tools) -> float | None:
         """The owner's score for one entry that `serve` did not mention, if it has one."""
         return None
 
-    def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
+    def near_duplicate(self, snapshot: Snapshot[T], text: str, tools: Tools) -> Entry | None:
         """The existing entry that the owner's model takes this text to duplicate. Called before locking."""
         return None
 
-    def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:
+    def stored_vectors(self, snapshot: Snapshot[T]) -> Mapping[Entry, NDArray[np.float32]]:
         """The store's own unit vectors, where it says that all-MiniLM-L6-v2 made them."""
         return {}
 
@@ -243,7 +251,7 @@ class Store(ABC):
         """Carry out the `repair` that a snapshot or an `Unreadable` offered, losing no memory."""
         raise Refused(f"{self.path}: memtui knows no repair for this")
 
-    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+    def scrub(self, snapshot: Snapshot[T], replacements: Mapping[str, str]) -> Image:
         """Replace these secrets wherever the store holds them: text, titles, metadata, history."""
         return {part: replace_in_bytes(data, replacements) for part, data in snapshot.image.items()}
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from memtui.disk import limits
 from memtui.errors import Refused
-from memtui.formats.agent_memory.document import Document, set_vector
+from memtui.formats.agent_memory.document import StoreFile, set_vector
 from memtui.formats.agent_memory.entry_spans import id_of
 from memtui.formats.agent_memory.faults import has_lone_surrogate
 from memtui.formats.agent_memory.hash_embedder import hashing_vector, pack
@@ -35,7 +35,7 @@ _REVISER = "memtui"
 class Changes:
     """Collects changes by the indexes of `document`, then gives the new file."""
 
-    def __init__(self, document: Document, now: float):
+    def __init__(self, document: StoreFile, now: float):
         self.document = document
         self.header = document.header
         self.now = now
@@ -138,7 +138,7 @@ def _size(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
-def restated(document: Document, kind: str, text: str) -> int | None:
+def restated(document: StoreFile, kind: str, text: str) -> int | None:
     """Format 3's duplicate: an active entry with this type, no source, and this text but for white space."""
     words = text.split()
     for index, record in enumerate(document.records):

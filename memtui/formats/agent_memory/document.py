@@ -9,14 +9,14 @@ from typing import Any
 
 from memtui.disk.files import Decoded, decode
 from memtui.errors import Unreadable
-from memtui.formats.agent_memory.entry_spans import BAD_JSON, Items, scan
+from memtui.formats.agent_memory.entry_spans import BAD_JSON, EntrySpans, scan
 from memtui.formats.agent_memory.hash_embedder import pack, unpack
-from memtui.formats.agent_memory.schema import NEW_HEADER, NEWEST_FORMAT, Header, Record
+from memtui.formats.agent_memory.schema import NEW_HEADER, NEWEST_FORMAT, Record, StoreHeader
 from memtui.stores import jsondoc
 
 
-class Document:
-    def __init__(self, header: Header, items: Items, saved_as: Decoded):
+class StoreFile:
+    def __init__(self, header: StoreHeader, items: EntrySpans, saved_as: Decoded):
         self.header = header
         self.items = items
         self.records = items.records
@@ -24,11 +24,11 @@ class Document:
         """The file's BOM and encoding, with no text."""
 
     @classmethod
-    def empty(cls, path: Path, header: Mapping[str, Any] = NEW_HEADER) -> Document:
+    def empty(cls, path: Path, header: Mapping[str, Any] = NEW_HEADER) -> StoreFile:
         return cls.read(path, jsondoc.dump({**header, "entries": []}).encode())
 
     @classmethod
-    def read(cls, path: Path, data: bytes, earlier: Document | None = None) -> Document:
+    def read(cls, path: Path, data: bytes, earlier: StoreFile | None = None) -> StoreFile:
         """Entries whose bytes are as in `earlier` are not read again, and are the very same objects."""
         saved_as, known = Decoded(""), earlier.items if earlier else None
         try:
@@ -46,7 +46,7 @@ class Document:
         if items is None:
             newer = f", and format {version} is newer than memtui knows" if version > NEWEST_FORMAT else ""
             raise Unreadable(path, f'has no list of "entries"{newer}')
-        return cls(Header(members), items, saved_as)
+        return cls(StoreHeader(members), items, saved_as)
 
     def whole_record(self, index: int) -> Any:
         """A copy of an item with its vector, free to be changed."""
@@ -72,7 +72,7 @@ class Document:
 
     def with_header(
         self, path: Path, header: Mapping[str, Any], vectors: Mapping[int, str | None]
-    ) -> Document:
+    ) -> StoreFile:
         """The whole file written anew, under other header values and with these entries' vectors replaced."""
         payload = json.loads(self.items.body.decode())
         jsondoc.check_nesting(path, payload["entries"])
@@ -83,9 +83,9 @@ class Document:
         text += "\n" if self.items.body.endswith(b"\n") else ""
         if "\r\n" in self.items.array.lead:
             text = text.replace("\n", "\r\n")
-        return Document.read(path, self.saved_as.encode(text))
+        return StoreFile.read(path, self.saved_as.encode(text))
 
-    def writable(self, path: Path) -> Document:
+    def writable(self, path: Path) -> StoreFile:
         """Format 1 has no lock and no safe save, so it is written as format 2."""
         if self.header.version > 1:
             return self
@@ -107,7 +107,9 @@ def _decode(path: Path, data: bytes) -> Decoded:
     return decode(path, data, "cp1252" if data.decode("utf-8", "ignore").isascii() else None)
 
 
-def _scan_or_explain(path: Path, text: str, known: Items | None) -> tuple[dict[str, Any], Items | None]:
+def _scan_or_explain(
+    path: Path, text: str, known: EntrySpans | None
+) -> tuple[dict[str, Any], EntrySpans | None]:
     try:
         return scan(path, text.encode(), known)
     except Unreadable:

@@ -10,17 +10,17 @@ from typing import Any
 
 from memtui.errors import Refused
 from memtui.formats.agent_memory.changes import Changes
-from memtui.formats.agent_memory.document import Document, set_vector
+from memtui.formats.agent_memory.document import StoreFile, set_vector
 from memtui.formats.agent_memory.entry_spans import id_of
 from memtui.formats.agent_memory.faults import REVISED_KINDS
 from memtui.formats.agent_memory.schema import TYPES, Record, revision_defaults
 from memtui.model import Add, Delete, Edit, Entry, Restore, Supersede, Update
 
 
-class Editor:
+class StoreFileEditor:
     """`entries` stand one for one beside the items of `document`."""
 
-    def __init__(self, document: Document, entries: list[Entry], now: float):
+    def __init__(self, document: StoreFile, entries: list[Entry], now: float):
         self.changes = Changes(document, now)
         self.records = document.records
         self.header = document.header
@@ -108,10 +108,10 @@ class Editor:
         values = {"status": "superseded", "superseded_by": id_of(edit.by.place)}
         self.changes.revise(self._index(edit.entry), values)
 
-    def _redirect_links(self, heirs: dict[str, Entry]) -> None:
+    def _redirect_links(self, successors: dict[str, Entry]) -> None:
         settled = self.changes.removed | self.changes.replaced.keys()
-        for index, entry in enumerate(self.entries if heirs else ()):
-            successor = heirs.get(entry.superseded_by) if entry.superseded_by else None
+        for index, entry in enumerate(self.entries if successors else ()):
+            successor = successors.get(entry.superseded_by) if entry.superseded_by else None
             if successor and successor.key != entry.key and index not in settled:
                 self.changes.revise(index, {"superseded_by": id_of(successor.place)})
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.disk import limits
-from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.entry_spans import id_of
 from memtui.formats.agent_memory.faults import FIRST_KINDS, REVISED_KINDS, Fault, faults_of
 from memtui.formats.agent_memory.schema import (
     HALF_LIVES,
     TYPES,
-    Header,
     Record,
+    StoreHeader,
     is_superseded,
     revision_defaults,
     seconds,
@@ -29,15 +29,15 @@ _first_values, _revised_values = itemgetter(*FIRST_KINDS), itemgetter(*revision_
 _UNREVISED = tuple(revision_defaults().values())
 
 
-class Reading(NamedTuple):
-    document: Document
+class ParsedEntries(NamedTuple):
+    document: StoreFile
     entries: list[Entry]
     """One for each item, in order. `raw` is [the item, the key of the one before, the header]."""
     fatal: list[str]
     """What stops the owner."""
 
 
-def read_entries(path: Path, document: Document, earlier: Reading | None) -> Reading:
+def read_entries(path: Path, document: StoreFile, earlier: ParsedEntries | None) -> ParsedEntries:
     header = document.header
     known: dict[int, Entry] = {}
     if earlier and earlier.document.header.members == header.members:
@@ -62,16 +62,16 @@ def read_entries(path: Path, document: Document, earlier: Reading | None) -> Rea
         seen.add(entry.id)
         entries.append(entry)
         previous = entry.key
-    return Reading(document, entries, fatal)
+    return ParsedEntries(document, entries, fatal)
 
 
-def _id_faults(own_id: str, seen: set[str], header: Header) -> list[Fault]:
+def _id_faults(own_id: str, seen: set[str], header: StoreHeader) -> list[Fault]:
     if not own_id:
         return [Fault("it has no usable id", False)]
     return [Fault("an earlier entry has the same id", header.has_revisions)] if own_id in seen else []
 
 
-def _plain_entry(record: Any, header: Header) -> Entry | None:
+def _plain_entry(record: Any, header: StoreHeader) -> Entry | None:
     """The quick way, for an entry just as the owner first writes it. None for any other."""
     try:
         own_id, kind, text, metadata, born, agent = _first_values(record)
@@ -113,7 +113,7 @@ def _shallow_json(value: Record) -> str | None:
     return None if doubtful else shown
 
 
-def _any_entry(item: Any, header: Header, faults: list[Fault]) -> Entry:
+def _any_entry(item: Any, header: StoreHeader, faults: list[Fault]) -> Entry:
     record = item if type(item) is dict else {"text": item}
     kind = _as_text(record.get("type"))
     updated = record.get("updated_at") if header.has_revisions else None

@@ -28,7 +28,7 @@ _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
 _COUNTED_FROM = 24 * limits.MIB
 
 
-class Items(NamedTuple):
+class EntrySpans(NamedTuple):
     """The `entries` array."""
 
     body: bytes
@@ -52,7 +52,7 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def scan(path: Path, body: bytes, earlier: Items | None) -> tuple[dict[str, Any], Items | None]:
+def scan(path: Path, body: bytes, earlier: EntrySpans | None) -> tuple[dict[str, Any], EntrySpans | None]:
     """The top-level members but for the list of entries, and that list."""
     text = body.decode("latin-1")
     if len(text) > _COUNTED_FROM:
@@ -92,7 +92,7 @@ def _value(text: str, body: bytes, start: int) -> tuple[Any, int]:
     return value if source.isascii() else _DECODER.raw_decode(source.decode())[0], end
 
 
-def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items | None) -> Items:
+def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: EntrySpans | None) -> EntrySpans:
     records: list[Any] = []
     sizes: list[int | None] = []
     starts: list[int] = []
@@ -128,13 +128,13 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Items
     if len(records) > limits.ENTRIES:
         raise Unreadable(path, f"has more than the limit of {limits.ENTRIES:,} entries")
     _past(text, end, "]")
-    return Items(body, Array.at(text, opening, skip_space(text, end), starts, ends), records, sizes)
+    return EntrySpans(body, Array.at(text, opening, skip_space(text, end), starts, ends), records, sizes)
 
 
 class _Reuse:
     """Finds runs of entries whose bytes are exactly as they were. Ids only say where to try."""
 
-    def __init__(self, earlier: Items):
+    def __init__(self, earlier: EntrySpans):
         self.earlier = earlier
         self._view = memoryview(earlier.body)
         self._next = 0

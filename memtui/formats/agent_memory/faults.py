@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memtui.formats.agent_memory.schema import HISTORY_LIMIT, TYPES, Header, Record, seconds
+from memtui.formats.agent_memory.schema import HISTORY_LIMIT, TYPES, Record, StoreHeader, seconds
 
 _TEXT, _OPTIONAL_TEXT = (str,), (str, type(None))
 FIRST_KINDS: dict[str, tuple[type, ...]] = {
@@ -36,7 +36,7 @@ class Fault(NamedTuple):
     """The owner cannot load the file."""
 
 
-def faults_of(record: Any, vector_size: int | None, header: Header) -> list[Fault]:
+def faults_of(record: Any, vector_size: int | None, header: StoreHeader) -> list[Fault]:
     if type(record) is not dict:
         return [Fault("it is not a JSON object", True)]
     strict = header.has_revisions

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.schema import HALF_LIVES, is_memory, is_superseded, last_touched, seconds
 from memtui.formats.agent_memory.vectors import Matrix
 from memtui.model import DAY
@@ -29,10 +29,10 @@ class Scores(NamedTuple):
         return ordered
 
 
-class Index:
+class RecallIndex:
     """What ranking needs to know of each item, as arrays."""
 
-    def __init__(self, document: Document):
+    def __init__(self, document: StoreFile):
         self.records, self.header = document.records, document.header
         self.types: list[str | None] = [
             record["type"] if is_memory(record) else None for record in self.records

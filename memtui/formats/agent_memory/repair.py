@@ -7,16 +7,16 @@ from typing import Any
 
 from memtui.disk.files import Decoded
 from memtui.formats.agent_memory.changes import Changes
-from memtui.formats.agent_memory.document import Document, set_vector
+from memtui.formats.agent_memory.document import StoreFile, set_vector
 from memtui.formats.agent_memory.entry_spans import id_of
 from memtui.formats.agent_memory.faults import FIRST_KINDS, REVISED_KINDS, faults_of
 from memtui.formats.agent_memory.hash_embedder import unpack
 from memtui.formats.agent_memory.schema import HISTORY_LIMIT, TYPES, Record, revision_defaults, timestamp
 
 
-def repaired(document: Document, now: float) -> bytes:
+def repaired(document: StoreFile, now: float) -> bytes:
     """As plain UTF-8. Only entries that stop the owner change; a bad value moves into their metadata."""
-    changes = Changes(Document(document.header, document.items, Decoded("")), now)
+    changes = Changes(StoreFile(document.header, document.items, Decoded("")), now)
     header = document.header
     seen: set[str] = set()
     for index, item in enumerate(document.records):

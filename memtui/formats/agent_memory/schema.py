@@ -36,7 +36,7 @@ def revision_defaults() -> Record:
     }
 
 
-class Header:
+class StoreHeader:
     """The top-level keys that say how to read the entries."""
 
     def __init__(self, members: Mapping[str, Any]):
@@ -68,7 +68,7 @@ def seconds(date: Any) -> float | None:
         return None
 
 
-def last_touched(record: Record, header: Header) -> Any:
+def last_touched(record: Record, header: StoreHeader) -> Any:
     """The stored date that an entry's age runs from."""
     return (header.has_revisions and record.get("updated_at")) or record.get("created_at")
 
@@ -80,5 +80,5 @@ def is_memory(record: Any) -> bool:
     )
 
 
-def is_superseded(record: Record, header: Header) -> bool:
+def is_superseded(record: Record, header: StoreHeader) -> bool:
     return header.has_revisions and record.get("status") == "superseded"

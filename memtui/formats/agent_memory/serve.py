@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from memtui.formats.agent_memory.native import Native
+from memtui.formats.agent_memory.parsed import ParsedStore
 from memtui.formats.agent_memory.rank import NEAR_MISSES, Budget, Scores
 from memtui.formats.agent_memory.schema import (
     DUPLICATE_COSINE,
@@ -15,11 +15,11 @@ from memtui.formats.agent_memory.schema import (
     HASHING_DIM,
     MODEL,
     NEWEST_FORMAT,
-    Header,
     Record,
+    StoreHeader,
     last_touched,
 )
-from memtui.formats.agent_memory.vectors import HashingEmbedder, Matrix, Space, Vectors
+from memtui.formats.agent_memory.vectors import EntryVectors, HashingEmbedder, Matrix, Space
 from memtui.model import Entry
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
@@ -30,10 +30,10 @@ _HASHING_FLOOR, _MODEL_FLOOR = 0.15, 0.20
 _MOST_TOKENS_PER_BYTE, _ESTIMATE_MARGIN = 0.4, 1.2
 
 
-def serve(native: Native, request: Request, tools: Tools) -> Served:
+def serve(parsed: ParsedStore, request: Request, tools: Tools) -> Served:
     query = request.query.strip()
     default = _RECALL_TOKENS if query else _HOOK_TOKENS
-    answer = _Answer(native, request, tools, default if request.budget is None else request.budget)
+    answer = _Answer(parsed, request, tools, default if request.budget is None else request.budget)
     if not query:
         answer.session_start()
     else:
@@ -41,27 +41,27 @@ def serve(native: Native, request: Request, tools: Tools) -> Served:
     return answer.served()
 
 
-def score(native: Native, entry: Entry, request: Request, tools: Tools) -> float:
-    answer = _Answer(native, request, tools, 0)
+def score(parsed: ParsedStore, entry: Entry, request: Request, tools: Tools) -> float:
+    answer = _Answer(parsed, request, tools, 0)
     vectors, asked, _ = answer.embedded()
-    return float(answer.scored(vectors.cosines(asked)).scores[native.reading.entries.index(entry)])
+    return float(answer.scored(vectors.cosines(asked)).scores[parsed.reading.entries.index(entry)])
 
 
-def near_duplicate(native: Native, text: str, tools: Tools) -> Entry | None:
+def near_duplicate(parsed: ParsedStore, text: str, tools: Tools) -> Entry | None:
     """Formats 1 and 2 drop a write that MiniLM finds too close. `duplicate_of` has the other cases."""
-    header = native.index.header
+    header = parsed.index.header
     if header.has_revisions or not header.is_minilm or (asked := tools.embed([text])) is None:
         return None
-    vectors = native.vectors(Space(header.dim, True, MODEL))
+    vectors = parsed.vectors(Space(header.dim, True, MODEL))
     vectors.fill(tools.embed)
-    row = vectors.nearest(asked[0], DUPLICATE_COSINE, native.index.live)
-    return None if row is None else native.reading.entries[row]
+    row = vectors.nearest(asked[0], DUPLICATE_COSINE, parsed.index.live)
+    return None if row is None else parsed.reading.entries[row]
 
 
 class _Answer:
-    def __init__(self, native: Native, request: Request, tools: Tools, limit: int):
-        self.native, self.request, self.tools = native, request, tools
-        self.index, self.entries = native.index, native.reading.entries
+    def __init__(self, parsed: ParsedStore, request: Request, tools: Tools, limit: int):
+        self.parsed, self.request, self.tools = parsed, request, tools
+        self.index, self.entries = parsed.index, parsed.reading.entries
         self.records, self.header = self.index.records, self.index.header
         self.limit = limit
         self.budget = Budget(limit, tools.count, joined=self.header.has_revisions)
@@ -124,18 +124,18 @@ class _Answer:
     def scored(self, cosines: Matrix) -> Scores:
         return self.index.score(cosines, self.request.now, self.request.decay and self.header.version > 1)
 
-    def embedded(self) -> tuple[Vectors, Matrix, float]:
+    def embedded(self) -> tuple[EntryVectors, Matrix, float]:
         """The entries' vectors, the query's, and the floor that goes with the embedder used."""
         header, query = self.header, self.request.query
         if header.is_minilm and (asked := self.tools.embed([query])) is not None:
-            vectors = self.native.vectors(Space(header.dim, True, MODEL))
+            vectors = self.parsed.vectors(Space(header.dim, True, MODEL))
             if vectors.fill(self.tools.embed):
                 return vectors, asked[0], _MODEL_FLOOR
         if not header.is_hashing and self.records:
             lacking = "the model is not loaded" if header.is_minilm else "memtui lacks this store's embedder"
             self.inexact = f"{lacking}, so this is ranked by wording"
         embedder = HashingEmbedder(header.dim if header.is_hashing else HASHING_DIM)
-        vectors = self.native.vectors(Space(embedder.dim, header.is_hashing, HASHING))
+        vectors = self.parsed.vectors(Space(embedder.dim, header.is_hashing, HASHING))
         vectors.fill(embedder.embed)
         return vectors, embedder.embed([query])[0], _HASHING_FLOOR
 
@@ -214,7 +214,7 @@ def _tie_matters(rows: list[int], chosen: set[int], scores: Scores) -> bool:
     )
 
 
-def _line(record: Record, header: Header, gap: str) -> str:
+def _line(record: Record, header: StoreHeader, gap: str) -> str:
     label = f"{record['type']} · {record['agent']}" if record.get("agent") else record["type"]
     line = f"[{label}]{gap}{record['text']}"
     if not header.has_revisions:

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from memtui.disk import limits
 from memtui.formats.agent_memory.changes import FILE_BYTES, Changes, restated
-from memtui.formats.agent_memory.document import Document, set_vector
+from memtui.formats.agent_memory.document import StoreFile, set_vector
 from memtui.formats.agent_memory.edit import editable_fields, type_for
-from memtui.formats.agent_memory.entries import Reading, read_entries
+from memtui.formats.agent_memory.entries import ParsedEntries, read_entries
 from memtui.formats.agent_memory.entry_spans import collector_paused
-from memtui.formats.agent_memory.native import Carried, Native
+from memtui.formats.agent_memory.parsed import ParseCache, ParsedStore
 from memtui.formats.agent_memory.schema import (
     DUPLICATE_COSINE,
     HASHING,
     NEWEST_FORMAT,
     TYPES,
-    Header,
+    StoreHeader,
     is_memory,
 )
 from memtui.model import Add, Entry
@@ -24,14 +24,14 @@ from memtui.stores.base import Abilities, Gauge, Image, Snapshot
 
 
 @collector_paused()
-def snapshot_of(path: Path, image: Image, carried: Carried) -> Snapshot:
-    data, earlier = image.get(str(path)), carried.reading
+def snapshot_of(path: Path, image: Image, cache: ParseCache) -> Snapshot[ParsedStore]:
+    data, earlier = image.get(str(path)), cache.reading
     document = (
-        Document.empty(path) if data is None else Document.read(path, data, earlier and earlier.document)
+        StoreFile.empty(path) if data is None else StoreFile.read(path, data, earlier and earlier.document)
     )
     reading = read_entries(path, document, earlier)
     header = document.header
-    snapshot = Snapshot(image, reading.entries, _abilities(header), native=Native(reading, carried))
+    snapshot = Snapshot(image, reading.entries, _abilities(header), parsed=ParsedStore(reading, cache))
     if header.version > NEWEST_FORMAT:
         snapshot.read_only = f"format {header.version} is newer than this memtui knows; upgrade memtui"
     else:
@@ -40,12 +40,12 @@ def snapshot_of(path: Path, image: Image, carried: Carried) -> Snapshot:
         snapshot.gauges = [Gauge(len(document.items.body), FILE_BYTES, "bytes", "refuses the whole file")]
     if document.saved_as.encoding == "cp1252":
         snapshot.warnings = ["not UTF-8, so it was read as Windows-1252, as agent-memory writes on Windows"]
-    carried.reading = reading
-    carried.was_format_1 |= header.version == 1
+    cache.reading = reading
+    cache.was_format_1 |= header.version == 1
     return snapshot
 
 
-def _abilities(header: Header) -> Abilities:
+def _abilities(header: StoreHeader) -> Abilities:
     return Abilities(
         own_ids=True,
         types=TYPES,
@@ -58,7 +58,7 @@ def _abilities(header: Header) -> Abilities:
     )
 
 
-def _owner_error(reading: Reading) -> tuple[str | None, str | None]:
+def _owner_error(reading: ParsedEntries) -> tuple[str | None, str | None]:
     """Why the owner cannot load the file, and the repair."""
     document = reading.document
     saved_as, strict = document.saved_as, document.header.has_revisions
@@ -78,18 +78,18 @@ def _owner_error(reading: Reading) -> tuple[str | None, str | None]:
     return "; ".join(causes) or None, "; ".join(repairs) or None
 
 
-def duplicate_of(native: Native, edit: Add) -> Entry | None:
+def duplicate_of(parsed: ParsedStore, edit: Add) -> Entry | None:
     """The entry for which the owner would drop this write, as far as that can be told with no model."""
-    document, entries = native.reading.document, native.reading.entries
+    document, entries = parsed.reading.document, parsed.reading.entries
     if document.header.has_revisions:
         row = restated(document, type_for(edit), edit.text)
     elif document.header.is_hashing:
         from memtui.formats.agent_memory.vectors import HashingEmbedder, Space
 
         embedder = HashingEmbedder(document.header.dim)
-        vectors = native.vectors(Space(embedder.dim, True, HASHING))
+        vectors = parsed.vectors(Space(embedder.dim, True, HASHING))
         vectors.fill(embedder.embed)
-        row = vectors.nearest(embedder.embed([edit.text])[0], DUPLICATE_COSINE, native.index.live)
+        row = vectors.nearest(embedder.embed([edit.text])[0], DUPLICATE_COSINE, parsed.index.live)
     else:
         # MiniLM sees neither letter case nor white space.
         fold = str.lower if document.header.is_minilm else str
@@ -98,7 +98,7 @@ def duplicate_of(native: Native, edit: Add) -> Entry | None:
     return None if row is None else entries[row]
 
 
-def with_fresh_vectors(before: Document, after: Document, now: float) -> bytes:
+def with_fresh_vectors(before: StoreFile, after: StoreFile, now: float) -> bytes:
     """`after`, whose texts were changed in place, with no vector left that was made from the old words."""
     changes = Changes(after, now)
     for index, (old, new) in enumerate(zip(before.records, after.records, strict=False)):

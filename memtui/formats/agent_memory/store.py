@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from memtui.formats.agent_memory.native import Carried
+    from memtui.formats.agent_memory.parsed import ParseCache, ParsedStore
 
 _FOLDER, _FILE = ".agent_memory", "store.json"
 _PATH_VARIABLE = "AGENT_MEMORY_PATH"
@@ -42,7 +42,7 @@ def global_path(places: Places) -> Path:
     return places.home / _FOLDER / _FILE
 
 
-class AgentMemory(Store):
+class AgentMemory(Store["ParsedStore"]):
     """Finding a store loads this module alone; the rest is imported when one is opened."""
 
     ledger_id = "AgentMemory"
@@ -88,51 +88,55 @@ class AgentMemory(Store):
         return super().label if usual else f"{self.format} ({self.path.parent.name}/{self.path.name})"
 
     @cached_property
-    def _carried(self) -> Carried:
-        from memtui.formats.agent_memory.native import Carried
+    def _cache(self) -> ParseCache:
+        from memtui.formats.agent_memory.parsed import ParseCache
 
-        return Carried()
+        return ParseCache()
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedStore]:
         from memtui.formats.agent_memory.snapshots import snapshot_of
 
-        return snapshot_of(self.path, image, self._carried)
+        return snapshot_of(self.path, image, self._cache)
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        from memtui.formats.agent_memory.document import Document
-        from memtui.formats.agent_memory.edit import Editor
+    def apply(self, snapshot: Snapshot[ParsedStore], edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.agent_memory.document import StoreFile
+        from memtui.formats.agent_memory.edit import StoreFileEditor
         from memtui.formats.agent_memory.snapshots import duplicate_of
 
         if not edits:
             return dict(snapshot.image)
         for edit in edits:
-            if isinstance(edit, Add) and edit.owner_rules and (twin := duplicate_of(snapshot.native, edit)):
+            if isinstance(edit, Add) and edit.owner_rules and (twin := duplicate_of(snapshot.parsed, edit)):
                 raise Duplicate(twin)
-        document = snapshot.native.reading.document
+        document = snapshot.parsed.reading.document
         if not snapshot.image and (
             headers := [edit.old.raw[2] for edit in edits if isinstance(edit, Restore)]
         ):
-            document = Document.empty(self.path, max(headers, key=lambda header: header.get("format", 1)))
-        return {str(self.path): Editor(document.writable(self.path), snapshot.entries, now).apply(edits)}
+            document = StoreFile.empty(self.path, max(headers, key=lambda header: header.get("format", 1)))
+        return {
+            str(self.path): StoreFileEditor(document.writable(self.path), snapshot.entries, now).apply(edits)
+        }
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[ParsedStore], request: Request, tools: Tools) -> Served:
         if snapshot.owner_error:
             return Served(budget=request.budget, remark=f"{self.owner} cannot load this store")
         from memtui.formats.agent_memory.serve import serve
 
-        return serve(snapshot.native, request, tools)
+        return serve(snapshot.parsed, request, tools)
 
-    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+    def score(
+        self, snapshot: Snapshot[ParsedStore], entry: Entry, request: Request, tools: Tools
+    ) -> float | None:
         from memtui.formats.agent_memory.serve import score
 
-        return score(snapshot.native, entry, request, tools)
+        return score(snapshot.parsed, entry, request, tools)
 
-    def near_duplicate(self, snapshot: Snapshot, text: str, tools: Tools) -> Entry | None:
+    def near_duplicate(self, snapshot: Snapshot[ParsedStore], text: str, tools: Tools) -> Entry | None:
         if snapshot.owner_error or not snapshot.entries:
             return None
         from memtui.formats.agent_memory.serve import near_duplicate
 
-        return near_duplicate(snapshot.native, text, tools)
+        return near_duplicate(snapshot.parsed, text, tools)
 
     def lock(self) -> AbstractContextManager[object]:
         from memtui.formats.agent_memory.locks import both_locks
@@ -151,15 +155,15 @@ class AgentMemory(Store):
         return self.may_follow(self.path) and self.may_follow(self.path.parent)
 
     def caveat(self, entry: Entry | None) -> str | None:
-        reading = self._carried.reading
-        if reading is None or reading.document.header.version == 1 or not self._carried.was_format_1:
+        reading = self._cache.reading
+        if reading is None or reading.document.header.version == 1 or not self._cache.was_format_1:
             return None
         return (
             "now format 2, in which states, handoffs and work logs fade; it needs agent-memory 0.3, "
             "and a running 0.2 would write over this edit"
         )
 
-    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+    def dependants(self, snapshot: Snapshot[ParsedStore], entry: Entry) -> Iterable[Entry]:
         """Entries that repeat an id are told apart by their order, so their names move up when one goes."""
         from memtui.formats.agent_memory.entry_spans import id_of
 
@@ -167,14 +171,14 @@ class AgentMemory(Store):
         odd = (other for other in snapshot.entries if other.advice and other is not entry)
         return [other for other in odd if (id_of(other.place), other.born) == name]
 
-    def stored_vectors(self, snapshot: Snapshot) -> Mapping[Entry, NDArray[np.float32]]:
-        header = snapshot.native.reading.document.header
+    def stored_vectors(self, snapshot: Snapshot[ParsedStore]) -> Mapping[Entry, NDArray[np.float32]]:
+        header = snapshot.parsed.reading.document.header
         if not header.is_minilm:
             return {}
         from memtui.formats.agent_memory.schema import MODEL
         from memtui.formats.agent_memory.vectors import Space
 
-        vectors = snapshot.native.vectors(Space(header.dim, True, MODEL))
+        vectors = snapshot.parsed.vectors(Space(header.dim, True, MODEL))
         return {snapshot.entries[row]: vectors.matrix[row] for row in vectors.stored_rows()}
 
     def repair(self, image: Image) -> Image:
@@ -183,13 +187,13 @@ class AgentMemory(Store):
         snapshot = self.parse(image)
         if snapshot.read_only:
             raise Refused(f"{self.path} is read-only: {snapshot.read_only}")
-        return {part: repaired(snapshot.native.reading.document, time.time()) for part in image}
+        return {part: repaired(snapshot.parsed.reading.document, time.time()) for part in image}
 
-    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+    def scrub(self, snapshot: Snapshot[ParsedStore], replacements: Mapping[str, str]) -> Image:
         from memtui.formats.agent_memory.snapshots import with_fresh_vectors
 
         image = super().scrub(snapshot, replacements)
-        before, after = snapshot.native.reading.document, self.parse(image).native.reading.document
+        before, after = snapshot.parsed.reading.document, self.parse(image).parsed.reading.document
         return {part: with_fresh_vectors(before, after, time.time()) for part in image}
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memtui.formats.agent_memory.document import Document
+from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.hash_embedder import signed_counts, unpack
 from memtui.formats.agent_memory.schema import HASHING_DIM, is_memory
 
@@ -50,10 +50,10 @@ class Space(NamedTuple):
     name: str
 
 
-class Vectors:
+class EntryVectors:
     """One row for each item. Rows are taken from `earlier` for the items that it shares."""
 
-    def __init__(self, document: Document, space: Space, earlier: Vectors | None = None):
+    def __init__(self, document: StoreFile, space: Space, earlier: EntryVectors | None = None):
         self.records = document.records
         self.space = space
         self._sizes = document.items.vector_sizes
@@ -78,7 +78,7 @@ class Vectors:
         for start in range(0, len(wanted), _BLOCK):
             self._decode(document, wanted[start : start + _BLOCK])
 
-    def _decode(self, document: Document, rows: list[int]) -> None:
+    def _decode(self, document: StoreFile, rows: list[int]) -> None:
         halves = np.frombuffer(b"".join(_stored_bytes(document, rows)), "<u2").reshape(len(rows), -1)
         block = _HALF_TO_FLOAT.take(halves)
         sound = np.isfinite(np.einsum("ij,ij->i", block, block))
@@ -121,7 +121,7 @@ class Vectors:
         return int(close[cosines[close].argmax()]) if len(close) else None
 
 
-def _stored_bytes(document: Document, rows: list[int]) -> list[bytes]:
+def _stored_bytes(document: StoreFile, rows: list[int]) -> list[bytes]:
     """The float16 values of these items; NaN where they cannot be read."""
     body, ends, dim = document.items.body, document.items.array.ends, document.header.dim
     length = (2 * dim + 2) // 3 * 4

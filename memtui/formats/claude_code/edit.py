@@ -10,9 +10,9 @@ from memtui.disk.files import Decoded
 from memtui.errors import Refused
 from memtui.formats.claude_code import links, summaries
 from memtui.formats.claude_code.edit_index import IndexEdits
-from memtui.formats.claude_code.index import MOST_LINES, Index, lines_alone
-from memtui.formats.claude_code.note import Topic, new_topic
-from memtui.formats.claude_code.parse import Memory, content_of, remembered_line
+from memtui.formats.claude_code.index import MOST_LINES, IndexFile, lines_alone
+from memtui.formats.claude_code.note import Note, new_note
+from memtui.formats.claude_code.parse import ParsedFolder, content_of, remembered_line
 from memtui.formats.claude_code.update_note import plan_update
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot
@@ -22,22 +22,22 @@ from memtui.stores.markdown.entry_text import trimmed
 DEFAULT_TYPE = "project"
 
 
-class Editor:
-    def __init__(self, snapshot: Snapshot, now: float):
-        self.memory: Memory = snapshot.native
+class FolderEditor:
+    def __init__(self, snapshot: Snapshot[ParsedFolder], now: float):
+        self.memory = snapshot.parsed
         self.now = now
         self.root = str(self.memory.root)
         self.pointers = self.memory.index.pointers
         self.index = IndexEdits(self.memory.index)
         self.index_data = snapshot.image.get(str(self.memory.root / self.memory.index_name))
-        self.files = {file: topic.data for file, topic in self.memory.topics.items()}
+        self.files = {file: note.data for file, note in self.memory.notes.items()}
         self.taken = {file.casefold() for file in (*self.files, self.memory.index_name)}
-        self.heirs: dict[str, str | None] = {}
+        self.successors: dict[str, str | None] = {}
         """The new target for each link, by key, whose note is deleted or renamed. None removes the link."""
         self.titles: dict[str, str] = {}
-        self.settled: set[str] = set()
+        self.exact_files: set[str] = set()
         """Files whose text the edit supplied. Their links are not rewritten."""
-        self.lined: set[str] = set()
+        self.given_lines: set[str] = set()
         self.pinned: list[str] = []
         self.unnested: list[str] = []
         self.plain_texts: list[str] = []
@@ -48,7 +48,7 @@ class Editor:
         for edit in sorted(edits, key=lambda edit: order.get(type(edit), 2)):
             self._carry_out(edit)
         self._mend_links()
-        data = self.index.finish(lambda text: links.relinked(text, self.root, "", self.heirs))
+        data = self.index.finish(lambda text: links.relinked(text, self.root, "", self.successors))
         if data is not None:
             self.index_data = data
             self._check_index(edits)
@@ -65,7 +65,7 @@ class Editor:
             self._restore(edit)
         elif not isinstance(edit, Update | Delete | Pin):
             raise Refused("Claude Code has no mark for a superseded memory; delete the old one instead")
-        elif not isinstance(edit.entry.place, Topic):
+        elif not isinstance(edit.entry.place, Note):
             self._edit_line(edit)
         elif isinstance(edit, Update):
             self._update(edit)
@@ -99,26 +99,23 @@ class Editor:
         title = summaries.one_line(edit.title or "") or summaries.title_for(text)
         hook = summaries.hook_for(text)
         file = self._free_name(summaries.file_stem_for(title), "-")
-        topics = self.memory.topics.values()
-        is_flat = any("type" in topic.keys for topic in topics) and not any(
-            "metadata" in t.keys for t in topics
+        notes = self.memory.notes.values()
+        is_flat = any("type" in note.keys for note in notes) and not any(
+            "metadata" in note.keys for note in notes
         )
-        source = new_topic(title, hook, kind, text, None if is_flat else self.now)
+        source = new_note(title, hook, kind, text, None if is_flat else self.now)
         self._put(file, Decoded("").encode(source.replace("\n", self.memory.index.document.newline)))
         near = self.pointers.get(beside.id, [None])[0] if beside else None
         self.index.add_line(_line(title, file, hook), kind, near)
 
     def _belongs_in_index(self, edit: Add) -> bool:
-        """Whether to add a line to MEMORY.md, not a note: when beside such a line, or if the folder has no notes.
-
-
-        """
+        """Whether to add an index line, not a note: beside such a line, or in a folder with no notes."""
         if edit.type or links.file_links(edit.text, self.root):
             return False
         if edit.beside:
-            return not isinstance(edit.beside.place, Topic)
+            return not isinstance(edit.beside.place, Note)
         facts = (e for e in self.memory.entries if not e.scaffold and not e.advice)
-        return not self.memory.topics and not edit.title and any(facts)
+        return not self.memory.notes and not edit.title and any(facts)
 
     def _free_name(self, stem: str, joint: str) -> str:
         dangling = {file.casefold() for files in self.memory.index.missing.values() for file in files}
@@ -131,57 +128,57 @@ class Editor:
     def _put(self, file: str, data: bytes) -> None:
         self.files[file] = data
         self.taken.add(file.casefold())
-        self.settled.add(file)
+        self.exact_files.add(file)
 
     def _drop(self, file: str) -> None:
         del self.files[file]
         self.taken.discard(file.casefold())
 
     def _update(self, edit: Update) -> None:
-        topic: Topic = edit.entry.place
-        pointers = self.pointers.get(topic.file, [])
+        note: Note = edit.entry.place
+        pointers = self.pointers.get(note.file, [])
         plan = plan_update(edit, pointers)
-        self.files[topic.file] = topic.rewritten(plan.body, plan.keys, self.now)
-        self.titles[topic.file] = plan.title
+        self.files[note.file] = note.rewritten(plan.body, plan.keys, self.now)
+        self.titles[note.file] = plan.title
         if edit.text is not None:
-            self.settled.add(topic.file)
+            self.exact_files.add(note.file)
         for pointer, (label, hook) in zip(pointers, plan.lines, strict=False):
             self.index.reword(pointer, label, hook)
         if len(plan.lines) > len(pointers):
             self._give_line(edit.entry, *plan.lines[0])
-        if topic.name and plan.title != topic.name:
-            self._bequeath({links.name_key(topic.name)}, topic, self._link_name(topic))
+        if note.name and plan.title != note.name:
+            self._redirect_names({links.name_key(note.name)}, note, self._link_name(note))
 
     def _give_line(self, entry: Entry, label: str = "", hook: str = "") -> None:
-        topic: Topic = entry.place
-        if topic.file not in self.lined:
-            self.lined.add(topic.file)
-            now = Topic(self.memory.root, topic.file, self.files[topic.file])
+        note: Note = entry.place
+        if note.file not in self.given_lines:
+            self.given_lines.add(note.file)
+            now = Note(self.memory.root, note.file, self.files[note.file])
             hook = (
                 hook
                 or links.without_links(summaries.one_line(now.description))
                 or summaries.hook_for(now.body)
             )
             label = summaries.one_line(label or now.name or entry.title or "")
-            self.index.add_line(_line(label, topic.file, hook), topic.type)
+            self.index.add_line(_line(label, note.file, hook), note.type)
 
-    def _link_name(self, topic: Topic) -> str:
-        name = self.titles.get(topic.file, topic.name) if topic.name else topic.stem
-        return topic.stem if set(name) & set("[]|#") else name
+    def _link_name(self, note: Note) -> str:
+        name = self.titles.get(note.file, note.name) if note.name else note.stem
+        return note.stem if set(name) & set("[]|#") else name
 
-    def _bequeath(self, names: set[str], topic: Topic, successor: str | None) -> None:
+    def _redirect_names(self, names: set[str], note: Note, successor: str | None) -> None:
         for name in names:
-            if all(file == topic.file or file not in self.files for file in self.memory.holders[name]):
-                self.heirs[name] = successor
+            if all(file == note.file or file not in self.files for file in self.memory.files_by_name[name]):
+                self.successors[name] = successor
 
-    def _delete(self, topic: Topic, successor: Entry | None) -> None:
-        self._drop(topic.file)
-        for pointer in self.pointers.get(topic.file, ()):
+    def _delete(self, note: Note, successor: Entry | None) -> None:
+        self._drop(note.file)
+        for pointer in self.pointers.get(note.file, ()):
             self.index.remove(pointer)
-        kept = successor.place if successor and isinstance(successor.place, Topic) else None
-        self.heirs[topic.file] = kept.file if kept else None
-        self._bequeath(topic.names, topic, self._link_name(kept) if kept else None)
-        if successor and kept and topic.file in self.pointers and kept.file not in self.pointers:
+        kept = successor.place if successor and isinstance(successor.place, Note) else None
+        self.successors[note.file] = kept.file if kept else None
+        self._redirect_names(note.names, note, self._link_name(kept) if kept else None)
+        if successor and kept and note.file in self.pointers and kept.file not in self.pointers:
             self._give_line(successor)
 
     def _pin(self, entry: Entry) -> None:
@@ -198,12 +195,12 @@ class Editor:
 
     def _restore(self, edit: Restore) -> None:
         old, over = edit.old, edit.over
-        current = over.place if over and isinstance(over.place, Topic) else None
-        is_topic = isinstance(old.raw, dict) and "topic" in old.raw
+        current = over.place if over and isinstance(over.place, Note) else None
+        is_note = isinstance(old.raw, dict) and "topic" in old.raw
         if current:
             self._drop(current.file)
         pointers = self.pointers.get(current.file, []) if current else []
-        if not is_topic:
+        if not is_note:
             self.index.restore([], pointers)
             self.index.direct(Restore(old, None if current else over), over)
             return
@@ -226,15 +223,15 @@ class Editor:
         self.index.restore(lines, pointers)
 
     def _mend_links(self) -> None:
-        referrers = {entry for key in self.heirs for entry in self.memory.referrers.get(key, ())}
-        for file in ({entry.id for entry in referrers} & self.files.keys()) - self.settled:
-            topic = Topic(self.memory.root, file, self.files[file])
-            if not topic.fault:
-                body = links.relinked(topic.body, self.root, topic.folder, self.heirs)
-                self.files[file] = topic.rewritten(body, {}, None)
+        referrers = {entry for key in self.successors for entry in self.memory.referrers.get(key, ())}
+        for file in ({entry.id for entry in referrers} & self.files.keys()) - self.exact_files:
+            note = Note(self.memory.root, file, self.files[file])
+            if not note.fault:
+                body = links.relinked(note.body, self.root, note.folder, self.successors)
+                self.files[file] = note.rewritten(body, {}, None)
 
-    def _new_index(self) -> Index:
-        return Index(self.memory.root, self.memory.index_name, self.index_data, self.files)
+    def _new_index(self) -> IndexFile:
+        return IndexFile(self.memory.root, self.memory.index_name, self.index_data, self.files)
 
     def _check_index(self, edits: Sequence[Edit]) -> None:
         """Refuse edits that push lines past the index's limits.
@@ -242,12 +239,12 @@ class Editor:
         Entries restored to this folder are exempt.
         """
         origins = {(edit.old.raw or {}).get("store") for edit in edits if isinstance(edit, Restore)}
-        if origins <= {self.memory.mark} and not any(isinstance(edit, Add | Update) for edit in edits):
+        if origins <= {self.memory.store_mark} and not any(isinstance(edit, Add | Update) for edit in edits):
             return
         index = self._new_index()
         for text in self.plain_texts:
             for link in links.file_links(text, self.root):
-                if index.topic_at(link.key):
+                if index.note_at(link.key):
                     raise Refused(
                         f"a link to {link.key} would make this that memory's index line; edit its hook"
                     )

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from memtui.formats.claude_code.index import Index, Pointer, lines_alone
+from memtui.formats.claude_code.index import IndexFile, Pointer, lines_alone
 from memtui.formats.claude_code.links import link_to
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
 from memtui.stores.markdown.edit import apply_edits
 
 
 class IndexEdits:
-    def __init__(self, index: Index):
+    def __init__(self, index: IndexFile):
         self.index = index
         self.edits: list[Edit] = []
         self._shares: dict[Pointer, str | None] = {}
@@ -69,14 +69,14 @@ class IndexEdits:
         pointers = self.index.on_line.get(line, [])
         if not any(pointer in self._shares for pointer in pointers):
             return line.text
-        pieces: list[str] = []
+        parts: list[str] = []
         done = 0
         for pointer in pointers:
             share = self._shares.get(pointer, line.text[pointer.link.start : pointer.end])
             if share is not None:
-                pieces += (line.text[done : pointer.link.start] if pieces else pointer.opening, share)
+                parts += (line.text[done : pointer.link.start] if parts else pointer.opening, share)
             done = pointer.end
-        return "".join((*pieces, line.text[done:])) if pieces else None
+        return "".join((*parts, line.text[done:])) if parts else None
 
 
 def reworded(pointer: Pointer, label: str, hook: str) -> str:

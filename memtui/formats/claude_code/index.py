@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.disk.files import utf16_length
-from memtui.formats.claude_code.links import Link, file_links, plain_label
+from memtui.formats.claude_code.links import NoteLink, file_links, plain_label
 from memtui.model import Entry
 from memtui.stores.markdown import MarkdownBlock, MarkdownFile, without
 from memtui.stores.markdown.load_limit import fitting
@@ -29,7 +29,7 @@ class Pointer(NamedTuple):
     """One note's part of an index line: its link, and the text up to the next note's link."""
 
     line: Entry
-    link: Link
+    link: NoteLink
     hook_start: int
     end: int
     opening: str
@@ -60,7 +60,7 @@ def lines_alone(pointers: Iterable[Pointer]) -> dict[Pointer, str]:
     return lines
 
 
-class Loaded(NamedTuple):
+class LoadedIndex(NamedTuple):
     text: str
     lines: int
     units: int
@@ -71,11 +71,11 @@ class Loaded(NamedTuple):
     lines_lost: int
 
 
-class Index:
-    def __init__(self, root: Path, name: str, data: bytes | None, topics: Iterable[str]):
+class IndexFile:
+    def __init__(self, root: Path, name: str, data: bytes | None, notes: Iterable[str]):
         self.root = str(root)
         self.document = MarkdownFile(root / name, data, adjust=self._adjust)
-        self._files = {file.casefold(): file for file in topics} | {file: file for file in topics}
+        self._files = {file.casefold(): file for file in notes} | {file: file for file in notes}
         self.pointers: dict[str, list[Pointer]] = {}
         self.on_line: dict[Entry, list[Pointer]] = {}
         self.missing: dict[Entry, list[str]] = {}
@@ -84,13 +84,13 @@ class Index:
                 self._read_line(line)
         self.loaded = _loaded(self.document)
 
-    def topic_at(self, file: str) -> str | None:
+    def note_at(self, file: str) -> str | None:
         return self._files.get(file) or self._files.get(file.casefold())
 
     def _read_line(self, line: Entry) -> None:
         links = []
         for link in file_links(line.text, self.root):
-            if file := self.topic_at(link.key):
+            if file := self.note_at(link.key):
                 links.append(link._replace(key=file))
             else:
                 self.missing.setdefault(line, []).append(link.key)
@@ -128,7 +128,7 @@ class Index:
             mid_sentence = depth is None and (before[-1:].isalnum() or before.endswith(","))
             is_sibling = opens and depth is not None and indent <= depth
             if not rows or is_sibling or (links and opens) or (leads and not mid_sentence):
-                rows.append(_standing_alone(row, indent, opens) if rows else row)
+                rows.append(_as_own_block(row, indent, opens) if rows else row)
                 depth = indent if links else None
             else:
                 rows[-1] = rows[-1]._replace(end=row.end, tail=row.tail)
@@ -136,12 +136,12 @@ class Index:
         return rows
 
 
-def _standing_alone(row: MarkdownBlock, indent: int, opens: bool) -> MarkdownBlock:
+def _as_own_block(row: MarkdownBlock, indent: int, opens: bool) -> MarkdownBlock:
     """Make a row a block of its own. A bullet's indent stays outside its text, or it would read as code."""
     return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
 
 
-def _loaded(document: MarkdownFile) -> Loaded:
+def _loaded(document: MarkdownFile) -> LoadedIndex:
     hidden = [block for block in document.blocks if block.kind in NOT_LOADED]
     shown = without(document.text, hidden)
     whole = shown.strip()
@@ -156,4 +156,4 @@ def _loaded(document: MarkdownFile) -> Loaded:
     for block in hidden:
         cut_at += block.end - block.start if block.start < cut_at else 0
     lost = sum(1 for line in whole[len(text) :].split("\n") if line.strip())
-    return Loaded(text, len(lines), utf16_length(whole), cut_at, limit, lost)
+    return LoadedIndex(text, len(lines), utf16_length(whole), cut_at, limit, lost)

@@ -23,7 +23,7 @@ _MARKUP = re.compile(
 )
 
 
-class Link(NamedTuple):
+class NoteLink(NamedTuple):
     start: int
     end: int
     label: str
@@ -37,19 +37,19 @@ def name_key(name: str) -> str:
     return f"[[{name.strip().casefold()}]]"
 
 
-def links_in(text: str, root: str, folder: str = "") -> Iterator[Link]:
+def links_in(text: str, root: str, folder: str = "") -> Iterator[NoteLink]:
     """Yield the `[[name]]` links, and the links to Markdown files in `root`, of a text in `folder`."""
     if "](" not in text and "[[" not in text:
         return
     for match in _MARKUP.finditer(text):
         if match["name"]:
             label = match["alias"].partition("|")[2] or match["name"]
-            yield Link(*match.span(), label, "", name_key(match["name"]))
+            yield NoteLink(*match.span(), label, "", name_key(match["name"]))
         elif match["target"] and (file := _file(match["target"], root, folder)):
-            yield Link(*match.span(), match["label"], match["target"], file)
+            yield NoteLink(*match.span(), match["label"], match["target"], file)
 
 
-def file_links(text: str, root: str) -> list[Link]:
+def file_links(text: str, root: str) -> list[NoteLink]:
     return [link for link in links_in(text, root) if link.target]
 
 
@@ -57,8 +57,8 @@ def _file(target: str, root: str, folder: str) -> str | None:
     address = target.strip().partition(' "')[0].partition("#")[0].strip("<> ")
     file = posixpath.normpath(posixpath.join(folder, unquote(address))).removeprefix(f"{root}/")
     outside = file.startswith(("/", "../", "~")) or ":" in file
-    is_topic = file.lower().endswith(".md") and file.lower() != INDEX.lower()
-    return file if is_topic and not outside else None
+    is_note = file.lower().endswith(".md") and file.lower() != INDEX.lower()
+    return file if is_note and not outside else None
 
 
 def link_to(label: str, target: str) -> str:
@@ -78,13 +78,13 @@ def without_links(text: str) -> str:
     return _MARKUP.sub(lambda match: match["label"] or match["name"] or match[0], text)
 
 
-def relinked(text: str, root: str, folder: str, heirs: Mapping[str, str | None]) -> str:
+def relinked(text: str, root: str, folder: str, successors: Mapping[str, str | None]) -> str:
     """Point each link whose key is in `successors` at its new file or name. None leaves only its label."""
     cuts = []
     for link in links_in(text, root, folder):
-        if link.key not in heirs:
+        if link.key not in successors:
             continue
-        if (successor := heirs[link.key]) is None:
+        if (successor := successors[link.key]) is None:
             new = link.label
         elif link.target:
             new = f"[{link.label}]({target_for(posixpath.relpath(f'/{successor}', f'/{folder}'))})"

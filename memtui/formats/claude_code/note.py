@@ -15,7 +15,7 @@ from memtui.stores.markdown import entry_text, front_matter
 _SESSION = re.compile(r"[0-9a-f-]{36}")
 
 
-class Topic:
+class Note:
     def __init__(self, root: Path, file: str, data: bytes):
         self.file, self.data = file, data
         self.folder = posixpath.dirname(file)
@@ -111,7 +111,7 @@ def _with_body(rest: str, body: str, newline: str) -> str:
     return rest[:start] + new + rest[start + len(old) :]
 
 
-def new_topic(title: str, description: str, kind: str, body: str, now: float | None) -> str:
+def new_note(title: str, description: str, kind: str, body: str, now: float | None) -> str:
     """Return a new note's text, with nested front matter, or the older flat form if `now` is None."""
     keys = {"name": title, "description": description}
     if now is None:

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from memtui.formats.claude_code.index import NOT_LOADED, Index, Pointer, lines_alone
+from memtui.formats.claude_code.index import NOT_LOADED, IndexFile, Pointer, lines_alone
 from memtui.formats.claude_code.links import INDEX, links_in, target_for
-from memtui.formats.claude_code.note import Topic
+from memtui.formats.claude_code.note import Note
 from memtui.model import Advice, Entry, digest
 from memtui.stores.base import Image
 from memtui.stores.markdown import steady_ids
@@ -21,7 +21,7 @@ _PUNCTUATION = " \xa0\t\n-*+|>_"
 _MOST_NAMED = 3
 
 
-class Memory:
+class ParsedFolder:
     """A parsed memory folder. `Entry.place` is the `Note` for a note, and the block for an index line."""
 
     def __init__(self, root: Path, image: Image):
@@ -30,25 +30,25 @@ class Memory:
         files = {part[start:]: image[part] for part in sorted(image)}
         self.index_name = next((file for file in files if file.lower() == INDEX.lower()), INDEX)
         index = files.pop(self.index_name, None)
-        self.topics = {file: Topic(root, file, data) for file, data in files.items()}
-        self.index = Index(root, self.index_name, index, self.topics)
-        self.holders: dict[str, list[str]] = {}
-        for topic in self.topics.values():
-            for name in topic.names:
-                self.holders.setdefault(name, []).append(topic.file)
-        self.by_file = {file: self._topic_entry(topic) for file, topic in self.topics.items()}
+        self.notes = {file: Note(root, file, data) for file, data in files.items()}
+        self.index = IndexFile(root, self.index_name, index, self.notes)
+        self.files_by_name: dict[str, list[str]] = {}
+        for note in self.notes.values():
+            for name in note.names:
+                self.files_by_name.setdefault(name, []).append(note.file)
+        self.by_file = {file: self._note_entry(note) for file, note in self.notes.items()}
         self.entries = steady_ids(list(dict.fromkeys(self._in_order())))
-        self.mark = digest(str(root))[:8]
+        self.store_mark = digest(str(root))[:8]
         """Identifies this folder, to tell an entry that is restored from one moved in from another store."""
         for entry in self.entries:
-            entry.raw["store"] = self.mark
+            entry.raw["store"] = self.store_mark
 
     def _in_order(self) -> Iterator[Entry]:
         for line in self.index.document.entries:
             if pointers := self.index.on_line.get(line):
                 yield from (self.by_file[pointer.link.key] for pointer in pointers)
             else:
-                line.advice += self._line_notes(line)
+                line.advice += self._line_advice(line)
                 yield line
         yield from self.by_file.values()
 
@@ -57,7 +57,7 @@ class Memory:
         """The entries that hold each link, by the link's key."""
         found: dict[str, list[Entry]] = {}
         for entry in self.entries:
-            folder = entry.place.folder if isinstance(entry.place, Topic) else ""
+            folder = entry.place.folder if isinstance(entry.place, Note) else ""
             for key in {link.key for link in links_in(entry.text, str(self.root), folder)}:
                 found.setdefault(key, []).append(entry)
         return found
@@ -69,15 +69,15 @@ class Memory:
         words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
         return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
 
-    def _line_notes(self, line: Entry) -> tuple[Advice, ...]:
-        notes = self._missing(line)
+    def _line_advice(self, line: Entry) -> tuple[Advice, ...]:
+        advice = self._missing(line)
         if line.place.kind in NOT_LOADED:
-            notes += (
+            advice += (
                 Advice("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
             )
         elif line.place.tail > self.index.loaded.cut_at:
-            notes += (self._cut(line),)
-        return notes
+            advice += (self._cut(line),)
+        return advice
 
     def _missing(self, line: Entry) -> tuple[Advice, ...]:
         files = ", ".join(self.index.missing.get(line, ())[:_MOST_NAMED])
@@ -88,15 +88,15 @@ class Memory:
         extent = "partly past" if line.place.start < loaded.cut_at else "past"
         return Advice("cut", f"{line.where} is {extent} the {loaded.limit} limit, so is not loaded at start")
 
-    def _topic_entry(self, topic: Topic) -> Entry:
-        pointers = self.index.pointers.get(topic.file, [])
+    def _note_entry(self, note: Note) -> Entry:
+        pointers = self.index.pointers.get(note.file, [])
         # A file restored beside a newer one of its name is still the same memory.
-        file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", topic.file, flags=re.IGNORECASE)
-        title = topic.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
+        file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", note.file, flags=re.IGNORECASE)
+        title = note.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
         own = [
-            ("description", topic.description),
+            ("description", note.description),
             ("file", file),
-            ("front matter", topic.other_front_matter()),
+            ("front matter", note.other_front_matter()),
         ]
         indexed = [
             (f"{name} {number}" if number > 1 else name, value)
@@ -104,26 +104,26 @@ class Memory:
             for name, value in _pointer_fields(pointer, title)
         ]
         return Entry(
-            topic.body,
-            id=topic.file,
-            type=topic.type,
+            note.body,
+            id=note.file,
+            type=note.type,
             title=title,
             fields=tuple(field for field in (*indexed, *own) if field[1]),
-            updated=topic.modified,
-            where=topic.file,
-            advice=tuple(dict.fromkeys(self._topic_notes(topic, pointers))),
+            updated=note.modified,
+            where=note.file,
+            advice=tuple(dict.fromkeys(self._note_advice(note, pointers))),
             raw={
-                "topic": topic.file,
-                **_content(topic.data),
+                "topic": note.file,
+                **_content(note.data),
                 "lines": [_remembered(*line) for line in lines_alone(pointers).items()],
             },
-            place=topic,
+            place=note,
         )
 
-    def _topic_notes(self, topic: Topic, pointers: list[Pointer]) -> Iterator[Advice]:
-        if topic.fault:
-            yield Advice("odd", topic.fault)
-        if not pointers and self._words_of_index & {os.path.basename(topic.file), *topic.names}:
+    def _note_advice(self, note: Note, pointers: list[Pointer]) -> Iterator[Advice]:
+        if note.fault:
+            yield Advice("odd", note.fault)
+        if not pointers and self._words_of_index & {os.path.basename(note.file), *note.names}:
             yield Advice("info", "the index names this file, but has no link to it")
         elif not pointers:
             yield Advice(
@@ -133,8 +133,8 @@ class Memory:
             yield self._cut(pointers[0].line)
         for pointer in pointers:
             yield from self._missing(pointer.line)
-        named = (link for link in links_in(topic.body, str(self.root)) if not link.target)
-        for link in islice((link for link in named if link.key not in self.holders), _MOST_NAMED):
+        named = (link for link in links_in(note.body, str(self.root)) if not link.target)
+        for link in islice((link for link in named if link.key not in self.files_by_name), _MOST_NAMED):
             yield Advice("info", "this [[link]] names no memory in the folder", link.start, link.end)
 
 

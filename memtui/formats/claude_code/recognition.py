@@ -76,21 +76,21 @@ def _members(folder: Path) -> set[Path]:
         return set()
     index = folder / names["memory.md"] if "memory.md" in names else None
     top = [folder / name for lower, name in names.items() if lower.endswith(".md")]
-    typed = any(map(_has_topic_front_matter, top[:200]))
+    typed = any(map(_has_note_front_matter, top[:200]))
     if folder.name == ".mimi" or not (index or typed) or (".git" in names and not typed):
         return set()
-    if any(not _has_topic_front_matter(folder / names[name]) for name in _OTHER_OWNERS & names.keys()):
+    if any(not _has_note_front_matter(folder / names[name]) for name in _OTHER_OWNERS & names.keys()):
         return set()
     listing = peek(index, _INDEX_BYTES) if index else b""
     files = _files(folder)
     if files is None or "§".encode() in map(bytes.strip, listing.splitlines()):
         return set()
     others = [file for file in files if file != index]
-    topics = {file for file in others if _is_topic(file, listing)}
-    strangers = len(others) - len(topics)
-    if strangers and (not index or 2 * strangers >= len(topics)):
+    notes = {file for file in others if _is_note(file, listing)}
+    strangers = len(others) - len(notes)
+    if strangers and (not index or 2 * strangers >= len(notes)):
         return set()
-    return topics | {index} if index else topics
+    return notes | {index} if index else notes
 
 
 def _files(folder: Path) -> list[Path] | None:
@@ -103,14 +103,14 @@ def _files(folder: Path) -> list[Path] | None:
     return files
 
 
-def _is_topic(file: Path, listing: bytes) -> bool:
+def _is_note(file: Path, listing: bytes) -> bool:
     if file.suffix.lower() != ".md":
         return False
     named = os.fsencode(file.name) in listing and file.stem.lower() != "readme"
-    return named or _has_topic_front_matter(file)
+    return named or _has_note_front_matter(file)
 
 
-def _has_topic_front_matter(file: Path) -> bool:
+def _has_note_front_matter(file: Path) -> bool:
     start = peek(file).lstrip()
     if not start.startswith(b"---"):
         return False

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from memtui.formats.claude_code.index import MOST_LINES, NOT_LOADED
 from memtui.formats.claude_code.links import INDEX
-from memtui.formats.claude_code.parse import Memory
+from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.served import Hit, LeftOut, Served, Tools
 
 
-def serve(memory: Memory, tools: Tools, doubt: str | None) -> Served:
+def serve(memory: ParsedFolder, tools: Tools, doubt: str | None) -> Served:
     loaded = memory.index.loaded
     told = _told(memory)
     path = memory.root / memory.index_name
@@ -25,7 +25,7 @@ def serve(memory: Memory, tools: Tools, doubt: str | None) -> Served:
     )
 
 
-def _told(memory: Memory) -> dict[Entry, str]:
+def _told(memory: ParsedFolder) -> dict[Entry, str]:
     index = memory.index
     told: dict[Entry, list[str]] = {}
     for line in index.document.entries:
@@ -42,8 +42,8 @@ def _told(memory: Memory) -> dict[Entry, str]:
     return {entry: "\n".join(lines) for entry, lines in told.items()}
 
 
-def _why_not(memory: Memory, entry: Entry) -> str:
-    kinds = {note.kind for note in entry.advice}
+def _why_not(memory: ParsedFolder, entry: Entry) -> str:
+    kinds = {advice.kind for advice in entry.advice}
     if "withheld" in kinds:
         return f"{entry.place.kind} is not loaded"
     if "cut" in kinds or entry.id in memory.index.pointers:
@@ -51,7 +51,7 @@ def _why_not(memory: Memory, entry: Entry) -> str:
     return "no index line"
 
 
-def _doubt(memory: Memory) -> str | None:
+def _doubt(memory: ParsedFolder) -> str | None:
     loaded = memory.index.loaded
     comments = sum(block.kind == "comment" for block in memory.index.document.blocks)
     if memory.index_name != INDEX:
@@ -60,6 +60,6 @@ def _doubt(memory: Memory) -> str | None:
         return "the vendor does not say exactly where an index over 25 KB is cut"
     if comments and loaded.lines + comments > MOST_LINES:
         return "the blank lines left by comments may move the cut"
-    if any(topic.keys.get("metadata.pinned") == "true" for topic in memory.topics.values()):
+    if any(note.keys.get("metadata.pinned") == "true" for note in memory.notes.values()):
         return "some releases also load the files that are marked as pinned"
     return None

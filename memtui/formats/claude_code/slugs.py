@@ -48,7 +48,7 @@ def project_behind(slug: str, known: Mapping[str, Path]) -> Path | None:
     deepest, waiting, sure = Path("/"), [Path("/")], True
     for _ in range(_FOLDERS_TO_TRY):
         if not waiting:
-            return (known.get(slug) or _reading(slug, deepest)) if sure else None
+            return (known.get(slug) or _guess_path(slug, deepest)) if sure else None
         folder = waiting.pop()
         if slug_of(folder) == slug:
             return folder
@@ -69,7 +69,7 @@ def _steps_towards(slug: str, folder: Path) -> list[Path]:
     return [Path(step) for step in sorted(steps, reverse=True) if os.path.isdir(step)]
 
 
-def _reading(slug: str, deepest: Path) -> Path | None:
+def _guess_path(slug: str, deepest: Path) -> Path | None:
     """Guess a missing project's path: one folder below `deepest`, or near the root, a folder per dash."""
     rest = slug[len(_dashed(str(deepest))) :].removeprefix("-")
     guess = deepest / (rest if len(deepest.parts) > 2 else rest.replace("-", "/").lstrip("/"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.disk.files import walk
 from memtui.errors import Unreadable
@@ -14,6 +14,9 @@ from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
+
+if TYPE_CHECKING:
+    from memtui.formats.claude_code.parse import ParsedFolder
 
 _ABILITIES = Abilities(
     titles=True,
@@ -24,7 +27,7 @@ _ABILITIES = Abilities(
 )
 
 
-class ClaudeCode(Store):
+class ClaudeCode(Store["ParsedFolder"]):
     ledger_id = "ClaudeCode"
     format = "claude-code"
     owner = "Claude Code"
@@ -64,53 +67,53 @@ class ClaudeCode(Store):
             raise Unreadable(self.path / "MEMORY.md", "is a folder, not a regular file")
         return super().read()
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedFolder]:
         from memtui.formats.claude_code.index import MOST_LINES, MOST_UNITS
-        from memtui.formats.claude_code.parse import Memory
+        from memtui.formats.claude_code.parse import ParsedFolder
 
-        memory = Memory(self.path, image)
+        memory = ParsedFolder(self.path, image)
         loaded, when_full = memory.index.loaded, "the rest of the index is not loaded"
         gauges = (
             Gauge(loaded.lines, MOST_LINES, "lines", when_full),
             Gauge(loaded.units, MOST_UNITS, "characters", when_full),
         )
-        snapshot = Snapshot(image, memory.entries, _ABILITIES, gauges, native=memory)
+        snapshot = Snapshot(image, memory.entries, _ABILITIES, gauges, parsed=memory)
         if memory.index.document.decoded.encoding != "utf-8":
             snapshot.owner_error = f"{memory.index_name} is UTF-16, and is loaded as UTF-8"
             snapshot.repair = f"save {memory.index_name} as UTF-8"
         return snapshot
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        from memtui.formats.claude_code.edit import Editor
+    def apply(self, snapshot: Snapshot[ParsedFolder], edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.claude_code.edit import FolderEditor
 
-        return self.within_bounds(Editor(snapshot, now).apply(edits), snapshot)
+        return self.within_bounds(FolderEditor(snapshot, now).apply(edits), snapshot)
 
     def repair(self, image: Image) -> Image:
-        document = self.parse(image).native.index.document
+        document = self.parse(image).parsed.index.document
         return {**image, str(document.path): document.text.encode()}
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[ParsedFolder], request: Request, tools: Tools) -> Served:
         from memtui.formats.claude_code.serve import serve
 
         if snapshot.owner_error:
             return Served(remark=snapshot.owner_error)
-        return serve(snapshot.native, tools, discovery.why_not_loaded(self.path, self.project))
+        return serve(snapshot.parsed, tools, discovery.why_not_loaded(self.path, self.project))
 
     def caveat(self, entry: Entry | None) -> str | None:
-        from memtui.formats.claude_code.summaries import following
+        from memtui.formats.claude_code.summaries import same_excerpt
 
         restart = "a running session keeps the index that it started with"
         hook = dict(entry.fields).get("hook") if entry else None
-        if entry and hook and following(hook, entry.text, entry.text) is None:
+        if entry and hook and same_excerpt(hook, entry.text, entry.text) is None:
             return (
                 f"at start the agent is told only the index line, which keeps its own words (hook); {restart}"
             )
         return restart
 
-    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+    def dependants(self, snapshot: Snapshot[ParsedFolder], entry: Entry) -> Iterable[Entry]:
         """Return the entries that link to a note, including a dangling index line of one being restored."""
-        memory = snapshot.native
+        memory = snapshot.parsed
         file = entry.raw.get("topic") if isinstance(entry.raw, dict) else None
-        keys = [file, *memory.topics[file].names] if file in memory.topics else [file]
+        keys = [file, *memory.notes[file].names] if file in memory.notes else [file]
         linking = (other for key in keys if key for other in memory.referrers.get(key, ()))
         return [other for other in dict.fromkeys(linking) if other is not entry]

@@ -59,7 +59,7 @@ _STYLES: tuple[Form, ...] = (
 )
 
 
-def following(words: str, old: str, new: str) -> str | None:
+def same_excerpt(words: str, old: str, new: str) -> str | None:
     """If `words` were copied from `old` or its opening, return the same excerpt of `new`; else None."""
     for form in _FORMS if words else ():
         copied = form(old)

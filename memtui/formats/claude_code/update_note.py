@@ -7,15 +7,15 @@ from typing import NamedTuple
 from memtui.errors import Refused
 from memtui.formats.claude_code.index import Pointer
 from memtui.formats.claude_code.links import without_links
-from memtui.formats.claude_code.note import Topic
-from memtui.formats.claude_code.summaries import following, one_line, title_for
+from memtui.formats.claude_code.note import Note
+from memtui.formats.claude_code.summaries import one_line, same_excerpt, title_for
 from memtui.model import Update
 from memtui.stores.markdown.entry_text import trimmed
 
 FIELDS = ("description", "hook", "index title")
 
 
-class Plan(NamedTuple):
+class NoteUpdate(NamedTuple):
     body: str
     title: str
     keys: dict[str, str]
@@ -24,36 +24,36 @@ class Plan(NamedTuple):
     """The label and hook of each index line, including a new line if the note needs its first."""
 
 
-def plan_update(edit: Update, pointers: list[Pointer]) -> Plan:
-    topic: Topic = edit.entry.place
+def plan_update(edit: Update, pointers: list[Pointer]) -> NoteUpdate:
+    note: Note = edit.entry.place
     given = _changed_fields(edit)
-    body = topic.body if edit.text is None else trimmed(edit.text)
-    if not body.strip() and body != topic.body:
+    body = note.body if edit.text is None else trimmed(edit.text)
+    if not body.strip() and body != note.body:
         raise Refused("a memory cannot be empty; delete it instead")
     old_title = edit.entry.title or ""
     title = _title(edit, body)
     description = given.get(
-        "description", following(topic.description, topic.body, body) or topic.description
+        "description", same_excerpt(note.description, note.body, body) or note.description
     )
 
     keys = {}
-    if title != old_title and (topic.name or not pointers):
+    if title != old_title and (note.name or not pointers):
         keys["name"] = title
-    if description != topic.description:
+    if description != note.description:
         keys["description"] = description
-    if edit.type not in (None, topic.type):
-        keys[topic.key_for("type")] = one_line(edit.type or "")
+    if edit.type not in (None, note.type):
+        keys[note.key_for("type")] = one_line(edit.type or "")
 
     def hook_after(hook: str) -> str:
-        if hook and hook == topic.description != description:
+        if hook and hook == note.description != description:
             return without_links(description)
-        return following(hook, topic.body, body) or hook
+        return same_excerpt(hook, note.body, body) or hook
 
     lines = [(title if p.label == old_title else p.label, hook_after(p.hook)) for p in pointers]
     if given.keys() & {"hook", "index title"}:
         label, hook = lines[0] if lines else (title, "")
         lines[:1] = [(given.get("index title", label) or title, without_links(given.get("hook", hook)))]
-    return Plan(body, title, keys, lines)
+    return NoteUpdate(body, title, keys, lines)
 
 
 def _changed_fields(edit: Update) -> dict[str, str]:

@@ -9,7 +9,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from memtui.errors import Refused
-from memtui.formats.gortex.records import BLANK, CAP, KINDS, LISTS, SCOPE, Record, float32, lower
+from memtui.formats.gortex.records import (
+    BLANK,
+    CAP,
+    KINDS,
+    LISTS,
+    SCOPE,
+    ParsedMemories,
+    Record,
+    float32,
+    lower,
+)
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Supersede, Update
 from memtui.stores.base import Snapshot
 
@@ -17,7 +27,7 @@ _ANCHORS = ("symbol_ids", "file_paths")
 
 
 @dataclass
-class Plan:
+class RecordChanges:
     changed: dict[Entry, Record] = field(default_factory=dict)
     """Only the columns that differ, so that the others keep their bytes."""
     removed: set[Entry] = field(default_factory=set)
@@ -28,9 +38,11 @@ class Plan:
     added: list[Record] = field(default_factory=list)
 
 
-def plan(snapshot: Snapshot, edits: Sequence[Edit], now: float, default_key: str | None) -> Plan:
+def plan(
+    snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float, default_key: str | None
+) -> RecordChanges:
     """`default_key` is the repo key of a first memory, if one is known."""
-    result, stamp = Plan(), round(now * 1e6) * 1000
+    result, stamp = RecordChanges(), round(now * 1e6) * 1000
     wanted: dict[Entry, Record] = {}
     scope = _newest_scope(snapshot, default_key)
     for edit in edits:
@@ -61,7 +73,7 @@ def _new_id() -> str:
     return "mem" + os.urandom(8).hex()
 
 
-def _newest_scope(snapshot: Snapshot, default_key: str | None) -> Record | None:
+def _newest_scope(snapshot: Snapshot[ParsedMemories], default_key: str | None) -> Record | None:
     if snapshot.entries:
         newest: Record = max(snapshot.entries, key=lambda entry: entry.time or 0).place.record
         return newest
@@ -168,16 +180,20 @@ def _supersede(edit: Supersede, wanted: dict[Entry, Record]) -> None:
     wanted.setdefault(edit.entry, {})["superseded_by"] = by.place.record["id"]
 
 
-def _hand_over_links(snapshot: Snapshot, edits: Sequence[Edit], wanted: dict[Entry, Record]) -> None:
+def _hand_over_links(
+    snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], wanted: dict[Entry, Record]
+) -> None:
     """What a deleted memory superseded is superseded by its heir."""
-    heirs = {(e.entry.born, e.entry.id): e.successor for e in edits if isinstance(e, Delete) and e.successor}
+    successors = {
+        (e.entry.born, e.entry.id): e.successor for e in edits if isinstance(e, Delete) and e.successor
+    }
     for entry in snapshot.entries:
-        if successor := heirs.get((entry.born, entry.superseded_by or "")):
+        if successor := successors.get((entry.born, entry.superseded_by or "")):
             link = "" if successor is entry else successor.place.record["id"]
             wanted.setdefault(entry, {}).setdefault("superseded_by", link)
 
 
-def _bring_back(snapshot: Snapshot, edits: Sequence[Edit], result: Plan) -> None:
+def _bring_back(snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], result: RecordChanges) -> None:
     kept = (entry for entry in snapshot.entries if entry not in result.removed)
     taken = {(entry.born, entry.place.record["id"]) for entry in kept}
     for edit in edits:
@@ -187,7 +203,7 @@ def _bring_back(snapshot: Snapshot, edits: Sequence[Edit], result: Plan) -> None
             taken.add(key)
 
 
-def _check_cap(snapshot: Snapshot, result: Plan) -> None:
+def _check_cap(snapshot: Snapshot[ParsedMemories], result: RecordChanges) -> None:
     growth = Counter(record["repo_key"] for record in result.added)
     growth.update(old.raw["key"] for old, _ in result.returned)
     growth.subtract(entry.born for entry in result.removed)

@@ -20,8 +20,9 @@ from memtui.formats.gortex.records import (
     BLANK,
     COLUMNS,
     NANOSECONDS,
-    Memory,
+    ParsedMemories,
     Record,
+    StoredMemory,
     float32,
     to_entry,
     to_snapshot,
@@ -112,7 +113,7 @@ def _layout(stream: Stream) -> str:
     return digest(stream.definitions.hex())[:12]
 
 
-def parse(path: Path, image: Image) -> Snapshot:
+def parse(path: Path, image: Image) -> Snapshot[ParsedMemories]:
     stream = _load(path, image)
     entries, layout = [], _layout(stream)
     for at, fields in enumerate(stream.value.get("Entries", ())):
@@ -121,11 +122,11 @@ def parse(path: Path, image: Image) -> Snapshot:
     snapshot = to_snapshot(image, entries, stream)
     if path.suffix == ".bak":
         snapshot.read_only = "gortex has moved these memories to sidecar.sqlite; open that instead"
-        snapshot.native.live = []
+        snapshot.parsed.live = []
     return snapshot
 
 
-def _memory(at: int, fields: Fields) -> Memory:
+def _memory(at: int, fields: Fields) -> StoredMemory:
     record, fatal = dict(BLANK), []
     for name, value in fields.items():
         if column := _BY_GOB_NAME.get(name):
@@ -139,7 +140,7 @@ def _memory(at: int, fields: Fields) -> Memory:
     if math.isfinite(record["confidence"]) and math.isinf(float32(record["confidence"])):
         fatal.append("Confidence")
         record["confidence"] = 0.0
-    return Memory(record, at, fatal)
+    return StoredMemory(record, at, fatal)
 
 
 def _read_time(data: bytes) -> int | None:
@@ -168,9 +169,9 @@ def _with(fields: Fields, values: Record) -> Fields:
     return fields
 
 
-def apply(path: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+def apply(path: Path, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
     plan = edit.plan(snapshot, edits, now, "")
-    stream: Stream = snapshot.native.source
+    stream: Stream = snapshot.parsed.source
     layout = _layout(stream)
 
     def revived(old: Entry) -> Fields:
@@ -207,7 +208,7 @@ def repair(path: Path, image: Image) -> Image:
     return _pack(path, gob.encode(_holding(stream, items)))
 
 
-def scrub(path: Path, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
-    stream: Stream = snapshot.native.source
+def scrub(path: Path, snapshot: Snapshot[ParsedMemories], replacements: Mapping[str, str]) -> Image:
+    stream: Stream = snapshot.parsed.source
     clean = gob.encode(stream, replacer(replacements))
     return snapshot.image if clean == gob.encode(stream) else _pack(path, clean)

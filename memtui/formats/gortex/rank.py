@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memtui.formats.gortex.records import (
     NANOSECONDS,
-    Loaded,
+    ParsedMemories,
     Record,
     float32,
     lower,
@@ -46,9 +46,9 @@ class _Scored(NamedTuple):
         return round(self.order[0], 6)
 
 
-def serve(snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+def serve(snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) -> Served:
     question = _question(request.query)
-    ranked = sorted(_scored(snapshot.native, question, request), key=lambda item: item.order, reverse=True)
+    ranked = sorted(_scored(snapshot.parsed, question, request), key=lambda item: item.order, reverse=True)
     top = _TOP if request.k is None else request.k
     if not request.query.strip():
         shown = [item for item in ranked if not item.entry.superseded_by][:top]
@@ -83,9 +83,9 @@ def serve(snapshot: Snapshot, request: Request, tools: Tools) -> Served:
     )
 
 
-def score(snapshot: Snapshot, entry: Entry, request: Request) -> float | None:
+def score(snapshot: Snapshot[ParsedMemories], entry: Entry, request: Request) -> float | None:
     """None for an entry that matches nothing in the query, since gortex does not score those."""
-    scored = _scored(snapshot.native, _question(request.query), request)
+    scored = _scored(snapshot.parsed, _question(request.query), request)
     return next((item.score for item in scored if item.entry is entry), None)
 
 
@@ -113,7 +113,7 @@ def _is_path(word: str) -> bool:
     return "://" not in word and (is_file_name or "/" in word.strip("/"))
 
 
-def _scored(loaded: Loaded, question: _Question, request: Request) -> Iterator[_Scored]:
+def _scored(loaded: ParsedMemories, question: _Question, request: Request) -> Iterator[_Scored]:
     keywords, symbols, files = question
     recent = (request.now - 30 * DAY) * NANOSECONDS
     for entry, searched in zip(loaded.live, loaded.searched, strict=True):

@@ -68,7 +68,7 @@ _ZEROS = {"text": "", "texts": (), "real": 0.0}
 BLANK: Record = {"repo_key": "", **{column.name: _ZEROS.get(column.holds, 0) for column in COLUMNS}}
 
 
-class Memory(NamedTuple):
+class StoredMemory(NamedTuple):
     """What `Entry.place` holds."""
 
     record: Record
@@ -80,8 +80,8 @@ class Memory(NamedTuple):
 
 
 @dataclass
-class Loaded:
-    """What `Snapshot.native` holds."""
+class ParsedMemories:
+    """What `Snapshot.parsed` holds."""
 
     source: Any
     """The gob stream, or the repo keys that gortex has started with, newest first."""
@@ -125,7 +125,7 @@ def scope_name(record: Record) -> str:
     return "/".join(names) or "no workspace"
 
 
-def to_entry(memory: Memory, raw: Any) -> Entry:
+def to_entry(memory: StoredMemory, raw: Any) -> Entry:
     record = memory.record
     fields = [
         ("importance", str(record["importance"])),
@@ -155,13 +155,13 @@ def to_entry(memory: Memory, raw: Any) -> Entry:
         created=record["created_at"] / NANOSECONDS or None,
         updated=record["updated_at"] / NANOSECONDS or None,
         where=f"{scope_name(record)} ({key})" if key else scope_name(record),
-        advice=_notes(memory),
+        advice=_advice(memory),
         raw=raw,
         place=memory,
     )
 
 
-def _notes(memory: Memory) -> tuple[Advice, ...]:
+def _advice(memory: StoredMemory) -> tuple[Advice, ...]:
     notes = [Advice("odd", f"its {name} is not a value that gortex can load") for name in memory.fatal]
     if memory.odd:
         notes += (Advice("odd", why) for why in memory.odd)
@@ -170,12 +170,12 @@ def _notes(memory: Memory) -> tuple[Advice, ...]:
     return tuple(notes)
 
 
-def to_snapshot(image: Image, entries: list[Entry], source: Any) -> Snapshot:
+def to_snapshot(image: Image, entries: list[Entry], source: Any) -> Snapshot[ParsedMemories]:
     """The entries with what holds for each repo key as a whole: its cap, its links, whether it loads."""
     by_key: dict[str, list[Entry]] = {}
     for entry in entries:
         by_key.setdefault(entry.born, []).append(entry)
-    loaded, gauges = Loaded(source), []
+    loaded, gauges = ParsedMemories(source), []
     for key, group in by_key.items():
         _mark_evictions(group)
         _mark_dangling(group)
@@ -184,7 +184,7 @@ def to_snapshot(image: Image, entries: list[Entry], source: Any) -> Snapshot:
         if not any(entry.place.fatal for entry in group):
             loaded.live += group
     gauges.sort(reverse=True)
-    snapshot = Snapshot(image, entries, ABILITIES, gauges, native=loaded)
+    snapshot = Snapshot(image, entries, ABILITIES, gauges, parsed=loaded)
     if broken := next((entry for entry in entries if entry.place.fatal), None):
         lost = f"no memory under the repo key {broken.born}" if broken.born else "no memory from this file"
         snapshot.owner_error = f"{broken.id} has a bad {broken.place.fatal[0]}, so gortex loads {lost}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.disk import limits
 from memtui.disk.files import peek
@@ -16,17 +16,22 @@ from memtui.stores.base import Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
+if TYPE_CHECKING:
+    from memtui.formats.gortex.records import ParsedMemories
 
-class _Gortex(Store):
+
+class _Gortex(Store["ParsedMemories"]):
     format = "gortex"
     owner = "gortex"
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) -> Served:
         from memtui.formats.gortex import rank
 
         return rank.serve(snapshot, request, tools)
 
-    def score(self, snapshot: Snapshot, entry: Entry, request: Request, tools: Tools) -> float | None:
+    def score(
+        self, snapshot: Snapshot[ParsedMemories], entry: Entry, request: Request, tools: Tools
+    ) -> float | None:
         from memtui.formats.gortex import rank
 
         return rank.score(snapshot, entry, request)
@@ -87,12 +92,12 @@ class GortexDatabase(_Gortex):
 
         return table.read(self.path)
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedMemories]:
         from memtui.formats.gortex import table
 
         return table.parse(self.path, image)
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.gortex import table
 
         return table.apply(self.path, snapshot, edits, now)
@@ -102,7 +107,7 @@ class GortexDatabase(_Gortex):
 
         return table.repair(self.path, image)
 
-    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+    def scrub(self, snapshot: Snapshot[ParsedMemories], replacements: Mapping[str, str]) -> Image:
         from memtui.formats.gortex import table
 
         return table.scrub(self.path, snapshot, replacements)
@@ -150,12 +155,12 @@ class GortexGob(_Gortex):
     def label(self) -> str:
         return f"gortex (gob {self.path.parent.name.removesuffix('_latest')})"
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedMemories]:
         from memtui.formats.gortex import gob_file
 
         return gob_file.parse(self.path, image)
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.gortex import gob_file
 
         return gob_file.apply(self.path, snapshot, edits, now)
@@ -165,7 +170,7 @@ class GortexGob(_Gortex):
 
         return gob_file.repair(self.path, image)
 
-    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+    def scrub(self, snapshot: Snapshot[ParsedMemories], replacements: Mapping[str, str]) -> Image:
         from memtui.formats.gortex import gob_file
 
         return gob_file.scrub(self.path, snapshot, replacements)

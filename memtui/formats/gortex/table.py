@@ -9,7 +9,15 @@ from typing import Any
 
 from memtui.disk.database import Row, Table, encode_row, replacer, scrub_value, text_of
 from memtui.formats.gortex import edit
-from memtui.formats.gortex.records import BLANK, COLUMNS, Memory, Record, to_entry, to_snapshot
+from memtui.formats.gortex.records import (
+    BLANK,
+    COLUMNS,
+    ParsedMemories,
+    Record,
+    StoredMemory,
+    to_entry,
+    to_snapshot,
+)
 from memtui.model import Edit, Entry
 from memtui.stores.base import Image, Snapshot
 
@@ -36,7 +44,7 @@ def read(path: Path) -> Image:
     return memories(path).read() | _marks(path).read()
 
 
-def parse(path: Path, image: Image) -> Snapshot:
+def parse(path: Path, image: Image) -> Snapshot[ParsedMemories]:
     entries, missing = [], set[str]()
     for part, row in memories(path).rows(image):
         memory = _memory(part, row)
@@ -55,7 +63,7 @@ def parse(path: Path, image: Image) -> Snapshot:
     return snapshot
 
 
-def _memory(part: str, row: Row) -> Memory:
+def _memory(part: str, row: Row) -> StoredMemory:
     record, fatal, odd = dict(row), [], []
     for name, expected in _TYPES.items():
         if type(value := row.get(name)) is not expected:
@@ -67,7 +75,7 @@ def _memory(part: str, row: Row) -> Memory:
         if (items := _items(record[name])) is None:
             odd.append(f"its {name} is not a JSON list of texts")
         record[name] = [record[name]] if items is None else items
-    return Memory(record, part, fatal, odd)
+    return StoredMemory(record, part, fatal, odd)
 
 
 def _converted(value: Any, expected: type) -> Any:
@@ -108,8 +116,8 @@ def _stored(values: Record) -> Row:
     }
 
 
-def apply(path: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-    plan = edit.plan(snapshot, edits, now, next(iter(snapshot.native.source), None))
+def apply(path: Path, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
+    plan = edit.plan(snapshot, edits, now, next(iter(snapshot.parsed.source), None))
     image, table = dict(snapshot.image), memories(path)
     for entry, values in plan.changed.items():
         image[entry.place.at] = encode_row(entry.raw["row"] | _stored(values))
@@ -132,7 +140,7 @@ def repair(path: Path, image: Image) -> Image:
     return mended
 
 
-def scrub(path: Path, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+def scrub(path: Path, snapshot: Snapshot[ParsedMemories], replacements: Mapping[str, str]) -> Image:
     image, table = dict(snapshot.image), memories(path)
     replace = replacer(replacements)
     for entry in snapshot.entries:

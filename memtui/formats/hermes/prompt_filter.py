@@ -41,7 +41,7 @@ _PATTERNS = {
 _INVISIBLE = "[\u200b-\u200d\u2060\u2062-\u2064\ufeff\u202a-\u202e\u2066-\u2069]"
 
 
-class Block(NamedTuple):
+class FilterMatch(NamedTuple):
     names: list[str]
     start: int
     end: int
@@ -52,21 +52,21 @@ def _compiled() -> dict[str, re.Pattern[str]]:
     return {name: re.compile(pattern.replace(" ", r"\s{1,40}+")) for name, pattern in _PATTERNS.items()}
 
 
-def block_of(text: str) -> Block | None:
+def match_in(text: str) -> FilterMatch | None:
     """The kinds of pattern that `text` trips, and where the first one is if that can be told."""
     if text.startswith(NOTICE):
         return None
     plain = unicodedata.normalize("NFKC", text).lower()
     found = {name: match for name, pattern in _compiled().items() if (match := pattern.search(plain))}
     if hidden := re.search(_INVISIBLE, text):
-        return Block(["invisible_character", *found], *hidden.span())
+        return FilterMatch(["invisible_character", *found], *hidden.span())
     if not found:
         return None
     span = next(iter(found.values())).span() if plain == text.lower() and len(plain) == len(text) else (0, 0)
-    return Block(list(found), *span)
+    return FilterMatch(list(found), *span)
 
 
-def notice(file_name: str, block: Block) -> str:
+def notice(file_name: str, block: FilterMatch) -> str:
     """What the prompt holds in place of a blocked entry."""
     return (
         f"{NOTICE} {file_name} entry contained threat pattern(s): {', '.join(block.names)}. "

@@ -18,7 +18,7 @@ _ANY_SEPARATOR = rf"(?:\r\n?|\n){MARK}(?:\r\n?|\n)"
 
 
 @dataclass(eq=False, slots=True)
-class Piece:
+class Segment:
     gap: str
     """All between the previous entry and this one, as found."""
     spelling: str
@@ -26,9 +26,9 @@ class Piece:
     """With LF line ends."""
 
 
-class Layout(NamedTuple):
+class SegmentedFile(NamedTuple):
     source: Decoded
-    pieces: list[Piece]
+    pieces: list[Segment]
     tail: str
 
     @property
@@ -40,7 +40,7 @@ def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def split(source: Decoded) -> Layout:
+def split(source: Decoded) -> SegmentedFile:
     pieces = []
     gap: list[str] = []
     for index, part in enumerate(re.split(f"({_ANY_SEPARATOR})", source.text)):
@@ -48,9 +48,9 @@ def split(source: Decoded) -> Layout:
             gap.append(part)
             continue
         start = len(part) - len(part.lstrip())
-        pieces.append(Piece("".join(gap) + part[:start], spelling, with_line_feeds(spelling)))
+        pieces.append(Segment("".join(gap) + part[:start], spelling, with_line_feeds(spelling)))
         gap = [part[start + len(spelling) :]]
-    return Layout(source, pieces, "".join(gap))
+    return SegmentedFile(source, pieces, "".join(gap))
 
 
 def used(texts: Iterable[str]) -> int:
@@ -62,11 +62,11 @@ def has_stray_mark(text: str) -> bool:
     return MARK in text and any(line.strip() == MARK for line in text.split("\n"))
 
 
-def survives_round_trip(layout: Layout) -> bool:
+def survives_round_trip(layout: SegmentedFile) -> bool:
     return with_line_feeds(layout.source.text).strip() == SEPARATOR.join(layout.texts)
 
 
-def normalised(layout: Layout) -> str:
+def normalised(layout: SegmentedFile) -> str:
     """Every line that holds only the mark becomes one clean separator."""
     groups: list[list[str]] = [[]]
     for line in with_line_feeds(layout.source.text).split("\n"):
@@ -83,15 +83,15 @@ def landmark(text: str) -> str:
     return digest(text)[:12]
 
 
-def edited(layout: Layout, edits: Sequence[Edit]) -> Layout:
+def edited(layout: SegmentedFile, edits: Sequence[Edit]) -> SegmentedFile:
     """The pieces after the edits. `joined` turns them into the file's text."""
     newline = layout.source.newline
-    pieces: list[Piece | None] = list(layout.pieces)
-    following: dict[int, list[Piece]] = {}
+    pieces: list[Segment | None] = list(layout.pieces)
+    following: dict[int, list[Segment]] = {}
     returning = []
 
-    def piece(text: str, gap: str = "") -> Piece:
-        return Piece(gap, text.replace("\n", newline), text)
+    def piece(text: str, gap: str = "") -> Segment:
+        return Segment(gap, text.replace("\n", newline), text)
 
     for edit in edits:
         if isinstance(edit, Delete):
@@ -125,7 +125,7 @@ def _old_place(landmarks: list[str], position: int, after: str) -> int:
     return position
 
 
-def joined(before: Layout, after: Layout) -> str:
+def joined(before: SegmentedFile, after: SegmentedFile) -> str:
     if not after.pieces:
         return ""
     head = before.pieces[0].gap if before.pieces else ""

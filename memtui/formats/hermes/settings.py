@@ -11,7 +11,7 @@ from memtui.disk.files import read_file
 from memtui.errors import Unreadable
 
 
-class Kind(NamedTuple):
+class HermesFile(NamedTuple):
     file_name: str
     heading: str
     limit_key: str
@@ -19,30 +19,34 @@ class Kind(NamedTuple):
     enabled_key: str
 
 
-MEMORY = Kind("MEMORY.md", "MEMORY (your personal notes)", "memory_char_limit", 2200, "memory_enabled")
-USER = Kind("USER.md", "USER PROFILE (who the user is)", "user_char_limit", 1375, "user_profile_enabled")
+MEMORY = HermesFile("MEMORY.md", "MEMORY (your personal notes)", "memory_char_limit", 2200, "memory_enabled")
+USER = HermesFile(
+    "USER.md", "USER PROFILE (who the user is)", "user_char_limit", 1375, "user_profile_enabled"
+)
 
 
-class Settings(NamedTuple):
+class HermesSettings(NamedTuple):
     limit: int
     enabled: bool = True
     doubt: str | None = None
     """Why the defaults stand in for what the person set."""
 
 
-def read_settings(path: Path | None, kind: Kind) -> Settings:
+def read_settings(path: Path | None, kind: HermesFile) -> HermesSettings:
     try:
         section = _memory_section(read_file(path, limits.MIB) or b"") if path else {}
     except Unreadable:
         section = None
     if section is None:
-        return Settings(kind.default_limit, doubt=f"{path} cannot be read, so the default limit is assumed")
+        return HermesSettings(
+            kind.default_limit, doubt=f"{path} cannot be read, so the default limit is assumed"
+        )
     enabled = bool(section.get(kind.enabled_key, True))
     limit = section.get(kind.limit_key, kind.default_limit)
     if isinstance(limit, bool) or not isinstance(limit, int) or not 0 < limit < 10**12:
         doubt = f"{path}: {kind.limit_key} is not a positive whole number, so the default is assumed"
-        return Settings(kind.default_limit, enabled, doubt)
-    return Settings(limit, enabled)
+        return HermesSettings(kind.default_limit, enabled, doubt)
+    return HermesSettings(limit, enabled)
 
 
 @lru_cache(maxsize=16)

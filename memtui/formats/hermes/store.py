@@ -11,7 +11,7 @@ from memtui.disk import limits, locks
 from memtui.disk.files import decode
 from memtui.errors import Refused, Unreadable
 from memtui.formats.hermes import locations, prompt_filter, segments
-from memtui.formats.hermes.settings import MEMORY, USER, Kind, Settings, read_settings
+from memtui.formats.hermes.settings import MEMORY, USER, HermesFile, HermesSettings, read_settings
 from memtui.model import Add, Advice, Edit, Entry
 from memtui.stores.base import Abilities, Duplicate, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
@@ -21,12 +21,12 @@ _RULE = "═" * 46
 _REFUSES = "so Hermes refuses to replace or remove any entry"
 
 
-class _Native(NamedTuple):
-    layout: segments.Layout
-    blocks: list[prompt_filter.Block | None]
+class ParsedSegments(NamedTuple):
+    layout: segments.SegmentedFile
+    blocks: list[prompt_filter.FilterMatch | None]
 
 
-class Hermes(Store):
+class Hermes(Store[ParsedSegments]):
     ledger_id = "Hermes"
     format = "hermes"
     owner = "Hermes"
@@ -48,14 +48,14 @@ class Hermes(Store):
         return f"hermes ({profile}{self.path.name})"
 
     @property
-    def _kind(self) -> Kind:
+    def _kind(self) -> HermesFile:
         return USER if self.path.name.lower().startswith("user") else MEMORY
 
     @property
     def _config(self) -> Path | None:
         return self.path.parent.parent / "config.yaml" if self.path.parent.name == locations.FOLDER else None
 
-    def _settings(self) -> Settings:
+    def _settings(self) -> HermesSettings:
         """Kept out of the image: the file can hold keys, which no journal should copy and no edit touch."""
         return read_settings(self._config, self._kind)
 
@@ -65,20 +65,20 @@ class Hermes(Store):
     def lock(self) -> AbstractContextManager[object]:
         return locks.flock(locations.lock_of(self.path))
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedSegments]:
         source = decode(self.path, image.get(str(self.path), b""))
         if source.text.count(segments.MARK) > limits.ENTRIES:
             raise Unreadable(self.path, f"has more than the limit of {limits.ENTRIES:,} entries")
         layout, settings = segments.split(source), self._settings()
         # To Hermes a byte-order mark is an invisible character in the first entry.
-        blocks = [prompt_filter.block_of(text) for text in layout.texts]
+        blocks = [prompt_filter.match_in(text) for text in layout.texts]
         if source.bom and blocks:
-            blocks[0] = prompt_filter.Block(["invisible_character"], 0, 0)
-        native = _Native(layout, blocks)
+            blocks[0] = prompt_filter.FilterMatch(["invisible_character"], 0, 0)
+        parsed = ParsedSegments(layout, blocks)
         gauge = Gauge(
             segments.used(layout.texts), settings.limit, "characters", "the agent's additions are refused"
         )
-        snapshot = Snapshot(image, list(self._entries(native, settings)), Abilities(), [gauge], native=native)
+        snapshot = Snapshot(image, list(self._entries(parsed, settings)), Abilities(), [gauge], parsed=parsed)
         faults = list(_faults(layout))
         snapshot.warnings = [*faults, *_other_warnings(layout, settings, self._kind)]
         if source.encoding != "utf-8":
@@ -87,15 +87,15 @@ class Hermes(Store):
             snapshot.repair = f"save it as plain UTF-8, with one bare {segments.MARK} line between entries"
         return snapshot
 
-    def _entries(self, native: _Native, settings: Settings) -> Iterator[Entry]:
+    def _entries(self, parsed: ParsedSegments, settings: HermesSettings) -> Iterator[Entry]:
         line, after = 1, ""
         seen: set[str] = set()
-        for position, (piece, block) in enumerate(zip(native.layout.pieces, native.blocks, strict=True)):
+        for position, (piece, block) in enumerate(zip(parsed.layout.pieces, parsed.blocks, strict=True)):
             line += segments.with_line_feeds(piece.gap).count("\n")
             yield Entry(
                 piece.text,
                 where=f"{self.path.name}:{line}",
-                advice=tuple(_notes(piece.text, block, piece.text in seen, settings)),
+                advice=tuple(_advice(piece.text, block, piece.text in seen, settings)),
                 raw={"text": piece.text, "position": position, "after": after},
                 place=position,
             )
@@ -103,11 +103,11 @@ class Hermes(Store):
             after = segments.landmark(piece.text)
             seen.add(piece.text)
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[ParsedSegments], edits: Sequence[Edit], now: float) -> Image:
         for edit in edits:
             if isinstance(edit, Add) and edit.owner_rules:
                 _check_as_hermes_would(snapshot, segments.checked(edit.text))
-        before = snapshot.native.layout
+        before = snapshot.parsed.layout
         after = segments.edited(before, edits)
         used, limit = segments.used(after.texts), self._settings().limit
         if used > max(limit, segments.used(before.texts)):
@@ -117,7 +117,7 @@ class Hermes(Store):
             )
         return {str(self.path): before.source.encode(segments.joined(before, after))}
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[ParsedSegments], request: Request, tools: Tools) -> Served:
         settings = self._settings()
         if snapshot.owner_error or not settings.enabled:
             why = "the file does not load" if snapshot.owner_error else "switched off in config.yaml"
@@ -126,7 +126,7 @@ class Hermes(Store):
             )
         hits, left_out, shown = [], [], []
         seen: set[str] = set()
-        for entry, block in zip(snapshot.entries, snapshot.native.blocks, strict=True):
+        for entry, block in zip(snapshot.entries, snapshot.parsed.blocks, strict=True):
             if entry.text in seen:
                 left_out.append(LeftOut(entry, "repeats an earlier entry"))
             elif block:
@@ -137,7 +137,7 @@ class Hermes(Store):
                 shown.append(entry.text)
             seen.add(entry.text)
         text = _prompt_block(self._kind, shown, settings.limit)
-        filtered = "memtui only approximates Hermes' filter" if any(snapshot.native.blocks) else None
+        filtered = "memtui only approximates Hermes' filter" if any(snapshot.parsed.blocks) else None
         remark = "loaded whole, once, as a session starts"
         return Served(
             hits, left_out, text, tools.count(text), inexact=filtered or settings.doubt, remark=remark
@@ -150,7 +150,7 @@ class Hermes(Store):
         snapshot = self.parse(image)
         if not snapshot.repair:
             return super().repair(image)
-        return {str(self.path): segments.normalised(snapshot.native.layout).encode()}
+        return {str(self.path): segments.normalised(snapshot.parsed.layout).encode()}
 
     def erase_traces(self) -> list[str]:
         return [
@@ -158,7 +158,7 @@ class Hermes(Store):
         ]
 
 
-def _prompt_block(kind: Kind, texts: Sequence[str], limit: int) -> str:
+def _prompt_block(kind: HermesFile, texts: Sequence[str], limit: int) -> str:
     if not texts:
         return ""
     body = segments.SEPARATOR.join(texts)
@@ -166,8 +166,8 @@ def _prompt_block(kind: Kind, texts: Sequence[str], limit: int) -> str:
     return "\n".join((_RULE, f"{kind.heading} [{percent}% — {len(body):,}/{limit:,} chars]", _RULE, body))
 
 
-def _check_as_hermes_would(snapshot: Snapshot, text: str) -> None:
-    if block := prompt_filter.block_of(text):
+def _check_as_hermes_would(snapshot: Snapshot[ParsedSegments], text: str) -> None:
+    if block := prompt_filter.match_in(text):
         raise Refused(
             f"not saved: Hermes' filter refuses text of this kind ({', '.join(block.names)}); reword it"
         )
@@ -176,8 +176,8 @@ def _check_as_hermes_would(snapshot: Snapshot, text: str) -> None:
             raise Duplicate(entry)
 
 
-def _notes(
-    text: str, block: prompt_filter.Block | None, repeat: bool, settings: Settings
+def _advice(
+    text: str, block: prompt_filter.FilterMatch | None, repeat: bool, settings: HermesSettings
 ) -> Iterator[Advice]:
     if block:
         why = f"Hermes' filter probably puts a notice in its place ({', '.join(block.names)})"
@@ -193,7 +193,7 @@ def _notes(
         yield Advice("info", "it repeats an earlier entry; Hermes loads one, and its next write drops this")
 
 
-def _faults(layout: segments.Layout) -> Iterator[str]:
+def _faults(layout: segments.SegmentedFile) -> Iterator[str]:
     """What `repair` mends."""
     if not segments.survives_round_trip(layout):
         yield f"there is blank space round a {segments.MARK} line, or one too many, {_REFUSES}"
@@ -203,7 +203,9 @@ def _faults(layout: segments.Layout) -> Iterator[str]:
         yield "the file starts with a byte-order mark, so Hermes blocks the first entry"
 
 
-def _other_warnings(layout: segments.Layout, settings: Settings, kind: Kind) -> Iterator[str]:
+def _other_warnings(
+    layout: segments.SegmentedFile, settings: HermesSettings, kind: HermesFile
+) -> Iterator[str]:
     if any(len(text) > settings.limit for text in layout.texts):
         yield f"one entry is longer than the whole limit, {_REFUSES}; shorten it"
     if not settings.enabled:

@@ -72,11 +72,11 @@ class InstructionFile(Store):
             gauges=reading.gauges,
             read_only="your organisation manages it" if roles.is_managed(self.path) else None,
             warnings=reading.warnings,
-            native=reading,
+            parsed=reading,
         )
 
     def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        document, old = snapshot.native.document, snapshot.image.get(str(self.path), b"")
+        document, old = snapshot.parsed.document, snapshot.image.get(str(self.path), b"")
         if self.role.kind == "gemini" and any(block.heading == _GEMINI_HEADING for block in document.blocks):
             edits = [_among_gemini_memories(edit) for edit in edits]
         from memtui.stores.markdown.edit import apply_edits
@@ -92,7 +92,7 @@ class InstructionFile(Store):
         return {str(self.path): data}
 
     def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
-        served: Served = snapshot.native.serve(tools)
+        served: Served = snapshot.parsed.serve(tools)
         return served
 
     def caveat(self, entry: Entry | None) -> str | None:

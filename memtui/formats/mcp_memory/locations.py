@@ -32,29 +32,31 @@ _SERVER_TABLES = ("mcpServers", "servers", "mcp_servers", "mcp")
 _LENIENT_BYTES = 32 * 1024  # json5 is far too slow for more.
 
 
-class Found(NamedTuple):
+class GraphLocation(NamedTuple):
     path: Path
     project: Path | None = None
     """None for a file that serves all of the user's projects."""
 
 
-def known_files(places: Places) -> Iterator[Found]:
+def known_files(places: Places) -> Iterator[GraphLocation]:
     cache = places.from_environment("npm_config_cache") or places.home / ".npm"
     scripts = [folder / _SCRIPT_FOLDER for folder in places.folders_in(cache / "_npx")]
     scripts = [folder for folder in scripts if os.path.isdir(folder)]
     local = places.project / _SCRIPT_FOLDER
     named = [
-        Found(path, places.project) for path in _project_paths(places) if is_within(path, places.project)
+        GraphLocation(path, places.project)
+        for path in _project_paths(places)
+        if is_within(path, places.project)
     ]
     for value, project in _user_values(places):
         # The server expands no "~", and takes a relative path from its own script's folder.
         folders = [Path("/")] if os.path.isabs(value) else scripts
-        named += [Found(Path(os.path.normpath(folder / value)), project) for folder in folders]
+        named += [GraphLocation(Path(os.path.normpath(folder / value)), project) for folder in folders]
     yield from (found for found in named if places.look(found.path) and is_graph(found.path))
     for folder in (*scripts, local):
         path = next((folder / name for name in _NAMES if places.look(folder / name)), None)
         if path and (folder != local or is_within(path, places.project)):
-            yield Found(path, places.project if folder == local else None)
+            yield GraphLocation(path, places.project if folder == local else None)
 
 
 def _project_paths(places: Places) -> Iterator[Path]:

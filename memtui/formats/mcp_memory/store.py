@@ -16,7 +16,7 @@ from memtui.stores.places import Places
 from memtui.stores.served import LeftOut, Request, Served, Tools
 
 
-class McpMemory(Store):
+class McpMemory(Store[Replies]):
     ledger_id = "McpMemory"
     format = "mcp-memory"
     owner = "the MCP memory server"
@@ -44,7 +44,7 @@ class McpMemory(Store):
             return f"mcp-memory (npx {cached[1][:6]})"
         return f"mcp-memory ({self.path.parent.name}/{self.path.name})"
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[Replies]:
         graph = read_graph(self.path, image.get(str(self.path), b""))
         entries = entries_of(graph.lines, self.path.name)
         in_use = sorted(
@@ -52,7 +52,7 @@ class McpMemory(Store):
         )
         abilities = Abilities(titles=True, types=(DEFAULT_TYPE, *in_use), ranks=True)
         snapshot = Snapshot(
-            image, entries, abilities, warnings=_warnings(graph), native=Replies(graph, entries)
+            image, entries, abilities, warnings=_warnings(graph), parsed=Replies(graph, entries)
         )
         faults = (f"line {number} {line.fault}" for number, line in enumerate(graph.lines, 1) if line.fault)
         if fault := next(faults, None):
@@ -63,22 +63,22 @@ class McpMemory(Store):
             snapshot.repair = "save it as UTF-8 with no byte-order mark"
         return snapshot
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[Replies], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.mcp_memory.edit import edited
 
-        graph = snapshot.native.graph
+        graph = snapshot.parsed.graph
         return {str(self.path): graph.source.encode(edited(graph, snapshot.entries, edits))}
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[Replies], request: Request, tools: Tools) -> Served:
         if snapshot.owner_error:
             left_out = [LeftOut(entry, "the file does not load") for entry in snapshot.entries]
             return Served(left_out=left_out, remark=snapshot.owner_error)
-        replies: Replies = snapshot.native
+        replies = snapshot.parsed
         return replies.serve(request, tools)
 
-    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+    def dependants(self, snapshot: Snapshot[Replies], entry: Entry) -> Iterable[Entry]:
         """Relations follow an entity that is renamed or merged, and go when the entity itself is deleted."""
-        replies: Replies = snapshot.native
+        replies = snapshot.parsed
         return [] if entry.title is None else replies.relations_naming.get(entry.title, [])
 
     def repair(self, image: Image) -> Image:

@@ -15,23 +15,23 @@ LABELS: tuple[str, ...] = ("summary", "files", "tags", "change")
 _BLANK = " \t\r\n"
 
 
-class Span(NamedTuple):
+class BlockSpan(NamedTuple):
     start: int
     end: int
 
 
-def spans_of(text: str) -> list[Span]:
+def spans_of(text: str) -> list[BlockSpan]:
     """Each block, less the blank lines after it. The first may be stray lines with no heading."""
     starts = [match.start() for match in re.finditer(r"(?<![^\r\n])## ", text)]
     first = len(text) - len(text.lstrip("\r\n"))
     spans = []
     for start, end in pairwise([first, *starts, len(text)]):
         if length := len(text[start:end].rstrip(_BLANK)):
-            spans.append(Span(start, start + length))
+            spans.append(BlockSpan(start, start + length))
     return spans
 
 
-class Block:
+class ComponentBlock:
     """One block's source: a heading, labelled lines in their fixed order, then free detail."""
 
     def __init__(self, source: str):
@@ -41,14 +41,14 @@ class Block:
         dated = re.search(r" \[(\d{4}-\d\d-\d\d)\]$", self.heading.rstrip()[-13:])
         self.date = dated[1] if dated else ""
         self.name = self.heading[3:].rstrip()[: -13 if dated else None].strip()
-        self.spans: dict[str, Span] = {}
+        self.spans: dict[str, BlockSpan] = {}
         self.labels_end = len(self.heading)
         position, allowed = len(source) - sum(map(len, lines)), LABELS if self.heading else ()
         for line in lines:
             label = next((label for label in allowed if line[:12].lower().startswith(f"**{label}:**")), None)
             if label:
                 self.labels_end = position + len(line.rstrip("\r\n"))
-                self.spans[label] = Span(position, self.labels_end)
+                self.spans[label] = BlockSpan(position, self.labels_end)
                 allowed = allowed[allowed.index(label) + 1 :]
             elif line.strip():
                 break
@@ -66,7 +66,7 @@ class Block:
             return entry_text.trimmed(self.value("summary") + self.source[self.detail_start :])
         return entry_text.trimmed(self.value("summary") + self.source[self.labels_end :])
 
-    def with_text(self, text: str, newline: str) -> Block:
+    def with_text(self, text: str, newline: str) -> ComponentBlock:
         if text == self.text:
             return self
         if re.search(r"(?m)^## ", text[1:] if "summary" in self.spans and text[0] == "#" else text):
@@ -75,12 +75,12 @@ class Block:
         if "summary" in self.spans:
             summary = text.partition("\n")[0]
             block, rest = self.with_label("summary", summary, newline), text[len(summary) :]
-        block = Block(block.source[: block.labels_end] + rest.replace("\n", newline))
+        block = ComponentBlock(block.source[: block.labels_end] + rest.replace("\n", newline))
         if block.spans.keys() != self.spans.keys():
             raise Refused("a line of the text would be read as a label such as **tags:**; reword it")
         return block
 
-    def with_label(self, label: str, value: str, newline: str) -> Block:
+    def with_label(self, label: str, value: str, newline: str) -> ComponentBlock:
         if value == self.value(label):
             return self
         if not self.heading:
@@ -90,18 +90,18 @@ class Block:
         line = f"**{label}:** {value}"
         if label in self.spans:
             start, end = self.spans[label]
-            return Block(splice(self.source, [(start, end, line) if value else (after, end, "")]))
-        return Block(splice(self.source, [(after, after, newline + line)]))
+            return ComponentBlock(splice(self.source, [(start, end, line) if value else (after, end, "")]))
+        return ComponentBlock(splice(self.source, [(after, after, newline + line)]))
 
-    def with_name(self, name: str) -> Block:
+    def with_name(self, name: str) -> ComponentBlock:
         if not self.heading or not name:
             raise Refused("a block needs a name, and lines that have lost their heading cannot take one")
-        return Block(heading_for(name, self.date) + self.source[len(self.heading) :])
+        return ComponentBlock(heading_for(name, self.date) + self.source[len(self.heading) :])
 
 
 def heading_for(name: str, date: str) -> str:
     return f"## {name} [{date}]" if date else f"## {name}"
 
 
-def new_block(name: str, date: str, text: str, newline: str) -> Block:
-    return Block(f"{heading_for(name, date)}{newline}**summary:**").with_text(text, newline)
+def new_block(name: str, date: str, text: str, newline: str) -> ComponentBlock:
+    return ComponentBlock(f"{heading_for(name, date)}{newline}**summary:**").with_text(text, newline)

@@ -11,8 +11,8 @@ from typing import Any
 
 from memtui.errors import Refused
 from memtui.formats.mimi import json_parse as reading
-from memtui.formats.mimi.json_files import Files
-from memtui.formats.mimi.json_parse import FOLDERS, INDEX, SESSION_KEYS, Memory, listed, words
+from memtui.formats.mimi.json_files import FileChanges
+from memtui.formats.mimi.json_parse import FOLDERS, INDEX, SESSION_KEYS, JsonFolder, listed, words
 from memtui.formats.mimi.names import clean_text, name_for
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
 from memtui.stores import jsondoc
@@ -22,10 +22,10 @@ _LIST_FIELDS = {"tags": "tags", "files": "related_files"}
 _MOST_CHANGES = 10
 
 
-class Editor:
-    def __init__(self, snapshot: Snapshot, now: float):
-        self.memory: Memory = snapshot.native
-        self.files = Files(self.memory, snapshot.image)
+class JsonFolderEditor:
+    def __init__(self, snapshot: Snapshot[JsonFolder], now: float):
+        self.memory = snapshot.parsed
+        self.files = FileChanges(self.memory, snapshot.image)
         self.today = date.fromtimestamp(now).isoformat()
         self.ids = {entry.id for entry in snapshot.entries}
         self.by_id = snapshot.by_key
@@ -259,9 +259,9 @@ def _set_lists(record: dict[str, Any], edit: Update, has_file: bool) -> None:
             record[key] = list(dict.fromkeys(filter(None, map(str.strip, ",".join(joined).split(",")))))
 
 
-def repaired(memory: Memory, image: Image) -> Image:
+def repaired(memory: JsonFolder, image: Image) -> Image:
     """Every file as plain UTF-8, and an id on every row of the index."""
-    files = Files(memory, image)
+    files = FileChanges(memory, image)
     for position, row in enumerate(memory.rows):
         if reading.row_id(row) is None:
             whole = row if isinstance(row, dict) else {"summary": words(row)}

@@ -9,12 +9,12 @@ from typing import Any
 
 from memtui.disk.files import Decoded
 from memtui.errors import Refused
-from memtui.formats.mimi.json_parse import Document, Memory, refs_file, words
+from memtui.formats.mimi.json_parse import JsonFile, JsonFolder, refs_file, words
 from memtui.stores import jsondoc
 from memtui.stores.base import Image
 
 
-class Items:
+class ArrayChanges:
     """Changes to one JSON array, by the positions that it has now."""
 
     def __init__(self, old: list[Any]):
@@ -46,8 +46,8 @@ class Items:
         return source._replace(text=jsondoc.edit_array(source, key, *changes, ascii_only=True))
 
 
-class Files:
-    def __init__(self, memory: Memory, image: Image):
+class FileChanges:
+    def __init__(self, memory: JsonFolder, image: Image):
         self.memory = memory
         self.image = dict(image)
         self.moves: dict[str, str] = {}
@@ -55,7 +55,7 @@ class Files:
         """For each removed id, the id that replaces it in refs.json, or None."""
         self._links: dict[str, dict[str, int | None]] = {}
         self._records: dict[str, dict[str, Any]] = {}
-        self._items: dict[tuple[str, str | None], Items] = {}
+        self._items: dict[tuple[str, str | None], ArrayChanges] = {}
         self._taken = {part.casefold() for part in image}
 
     def has(self, name: str) -> bool:
@@ -75,12 +75,12 @@ class Files:
             self._records[name] = copy.deepcopy(self._document(name, default).value)
         return self._records[name]
 
-    def items(self, name: str, key: str | None = None) -> Items:
+    def items(self, name: str, key: str | None = None) -> ArrayChanges:
         if (name, key) not in self._items:
             old = self._document(name, []).value if key is None else self.record(name).setdefault(key, [])
             if not isinstance(old, list):
                 raise Refused(f"{name}: {key} is not a list; delete that entry first")
-            self._items[name, key] = Items(old)
+            self._items[name, key] = ArrayChanges(old)
         return self._items[name, key]
 
     def link(self, identifier: str, positions: Mapping[str, int | None]) -> None:
@@ -128,10 +128,10 @@ class Files:
         text = jsondoc.dump(record, indent[1] if indent else None if old else 2, source.text.isascii())
         return source._replace(text=source.text.replace(body, text.replace("\n", source.newline), 1))
 
-    def _document(self, name: str, default: Any) -> Document:
+    def _document(self, name: str, default: Any) -> JsonFile:
         if name in self.memory.broken and self.has(name):
             raise Refused(f"{name} is damaged; mend it by hand or delete its entry first")
-        return self.memory.documents.get(name) or Document(Decoded("[]" if default == [] else "{}"), default)
+        return self.memory.documents.get(name) or JsonFile(Decoded("[]" if default == [] else "{}"), default)
 
     def _part(self, name: str) -> str:
         return str(self.memory.root / name)

@@ -26,7 +26,7 @@ SESSION_KEYS = {
 _NOT_FIELDS = {"id", "type", "created_at", "updated_at", "summary", "detail", "tags", "related_files"}
 
 
-class Document(NamedTuple):
+class JsonFile(NamedTuple):
     source: Decoded
     value: Any
 
@@ -91,12 +91,12 @@ def _others(record: dict[str, Any], known: set[str]) -> list[tuple[str, str]]:
     return [(key, listed(value)) for key, value in sorted(record.items()) if key not in known]
 
 
-class Memory:
+class JsonFolder:
     """A parsed `.mimi/memory` folder. File names are relative to it."""
 
     def __init__(self, root: Path, image: Image):
         self.root = root
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, JsonFile] = {}
         self.broken: dict[str, tuple[bytes, str]] = {}
         start = len(os.path.join(root, ""))
         for part in sorted(image):
@@ -138,7 +138,7 @@ class Memory:
                 raise
             self.broken[name] = (data, f"line {error.line}: {error.cause}" if error.line else error.cause)
         else:
-            self.documents[name] = Document(source, value)
+            self.documents[name] = JsonFile(source, value)
 
     def _records(self) -> list[Entry]:
         free: dict[str | None, list[int]] = {}

@@ -8,14 +8,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from memtui.formats.mimi.json_parse import Memory, listed, meta_file, refs_file, row_id, words
+from memtui.formats.mimi.json_parse import JsonFolder, listed, meta_file, refs_file, row_id, words
 from memtui.model import Entry
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
 _HEADINGS = {"open_issues": "Open issues:", "recent_changes": "Recent changes:"}
 
 
-def serve(memory: Memory, project: Path | None, request: Request, tools: Tools) -> Served:
+def serve(memory: JsonFolder, project: Path | None, request: Request, tools: Tools) -> Served:
     query = request.query.strip()
     if query in memory.sessions:
         return _context(memory, project, query, f"as session {query} is told", tools)
@@ -28,12 +28,12 @@ def serve(memory: Memory, project: Path | None, request: Request, tools: Tools) 
     return _context(memory, project, session, remark, tools)
 
 
-def _as_owner_reads(memory: Memory, name: str) -> Any:
+def _as_owner_reads(memory: JsonFolder, name: str) -> Any:
     document = memory.documents.get(name)
     return document.value if document and document.source.is_plain_utf8 else None
 
 
-def _context(memory: Memory, project: Path | None, session: str, remark: str, tools: Tools) -> Served:
+def _context(memory: JsonFolder, project: Path | None, session: str, remark: str, tools: Tools) -> Served:
     meta = _as_owner_reads(memory, meta_file(session)) or {}
     lines = ["## Session memory", f"Session: {words(meta.get('id')) or session}"]
     if not meta.get("summary"):
@@ -87,7 +87,7 @@ def _doubt(entries: list[Entry], project: Path | None) -> str | None:
     return None
 
 
-def _search(memory: Memory, request: Request, tools: Tools) -> Served:
+def _search(memory: JsonFolder, request: Request, tools: Tools) -> Served:
     import sqlite3
 
     searched = [e for e in memory.entries if e.place.kind == "record" and e.where.count("/") == 1]

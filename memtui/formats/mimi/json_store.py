@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.disk.files import peek, walk
 from memtui.errors import Unreadable
@@ -15,11 +15,14 @@ from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
+if TYPE_CHECKING:
+    from memtui.formats.mimi.json_parse import JsonFolder
+
 _ABILITIES = Abilities(own_ids=True, types=("component", "decision"), fields=("tags", "files"), ranks=True)
 _FOLDERS = ("components", "decisions", "sessions")
 
 
-class MimiJson(Store):
+class MimiJson(Store["JsonFolder"]):
     ledger_id = "MimiJson"
     format = "mimi"
     owner = "mimi"
@@ -64,11 +67,11 @@ class MimiJson(Store):
                 raise Unreadable(path, "is a link out of the project; name its target to open it")
         return super().read()
 
-    def parse(self, image: Image) -> Snapshot:
-        from memtui.formats.mimi.json_parse import INDEX, Memory, row_id
+    def parse(self, image: Image) -> Snapshot[JsonFolder]:
+        from memtui.formats.mimi.json_parse import INDEX, JsonFolder, row_id
 
-        memory = Memory(self.path, image)
-        snapshot = Snapshot(image, memory.entries, _ABILITIES, native=memory)
+        memory = JsonFolder(self.path, image)
+        snapshot = Snapshot(image, memory.entries, _ABILITIES, parsed=memory)
         marked = [name for name, (source, _) in memory.documents.items() if not source.is_plain_utf8]
         nameless = [number for number, row in enumerate(memory.rows, 1) if row_id(row) is None]
         if INDEX in marked:
@@ -79,22 +82,22 @@ class MimiJson(Store):
         snapshot.repair = " and ".join(what for what, needed in repairs.items() if needed) or None
         return snapshot
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        from memtui.formats.mimi.json_edit import Editor
+    def apply(self, snapshot: Snapshot[JsonFolder], edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.mimi.json_edit import JsonFolderEditor
 
-        return self.within_bounds(Editor(snapshot, now).apply(edits), snapshot)
+        return self.within_bounds(JsonFolderEditor(snapshot, now).apply(edits), snapshot)
 
     def repair(self, image: Image) -> Image:
         from memtui.formats.mimi.json_edit import repaired
 
-        return repaired(self.parse(image).native, image)
+        return repaired(self.parse(image).parsed, image)
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[JsonFolder], request: Request, tools: Tools) -> Served:
         from memtui.formats.mimi.json_serve import serve
 
         if snapshot.owner_error:
             return Served(remark=snapshot.owner_error)
-        return serve(snapshot.native, self.project, request, tools)
+        return serve(snapshot.parsed, self.project, request, tools)
 
     def caveat(self, entry: Entry | None) -> str | None:
         if os.path.exists(self.path.parent / "MEMORY.md"):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from memtui.disk.files import peek
 from memtui.errors import Refused, Unreadable
@@ -16,6 +16,10 @@ from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Hit, Request, Served, Tools
+
+if TYPE_CHECKING:
+    from memtui.formats.mimi.memory_file import MemoryFile
+    from memtui.stores.markdown import MarkdownFile
 
 _MEMORY, _RULES = "MEMORY.md", "RULES.md"
 _FILE_OF = {"component": _MEMORY, "rule": _RULES}
@@ -28,7 +32,15 @@ _ABILITIES = Abilities(
 )
 
 
-class MimiMarkdown(Store):
+class MimiFiles(NamedTuple):
+    rules: MarkdownFile
+    memory: MemoryFile
+
+    def by_name(self) -> dict[str, MarkdownFile | MemoryFile]:
+        return {_RULES: self.rules, _MEMORY: self.memory}
+
+
+class MimiMarkdown(Store[MimiFiles]):
     ledger_id = "MimiMarkdown"
     format = "mimi"
     owner = "mimi"
@@ -62,7 +74,7 @@ class MimiMarkdown(Store):
                 raise Unreadable(path, "is a link out of the project; name its target to open it")
         return super().read()
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[MimiFiles]:
         from memtui.formats.mimi.memory_file import MOST_LINES, MemoryFile
         from memtui.stores.markdown import MarkdownFile, steady_ids
 
@@ -73,38 +85,43 @@ class MimiMarkdown(Store):
         )
         gauge = Gauge(memory.lines, MOST_LINES, "lines", "mimi cuts the top off, silently")
         entries = steady_ids([*rules.entries, *memory.entries])
-        snapshot = Snapshot(image, entries, _ABILITIES, (gauge,), native={_RULES: rules, _MEMORY: memory})
-        for name, file in snapshot.native.items():
+        snapshot = Snapshot(image, entries, _ABILITIES, (gauge,), parsed=MimiFiles(rules, memory))
+        for name, file in snapshot.parsed.by_name().items():
             if file.decoded.encoding != "utf-8":
                 snapshot.owner_error = f"{name} is UTF-16, and mimi reads only UTF-8"
                 snapshot.repair = "save the files as UTF-8"
         return snapshot
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[MimiFiles], edits: Sequence[Edit], now: float) -> Image:
         routed: dict[str, list[Edit]] = {_MEMORY: [], _RULES: []}
         for edit in edits:
             for name, step in _route(edit):
                 routed[name].append(step)
         image = dict(snapshot.image)
         if routed[_MEMORY]:
-            image[str(self.path / _MEMORY)] = snapshot.native[_MEMORY].apply(routed[_MEMORY], now)
+            image[str(self.path / _MEMORY)] = snapshot.parsed.memory.apply(routed[_MEMORY], now)
         if routed[_RULES]:
             from memtui.stores.markdown.edit import apply_edits
 
-            image[str(self.path / _RULES)] = apply_edits(snapshot.native[_RULES], routed[_RULES])
+            image[str(self.path / _RULES)] = apply_edits(snapshot.parsed.rules, routed[_RULES])
         return image
 
     def repair(self, image: Image) -> Image:
-        texts = {str(self.path / name): file.text for name, file in self.parse(image).native.items()}
+        texts = {
+            str(self.path / name): file.text for name, file in self.parse(image).parsed.by_name().items()
+        }
         return {part: texts[part].encode() for part in image}
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[MimiFiles], request: Request, tools: Tools) -> Served:
         from memtui.stores.markdown.lines import with_lf
 
         if snapshot.owner_error:
             return Served(remark=snapshot.owner_error)
         headings = {_RULES: "## Behavioral rules", _MEMORY: "## Memory"}
-        bodies = {heading: with_lf(snapshot.native[name].text).strip() for name, heading in headings.items()}
+        bodies = {
+            heading: with_lf(snapshot.parsed.by_name()[name].text).strip()
+            for name, heading in headings.items()
+        }
         text = "\n\n".join(f"{heading}\n{body}" for heading, body in bodies.items() if body)
         told = {e: with_lf(e.raw["source"]) if e.type == "component" else e.text for e in snapshot.entries}
         hits = [Hit(entry, words, tools.count(words)) for entry, words in told.items()]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memtui.disk import limits
 from memtui.disk.files import decode
 from memtui.errors import Refused
-from memtui.formats.mimi.blocks import LABELS, Block, new_block, spans_of
+from memtui.formats.mimi.blocks import LABELS, ComponentBlock, new_block, spans_of
 from memtui.formats.mimi.names import clean_text, day, name_for
 from memtui.model import Add, Advice, Delete, Edit, Entry, Pin, Restore, Update, digest
 from memtui.stores.markdown.lines import lines_of, with_lf
@@ -25,10 +25,10 @@ _NEXT_WRITE = 6
 class Slot(NamedTuple):
     gap: str
     """The line ends between it and the block before."""
-    block: Block
+    block: ComponentBlock
 
 
-def _hash(block: Block) -> str:
+def _hash(block: ComponentBlock) -> str:
     return digest(with_lf(block.source))[:8]
 
 
@@ -41,7 +41,7 @@ class MemoryFile:
         self.slots: list[Slot] = []
         done = 0
         for start, end in spans_of(self.text):
-            self.slots.append(Slot(self.text[done:start], Block(self.text[start:end])))
+            self.slots.append(Slot(self.text[done:start], ComponentBlock(self.text[start:end])))
             done = end
         self.ending = self.text[done:] if self.slots else self.newline
         self._hashes = ["", *(_hash(slot.block) for slot in self.slots), ""]
@@ -80,7 +80,7 @@ class MemoryFile:
 
     def apply(self, edits: Sequence[Edit], now: float) -> bytes:
         kept = dict(enumerate(self.slots))
-        appended: list[Block] = []
+        appended: list[ComponentBlock] = []
         returning: list[dict[str, Any]] = []
         for edit in edits:
             if isinstance(edit, Add):
@@ -108,16 +108,18 @@ class MemoryFile:
             hashes.insert(position + 1, _hash(block))
         return self.decoded.encode(self._written(slots + [Slot("", block) for block in appended]))
 
-    def _new(self, edit: Add, now: float) -> Block:
+    def _new(self, edit: Add, now: float) -> ComponentBlock:
         text = clean_text(edit.text)
         name = " ".join((edit.title or "").split()) or (edit.beside and edit.beside.title) or name_for(text)
         return new_block(name, date.fromtimestamp(now).isoformat(), text, self.newline)
 
-    def _remembered(self, raw: dict[str, Any]) -> Block:
+    def _remembered(self, raw: dict[str, Any]) -> ComponentBlock:
         source: str = raw["source"]
-        return Block(source if self.newline in source else with_lf(source).replace("\n", self.newline))
+        return ComponentBlock(
+            source if self.newline in source else with_lf(source).replace("\n", self.newline)
+        )
 
-    def _updated(self, block: Block, edit: Update) -> Block:
+    def _updated(self, block: ComponentBlock, edit: Update) -> ComponentBlock:
         if unknown := sorted(edit.fields.keys() - LABELS[1:]):
             raise Refused(f"a block has no {unknown[0]}; it has {', '.join(LABELS[1:])}")
         if edit.title not in (None, block.name):

@@ -10,7 +10,7 @@ from typing import Any
 from memtui.disk.files import utf16_length
 from memtui.errors import Refused
 from memtui.formats.openchamber import rules
-from memtui.formats.openchamber.records import Document, kept_by_owner, moment, string, valid_positions
+from memtui.formats.openchamber.records import RecordsFile, kept_by_owner, moment, string, valid_positions
 from memtui.model import Add, Delete, Edit, Restore, Update
 from memtui.stores import jsondoc
 
@@ -22,7 +22,7 @@ class _Slot:
     """Its position in the file, if it was there."""
 
 
-def edited(document: Document, edits: Sequence[Edit], capacity: int, now: float) -> str:
+def edited(document: RecordsFile, edits: Sequence[Edit], capacity: int, now: float) -> str:
     """The file's text after the edits."""
     gone = {edit.entry.place for edit in edits if isinstance(edit, Delete)}
     draft = _Draft(document, gone, capacity, int(now * 1000))
@@ -42,7 +42,7 @@ def edited(document: Document, edits: Sequence[Edit], capacity: int, now: float)
     return _render(document, draft.slots, gone)
 
 
-def _render(document: Document, slots: list[_Slot], gone: set[int]) -> str:
+def _render(document: RecordsFile, slots: list[_Slot], gone: set[int]) -> str:
     replace, insert, following = {}, [], 0
     for slot in slots:
         if slot.origin is None:
@@ -55,7 +55,7 @@ def _render(document: Document, slots: list[_Slot], gone: set[int]) -> str:
 
 
 class _Draft:
-    def __init__(self, document: Document, gone: set[int], capacity: int, now: int):
+    def __init__(self, document: RecordsFile, gone: set[int], capacity: int, now: int):
         self.at = {i: _Slot(record, i) for i, record in enumerate(document.records) if i not in gone}
         self.slots = list(self.at.values())
         self.ids = {string(slot.record, "id") for slot in self.slots}

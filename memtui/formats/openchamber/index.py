@@ -18,7 +18,7 @@ _UNSURE = 100
 _HEADINGS = {"user": "### About the user", "project": "### About this project"}
 
 
-class Section(NamedTuple):
+class IndexSection(NamedTuple):
     """One scope's part of the index."""
 
     text: str
@@ -31,7 +31,7 @@ class Section(NamedTuple):
         return self.lines[-1][2] + 2 if self.lines else 0
 
 
-def section(scope: str, kept: Sequence[Kept]) -> Section:
+def section(scope: str, kept: Sequence[Kept]) -> IndexSection:
     lines = []
     end = len(_HEADINGS[scope]) + 1
     for item in sorted(kept, key=lambda item: item.created):
@@ -40,10 +40,10 @@ def section(scope: str, kept: Sequence[Kept]) -> Section:
             end += 1 + utf16_length(line)
             lines.append((item.position, line, end))
     text = "\n".join([_HEADINGS[scope], "", *(line for _, line, _ in lines)]) if lines else ""
-    return Section(text, lines)
+    return IndexSection(text, lines)
 
 
-def serve_section(own: Section, entries: Sequence[Entry], before: int, tools: Tools) -> Served:
+def serve_section(own: IndexSection, entries: Sequence[Entry], before: int, tools: Tools) -> Served:
     """`before` is the length of the global section, when `own` follows it."""
     room = LIMIT - ADVICE - before
     hits = [Hit(entries[at], line, tools.count(line)) for at, line, end in own.lines if end <= room]

@@ -31,7 +31,7 @@ class Kept(NamedTuple):
     tripped_by: str | None
 
 
-class Document(NamedTuple):
+class RecordsFile(NamedTuple):
     source: Decoded
     version: Any
     records: list[Any]
@@ -39,7 +39,7 @@ class Document(NamedTuple):
     """Most recently updated first, as the owner holds them."""
 
 
-def read_document(path: Path, data: bytes, capacity: int) -> Document:
+def read_document(path: Path, data: bytes, capacity: int) -> RecordsFile:
     source = decode(path, data)
     top = jsondoc.load(path, source.text)
     jsondoc.check_nesting(path, top)
@@ -56,7 +56,7 @@ def read_document(path: Path, data: bytes, capacity: int) -> Document:
     if not isinstance(records, list):
         raise Unreadable(path, '"entries" is not a list; OpenChamber\'s next save would write over it')
     limits.check_capped(path, len(records))
-    return Document(source, top.get("version"), records, kept_by_owner(records, capacity))
+    return RecordsFile(source, top.get("version"), records, kept_by_owner(records, capacity))
 
 
 def string(record: Any, key: str) -> str:
@@ -105,13 +105,13 @@ def _type(record: Any) -> str:
     return kind if kind in rules.TYPES else rules.TYPES[0]
 
 
-def entries_of(document: Document, capacity: int) -> list[Entry]:
+def entries_of(document: RecordsFile, capacity: int) -> list[Entry]:
     entries = [_entry(position, record) for position, record in enumerate(document.records)]
     valid = set(valid_positions(document.records))
     kept = {item.position for item in document.kept}
     for entry, record in zip(entries, document.records, strict=True):
         if entry.place in kept:
-            entry.advice = tuple(_cleaning_notes(record))
+            entry.advice = tuple(_cleaning_advice(record))
         elif entry.place in valid:
             why = f"past the cap of {capacity} entries: OpenChamber ignores it, and its next write drops it"
             entry.advice = (Advice("evicted-next", why),)
@@ -156,7 +156,7 @@ def _entry(position: int, record: Any) -> Entry:
     )
 
 
-def _cleaning_notes(record: dict[str, Any]) -> Iterator[Advice]:
+def _cleaning_advice(record: dict[str, Any]) -> Iterator[Advice]:
     for key, cap in (("title", rules.TITLE_UNITS), ("body", rules.BODY_UNITS)):
         if utf16_length(rules.trim(record[key])) > cap:
             why = f"OpenChamber cuts the {key} at {cap:,} characters, and its next write drops the rest"

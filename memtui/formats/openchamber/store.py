@@ -9,6 +9,7 @@ from typing import Self
 from memtui.disk.files import decode, read_file
 from memtui.errors import Unreadable
 from memtui.formats.openchamber import index, locations, records, rules
+from memtui.formats.openchamber.records import RecordsFile
 from memtui.model import Advice, Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
@@ -17,7 +18,7 @@ from memtui.stores.served import LeftOut, Request, Served, Tools
 _ABILITIES = Abilities(own_ids=True, titles=True, types=rules.TYPES, revisions_advance=True)
 
 
-class OpenChamber(Store):
+class OpenChamber(Store[RecordsFile]):
     ledger_id = "OpenChamber"
     format = "openchamber"
     entries_travel = True
@@ -45,7 +46,7 @@ class OpenChamber(Store):
             return "openchamber (global)"
         return f"openchamber (project {self.project.name if self.project else self.path.parent.name[:20]})"
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[RecordsFile]:
         capacity = rules.CAPACITY[self.scope]
         document = records.read_document(self.path, image.get(str(self.path), records.EMPTY), capacity)
         entries = records.entries_of(document, capacity)
@@ -59,7 +60,7 @@ class OpenChamber(Store):
         if self.scope == "project":  # The global titles alone cannot fill the index.
             when_full = "the newest titles are cut; the global titles take from the same room"
             gauges.append(Gauge(own.length, index.LIMIT - index.ADVICE, "index characters", when_full))
-        snapshot = Snapshot(image, entries, _ABILITIES, gauges, native=document)
+        snapshot = Snapshot(image, entries, _ABILITIES, gauges, parsed=document)
         if isinstance(document.version, int | float) and document.version > 1:
             snapshot.read_only = f"it is version {document.version}, and memtui knows only version 1"
         if not document.source.is_plain_utf8:
@@ -67,17 +68,17 @@ class OpenChamber(Store):
             snapshot.repair = "save it as UTF-8 with no byte-order mark"
         return snapshot
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[RecordsFile], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.openchamber.edit import edited
 
-        text = edited(snapshot.native, edits, rules.CAPACITY[self.scope], now)
-        return {str(self.path): snapshot.native.source.encode(text)}
+        text = edited(snapshot.parsed, edits, rules.CAPACITY[self.scope], now)
+        return {str(self.path): snapshot.parsed.source.encode(text)}
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[RecordsFile], request: Request, tools: Tools) -> Served:
         if snapshot.owner_error:
             left_out = [LeftOut(entry, "the file does not load") for entry in snapshot.entries]
             return Served(left_out=left_out, remark=snapshot.owner_error)
-        own = index.section(self.scope, snapshot.native.kept)
+        own = index.section(self.scope, snapshot.parsed.kept)
         return index.serve_section(own, snapshot.entries, self._global_index_length(), tools)
 
     def _global_index_length(self) -> int:
@@ -95,7 +96,7 @@ class OpenChamber(Store):
     def caveat(self, entry: Entry | None) -> str | None:
         return "An agent's save with the same title, or mostly the same words, will replace this."
 
-    def dependants(self, snapshot: Snapshot, entry: Entry) -> Iterable[Entry]:
+    def dependants(self, snapshot: Snapshot[RecordsFile], entry: Entry) -> Iterable[Entry]:
         """Later holders of the same id move up when an earlier one goes."""
         shared = records.string(entry.raw["record"], "id")
         return [other for other in snapshot.entries if records.string(other.raw["record"], "id") == shared]

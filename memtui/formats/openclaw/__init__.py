@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.formats.openclaw import workspace
 from memtui.model import Edit, Entry
-from memtui.stores.base import Abilities, Image, Snapshot, Store
+from memtui.stores.base import Abilities, Image, Snapshot
 from memtui.stores.places import Places, repository_root
 from memtui.stores.served import Request, Served, Tools
+from memtui.stores.shapes.markdown_folder import MarkdownFiles
+
+if TYPE_CHECKING:
+    from memtui.formats.openclaw.context import StartupFiles
+    from memtui.stores.markdown import MarkdownFile
 
 _ABILITIES = Abilities(
     titles=True,
@@ -24,7 +29,7 @@ _ABILITIES = Abilities(
 
 
 @dataclass(eq=False)
-class OpenClaw(Store):
+class OpenClaw(MarkdownFiles["StartupFiles"]):
     limits: workspace.Limits | None = field(default=None, repr=False)
     """From the settings that discovery found. They sharpen the preview; no entry depends on them."""
 
@@ -32,6 +37,7 @@ class OpenClaw(Store):
     format = "openclaw"
     owner = "OpenClaw"
     hazard_can_be_accepted = True
+    folder_word = "workspace"
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
@@ -56,33 +62,46 @@ class OpenClaw(Store):
     def watched(self) -> Iterable[Path]:
         return (*self.files(), *(self.path / name for name in workspace.OTHER_FILES))
 
-    def parse(self, image: Image) -> Snapshot:
-        from memtui.formats.openclaw.context import Context
-        from memtui.formats.openclaw.notes import read_document
+    def holds(self, name: str) -> bool:
+        return workspace.type_of(name) is not None
+
+    def in_order(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=lambda name: (name.startswith("memory/"), name))
+
+    def file_for(self, entry_type: str | None, now: float) -> str:
+        from memtui.formats.openclaw.edit import file_for
+
+        return file_for(entry_type, now)
+
+    def parse_file(self, name: str, data: bytes | None) -> MarkdownFile:
+        from memtui.formats.openclaw.parse import read_document
+
+        return read_document(self.path, name, data)
+
+    def parse(self, image: Image) -> Snapshot[StartupFiles]:
+        from memtui.formats.openclaw.context import StartupFiles
         from memtui.stores.markdown import steady_ids
 
-        names = sorted((Path(part).relative_to(self.path).as_posix() for part in image), key=workspace.order)
-        documents = {name: read_document(self.path, name, image[str(self.path / name)]) for name in names}
+        documents = self.parse_files(image)
         others = {name: self._length_of(name) for name in workspace.OTHER_FILES}
-        context = Context(documents, others, self.limits or workspace.Limits())
+        context = StartupFiles(documents, others, self.limits or workspace.Limits())
         entries = [entry for document in documents.values() for entry in document.entries]
         linked_out = [path for path in self.files() if not self.may_follow(path)] if self.boundary else []
         warnings = [f"{path} is a link out of the workspace, and was not read" for path in linked_out]
         return Snapshot(
-            image, steady_ids(entries), _ABILITIES, context.gauges, warnings=warnings, native=context
+            image, steady_ids(entries), _ABILITIES, context.gauges, warnings=warnings, parsed=context
         )
 
     def _length_of(self, name: str) -> int:
         return workspace.loaded_length(self.path / name) if self.may_follow(self.path / name) else 0
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[StartupFiles], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.openclaw.edit import apply
 
         return apply(self, snapshot, edits, now)
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
-        served: Served = snapshot.native.serve(request.now, tools)
-        return served
+    def serve(self, snapshot: Snapshot[StartupFiles], request: Request, tools: Tools) -> Served:
+        return snapshot.parsed.serve(request.now, tools)
 
     def hazard(self) -> str:
         return (
@@ -92,7 +111,7 @@ class OpenClaw(Store):
         )
 
     def caveat(self, entry: Entry | None) -> str | None:
-        if entry and any(note.kind == "overwritten" for note in entry.advice):
+        if entry and any(advice.kind == "overwritten" for advice in entry.advice):
             return "OpenClaw generates this part of the note, and may write over it"
         if entry is None or entry.type == "long-term":
             return "OpenClaw's scheduled consolidation rewrites MEMORY.md, and may reword this"

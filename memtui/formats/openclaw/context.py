@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 
 from memtui.disk.files import utf16_length
-from memtui.formats.openclaw.notes import day_of, is_promoted
+from memtui.formats.openclaw.parse import day_of, is_promoted
 from memtui.formats.openclaw.workspace import Limits
 from memtui.model import DAY, Advice, Entry
 from memtui.stores.base import Gauge
@@ -22,7 +22,7 @@ _PROMOTED_CHARS = 10_000
 _NEARLY_FULL = 0.9
 
 
-class Context:
+class StartupFiles:
     """What OpenClaw loads. Adds advice to entries that it cuts; `others` are the other files' lengths."""
 
     def __init__(

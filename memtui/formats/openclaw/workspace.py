@@ -26,10 +26,7 @@ class Limits(NamedTuple):
 
 
 def type_of(name: str) -> str | None:
-    """Return the type of a file's entries, from its name in the workspace; None if it is not a memory file.
-
-
-    """
+    """Return the type of a file's entries, from its name; None if it is not a memory file."""
     parts = name.split("/")
     if ".." in parts or name.startswith(_NOT_NOTES):
         return None
@@ -40,10 +37,6 @@ def type_of(name: str) -> str | None:
     if parts[0] == "memory" and name.lower().endswith(".md"):
         return "daily" if re.fullmatch(DATED, parts[-1]) else "note"
     return None
-
-
-def order(name: str) -> tuple[bool, str]:
-    return name.startswith("memory/"), name
 
 
 def memory_files(folder: Path) -> list[Path]:

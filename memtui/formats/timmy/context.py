@@ -34,7 +34,7 @@ class _Placed(NamedTuple):
 
 
 @dataclass
-class Context:
+class TimmyPrompt:
     text: str = ""
     placed: list[_Placed] = field(default_factory=list)
     unused: list[Entry] = field(default_factory=list)
@@ -48,9 +48,9 @@ class Context:
         ]
 
 
-def build(pages: Mapping[str, MarkdownFile]) -> Context:
+def build(pages: Mapping[str, MarkdownFile]) -> TimmyPrompt:
     """Build Timmy's prompt text, and add advice to the entries that it cuts or leaves out."""
-    context = Context(text="## Hot Memory\n")
+    context = TimmyPrompt(text="## Hot Memory\n")
     _add_page(context, pages[HOT])
     if pages[HANDOFF].text:
         context.text += f"{_JOINT}## Previous Session\n"
@@ -62,13 +62,13 @@ def build(pages: Mapping[str, MarkdownFile]) -> Context:
         context.doubt = "a file is not UTF-8, and Timmy reads it in the encoding of its locale"
     for placed in context.placed:
         if placed.end > SMALL_LIMIT:
-            placed.entry.advice += (_cut_note(placed),)
+            placed.entry.advice += (_cut_advice(placed),)
     for entry in context.unused:
         entry.advice += (Advice("info", _NOT_GIVEN),)
     return context
 
 
-def _cut_note(placed: _Placed) -> Advice:
+def _cut_advice(placed: _Placed) -> Advice:
     if placed.end <= LIMIT:
         return Advice("info", f"past the {SMALL_LIMIT:,} characters that a model without tools gets")
     kept = len(placed.within(LIMIT))
@@ -76,7 +76,7 @@ def _cut_note(placed: _Placed) -> Advice:
     return Advice("cut", why, *((kept, len(placed.text)) if placed.text == placed.entry.text else (0, 0)))
 
 
-def _add_page(context: Context, page: MarkdownFile) -> None:
+def _add_page(context: TimmyPrompt, page: MarkdownFile) -> None:
     """Append a page. As in Timmy, a line end counts as one character and so does a BOM."""
     context.text += "\ufeff" * bool(page.decoded.bom)
     end, done = len(context.text), 0
@@ -87,7 +87,7 @@ def _add_page(context: Context, page: MarkdownFile) -> None:
     context.text += with_lf(page.text)
 
 
-def _add_profile(context: Context, page: MarkdownFile) -> None:
+def _add_profile(context: TimmyPrompt, page: MarkdownFile) -> None:
     starts = [entry.place.start for entry in page.entries]
     given: dict[Entry, _Placed] = {}
     for number, (lead, value, position) in enumerate(_summary(page.text)):
@@ -109,7 +109,7 @@ def _summary(profile: str) -> Iterator[tuple[str, str, int]]:
         yield ", " if number else "\nInterests: ", bullet[1].strip(), bullet.start()
 
 
-def serve(context: Context, tools: Tools) -> Served:
+def serve(context: TimmyPrompt, tools: Tools) -> Served:
     hits, left_out = [], []
     for placed in context.placed:
         if text := placed.within(LIMIT):

@@ -10,6 +10,7 @@ from memtui.errors import Refused
 from memtui.formats.timmy import notes, rows
 from memtui.formats.timmy.checkout import HANDOFF, HOT, HOT_TITLE, PAGES, PROFILE, ROW_TYPES
 from memtui.formats.timmy.pages import REWRITTEN, is_filler, read_page
+from memtui.formats.timmy.parse import ParsedCheckout
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Supersede, Update
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.markdown import MarkdownFile
@@ -25,7 +26,7 @@ _SECTIONS = {HOT: "Key Decisions", PROFILE: "Important Facts", HANDOFF: "Open It
 """The heading under which a new entry goes, in each page."""
 
 
-def apply(root: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+def apply(root: Path, snapshot: Snapshot[ParsedCheckout], edits: Sequence[Edit], now: float) -> Image:
     image = dict(snapshot.image)
     by_page: dict[str, list[Edit]] = {}
     for home, edit in _routed(snapshot, edits):
@@ -34,7 +35,7 @@ def apply(root: Path, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> 
         else:
             (rows if home == _ROW else notes).carry_out(root, image, edit, now)
     for name, batch in by_page.items():
-        page: MarkdownFile = snapshot.native.pages[name]
+        page: MarkdownFile = snapshot.parsed.pages[name]
         if name == HOT and not page.text and all(isinstance(edit, Add) for edit in batch):
             page = read_page(root, HOT, f"# {HOT_TITLE}\n".encode())
         image[str(root / name)] = apply_edits(page, batch)
@@ -45,7 +46,7 @@ def _home(entry: Entry) -> str:
     return next((home for home in (_ROW, _NOTE) if home in entry.raw), None) or str(entry.raw["file"])
 
 
-def _routed(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[tuple[str, Edit]]:
+def _routed(snapshot: Snapshot[ParsedCheckout], edits: Sequence[Edit]) -> Iterator[tuple[str, Edit]]:
     for edit in edits:
         if isinstance(edit, Supersede):
             raise Refused("Timmy has no mark for a superseded memory; delete the old one instead")
@@ -61,15 +62,15 @@ def _routed(snapshot: Snapshot, edits: Sequence[Edit]) -> Iterator[tuple[str, Ed
             yield _home(edit.entry), edit
 
 
-def _placed(snapshot: Snapshot, edit: Add) -> tuple[str, Add]:
+def _placed(snapshot: Snapshot[ParsedCheckout], edit: Add) -> tuple[str, Add]:
     if edit.beside and edit.type in (None, edit.beside.type):
         return _home(edit.beside), edit
-    kind = edit.type or ("fact" if edit.owner_rules and snapshot.native.rows else "hot")
+    kind = edit.type or ("fact" if edit.owner_rules and snapshot.parsed.rows else "hot")
     if kind not in _HOMES:
         raise Refused(f"Timmy has no type {kind!r}; use one of {', '.join(snapshot.abilities.types)}")
     home = _HOMES[kind]
     title = edit.title or _SECTIONS.get(home)
-    beside = _above_footer(snapshot.native.pages[home], title) if home in PAGES else None
+    beside = _above_footer(snapshot.parsed.pages[home], title) if home in PAGES else None
     return home, replace(edit, type=kind, title=title, beside=beside)
 
 

@@ -22,22 +22,22 @@ ABILITIES = Abilities(
 )
 
 
-class Parsed(NamedTuple):
-    """What `Snapshot.native` holds."""
+class ParsedCheckout(NamedTuple):
+    """What `Snapshot.parsed` holds."""
 
     pages: dict[str, MarkdownFile]
     rows: list[Entry]
-    context: context.Context
+    context: context.TimmyPrompt
 
 
-def parse(root: Path, image: Image) -> Snapshot:
+def parse(root: Path, image: Image) -> Snapshot[ParsedCheckout]:
     files = {Path(part).relative_to(root).as_posix(): image[part] for part in image if not is_row(part)}
     pages = {name: read_page(root, name, files.pop(name, None)) for name in PAGES}
-    parsed = Parsed(pages, rows.read_rows(root, image), context.build(pages))
+    parsed = ParsedCheckout(pages, rows.read_rows(root, image), context.build(pages))
     entries = [entry for page in pages.values() for entry in page.entries]
     entries += filter(None, (notes.read_note(root, name, files[name]) for name in sorted(files)))
     entries += parsed.rows
-    snapshot = Snapshot(image, steady_ids(entries), ABILITIES, parsed.context.gauges, native=parsed)
+    snapshot = Snapshot(image, steady_ids(entries), ABILITIES, parsed.context.gauges, parsed=parsed)
     if wide := [name for name, page in pages.items() if page.decoded.encoding.startswith("utf-16")]:
         snapshot.owner_error = f"{wide[0]} is UTF-16, which Timmy cannot read"
         snapshot.repair = "save it as UTF-8"

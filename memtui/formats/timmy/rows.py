@@ -21,7 +21,7 @@ _PRUNED = Advice("info", "by default Timmy deletes it once it is 90 days old, as
 _UNSEARCHED = Advice("cut", f"Timmy's search looks at only the {SEARCHED} newest rows")
 
 
-class Stored(NamedTuple):
+class StoredRow(NamedTuple):
     """What `Entry.place` holds."""
 
     part: str
@@ -90,7 +90,7 @@ def _entry(part: str, row: Row) -> Entry:
         where=DATABASE,
         advice=advice if kind == "fact" else (*advice, _PRUNED),
         raw={"row": row},
-        place=Stored(part, embedding),
+        place=StoredRow(part, embedding),
     )
 
 

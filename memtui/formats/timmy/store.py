@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.disk.files import decode, walk
 from memtui.disk.spellings import replace_in_bytes
@@ -17,8 +17,11 @@ from memtui.stores.base import Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
+if TYPE_CHECKING:
+    from memtui.formats.timmy.parse import ParsedCheckout
 
-class Timmy(Store):
+
+class Timmy(Store["ParsedCheckout"]):
     """A Timmy checkout's memory. `path` is the checkout."""
 
     ledger_id = "Timmy"
@@ -59,12 +62,12 @@ class Timmy(Store):
         image = super().read()
         return image | rows.table(self.path).read() if self.may_follow(self.path / DATABASE) else image
 
-    def parse(self, image: Image) -> Snapshot:
+    def parse(self, image: Image) -> Snapshot[ParsedCheckout]:
         from memtui.formats.timmy import parse
 
         return parse.parse(self.path, image)
 
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
+    def apply(self, snapshot: Snapshot[ParsedCheckout], edits: Sequence[Edit], now: float) -> Image:
         from memtui.disk.database import file_of
         from memtui.formats.timmy import edit
 
@@ -74,14 +77,14 @@ class Timmy(Store):
                 raise Refused(f"{file} is a link out of the project; pass --store {self.path} to write there")
         return image
 
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
+    def serve(self, snapshot: Snapshot[ParsedCheckout], request: Request, tools: Tools) -> Served:
         from memtui.formats.timmy import context, search
 
         if request.query.strip() and not request.boot:
-            return search.serve(snapshot.native.rows, request, tools)
+            return search.serve(snapshot.parsed.rows, request, tools)
         if snapshot.owner_error:
             return Served(remark=snapshot.owner_error)
-        return context.serve(snapshot.native.context, tools)
+        return context.serve(snapshot.parsed.context, tools)
 
     def caveat(self, entry: Entry | None) -> str | None:
         restart = "a running Timmy sees Markdown edits only after a restart"
@@ -89,7 +92,7 @@ class Timmy(Store):
             return restart
         if entry.type in ROW_TYPES or "row" in (entry.raw or ()):
             return None
-        reasons = [note.why for note in entry.advice if note.kind == "overwritten"]
+        reasons = [advice.why for advice in entry.advice if advice.kind == "overwritten"]
         if entry.text.startswith("**Name:**"):
             reasons.append("the name is in both MEMORY.md and the user profile")
         return "; ".join((*reasons, restart)) if entry.type in PAGES.values() else None
@@ -101,7 +104,7 @@ class Timmy(Store):
                 mended[part] = decode(part, image[part]).text.encode()
         return mended
 
-    def scrub(self, snapshot: Snapshot, replacements: Mapping[str, str]) -> Image:
+    def scrub(self, snapshot: Snapshot[ParsedCheckout], replacements: Mapping[str, str]) -> Image:
         from memtui.disk.database import is_row
         from memtui.formats.timmy import rows
 

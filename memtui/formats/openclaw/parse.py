@@ -80,15 +80,17 @@ def _describe(document: MarkdownFile, block: MarkdownBlock, entry: Entry) -> Ent
         fields.append(("person", document.name.split("/")[1]))
     kind = type_of(document.name) or ""
     day = day_of(document.name) if kind == "daily" else ""
-    notes: tuple[Advice, ...] = ()
+    advice: tuple[Advice, ...] = ()
     if observed := _OBSERVED.search(head):
         day = day or observed[1]
         fields.append(("status", observed[2].strip()))
         if observed[2].strip() == "superseded":
-            notes = (Advice("info", "marked as superseded, but OpenClaw still loads it"),)
+            advice = (Advice("info", "marked as superseded, but OpenClaw still loads it"),)
     created = _seconds(day)
     half_life = HALF_LIFE if kind == "daily" and created is not None else None
-    return replace(entry, type=kind, fields=tuple(fields), created=created, half_life=half_life, advice=notes)
+    return replace(
+        entry, type=kind, fields=tuple(fields), created=created, half_life=half_life, advice=advice
+    )
 
 
 def day_of(name: str) -> str:

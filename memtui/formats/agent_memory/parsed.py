@@ -1,0 +1,43 @@
+"""What a snapshot keeps for `apply` and `serve`, and what one snapshot hands on to the next."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from memtui.formats.agent_memory.entries import ParsedEntries
+
+if TYPE_CHECKING:
+    from memtui.formats.agent_memory.rank import RecallIndex
+    from memtui.formats.agent_memory.vectors import EntryVectors, Space
+
+
+class ParseCache:
+    """The latest work on one store. The reading and vectors only save time, and are checked before use."""
+
+    def __init__(self) -> None:
+        self.reading: ParsedEntries | None = None
+        self.vectors: EntryVectors | None = None
+        self.was_format_1 = False
+
+
+class ParsedStore:
+    def __init__(self, reading: ParsedEntries, cache: ParseCache):
+        self.reading = reading
+        self._cache = cache
+        self._vectors: EntryVectors | None = None
+
+    @cached_property
+    def index(self) -> RecallIndex:
+        from memtui.formats.agent_memory.rank import RecallIndex
+
+        return RecallIndex(self.reading.document)
+
+    def vectors(self, space: Space) -> EntryVectors:
+        from memtui.formats.agent_memory.vectors import EntryVectors
+
+        vectors = self._vectors
+        if vectors is None or vectors.space != space:
+            vectors = EntryVectors(self.reading.document, space, self._cache.vectors)
+            self._vectors = self._cache.vectors = vectors
+        return vectors
