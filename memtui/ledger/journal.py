@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from memtui.errors import MemtuiError
 from memtui.formats.registry import store_classes
-from memtui.ledger.checksum import seal
+from memtui.ledger.checksum import encode_checked
 from memtui.ledger.ledger import Ledger, storable
 from memtui.ledger.marks import Address, Mark, pack, unpack
 from memtui.ledger.patch import Patch
@@ -111,7 +111,9 @@ class ActionRecord:
             for part in self.stores
         ]
         marks = [[address, *values] for address, values in self.marks.items()]
-        return seal({"stores": stores, "marks": marks, "erasure": self.erasure and self.erasure.encode()})
+        return encode_checked(
+            {"stores": stores, "marks": marks, "erasure": self.erasure and self.erasure.encode()}
+        )
 
     @classmethod
     def decode(cls, stored: dict[str, Any]) -> ActionRecord:

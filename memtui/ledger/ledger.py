@@ -17,7 +17,7 @@ from memtui.disk.database import transaction
 from memtui.disk.locks import flock, folders_held
 from memtui.errors import MemtuiError
 from memtui.ledger import schema
-from memtui.ledger.checksum import BrokenSeal, seal, unseal
+from memtui.ledger.checksum import BadChecksum, decode_checked, encode_checked
 from memtui.ledger.marks import Address, Mark, MarkKind
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
@@ -109,7 +109,7 @@ class Ledger:
             try:
                 try:
                     yield
-                except (BrokenSeal, UnicodeDecodeError, sqlite3.Error) as error:
+                except (BadChecksum, UnicodeDecodeError, sqlite3.Error) as error:
                     if not _is_damage(error):
                         raise
                     raise self._set_aside(error) from error
@@ -142,7 +142,7 @@ class Ledger:
         """Treat the ledger as damaged unless `sound` is true."""
         if not sound:
             with self._translating_errors():
-                raise BrokenSeal("a record holds a value of the wrong kind")
+                raise BadChecksum("a record holds a value of the wrong kind")
 
     def close(self) -> None:
         with self._mutex:
@@ -154,7 +154,7 @@ class Ledger:
 
     def decode(self, stored: str) -> Any:
         with self._translating_errors():
-            return unseal(stored)
+            return decode_checked(stored)
 
     @contextmanager
     def atomically(self) -> Iterator[None]:
@@ -210,7 +210,10 @@ class Ledger:
             values.append(json.dumps([storable(key) for key in keys]))
         with self._translating_errors():
             rows = self._db.execute(statement, values).fetchall()
-            marks = [(key, Mark(value, unseal(detail, f"{kind}{key}{value}"))) for key, value, detail in rows]
+            marks = [
+                (key, Mark(value, decode_checked(detail, f"{kind}{key}{value}")))
+                for key, value, detail in rows
+            ]
             return {_restored(key): mark for key, mark in marks}
 
     def marks_at(self, addresses: Iterable[Address]) -> dict[Address, Mark]:
@@ -239,7 +242,7 @@ class Ledger:
             self._db.executemany(
                 "INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?)",
                 (
-                    (store, kind, key, mark.value, seal(mark.detail, f"{kind}{key}{mark.value}"))
+                    (store, kind, key, mark.value, encode_checked(mark.detail, f"{kind}{key}{mark.value}"))
                     for (store, kind, key), mark in rows
                     if mark
                 ),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from memtui.ledger.checksum import seal, unseal
+from memtui.ledger.checksum import decode_checked, encode_checked
 from memtui.paths import cache_folder
 
 
@@ -25,12 +25,12 @@ class FindingsCache:
         )
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as connection:
             rows = connection.execute(statement, (version, json.dumps(keys)))
-            return {key: unseal(value, key) for key, value in rows}
+            return {key: decode_checked(value, key) for key, value in rows}
         return {}
 
     def put(self, version: str, values: Mapping[str, Any]) -> None:
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as connection, connection:
-            rows = ((key, version, seal(value, key)) for key, value in values.items())
+            rows = ((key, version, encode_checked(value, key)) for key, value in values.items())
             connection.executemany("INSERT OR REPLACE INTO found VALUES (?, ?, ?)", rows)
 
     def clear(self) -> None:
