@@ -14,9 +14,8 @@ PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
 
 def test_every_command_and_flag_is_in_the_reference():
-    flags = {
-        name for _, listed in COMMANDS.values() for names, _ in listed for name in names if name[0] == "-"
-    }
+    arguments = [argument for command in COMMANDS.values() for argument in command.arguments]
+    flags = {name for argument in arguments for name in argument.names if name.startswith("-")}
     assert [
         name for name in [*(f"memtui {name}" for name in COMMANDS), *flags] if name not in REFERENCE
     ] == []

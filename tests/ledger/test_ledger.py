@@ -18,7 +18,7 @@ from memtui.errors import MemtuiError
 from memtui.ledger import schema
 from memtui.paths import cache_folder, data_folder
 from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
-from tests.safety.world import THOROUGH, Moment, core_on, living, states, with_text
+from tests.safety.world import THOROUGH, HomeCopy, core_on, living, states, with_text
 from tests.support.commands import done, refused, run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -90,11 +90,11 @@ def test_damage_found_later_by_an_open_window(store, ledger):
 def test_two_windows_set_one_damaged_ledger_aside_once(store, ledger):
     with core_on(store) as first, core_on(store) as second:
         execute(ledger, "DROP TABLE marks")
-        first.refresh()
+        first.workspace.refresh()
         first.run(Approve([with_text(first, "Latin")]))
-        second.refresh()
+        second.workspace.refresh()
         second.run(Approve([with_text(second, "Prices")]))
-        first.refresh()
+        first.workspace.refresh()
         assert states(first) == states(second)
         assert list(states(first).values()).count("reviewed") == 2
     assert len(set_aside()) == 1
@@ -110,7 +110,7 @@ def test_a_backup_put_in_its_place_is_taken_up(store, ledger, home):
 
 
 def test_flipped_bytes_never_give_a_traceback_or_a_wrong_text(store, ledger, home, record_property):
-    start, chance, sound = Moment(home), random.Random(6), ledger.read_bytes()
+    start, chance, sound = HomeCopy(home), random.Random(6), ledger.read_bytes()
     true_texts = {text for text, _, _ in MEMORIES} | {"The label printer is mended."}
     used = [at for at, byte in enumerate(sound) if byte]
     runs, noticed = 300 if THOROUGH else 25, 0

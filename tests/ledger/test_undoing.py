@@ -15,7 +15,7 @@ from memtui.actions.undo import Redo, Undo
 from memtui.errors import Refused
 from tests.formats.examples import mcp_memory
 from tests.formats.examples.agent_memory import MEMORIES, write_store
-from tests.safety.action_setup import LATE
+from tests.safety.action_trial import LATE
 from tests.safety.actions import ACTIONS, FIRST, prepare
 from tests.safety.world import (
     EXAMPLES,

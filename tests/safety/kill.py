@@ -71,7 +71,7 @@ class Child:
 KILLED = object()
 
 
-def telling_steps(work, folder):
+def steps_that_write(work, folder):
     """Do the work, and list the steps at which the disk is not as it was at the one before."""
 
     def disk():

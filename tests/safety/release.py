@@ -10,12 +10,9 @@ import dataclasses
 import inspect
 import json
 import os
-import sqlite3
 import tarfile
 import tempfile
-from contextlib import closing
 from pathlib import Path
-from zlib import crc32
 
 import memtui
 from memtui.actions.approve import Approve
@@ -28,13 +25,11 @@ from memtui.cli.parser import app_parser, command_parser
 from memtui.settings import load_settings
 from tests.formats.examples.agent_memory import MEMORIES, NOW, write_store
 from tests.safety.actions import FIRST, SECOND, SECRET
+from tests.safety.archives import KEPT_HOME, RELEASES, relocate
 from tests.safety.world import EXAMPLES, agent_adds, core_on, living, with_text
 from tests.support.commands import done
 from tests.support.environment import scratch_environment
 
-RELEASES = Path(__file__).parent / "releases"
-NOWHERE = "/home/ines"
-"""Stands for the home folder in a kept ledger."""
 _NAMED_AFTER_THEIR_PATH = ("claude_code/topics", "claude_code/single-file", "openchamber/project")
 _SETTINGS = """\
 version = 1
@@ -52,25 +47,6 @@ severity = "high"
 [keys]
 approve = "y"
 """
-
-
-def relocate(ledger, old, new):
-    """Move a ledger's stores. It seals each value itself, so that a change to the seal is noticed too."""
-
-    def resealed(stored, about):
-        text = stored[8:].replace(old, new)
-        return f"{crc32((about + text).encode()):08x}{text}"
-
-    with closing(sqlite3.connect(ledger, isolation_level=None)) as connection:
-        connection.create_function("moved", 1, lambda text: text.replace(old, new))
-        connection.create_function("resealed", 2, resealed)
-        connection.executescript("""
-            UPDATE marks SET store = moved(store), key = moved(key),
-                detail = resealed(detail, kind || moved(key) || value);
-            UPDATE journal SET record = resealed(record, '');
-            UPDATE journal_stores SET store = moved(store);
-            VACUUM;
-        """)
 
 
 def view(core):
@@ -112,7 +88,7 @@ def write_archive(home, target):
         stores[str(path.relative_to(home))] = _review(path)
     (home / ".memtui" / "settings.toml").write_text(_SETTINGS)
     (home / "shown.json").write_text(json.dumps({"stores": stores, "settings": settings_as_read(home)}))
-    relocate(home / ".memtui" / "ledger.sqlite", str(home), NOWHERE)
+    relocate(home / ".memtui" / "ledger.sqlite", str(home), KEPT_HOME)
     with tarfile.open(target, "w:gz") as archive:
         for child in sorted(home.iterdir()):
             if child.name != ".memtui-cache":

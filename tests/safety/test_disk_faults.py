@@ -15,9 +15,9 @@ from memtui.actions.repair import Rebuild
 from memtui.actions.undo import Undo
 from memtui.disk.database import file_of
 from memtui.errors import MemtuiError, Refused
-from tests.safety.action_setup import Scene
+from tests.safety.action_trial import ActionTrial
 from tests.safety.actions import FIRST, prepare
-from tests.safety.kill import Child, killed_at, telling_steps
+from tests.safety.kill import Child, killed_at, steps_that_write
 from tests.safety.world import (
     EXAMPLES,
     ONE_OF_EACH_KIND,
@@ -67,7 +67,7 @@ def attempt(setup):
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("disk", ["store", "ledger"])
 def test_a_full_disk(example, disk, home, project, record_property):
-    setup = Scene(example, "move-in", home, project)
+    setup = ActionTrial(example, "move-in", home, project)
     path = setup.paths[0]
     folder = home / ".memtui" if disk == "ledger" else path if path.is_dir() else path.parent
     failures = 0
@@ -91,7 +91,7 @@ def test_a_full_disk(example, disk, home, project, record_property):
 
 @pytest.mark.parametrize("example", SOME)
 def test_a_limit_on_file_size(example, home, project):
-    setup = Scene(example, "merge-across", home, project)
+    setup = ActionTrial(example, "merge-across", home, project)
     failures = []
     for limit in (0, 20_000, 45_000, 10**7):
         setup.start.return_to()
@@ -108,7 +108,7 @@ def test_a_limit_on_file_size(example, home, project):
 @pytest.mark.parametrize("example", SOME)
 @pytest.mark.parametrize("what", ["file", "folder"])
 def test_a_move_out_of_a_read_only_store_changes_neither_store(example, what, home, project):
-    setup = Scene(example, "move-out", home, project)
+    setup = ActionTrial(example, "move-out", home, project)
     with core_on(setup.paths[0]) as core:
         files = {Path(file_of(part)) for part in core.workspace.open_stores[0].snapshot.image}
     places = files if what == "file" else {file.parent for file in files}
@@ -146,8 +146,8 @@ def test_a_store_deleted_while_open_is_not_written_and_can_be_restored(example, 
 
 
 def test_a_project_deleted_after_a_crash_is_not_made_again(home, project):
-    setup = Scene("agent_memory/format2", "edit", home, project)
-    last = telling_steps(setup.act, home)[-3]
+    setup = ActionTrial("agent_memory/format2", "edit", home, project)
+    last = steps_that_write(setup.act, home)[-3]
     setup.start.return_to()
     assert killed_at(last, setup.act)
     shutil.rmtree(setup.paths[0].parent)

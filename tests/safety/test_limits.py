@@ -25,8 +25,8 @@ ENTITY = '{"type":"entity","name":"a","entityType":"b","observations":[%s]}'
 MANY = limits.ENTRIES + 1
 
 
-def listing(tracked, count):
-    return ",".join([tracked] * count)
+def listing(value, count):
+    return ",".join([value] * count)
 
 
 def gob_of(count):

@@ -197,7 +197,7 @@ class Review(RuleBasedStateMachine):
 @pytest.mark.parametrize(
     "example", KINDS if THOROUGH else ["agent_memory/format2", "instruction_files/claude"]
 )
-def test_the_desk_follows_the_model(example, tmp_path, monkeypatch):
+def test_the_core_follows_the_model(example, tmp_path, monkeypatch):
     # agent-memory reuses ids, and tells their holders apart by the second. No person is that quick.
     monkeypatch.setattr(time, "time", count(time.time()).__next__)
     runs = settings(max_examples=8 if THOROUGH else 5, stateful_step_count=25, phases=[Phase.generate])

@@ -1,14 +1,14 @@
 """The two promises: every release opens what an earlier one wrote, and keeps its public names."""
 
 import json
-import tarfile
 
 import pytest
 
 import memtui
 from memtui.actions.undo import Undo
 from tests.safety.actions import FIRST, SECOND
-from tests.safety.release import NOWHERE, RELEASES, public_surface, relocate, settings_as_read, view
+from tests.safety.archives import RELEASES, unpack
+from tests.safety.release import public_surface, settings_as_read, view
 from tests.safety.world import core_on, states, with_text
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -21,12 +21,7 @@ def test_this_release_is_on_record():
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_its_ledger_and_settings_open_whole(version, home):
-    with tarfile.open(RELEASES / f"{version}.tar.gz") as archive:
-        for member in archive:
-            if member.isfile():
-                (home / member.name).parent.mkdir(parents=True, exist_ok=True)
-                (home / member.name).write_bytes(archive.extractfile(member).read())
-    relocate(home / ".memtui" / "ledger.sqlite", NOWHERE, str(home))
+    unpack(RELEASES / f"{version}.tar.gz", home)
     shown = json.loads((home / "shown.json").read_text())
     assert shown["settings"].items() <= settings_as_read(home).items()
     assert len(shown["stores"]) > 10

@@ -10,7 +10,7 @@ from memtui.disk.write import _temporary
 from tests.formats.examples import claude_code, mcp_memory
 from tests.formats.examples.agent_memory import write_store
 from tests.safety.kill import Child
-from tests.safety.world import EXAMPLES, THOROUGH, Moment, core_on, files_in, living
+from tests.safety.world import EXAMPLES, THOROUGH, HomeCopy, core_on, files_in, living
 from tests.support.commands import run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -70,7 +70,7 @@ def assert_stays_inside(project, outside):
 def test_any_file_or_folder_of_a_store_may_be_a_link(example, home, project, outside, record_property):
     EXAMPLES[example](home, project)
     places = [path for path in sorted(project.rglob("*")) if path.name != ".git"]
-    start, tried = Moment(home), places if THOROUGH else places[-1:]
+    start, tried = HomeCopy(home), places if THOROUGH else places[-1:]
     for place in tried:
         for dangling in (False, True):
             start.return_to()

@@ -92,7 +92,7 @@ def strays(home):
     return [name for name in files_in(home) if passing.search(name)]
 
 
-class Moment:
+class HomeCopy:
     """A copy of a home, to go back to. Links between its files are kept."""
 
     def __init__(self, home):

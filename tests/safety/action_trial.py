@@ -5,20 +5,20 @@ import re
 import pytest
 
 from tests.safety.actions import ACTIONS, SECRET, prepare
-from tests.safety.world import Moment, core_on, files_in, strays
+from tests.safety.world import HomeCopy, core_on, files_in, strays
 
 LATE = "Zebra crossings were repainted overnight."
 """What an agent saves between the fault and the next start."""
 
 
-class Scene:
+class ActionTrial:
     """One action on one example, with the two states that may follow a kill."""
 
     def __init__(self, example, action, home, project):
         self.home, self.action = home, action
         if not (paths := prepare(example, action, home, project)):
             pytest.skip("this format has no such damage")
-        self.paths, self.start = paths, Moment(home)
+        self.paths, self.start = paths, HomeCopy(home)
         self.before = self.next_start()
         self.act()
         self.after = self.next_start()
