@@ -42,7 +42,7 @@ class LatestJob:
 
     @property
     def overtaken(self) -> bool:
-        """For the running job: a newer one is waiting."""
+        """Whether a newer job waits for the running one."""
         return self._job is not None or self._stopped
 
     def run(self, job: Callable[[], None], delay: float = 0.0) -> None:
@@ -107,7 +107,7 @@ class Watcher:
         self._writer.start()
 
     def stop(self) -> None:
-        """Decisions already made are still saved."""
+        """Stop the threads, once the actions already asked for are saved."""
         self._stopping = True
         self._scanner.stop()
         self._loader.stop()
@@ -116,7 +116,7 @@ class Watcher:
             self._writer.join()
 
     def act(self, action: Callable[[], Result]) -> Future[Result]:
-        """By the time the future is done, the scene that follows has been reported."""
+        """Queue an action. By the time the future is done, the overview after it has been reported."""
         future: Future[Result] = Future()
 
         def job() -> None:
@@ -172,7 +172,7 @@ class Watcher:
 
     def _publish(self, by_person: bool = False) -> None:
         with self._core.workspace.mutex, self._publishing:
-            # An action's own scene must be the first to show its effect, or that would pass for an agent's.
+            # An action's own overview must show its effect first, or that would pass for an agent's.
             if self._acting and not by_person:
                 return
             self._acting = False

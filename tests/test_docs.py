@@ -6,7 +6,8 @@ import pytest
 
 from memtui.cli.command_table import COMMANDS
 from memtui.settings import load_settings, settings_path
-from memtui.ui import commands
+from memtui.ui import command_table as commands
+from memtui.ui.keymap import Keymap
 from tests.support.environment import REPOSITORY
 
 REFERENCE = (REPOSITORY / "docs" / "commands.md").read_text()
@@ -31,8 +32,8 @@ def test_the_example_settings_load():
     settings_path().write_text(re.search(r"```toml\n(.*?)```", REFERENCE, re.DOTALL)[1])
     settings = load_settings()
     assert (settings.theme, settings.patterns[0].severity) == ("light", "high")
-    (command,) = commands.Keymap(settings.keys).commands_for("ctrl+d", None)
-    assert command.name == "delete"
+    defaults = {name: command.keys for name, command in commands.COMMANDS.items()}
+    assert Keymap(defaults, settings.keys).commands_for("ctrl+d", None) == ["delete"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

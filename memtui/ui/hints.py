@@ -8,10 +8,10 @@ from typing import NamedTuple
 from rich.style import Style
 
 from memtui.ledger.journal import PastAction
-from memtui.ui.commands import COMMANDS
+from memtui.ui.command_table import COMMANDS
 from memtui.ui.lines import Line
 from memtui.ui.state import State
-from memtui.ui.views import ALL, FADING, INBOX
+from memtui.ui.tabs import ALL, FADING, INBOX
 
 
 class Hint(NamedTuple):

@@ -26,14 +26,14 @@ def run_app(scope: Scope, reveal: bool) -> int:
         ):
             core.scanner.flags.load_cached(core.workspace.open_stores)
         from memtui.ui.app import MemtuiApp
-        from memtui.ui.tally import tally
+        from memtui.ui.summary import review_summary
 
         app = MemtuiApp(core, reveal)
         gc.freeze()
         gc.enable()
         app.run()
         waiting = len(app.state.queues.inbox)
-        if done := tally(app.state):
+        if done := review_summary(app.state):
             with suppress(OSError):  # The terminal may be gone.
                 print(
                     f"memtui: {done}. {f'{waiting:,} still' if waiting else 'Nothing left'} to review.",

@@ -12,20 +12,20 @@ from memtui.core import Core
 from memtui.detectors import pairs
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
+from memtui.ledger.unsaved import Unsaved, discard_unsaved
 from memtui.model import DAY
 from memtui.recall.answers import Answer, Difference, Question
 from memtui.review.groups import Group
 from memtui.review.overview import Overview
 from memtui.review.queues import Queues
 from memtui.ui.colours import Colours
+from memtui.ui.keymap import Keymap
 from memtui.ui.lines import MASKING_MARGIN
-from memtui.ui.views import ALL, INBOX, ORDERS, Row, View, key_of, matching
+from memtui.ui.tabs import ALL, INBOX, ORDERS, Row, View, key_of, matching
 from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
     from memtui.actions.action import Outcome
-    from memtui.ledger.unsaved import Unsaved
-    from memtui.ui.commands import Keymap
 
 Mode = Literal["list", "filter", "recall", "editor"]
 SHOWN_CHARACTERS = 20_000
@@ -145,12 +145,17 @@ class State:
         return (start if self.is_revealed(tracked) else masked(start))[:SHOWN_CHARACTERS]
 
     def current_question(self) -> Question:
-        """The ask for the preview. Under owner rules it goes to the store of the entry in view."""
+        """Return the question to preview. Under owner rules it goes to the store of the entry in view."""
         store = self.tracked.store if self.tracked else self.answered and self.answered.store
         store = self.edited_store or store
         store = store if store in self.queues.open_stores else next(iter(self.queues.open_stores), None)
         as_of = self.queues.now + self.days_ahead * DAY if self.days_ahead else None
         return replace(self.question, store=store if self.question.rules == "owner" else None, as_of=as_of)
+
+    def discard_latest_unsaved_edit(self) -> None:
+        if self.left and (file := self.left[-1].file):
+            discard_unsaved(file)
+        self.left = self.left[:-1]
 
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
@@ -165,7 +170,7 @@ class State:
         self.list_rows(self._places.get(view.name))
 
     def show(self, overview: Overview, by_person: bool) -> None:
-        """Take a new scene. The cursor stays on its entry, or else on the nearest that is still listed."""
+        """Take a new overview. The cursor stays on its entry, or else on the nearest that is still listed."""
         before = self.tracked
         nearby = [
             *self.rows[self.cursor : self.cursor + 50],

@@ -72,7 +72,7 @@ class Reviewer:
                 break
 
     def _busy(self):
-        return self.app.background.busy or self.app.previewing.worker.busy
+        return self.app.window.watcher.busy or self.app.window.preview.worker.busy
 
     async def until(self, condition, complaint):
         deadline = time.monotonic() + _PATIENCE

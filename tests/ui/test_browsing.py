@@ -4,8 +4,8 @@ import pytest
 from textual import events
 
 from memtui.errors import Unreadable
-from memtui.ui.commands import COMMANDS
-from memtui.ui.views import VIEWS
+from memtui.ui.command_table import COMMANDS
+from memtui.ui.tabs import VIEWS
 from tests.support.agent_memory_owner import distinct_text
 from tests.support.pottery import write_notes
 from tests.support.reviewer import reviewing, saved

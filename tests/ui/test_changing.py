@@ -159,13 +159,13 @@ async def test_escape_and_a_key_that_arrive_as_one_are_both_obeyed(reviewed):
 
 
 async def test_ones_own_action_is_never_taken_for_an_agents(reviewed, monkeypatch):
-    monkeypatch.setattr("memtui.ui.deciding._TIME_TO_READ", 600)
+    monkeypatch.setattr("memtui.ui.commands.decide._TIME_TO_READ", 600)
     async with reviewing(reviewed) as me:
         run = me.state.core.run
 
         def run_as_a_scan_ends(action):
             outcome = run(action)
-            me.app.background._publish()
+            me.app.window.watcher._publish()
             return outcome
 
         monkeypatch.setattr(me.state.core, "run", run_as_a_scan_ends)

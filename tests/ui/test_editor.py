@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from memtui.ui.commands import edit
 from tests.formats.examples import gortex, hermes, openchamber
 from tests.support.commands import entry_with
 from tests.support.fake_secrets import Fakes
@@ -227,7 +228,7 @@ async def test_the_screen_can_be_drawn_behind_a_dialog_the_instant_the_editor_cl
     drawn = []
 
     async def close_and_draw():
-        await me.app.editing.take_key("ctrl+g")
+        await edit.take_key(me.app.window, "ctrl+g")
         drawn.append(me.screen)
 
     async with reviewing(reviewed) as me:

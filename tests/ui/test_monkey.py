@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 from memtui.cli.demo import build_demo
-from memtui.ui.commands import COMMANDS
+from memtui.ui.command_table import COMMANDS
 from tests.support.commands import done
 from tests.support.reviewer import reviewing
 

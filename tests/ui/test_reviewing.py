@@ -114,7 +114,7 @@ async def test_an_agents_write_appears_and_the_cursor_stays_on_its_entry(store, 
 
 
 async def test_a_row_that_changes_under_the_key_is_not_approved(store, agent, monkeypatch):
-    monkeypatch.setattr("memtui.ui.deciding._TIME_TO_READ", 600)
+    monkeypatch.setattr("memtui.ui.commands.decide._TIME_TO_READ", 600)
     async with reviewing(store) as me:
         await me.press("g")
         agent.update("mem_0005", "The small kiln is fine to use.")

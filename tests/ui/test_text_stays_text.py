@@ -88,9 +88,9 @@ def test_nor_does_a_crash_print_them(project):
     write_notes(project, [(TEXTS[0], "fact", 1)])
     crashing = """
 from memtui.cli.main import main
-from memtui.ui.list_pane import ListPane
+from memtui.ui.widgets.list_pane import ListPane
 def draw(self, *size):
-    text = self.state.item.entry.text
+    text = self.state.tracked.entry.text
     raise ValueError(text)
 ListPane.draw = draw
 raise SystemExit(main([]))

@@ -1,4 +1,4 @@
-"""What this review has done."""
+"""The summary of what the person has done since the app was started."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ _ORDER = (
 )
 
 
-def tally(state: State) -> str:
-    """Such as "9 approved · 2 merged · 1 deleted · 84 tokens saved". What was undone does not count."""
+def review_summary(state: State) -> str:
+    """Return, say, "9 approved · 2 merged · 1 deleted · 84 tokens saved". Undone actions do not count."""
     reversers = {action.reverses: action.number for action in state.overview.history if action.reverses}
     counts: Counter[str] = Counter()
     saved = 0

@@ -1,4 +1,4 @@
-"""Text made fit for an editor, and made whole again afterwards.
+"""Placeholders for the parts of a text that an editor must not hold.
 
 An editor would show secrets, pass control characters to the terminal, and turn odd line ends into plain
 ones. So each stands as a token while it is edited: a token that is left alone comes back exactly.
@@ -26,7 +26,7 @@ def without_unseen(text: str) -> str:
     return _SUSPECT.sub(_character_token, text)
 
 
-class Veil:
+class Placeholders:
     def __init__(self, sources: Iterable[str], reveal: bool = False) -> None:
         self._reveal = reveal
         self._secrets: dict[str, str] = {}

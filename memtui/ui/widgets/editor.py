@@ -12,10 +12,10 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Label, TextArea
 
 from memtui.text.safe import one_line
-from memtui.ui.main_screen import line_input
+from memtui.ui.widgets.line_input import line_input
 
 
-class Editor(Vertical):
+class InlineEditor(Vertical):
     def __init__(self, heading: str, text: str, values: Mapping[str, str], types: Sequence[str]) -> None:
         super().__init__(id="editor")
         self.border_title = Content(one_line(heading))

@@ -7,26 +7,25 @@ from typing import ClassVar
 
 from rich.cells import cell_len
 from textual import events
-from textual.message import Message
 
 from memtui.model import short_id
 from memtui.review.store_facts import troubles_of
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
-from memtui.ui.canvas import Canvas
 from memtui.ui.hints import hints, with_keys
 from memtui.ui.lines import Line, ago, excerpt, joined, spread, width_of, wrap
 from memtui.ui.state import State
-from memtui.ui.views import CONFLICTS, DUPLICATES, FADING, FLAGGED, HISTORY, VIEWS, View
+from memtui.ui.tabs import CONFLICTS, DUPLICATES, FADING, FLAGGED, HISTORY, VIEWS, View
+from memtui.ui.widgets.canvas import Canvas, Clicked
 
 
-class CommandClicked(Message):
+class CommandClicked(Clicked):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.name = name
 
 
-class Header(Canvas):
+class TitleBar(Canvas):
     def inputs(self) -> tuple[object, ...]:
         return (self.state.overview,)
 
@@ -77,7 +76,7 @@ class _Buttons(Canvas):
             self.post_message(CommandClicked(command))
 
 
-class Tabs(_Buttons):
+class TabBar(_Buttons):
     def inputs(self) -> tuple[object, ...]:
         return self.state.overview, self.state.view
 
@@ -184,7 +183,7 @@ def _banners(state: State) -> Iterator[Line]:
         yield with_keys(state, "First look: all is new. Review it, or {start_from_now} to start from now.")
 
 
-class Status(_Growing):
+class StatusBar(_Growing):
     least, most = 1, 6
 
     def inputs(self) -> tuple[object, ...]:
@@ -208,7 +207,7 @@ class Status(_Growing):
         return "" if vectors.ready else "no model: keywords only, and the scan is partial"
 
 
-class Footer(_Buttons):
+class KeyBar(_Buttons):
     def inputs(self) -> tuple[object, ...]:
         return tuple(hints(self.state))
 

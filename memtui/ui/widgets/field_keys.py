@@ -6,7 +6,7 @@ from textual import events
 from textual.app import App
 from textual.widgets import Input, TextArea
 
-from memtui.ui.veil import without_unseen
+from memtui.ui.placeholders import without_unseen
 
 
 async def pass_to_field(app: App[None], event: events.Key | events.Paste) -> None:

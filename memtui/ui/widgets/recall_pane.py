@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from textual import events
-from textual.message import Message
 
 from memtui.recall.answers import Answer, AnswerRow
 from memtui.review.store_facts import cost_change
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
-from memtui.ui.canvas import Canvas, highlighted, padded
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, bar, excerpt, fit, joined, spread, width_of, wrap
 from memtui.ui.state import State
+from memtui.ui.widgets.canvas import Canvas, Clicked, highlighted, padded
 
 DATES = {0: "", 7: "in a week", 30: "in a month"}
 _MOST_ROWS = 400
 
 
-class HitClicked(Message):
+class HitClicked(Clicked):
     def __init__(self, index: int) -> None:
         super().__init__()
         self.index = index

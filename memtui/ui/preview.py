@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from memtui.errors import MemtuiError
 from memtui.recall.answers import Answer, Difference, Question
+from memtui.ui.state import State
 from memtui.watcher import LatestJob
 
 if TYPE_CHECKING:
     from memtui.actions.action import Action
-    from memtui.ui.app import MemtuiApp
 
 _AFTER_MOVING = 0.12
 _AFTER_TYPING = 0.15
 _LONGEST_WAIT = 3.0
 
 
-class Previewing:
-    def __init__(self, app: MemtuiApp) -> None:
-        self._app, self._state = app, app.state
-        self.worker = LatestJob("preview", app.fault_from_thread)
+class LivePreview:
+    def __init__(
+        self,
+        state: State,
+        from_thread: Callable[..., None],
+        on_fault: Callable[[Exception], None],
+        on_answer: Callable[[bool], None],
+    ) -> None:
+        """`on_answer` is told whether the answer is to the newest question."""
+        self._state, self._from_thread, self._on_answer = state, from_thread, on_answer
+        self.worker = LatestJob("preview", on_fault)
         self.pending: Action | None = None
         """The action that saving the open editor would be."""
         self._asked: tuple[object, ...] = ()
@@ -60,12 +68,12 @@ class Previewing:
                     difference = state.core.preview.if_saved(question, plan, queues)
             except MemtuiError as refusal:
                 objection = str(refusal).split(": ", 1)[-1] if str(refusal).startswith("/") else str(refusal)
-            self._app.from_thread(self._arrived, number, question, answer, difference, objection)
+            self._from_thread(self._arrived, number, question, answer, difference, objection)
 
         self.worker.run(work, _AFTER_TYPING if pending else _AFTER_MOVING if just_moved else 0.0)
 
     async def caught_up(self) -> None:
-        """For a key that acts on the answer to what has just been typed."""
+        """Wait for the answer to what has just been typed."""
         deadline = time.monotonic() + _LONGEST_WAIT
         while self._state.answered != self._state.current_question() and time.monotonic() < deadline:
             await asyncio.sleep(0.005)
@@ -73,7 +81,7 @@ class Previewing:
     def _arrived(
         self, number: int, question: Question, answer: Answer, difference: Difference | None, objection: str
     ) -> None:
-        """One worker answers in order, so an answer is never older than the one that it replaces."""
+        """Take an answer. One worker answers in order, so it is never older than the last."""
         state = self._state
         if self.pending is None:
             difference, objection = None, ""
@@ -83,6 +91,4 @@ class Previewing:
             difference,
             objection,
         )
-        self._app.main.recall.redraw()
-        if number == self._newest:
-            self._app.main.detail.redraw()
+        self._on_answer(number == self._newest)

@@ -6,12 +6,12 @@ from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.groups import Group
 from memtui.text.plural import counted
-from memtui.ui.canvas import Canvas, padded
-from memtui.ui.entry_detail import entry_lines, entry_title
-from memtui.ui.group_detail import action_lines, group_lines
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line
 from memtui.ui.state import State
+from memtui.ui.widgets.canvas import Canvas, padded
+from memtui.ui.widgets.entry_detail import entry_lines, entry_title
+from memtui.ui.widgets.group_detail import action_lines, group_lines
 
 
 class DetailPane(Canvas):

@@ -10,7 +10,7 @@ _LAST_RESORT_SECONDS = 10
 
 
 def end_on_signals(end: Callable[[], None]) -> None:
-    """Not through the event loop, which a write to a dead terminal can block."""
+    """Call `end` on SIGHUP or SIGTERM. Not by the event loop, which a dead terminal can block."""
 
     def hung_up(*_: object) -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)

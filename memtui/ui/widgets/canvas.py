@@ -7,11 +7,16 @@ from collections.abc import Sequence
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from memtui.ui.lines import Line, Piece, fit, spread, width_of
 from memtui.ui.state import State
+
+
+class Clicked(Message):
+    """Something was clicked. Each widget has a subclass that says what."""
 
 
 class Canvas(Widget):

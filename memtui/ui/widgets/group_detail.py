@@ -13,10 +13,10 @@ from memtui.model import short_id
 from memtui.review.groups import Group
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
-from memtui.ui.entry_detail import changed_text
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
 from memtui.ui.state import SHOWN_CHARACTERS, State
+from memtui.ui.widgets.entry_detail import changed_text
 
 _COLUMN = 21
 _CARDS = 6

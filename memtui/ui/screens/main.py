@@ -1,4 +1,4 @@
-"""The one screen, and how its panes share the window."""
+"""The main screen, and how its panes share the window."""
 
 from __future__ import annotations
 
@@ -6,22 +6,15 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Input
 
-from memtui.ui.canvas import Canvas
-from memtui.ui.chrome import Banner, Footer, Header, Status, Tabs
-from memtui.ui.detail_pane import DetailPane
-from memtui.ui.list_pane import ListPane
-from memtui.ui.recall_pane import RecallPane
 from memtui.ui.state import State
+from memtui.ui.widgets.bars import Banner, KeyBar, StatusBar, TabBar, TitleBar
+from memtui.ui.widgets.canvas import Canvas
+from memtui.ui.widgets.detail_pane import DetailPane
+from memtui.ui.widgets.list_pane import ListPane
+from memtui.ui.widgets.recall_pane import RecallPane
 
 _SIDE_BY_SIDE, _THREE_COLUMNS = 76, 170
-
-
-def line_input(value: str = "", id: str | None = None, placeholder: str = "") -> Input:
-    field = Input(value, placeholder, id=id, compact=True, select_on_focus=False)
-    field.cursor_blink = False  # A blinking cursor writes to the terminal for ever.
-    return field
 
 
 class _Box(Container):
@@ -36,8 +29,8 @@ class MainScreen(Screen[None]):
         self.listing, self.detail, self.recall = ListPane(state), DetailPane(state), RecallPane(state)
         self.body = _Box(self.listing, self.detail, id="body")
         self.recall_box = _Box(self.recall, id="recall")
-        self._above: tuple[Canvas, ...] = (Header(state), Tabs(state), Banner(state))
-        self.status, self.footer = Status(state), Footer(state)
+        self._above: tuple[Canvas, ...] = (TitleBar(state), TabBar(state), Banner(state))
+        self.status, self.footer = StatusBar(state), KeyBar(state)
         self.canvases = (*self._above, self.listing, self.detail, self.recall, self.status, self.footer)
 
     def compose(self) -> ComposeResult:

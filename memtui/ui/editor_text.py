@@ -1,4 +1,4 @@
-"""Words that a person is writing, and the action that saving them is."""
+"""The text that an editor opens with, and the action that saving it runs."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from memtui.actions.merge import MergeEntries, proposed_merge
 from memtui.actions.supersede import SupersedeEntries
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved
-from memtui.ui.veil import Veil
+from memtui.ui.placeholders import Placeholders
 from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 
 
 @dataclass
-class Composition:
+class EditorText:
     verb: str
     """add, edit, merge or supersede."""
     open_store: OpenStore
@@ -29,13 +29,15 @@ class Composition:
     original_values: dict[str, str] = field(init=False)
 
     def __post_init__(self) -> None:
-        self._veil = Veil(
+        self._placeholders = Placeholders(
             (value for tracked in self.entries for _, value in tracked.entry.readable()), self.reveal
         )
         first = self.entries[0].entry.text if self.entries else ""
-        self.original = self._veil.cover(proposed_merge(self.entries) if self.verb == "merge" else first)
+        self.original = self._placeholders.cover(
+            proposed_merge(self.entries) if self.verb == "merge" else first
+        )
         self.original_values = {
-            name: self._veil.cover(value, name) for name, value in self._settable().items()
+            name: self._placeholders.cover(value, name) for name, value in self._settable().items()
         }
 
     def _settable(self) -> dict[str, str]:
@@ -62,11 +64,15 @@ class Composition:
     def action(self, text: str, values: Mapping[str, str]) -> Action:
         """Return the action that saving the editor is. It holds only the values that the person changed."""
         fields = {
-            name: self._veil.uncover(value)
+            name: self._placeholders.uncover(value)
             for name, value in values.items()
             if value != ("" if self.verb == "add" else self.original_values.get(name))
         }
-        whole, title, type = self._veil.uncover(text), fields.pop("title", None), fields.pop("type", None)
+        whole, title, type = (
+            self._placeholders.uncover(text),
+            fields.pop("title", None),
+            fields.pop("type", None),
+        )
         match self.verb:
             case "add":
                 return AddEntry(self.open_store, whole, type, title)

@@ -11,17 +11,17 @@ from textual.containers import Container
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from memtui.ui.canvas import Canvas, highlighted, padded
 from memtui.ui.lines import Line, fit, wrap
-from memtui.ui.main_screen import line_input
 from memtui.ui.state import State
+from memtui.ui.widgets.canvas import Canvas, highlighted, padded
+from memtui.ui.widgets.line_input import line_input
 
 _WIDEST = 84
 _STEPS = {"down": 1, "up": -1, "tab": 1, "shift+tab": -1, "pagedown": 12, "pageup": -12}
 _WAYS_OUT = ("escape", "ctrl+g", "ctrl+c")
 
 
-class Choice(NamedTuple):
+class Option(NamedTuple):
     line: Line
     run: Callable[[], Awaitable[object]] | None = None
     """None: a line that is only read."""
@@ -72,7 +72,7 @@ class _Sheet(Canvas):
 
 class Picker(ModalScreen[None]):
     def __init__(
-        self, state: State, heading: str, choices: Sequence[Choice], searchable: bool = False
+        self, state: State, heading: str, choices: Sequence[Option], searchable: bool = False
     ) -> None:
         super().__init__()
         self.heading = heading
@@ -136,7 +136,7 @@ class Picker(ModalScreen[None]):
             self.cursor = runnable[max(0, min(runnable.index(self.cursor) + step, len(runnable) - 1))]
         self._sheet.redraw()
 
-    async def _pick(self, choice: Choice | None) -> None:
+    async def _pick(self, choice: Option | None) -> None:
         if self.is_current:
             await self.app.pop_screen()
             if choice and choice.run:

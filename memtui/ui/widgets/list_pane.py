@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from rich.style import Style
 from textual import events
-from textual.message import Message
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.groups import Group
 from memtui.text.safe import one_line
-from memtui.ui.canvas import Canvas, highlighted, padded
-from memtui.ui.entry_detail import decay_bar
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of, wrap
 from memtui.ui.state import State
-from memtui.ui.tally import tally
-from memtui.ui.views import ALL, CONFLICTS, DUPLICATES, FADING, FLAGGED, INBOX, Row, key_of
+from memtui.ui.summary import review_summary
+from memtui.ui.tabs import ALL, CONFLICTS, DUPLICATES, FADING, FLAGGED, INBOX, Row, key_of
+from memtui.ui.widgets.canvas import Canvas, Clicked, highlighted, padded
+from memtui.ui.widgets.entry_detail import decay_bar
 
 _NOTED = {
     "cut": "cut",
@@ -30,7 +29,7 @@ _ROWS_OF_CONTEXT = 3
 _ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 76
 
 
-class RowClicked(Message):
+class RowClicked(Clicked):
     def __init__(self, index: int) -> None:
         super().__init__()
         self.index = index
@@ -104,7 +103,7 @@ class ListPane(Canvas):
                 colours.good + colours.strong,
             )
         paragraphs: list[Line] = [[(headline, style)]]
-        if view is INBOX and (done := tally(state)):
+        if view is INBOX and (done := review_summary(state)):
             counts = done.split(" · ")
             paragraphs += [[(" · ".join(counts[at : at + 2]), None)] for at in range(0, len(counts), 2)]
         paragraphs += [[], with_keys(state, advice, colours.muted)]

@@ -1,0 +1,188 @@
+"""One record for each command. The keys, the footer, the help and the palette all come from here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memtui.ledger.journal import PastAction
+from memtui.ui.state import State
+from memtui.ui.tabs import VIEWS
+
+Obstacle = Callable[[State], str | None]
+
+
+def _no_entry(state: State) -> str | None:
+    return None if state.targets else "there is no entry here"
+
+
+def _no_living_entry(state: State) -> str | None:
+    if any(tracked.state == "removed" for tracked in state.targets):
+        return state.keys.fill(
+            "it is no longer in the store: {revert} brings it back, {approve} accepts that"
+        )
+    return _no_entry(state)
+
+
+def _no_group(state: State) -> str | None:
+    return None if state.group else "that works on a row of Duplicates or Conflicts"
+
+
+def _nothing_to_revert(state: State) -> str | None:
+    return None if isinstance(state.row, PastAction) else _no_entry(state)
+
+
+def _no_left_text(state: State) -> str | None:
+    return None if state.left else "you have left no text unsaved"
+
+
+def _no_query(state: State) -> str | None:
+    return None if state.question.query else state.keys.fill("type a query first: {recall}")
+
+
+class Command(NamedTuple):
+    name: str
+    keys: str
+    """Separated by spaces. The first is the one shown."""
+    label: str
+    help: str
+    handler: str
+    """As `module:name`, so that it is imported on first use and not before the first frame."""
+    obstacle: Obstacle | None = None
+    """Gives the reason why it cannot be used just now."""
+    arguments: tuple[object, ...] = ()
+    """For the handler, after the window."""
+
+
+# fmt: off
+SECTIONS: dict[str, tuple[Command, ...]] = {
+    "Review": (
+        Command("approve", "a", "approve", "Approve, and move on",
+                "memtui.ui.commands.decide:approve", _no_entry),
+        Command("approve_all", "A", "approve all", "Approve all in this list that are not flagged",
+                "memtui.ui.commands.decide:approve_all"),
+        Command("dismiss", "x", "dismiss", "Dismiss a false alarm, until the text changes",
+                "memtui.ui.commands.decide:dismiss", _no_entry),
+        Command("revert", "R", "revert", "Revert to what was approved; in History, restore",
+                "memtui.ui.commands.decide:revert", _nothing_to_revert),
+        Command("undo", "u", "undo", "Undo your last action",
+                "memtui.ui.commands.decide:undo"),
+        Command("redo", "U", "redo", "Redo what you undid",
+                "memtui.ui.commands.decide:redo"),
+        Command("start_from_now", "F", "start from now", "Start from now: approve what is already there",
+                "memtui.ui.commands.decide:start_from_now"),
+    ),
+    "Change": (
+        Command("edit", "e", "edit", "Edit the entry",
+                "memtui.ui.commands.edit:edit", _no_living_entry),
+        Command("edit_outside", "E", "$EDITOR", "Edit it in $EDITOR",
+                "memtui.ui.commands.edit:edit_outside", _no_living_entry),
+        Command("new", "n", "new", "Write a new memory",
+                "memtui.ui.commands.edit:new"),
+        Command("merge", "m", "merge", "Merge the selection, or a set of duplicates",
+                "memtui.ui.commands.edit:merge", _no_living_entry),
+        Command("keep", "c", "keep", "Keep the chosen one of a set, and retire the rest",
+                "memtui.ui.commands.decide:keep", _no_group),
+        Command("pin", "p", "pin", "Pin or unpin",
+                "memtui.ui.commands.decide:pin", _no_living_entry),
+        Command("supersede", "s", "supersede", "Supersede by a new text or another entry",
+                "memtui.ui.commands.edit:supersede", _no_living_entry),
+        Command("retype", "T", "type", "Change the type",
+                "memtui.ui.commands.decide:retype", _no_living_entry),
+        Command("move", "M", "move", "Move to another store",
+                "memtui.ui.commands.decide:move", _no_living_entry),
+        Command("delete", "d", "delete", "Delete; History keeps it",
+                "memtui.ui.commands.decide:delete", _no_entry),
+        Command("sweep", "W", "sweep", "Sweep away unpinned entries that have faded",
+                "memtui.ui.commands.decide:sweep"),
+        Command("resume", "z", "resume", "Reopen the text that you left unsaved",
+                "memtui.ui.commands.edit:resume", _no_left_text),
+    ),
+    "Secrets": (
+        Command("reveal", "v", "reveal", "Reveal or mask the entry's secrets",
+                "memtui.ui.commands.navigate:reveal", _no_entry),
+        Command("redact", "X", "redact", "Redact secrets in every copy; cannot be undone",
+                "memtui.ui.commands.decide:redact", _no_entry),
+        Command("purge", "D", "purge", "Purge: delete and erase every copy; asks first",
+                "memtui.ui.commands.decide:purge", _no_entry),
+    ),
+    "Recall": (
+        Command("recall", "r", "recall", "Ask what the agent would recall",
+                "memtui.ui.commands.search:recall"),
+        Command("rules", "t", "rules", "Switch between the owner's rules and memtui's",
+                "memtui.ui.commands.search:rules"),
+        Command("more_budget", "+ =", "budget", "Raise the token budget",
+                "memtui.ui.commands.search:more_budget"),
+        Command("less_budget", "-", "budget", "Lower the token budget",
+                "memtui.ui.commands.search:less_budget"),
+        Command("own_budget", "0", "budget", "Go back to the rules' own budget",
+                "memtui.ui.commands.search:own_budget"),
+        Command("later", "]", "date", "Recall in a week, in a month, today",
+                "memtui.ui.commands.search:later"),
+        Command("reviewed_only", "V", "reviewed only", "Under memtui's rules, serve reviewed text only",
+                "memtui.ui.commands.search:reviewed_only"),
+        Command("watch", "w", "watch", "Save the query: this entry must answer it",
+                "memtui.ui.commands.search:watch", _no_query),
+        Command("saved_queries", "Q", "saved queries", "Ask or forget a saved query",
+                "memtui.ui.commands.search:saved_queries"),
+    ),
+    "Move about": (
+        Command("down", "j down", "down", "Next row",
+                "memtui.ui.commands.navigate:down"),
+        Command("up", "k up", "up", "Previous row",
+                "memtui.ui.commands.navigate:up"),
+        Command("page_down", "pagedown ctrl+f", "page down", "A page down",
+                "memtui.ui.commands.navigate:page_down"),
+        Command("page_up", "pageup ctrl+u", "page up", "A page up",
+                "memtui.ui.commands.navigate:page_up"),
+        Command("first", "g home", "first", "First row",
+                "memtui.ui.commands.navigate:first"),
+        Command("last", "G end", "last", "Last row",
+                "memtui.ui.commands.navigate:last"),
+        Command("next_member", "l right", "choose", "Choose the next entry of a set",
+                "memtui.ui.commands.navigate:next_member", _no_group),
+        Command("previous_member", "h left", "choose", "Choose the previous entry of a set",
+                "memtui.ui.commands.navigate:previous_member", _no_group),
+        Command("read_on", "J", "more", "Scroll the detail down",
+                "memtui.ui.commands.navigate:read_on"),
+        Command("read_back", "K", "back", "Scroll the detail up",
+                "memtui.ui.commands.navigate:read_back"),
+        Command("open", "enter", "open", "Edit the entry, merge the set, or take back the action",
+                "memtui.ui.commands.decide:open_row"),
+        Command("select", "space", "select", "Select, for an action on several",
+                "memtui.ui.commands.navigate:select", _no_entry),
+        Command("select_all", "*", "select all", "Select all in this list, or none",
+                "memtui.ui.commands.navigate:select_all"),
+        Command("filter", "/", "filter", "Filter by words, type, author, store or state",
+                "memtui.ui.commands.search:filter_rows"),
+        Command("sort", "o", "sort", "Change the order of All",
+                "memtui.ui.commands.navigate:sort"),
+        Command("clear", "escape backspace", "clear", "Clear the selection, the filter or the query",
+                "memtui.ui.commands.navigate:clear"),
+        Command("next_tab", "tab", "next tab", "Next tab",
+                "memtui.ui.commands.navigate:next_tab"),
+        Command("previous_tab", "shift+tab", "previous tab", "Previous tab",
+                "memtui.ui.commands.navigate:previous_tab"),
+        *(Command(f"tab_{at}", str(at), view.name, f"Go to {view.name}",
+                "memtui.ui.commands.navigate:tab", arguments=(at,))
+          for at, view in enumerate(VIEWS, 1)),
+    ),
+    "memtui": (
+        Command("stores", "S", "stores", "Stores: how full, what they cost, where memtui looked",
+                "memtui.ui.commands.menus:stores"),
+        Command("fix", "f", "fix", "Repair or restore a damaged store",
+                "memtui.ui.commands.menus:fix"),
+        Command("copy", "y", "copy", "Copy the entry's text",
+                "memtui.ui.commands.navigate:copy", _no_entry),
+        Command("theme", "C", "theme", "Choose a theme",
+                "memtui.ui.commands.menus:theme"),
+        Command("help", "?", "help", "All commands and their keys",
+                "memtui.ui.commands.menus:show_help"),
+        Command("palette", "ctrl+p :", "commands", "Find a command by name",
+                "memtui.ui.commands.menus:palette"),
+        Command("quit", "q ctrl+q ctrl+c", "quit", "Quit; this approves nothing",
+                "memtui.ui.commands.menus:quit_app"),
+    ),
+}
+# fmt: on
+COMMANDS = {command.name: command for section in SECTIONS.values() for command in section}

@@ -1,0 +1,123 @@
+"""Help, the palette, the stores, themes and repairs."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from memtui.actions.action import Action
+from memtui.actions.repair import Rebuild, Repair
+from memtui.errors import Refused
+from memtui.review.store_facts import facts_about
+from memtui.settings import settings_path
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
+from memtui.ui.command_table import COMMANDS, SECTIONS, Command
+from memtui.ui.commands.act import act, work
+from memtui.ui.hints import hints
+from memtui.ui.lines import Line, bar, excerpt
+from memtui.ui.screens.picker import Option
+from memtui.ui.window import Window
+from memtui.workspace.open_store import OpenStore
+
+_KEY_WIDTH = 10
+_LEGEND = "+ new   ~ changed   - gone   ! flagged\n◆ pinned   ● selected   × duplicates   ≠ conflict"
+
+
+def _offer(ui: Window, command: Command) -> Option:
+    state, colours = ui.state, ui.state.colours
+    blocked = command.obstacle and command.obstacle(state)
+    key = f"{state.keys.key_of(command.name):<{_KEY_WIDTH}}"
+    line: Line = [
+        (key, colours.muted if blocked else colours.key),
+        (command.help, colours.muted if blocked else None),
+    ]
+    return Option(line, partial(ui.run_command, command.name), indent=_KEY_WIDTH)
+
+
+async def show_help(ui: Window) -> None:
+    colours = ui.state.colours
+    here = [COMMANDS[hint.command] for hint in hints(ui.state)[:5]]
+    choices = []
+    for title, commands in {"Here": here, **SECTIONS}.items():
+        if listed := [command for command in commands if title == "Here" or command not in here]:
+            choices += [Option([(title, colours.accent)]), *(_offer(ui, each) for each in listed), Option([])]
+    choices.insert(len(here) + 2, Option([(_LEGEND + "\n", colours.muted)]))
+    await ui.pick("Keys", choices[:-1], searchable=True)
+
+
+async def palette(ui: Window) -> None:
+    await ui.pick("Commands", [_offer(ui, command) for command in COMMANDS.values()], searchable=True)
+
+
+async def stores(ui: Window) -> None:
+    state, colours = ui.state, ui.state.colours
+    open_stores = list(state.queues.open_stores.values())
+    facts = await work(
+        ui,
+        lambda: [
+            facts_about(open_store, state.core.preview.standing_cost(open_store), state.core.text_tools)
+            for open_store in open_stores
+        ],
+    )
+    choices = []
+    for open_store, listed in zip(open_stores, facts, strict=True):
+        choices.append(
+            Option(
+                [
+                    (one_line(open_store.store.label), colours.strong),
+                    (f"  {ui.short_path(open_store.store.path)}", colours.muted),
+                ],
+                indent=2,
+            )
+        )
+        for fact in listed:
+            style = colours.warn if fact.is_warning else None
+            meter = (
+                bar(fact.gauge.used / max(fact.gauge.limit, 1), 10, style or colours.good, colours.frame)
+                if fact.gauge
+                else []
+            )
+            lead = " " if meter else "! " * fact.is_warning
+            choices.append(
+                Option([("  ", None), *meter, (lead + excerpt(fact.text, length=600), style)], indent=4)
+            )
+        choices.append(Option([]))
+    if problem := state.core.text_tools.vectors.problem:
+        choices += [Option([(f"No model: {one_line(problem)}", colours.warn)]), Option([])]
+    looked = dict.fromkeys(map(ui.short_path, state.core.workspace.places.looked))
+    choices.append(Option([(f"Add or hide stores in {ui.short_path(settings_path())}", colours.muted)]))
+    choices += [Option([("\nLooked in", colours.strong)])] if looked else []
+    choices += [Option([(f"  {path}", colours.muted)], indent=4) for path in looked]
+    await ui.pick(counted(len(open_stores), "store"), choices)
+
+
+async def fix(ui: Window) -> None:
+    choices = [
+        choice for open_store in ui.state.queues.open_stores.values() for choice in _remedies(ui, open_store)
+    ]
+    if not choices:
+        raise Refused("no store needs mending")
+    await ui.pick("Mend a store", choices, "A file that cannot be read is kept beside the mended one.")
+
+
+def _remedies(ui: Window, open_store: OpenStore) -> list[Option]:
+    name = (f"{one_line(open_store.store.label)}: ", ui.state.colours.strong)
+    remedies: list[tuple[str, Action]] = (
+        [(f"repair it: {one_line(open_store.repair)}", Repair(open_store))] if open_store.repair else []
+    )
+    if open_store.error or any(tracked.state == "removed" for tracked in open_store.entries):
+        remedies.append(("put back the entries that you approved", Rebuild(open_store)))
+    return [Option([name, (words, None)], partial(act, ui, remedy), indent=2) for words, remedy in remedies]
+
+
+async def theme(ui: Window) -> None:
+    async def use(name: str) -> None:
+        ui.app.theme = name
+        ui.say(f'To keep it, put theme = "{name}" in {ui.short_path(settings_path())}')
+
+    names = sorted(ui.app.available_themes, key=lambda name: (not name.startswith("memtui"), name))
+    await ui.pick("Theme", [Option([(name, None)], partial(use, name)) for name in names], searchable=True)
+
+
+async def quit_app(ui: Window) -> None:
+    ui.app.exit()

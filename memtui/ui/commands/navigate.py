@@ -1,0 +1,124 @@
+"""Moving about, selecting and copying: the commands that write nothing."""
+
+from __future__ import annotations
+
+import os
+
+from memtui.detectors.mask import masked
+from memtui.errors import Refused
+from memtui.ledger.states import TrackedEntry
+from memtui.text.safe import visible
+from memtui.ui.commands.search import set_filter, set_query
+from memtui.ui.tabs import ALL, ORDERS, VIEWS, key_of
+from memtui.ui.window import Window
+
+
+def _by(ui: Window, rows: int) -> None:
+    ui.state.move_to(ui.state.cursor + rows)
+
+
+async def down(ui: Window) -> None:
+    _by(ui, 1)
+
+
+async def up(ui: Window) -> None:
+    _by(ui, -1)
+
+
+async def page_down(ui: Window) -> None:
+    _by(ui, ui.main.listing.page)
+
+
+async def page_up(ui: Window) -> None:
+    _by(ui, -ui.main.listing.page)
+
+
+async def first(ui: Window) -> None:
+    ui.state.move_to(0)
+
+
+async def last(ui: Window) -> None:
+    ui.state.move_to(len(ui.state.rows))
+
+
+async def next_member(ui: Window) -> None:
+    ui.state.choose_member(1)
+
+
+async def previous_member(ui: Window) -> None:
+    ui.state.choose_member(-1)
+
+
+async def read_on(ui: Window) -> None:
+    ui.state.detail_scroll += max(ui.main.detail.size.height - 4, 1)
+
+
+async def read_back(ui: Window) -> None:
+    ui.state.detail_scroll -= max(ui.main.detail.size.height - 4, 1)
+
+
+async def tab(ui: Window, number: int) -> None:
+    ui.state.switch(VIEWS[(number - 1) % len(VIEWS)])
+
+
+async def next_tab(ui: Window) -> None:
+    await tab(ui, VIEWS.index(ui.state.view) + 2)
+
+
+async def previous_tab(ui: Window) -> None:
+    await tab(ui, VIEWS.index(ui.state.view))
+
+
+async def select(ui: Window) -> None:
+    state = ui.state
+    if not isinstance(state.row, TrackedEntry):
+        raise Refused("only single entries can be selected")
+    if state.selection.pop(key_of(state.row), None) is None:
+        state.selection[key_of(state.row)] = state.row
+    _by(ui, 1)
+
+
+async def select_all(ui: Window) -> None:
+    state = ui.state
+    state.selection = (
+        {} if state.selection else {key_of(row): row for row in state.rows if isinstance(row, TrackedEntry)}
+    )
+
+
+async def sort(ui: Window) -> None:
+    state, names = ui.state, list(ORDERS)
+    if state.view is not ALL:
+        state.switch(ALL)
+    state.order = names[(names.index(state.order) + 1) % len(names)]
+    state.cursor = 0
+    state.list_rows()
+
+
+async def clear(ui: Window) -> None:
+    state = ui.state
+    if state.selection:
+        state.selection.clear()
+    elif state.filter:
+        set_filter(ui, "")
+    elif state.notices:
+        state.notices.clear()
+    elif state.question.query:
+        set_query(ui, "")
+    else:
+        state.discard_latest_unsaved_edit()
+
+
+async def reveal(ui: Window) -> None:
+    ui.state.revealed ^= {tracked.entry.fingerprint for tracked in ui.state.targets}
+
+
+async def copy(ui: Window) -> None:
+    """By OSC 52, which crosses SSH. Whether the terminal takes it cannot be known."""
+    state = ui.state
+    texts = [
+        tracked.entry.text if state.is_revealed(tracked) else masked(tracked.entry.text)
+        for tracked in state.targets
+    ]
+    ui.app.copy_to_clipboard(visible("\n\n".join(texts)))
+    in_tmux = ["tmux passes it on after `set -s set-clipboard on`"] if "TMUX" in os.environ else []
+    ui.say("Sent to the terminal's clipboard", "good", in_tmux)

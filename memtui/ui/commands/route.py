@@ -1,0 +1,66 @@
+"""Sends each key or click to the dialog, the text field or the command that it is for.
+
+The handlers are imported late: with the actions and the text area they would delay the first frame.
+"""
+
+from __future__ import annotations
+
+from textual import events
+
+from memtui.ui.screens.picker import Picker
+from memtui.ui.widgets.bars import CommandClicked
+from memtui.ui.widgets.canvas import Clicked
+from memtui.ui.widgets.list_pane import RowClicked
+from memtui.ui.widgets.recall_pane import HitClicked
+from memtui.ui.window import Window
+
+
+async def take_input(ui: Window, event: events.Key | events.Paste) -> None:
+    key, character = (event.key, event.character) if isinstance(event, events.Key) else ("", None)
+    mode, screen = ui.state.mode, ui.app.screen
+    if key.startswith("alt+") and character and (isinstance(screen, Picker) or mode in ("filter", "recall")):
+        key, character = "escape", None  # Escape, with the next key hard on its heels.
+    if key == "ctrl+q":
+        ui.app.exit()
+    elif isinstance(screen, Picker):
+        if not await screen.take_key(key, character):
+            await _pass_to_field(ui, event)
+    elif mode == "list":
+        for name in ui.state.keys.commands_for(key, character):
+            await ui.run_command(name)
+    elif mode == "editor":
+        from memtui.ui.commands import edit
+
+        if not await edit.take_key(ui, key):
+            await _pass_to_field(ui, event)
+            edit.typed(ui)
+    else:
+        from memtui.ui.commands import search
+
+        if not await search.take_key(ui, key):
+            await _pass_to_field(ui, event)
+            search.typed(ui)
+
+
+async def _pass_to_field(ui: Window, event: events.Key | events.Paste) -> None:
+    from memtui.ui.widgets.field_keys import pass_to_field
+
+    await pass_to_field(ui.app, event)
+
+
+async def take_click(ui: Window, click: Clicked) -> None:
+    if ui.state.mode != "editor":
+        ui.state.touched, ui.state.message = True, None
+        await ui.guarded(_follow_click(ui, click))
+
+
+async def _follow_click(ui: Window, click: Clicked) -> None:
+    from memtui.ui.commands import search
+
+    await search.leave(ui)
+    if isinstance(click, CommandClicked):
+        await ui.run_command(click.name)
+    elif isinstance(click, RowClicked):
+        ui.state.move_to(click.index)
+    elif isinstance(click, HitClicked):
+        await (search.recall(ui) if click.index < 0 else search.go_to_hit(ui, click.index))

@@ -1,0 +1,1 @@
+"""The screens, which arrange the widgets."""
