@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from importlib import import_module
+from functools import cache
+from pkgutil import resolve_name
 
 from memtui.stores.base import Store
+from memtui.stores.plugins import plugin_classes
 
-_CLASSES = (
-    "gortex.GortexDatabase",
-    "gortex.GortexGob",
-    "openchamber.OpenChamber",
-    "mcp_memory.McpMemory",
-    "agent_memory.AgentMemory",
-    "mimi.MimiJson",
-    "mimi.MimiMarkdown",
-    "timmy.Timmy",
-    "hermes.Hermes",
-    "openclaw.OpenClaw",
-    "claude_code.ClaudeCode",
-    "instruction_files.InstructionFile",
+BUILT_IN = (
+    "memtui.formats.gortex:GortexDatabase",
+    "memtui.formats.gortex:GortexGob",
+    "memtui.formats.openchamber:OpenChamber",
+    "memtui.formats.mcp_memory:McpMemory",
+    "memtui.formats.agent_memory:AgentMemory",
+    "memtui.formats.mimi:MimiJson",
+    "memtui.formats.mimi:MimiMarkdown",
+    "memtui.formats.timmy:Timmy",
+    "memtui.formats.hermes:Hermes",
+    "memtui.formats.openclaw:OpenClaw",
+    "memtui.formats.claude_code:ClaudeCode",
+    "memtui.formats.instruction_files:InstructionFile",
 )
 
 
-def store_classes() -> list[type[Store]]:
-    names = (name.split(".") for name in _CLASSES)
-    return [getattr(import_module(f"memtui.formats.{module}"), name) for module, name in names]
+@cache
+def store_classes() -> tuple[type[Store], ...]:
+    """Return the built-in store classes, then those of installed plugins."""
+    built_in = [resolve_name(name) for name in BUILT_IN]
+    return (*built_in, *plugin_classes(built_in))

@@ -96,7 +96,7 @@ class Snapshot(Generic[T]):
     repair: str | None = None
     """What `Store.repair` would do, if there is something to repair."""
     warnings: Sequence[str] = ()
-    parsed: T = field(default=None, kw_only=True)  # type: ignore[assignment]
+    parsed: T = field(kw_only=True)
     """The format's own parsed form, for `apply` and `serve`."""
 
     def __post_init__(self) -> None:

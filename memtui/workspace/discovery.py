@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from memtui.agents.registry import store_classes
 from memtui.disk.files import is_within, peeking_within, read_file
 from memtui.disk.limits import STORE_BYTES
 from memtui.errors import MemtuiError
 from memtui.formats.agent_memory import AgentMemory, default_path
-from memtui.formats.registry import store_classes
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from memtui.agents.registry import store_classes
 from memtui.errors import Unreadable
-from memtui.formats.registry import store_classes
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.marks import Address, Mark, MarkKind
 from memtui.stores.base import Store

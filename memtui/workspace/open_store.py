@@ -97,7 +97,7 @@ def load_open_store(
     return OpenStore(
         store,
         identity,
-        snapshot or Snapshot({}, [], Abilities()),
+        snapshot or Snapshot({}, [], Abilities(), parsed=None),
         reader.error,
         entries,
         hazard_of(store, ledger, force),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Sequence
 
+from memtui.agents.registry import with_agent
 from memtui.errors import Refused
 from memtui.ledger.journal import Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
@@ -79,7 +80,7 @@ class Workspace:
     def reader(self, store: Store) -> Reader:
         """Return the store's reader. The store stays open from now on."""
         with self.mutex:
-            return self._readers.setdefault(store.identity, Reader(store))
+            return self._readers.setdefault(store.identity, Reader(with_agent(store)))
 
     def open_store(self, store: Store | str) -> OpenStore:
         """Return the open store with this identity, or open the store that is given."""

@@ -1,29 +1,24 @@
-"""CLAUDE.md, AGENTS.md, GEMINI.md, Cursor rules, Codex memories and any other Markdown: a store a file."""
+"""CLAUDE.md, AGENTS.md, GEMINI.md, Cursor rules and any other Markdown file: each file is a store.
+
+The format only parses and edits. `memtui.agents` finds the files and says what each agent loads of them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from memtui.errors import Refused
-from memtui.formats.instruction_files import roles
-from memtui.formats.instruction_files.roles import Role
-from memtui.model import Add, Edit, Entry, Update
-from memtui.stores.base import Abilities, Image, Snapshot, Store
+from memtui.model import Entry
 from memtui.stores.places import Places, repository_root
-from memtui.stores.served import Request, Served, Tools
+from memtui.stores.shapes.markdown_file import MarkdownFileStore
 
-_GEMINI_HEADING = "Gemini Added Memories"
+_MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
+_COPIES = (".sample", ".example", ".template", ".orig", ".bak", ".txt")
 
 
-@dataclass(eq=False)
-class InstructionFile(Store):
-    found_as: Role | None = field(default=None, repr=False)
-    """What discovery learnt from settings and imports. It sharpens the preview; no entry depends on it."""
-
+class InstructionFile(MarkdownFileStore):
     ledger_id = "InstructionFile"
     format = "instruction-files"
     follows_branches = True
@@ -31,78 +26,39 @@ class InstructionFile(Store):
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
-        from memtui.formats.instruction_files.finding import find
-
-        return [cls(*found) for found in find(places)]
+        return ()
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
-        from memtui.formats.instruction_files.finding import named
-
-        return [cls(*found) for found in named(path)]
-
-    @cached_property
-    def role(self) -> Role:
-        return self.found_as or roles.role_of(self.path)
+        return [cls(path, "project", repository_root(path))] if can_be_opened(path) else []
 
     @property
     def label(self) -> str:
-        if roles.is_managed(self.path):
-            return f"{self.path.name} (managed)"
         if self.project and self.path.is_relative_to(self.project):
             return f"{self.path.relative_to(self.project)} ({self.scope})"
         return f"{self.path.parent.name}/{self.path.name} ({self.scope})"
 
-    def watched(self) -> Iterable[Path]:
-        return (self.path, *self.role.earlier)
-
-    def parse(self, image: Image) -> Snapshot:
-        from memtui.formats.instruction_files.reading import Reading
-        from memtui.stores.markdown import MarkdownFile, steady_ids
-
-        document = MarkdownFile(self.path, image.get(str(self.path)))
-        reading = Reading(self.path, self.role, document)
-        abilities = Abilities(titles=True)
-        if reading.is_cut:
-            abilities = Abilities(titles=True, pin="moves", pin_effect="moved to the top, which is loaded")
-        return Snapshot(
-            image,
-            steady_ids(document.entries),
-            abilities,
-            gauges=reading.gauges,
-            read_only="your organisation manages it" if roles.is_managed(self.path) else None,
-            warnings=reading.warnings,
-            parsed=reading,
-        )
-
-    def apply(self, snapshot: Snapshot, edits: Sequence[Edit], now: float) -> Image:
-        document, old = snapshot.parsed.document, snapshot.image.get(str(self.path), b"")
-        if self.role.kind == "gemini" and any(block.heading == _GEMINI_HEADING for block in document.blocks):
-            edits = [_among_gemini_memories(edit) for edit in edits]
-        from memtui.stores.markdown.edit import apply_edits
-
-        data = apply_edits(document, edits)
-        if any(isinstance(edit, Add | Update) for edit in edits):
-            for gauge in snapshot.gauges:
-                if gauge.used <= gauge.limit < gauge.used + len(data) - len(old):
-                    raise Refused(
-                        f"{self.path}: not saved, as it would pass {gauge.limit:,} {gauge.unit} and then "
-                        f"{gauge.when_full}. Shorten or delete another entry first"
-                    )
-        return {str(self.path): data}
-
-    def serve(self, snapshot: Snapshot, request: Request, tools: Tools) -> Served:
-        served: Served = snapshot.parsed.serve(tools)
-        return served
-
     def caveat(self, entry: Entry | None) -> str | None:
-        return roles.CAVEATS.get(self.role.kind, "the agent sees this from its next session")
+        return "the agent sees this from its next session"
 
     def erase_traces(self) -> list[str]:
         return [f"any commits of {self.path}"] if repository_root(self.path.parent) else []
 
 
-def _among_gemini_memories(edit: Edit) -> Edit:
-    if isinstance(edit, Add) and not edit.title and not edit.beside:
-        return Add(edit.text, title=_GEMINI_HEADING)
-    return edit
+def can_be_opened(path: Path) -> bool:
+    """Whether the path is an existing text file, or a Markdown file that is yet to be made."""
+    return not os.path.isdir(path) and (is_text(path) if os.path.lexists(path) else is_markdown(path))
+
+
+def plain_name(path: Path) -> str:
+    """Return the file's name in lower case, without the ending of a copy such as CLAUDE.md.sample."""
+    stem, ending = os.path.splitext(path.name.lower())
+    return stem if ending in _COPIES and stem.endswith(_MARKDOWN) else stem + ending
+
+
+def is_markdown(path: Path) -> bool:
+    return plain_name(path).endswith(_MARKDOWN)
+
+
+def is_text(path: Path) -> bool:
+    return is_markdown(path) or path.suffix.lower() == ".txt"

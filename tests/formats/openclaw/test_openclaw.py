@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import pytest
 
+from memtui.agents.store import AgentFile
 from memtui.errors import Refused, Unreadable
-from memtui.formats.instruction_files import InstructionFile
 from memtui.formats.openclaw import OpenClaw
 from memtui.model import Add, Delete, Entry, Pin, Restore, Update
 from memtui.stores.places import Places
@@ -172,7 +172,7 @@ def test_damaged_files_are_read_or_unreadable_and_never_crash(store, project):
         for _ in range(chance.randint(1, 6)):
             at = chance.randrange(len(data) + 1)
             data[at : at + chance.randrange(9)] = chance.choice(scraps)
-        single = InstructionFile(project / chance.choice(names))
+        single = AgentFile(project / chance.choice(names))
         for reader, given in ((store, {part: bytes(data)}), (single, {str(single.path): bytes(data)})):
             with suppress(Unreadable):
                 snapshot = reader.parse(given)

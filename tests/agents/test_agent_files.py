@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from memtui.agents.codex import CodexProjectFile
+from memtui.agents.store import AgentFile
 from memtui.errors import Refused, Unreadable
-from memtui.formats.instruction_files import InstructionFile
 from memtui.model import Add, Pin, Update
 from memtui.stores.places import Places
 from tests.support.stores import load, named, save, serve
@@ -16,11 +17,11 @@ def write(path, text="- A rule.\n"):
 
 
 def found(folder, all_projects=False):
-    return {store.path: store for store in InstructionFile.discover(Places.around(folder, all_projects))}
+    return {store.path: store for store in AgentFile.discover(Places.around(folder, all_projects))}
 
 
 def opened(path):
-    (store,) = InstructionFile.recognise(path)
+    (store,) = AgentFile.recognise(path)
     return store
 
 
@@ -50,7 +51,7 @@ def test_a_linked_file_is_listed_once_and_written_through(project):
     (project / "CLAUDE.md").symlink_to("AGENTS.md")
     (store,) = found(project).values()
     save(store, load(store), Add("Another."))
-    assert (store.path, store.role.kind) == (agents, "codex")
+    assert (store.path, type(store.rule)) == (agents, CodexProjectFile)
     assert (project / "CLAUDE.md").is_symlink() and agents.read_text() == "- A rule.\n- Another.\n"
 
 
@@ -70,7 +71,7 @@ def test_nothing_in_a_project_leads_outside_it(home, project):
     (project / ".claude/rules").symlink_to(private.parent)
     assert list(found(project)) == [project / "CLAUDE.md"]
     (project / "AGENTS.md").symlink_to(private)
-    for store in (found(project)[project / "AGENTS.md"], next(iter(InstructionFile.recognise(project)))):
+    for store in (found(project)[project / "AGENTS.md"], next(iter(AgentFile.recognise(project)))):
         with pytest.raises(Unreadable, match="link out of the project"):
             load(store)
 
@@ -157,4 +158,4 @@ def test_any_markdown_file_can_be_named_even_a_missing_one(project):
     store = opened(project / "new.md")
     assert [entry.text for entry in save(store, load(store), Add("First.")).entries] == ["First."]
     for other in (write(project / "a.json"), project / "missing.txt", project / ".git"):
-        assert not InstructionFile.recognise(other)
+        assert not AgentFile.recognise(other)

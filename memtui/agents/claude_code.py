@@ -1,0 +1,92 @@
+"""Claude Code's instruction files: CLAUDE.md and rules. Its auto memory is `formats.claude_code`."""
+
+from __future__ import annotations
+
+import os
+import pwd
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from memtui.agents.imports import first_few
+from memtui.agents.rule import LoadRule, drop_hidden_blocks
+from memtui.agents.search import FileSearch
+from memtui.agents.settings import setting_within, strings
+from memtui.disk import limits
+from memtui.stores.base import Gauge
+from memtui.stores.markdown import front_matter
+from memtui.stores.places import Places
+from memtui.stores.shapes.loaded_file import LoadedFile
+
+_MOST_BYTES = 4 * limits.MIB
+_MANAGED_FOLDERS = ("etc/claude-code", "Library/Application Support/ClaudeCode")
+
+
+class ClaudeFile(LoadRule):
+    import_hops = 4
+
+    def for_imports(self) -> LoadRule:
+        return ClaudeFile()
+
+    def trim(self, file: LoadedFile) -> None:
+        if file.size > _MOST_BYTES // 2:
+            file.gauges.append(Gauge(file.size, _MOST_BYTES, "bytes", "Claude Code skips the file"))
+        if file.size > _MOST_BYTES:
+            file.leave_out("the file is over 4 MiB", "cut")
+        else:
+            drop_hidden_blocks(file, comments=True)
+
+
+class ClaudeRuleFile(ClaudeFile):
+    def trim(self, file: LoadedFile) -> None:
+        if globs := front_matter.items(front_matter.read(file.text).get("paths", "")):
+            file.leave_out(f"only for files that match {first_few(globs)}")
+        else:
+            super().trim(file)
+
+
+RULES_BY_NAME = {"claude.md": ClaudeFile, "claude.local.md": ClaudeFile}
+
+
+def rule_by_place(path: Path) -> type[LoadRule] | None:
+    return ClaudeRuleFile if "/.claude/rules/" in path.as_posix() else None
+
+
+def is_managed(path: Path) -> bool:
+    """Whether the file is the one that an organisation installs for all users of a machine."""
+    return any(path.parent.match(folder) for folder in _MANAGED_FOLDERS)
+
+
+def find(search: FileSearch) -> None:
+    places = search.places
+    own = places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
+    for managed in _managed_folders(places):
+        search.offer(managed / "CLAUDE.md", ClaudeFile())
+    local = places.project / ".claude"
+    files = (own / "settings.json", local / "settings.json", local / "settings.local.json")
+    globs = [
+        glob for file in files for glob in strings(setting_within(places, own, file, "claudeMdExcludes"))
+    ]
+
+    def offer(path: Path, rule_class: type[LoadRule], folder: Path | None) -> None:
+        excluded = any(fnmatchcase(str(path), glob) for glob in globs)
+        search.offer(path, rule_class("claudeMdExcludes names it" if excluded else ""), folder)
+
+    offer(own / "CLAUDE.md", ClaudeFile, None)
+    for path in search.files_in(own / "rules", ".md", None):
+        offer(path, ClaudeRuleFile, None)
+    for folder in search.folders:
+        offer(folder / "CLAUDE.md", ClaudeFile, folder)
+        offer(folder / ".claude/CLAUDE.md", ClaudeFile, folder)
+        for path in search.files_in(folder / ".claude/rules", ".md", folder):
+            offer(path, ClaudeRuleFile, folder)
+        offer(folder / "CLAUDE.local.md", ClaudeFile, folder)
+
+
+def _managed_folders(places: Places) -> list[Path]:
+    """Return none when HOME is not the account's own, as in a test, unless MEMTUI_SYSTEM_ROOT is set."""
+    root = places.from_environment("MEMTUI_SYSTEM_ROOT")
+    with suppress(KeyError):
+        if not root and Path(pwd.getpwuid(os.getuid()).pw_dir) == places.home:
+            root = Path("/")
+    return [root / folder for folder in _MANAGED_FOLDERS] if root else []

@@ -1,0 +1,143 @@
+"""Codex's instruction files: the chain of AGENTS.md files, which share one budget, and its memories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memtui.agents.rule import LoadRule, OnDemand
+from memtui.agents.search import FileSearch
+from memtui.agents.settings import file_names, setting
+from memtui.stores.base import Gauge
+from memtui.stores.markdown.load_limit import fitting, units
+from memtui.stores.places import Places, repository_root
+from memtui.stores.shapes.loaded_file import LoadedFile
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md")
+"""In each folder Codex loads the first of these that is not empty."""
+_BUDGET_BYTES = 32_768
+_SUMMARY_BYTES = 2_500 * 4
+_CONSOLIDATES = "Codex consolidates its memories with a model, which may reword or undo this"
+
+
+@dataclass(frozen=True)
+class CodexProjectFile(LoadRule):
+    earlier: tuple[Path, ...] = ()
+    """The files in the folders above, which use up the budget first."""
+    budget: int = _BUDGET_BYTES
+
+    @classmethod
+    def for_path(cls, path: Path) -> LoadRule:
+        return _in_chain(path, repository_root(path.parent) or path.parent, _NAMES, _BUDGET_BYTES)
+
+    def depends_on(self) -> Sequence[Path]:
+        return self.earlier
+
+    def trim(self, file: LoadedFile) -> None:
+        spent = sum(map(_size_of, self.earlier))
+        file.gauges.append(Gauge(spent + file.size, self.budget, "bytes", "Codex leaves out the rest"))
+        if spent + file.size > self.budget:
+            end = fitting(file.text, self.budget - spent - len(file.document.decoded.bom), "utf-8")
+            file.cut(end, len(file.text), f"past Codex's budget of {self.budget:,} bytes")
+            file.inexact = "Codex's documentation does not say where in a file it cuts"
+        file.remark = "as Codex loads it; other agents differ"
+
+
+class CodexUserFile(LoadRule):
+    @classmethod
+    def for_path(cls, path: Path) -> LoadRule:
+        return cls(_why_skipped(path, _NAMES))
+
+
+class CodexSummary(LoadRule):
+    caveat = _CONSOLIDATES
+
+    def trim(self, file: LoadedFile) -> None:
+        body = file.text.strip()
+        size = units(body, "utf-8")
+        file.gauges.append(Gauge(size, _SUMMARY_BYTES, "bytes", "Codex leaves out the middle"))
+        if size > _SUMMARY_BYTES:
+            start = len(file.text) - len(file.text.lstrip())
+            head = fitting(body, _SUMMARY_BYTES // 2, "utf-8")
+            tail = fitting(body, _SUMMARY_BYTES // 2, "utf-8", from_end=True)
+            file.cut(start + head, start + len(body) - tail, "in the middle that Codex cuts at 2,500 tokens")
+            file.inexact = "how Codex counts and cuts 2,500 tokens is not confirmed"
+        super().trim(file)
+
+
+class CodexMemory(OnDemand):
+    caveat = _CONSOLIDATES
+
+
+class CodexGenerated(LoadRule):
+    caveat = "Codex writes this file afresh from its database, so this will be lost"
+
+    def trim(self, file: LoadedFile) -> None:
+        file.leave_out("Codex writes this file afresh from its database", "overwritten")
+
+
+RULES_BY_NAME = {
+    "agents.md": CodexProjectFile,
+    "agents.override.md": CodexProjectFile,
+    "memory_summary.md": CodexSummary,
+    "raw_memories.md": CodexGenerated,
+}
+_RULES_BY_PLACE = {
+    ".codex/AGENTS*.md": CodexUserFile,
+    "memories/rollout_summaries/*": CodexGenerated,
+    ".codex/memories/MEMORY.md": CodexMemory,
+}
+
+
+def rule_by_place(path: Path) -> type[LoadRule] | None:
+    return next((rule for pattern, rule in _RULES_BY_PLACE.items() if path.match(pattern)), None)
+
+
+def find(search: FileSearch) -> None:
+    own = _own_folder(search.places)
+    for name in _NAMES:
+        search.offer(own / name, CodexUserFile.for_path(own / name))
+    search.offer(own / "memories/memory_summary.md", CodexSummary())
+    search.offer(own / "memories/MEMORY.md", CodexMemory())
+    config = setting(search.places, own / "config.toml") or {}
+    names = [*_NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
+    budget = config.get("project_doc_max_bytes")
+    budget = budget if type(budget) is int and budget >= 0 else _BUDGET_BYTES
+    for folder in search.project_folders:
+        for path in (folder / name for name in names):
+            rule = _in_chain(path, search.places.project, names, budget)
+            if path.name in _NAMES or not rule.skipped:
+                search.offer(path, rule, folder)
+
+
+def known_projects(places: Places) -> list[str]:
+    trusted = setting(places, _own_folder(places) / "config.toml", "projects")
+    return list(trusted) if isinstance(trusted, dict) else []
+
+
+def _own_folder(places: Places) -> Path:
+    return places.from_environment("CODEX_HOME") or places.home / ".codex"
+
+
+def _in_chain(path: Path, root: Path, names: Sequence[str], budget: int) -> CodexProjectFile:
+    above = [folder for folder in reversed(path.parent.parents) if folder.is_relative_to(root)]
+    earlier = tuple(loaded for folder in above if (loaded := _loaded_in(folder, names)))
+    return CodexProjectFile(_why_skipped(path, names), earlier, budget)
+
+
+def _loaded_in(folder: Path, names: Sequence[str]) -> Path | None:
+    return next((folder / name for name in names if _size_of(folder / name)), None)
+
+
+def _why_skipped(path: Path, names: Sequence[str]) -> str:
+    preferred = names[: names.index(path.name)] if path.name in names else ()
+    loaded = _loaded_in(path.parent, preferred)
+    return f"Codex loads {loaded.name} instead" if loaded else ""
+
+
+def _size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except (OSError, ValueError):
+        return 0

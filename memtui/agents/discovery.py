@@ -1,0 +1,92 @@
+"""Finds all the agents' instruction files, and tells from a path which agent loads it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from memtui.agents import claude_code, codex, cursor, gemini
+from memtui.agents.rule import LoadRule, UnknownFile
+from memtui.agents.search import FileSearch, FoundFile, files_below
+from memtui.disk.files import is_within
+from memtui.formats.instruction_files import can_be_opened, is_markdown, plain_name
+from memtui.stores.places import Places, repository_root
+
+# A file that two agents load counts for the first that finds it, unless its real name says otherwise.
+_FINDERS = (claude_code.find, codex.find, gemini.find, cursor.find)
+_RULES_BY_PLACE = (claude_code.rule_by_place, cursor.rule_by_place, codex.rule_by_place, gemini.rule_by_place)
+_RULES_BY_NAME: dict[str, type[LoadRule]] = {
+    **claude_code.RULES_BY_NAME,
+    **codex.RULES_BY_NAME,
+    **gemini.RULES_BY_NAME,
+    **cursor.RULES_BY_NAME,
+}
+_AGENT_FOLDERS = (".claude", ".codex", ".gemini")
+
+
+def rule_class_of(path: Path) -> type[LoadRule]:
+    """Tell how a file is loaded from its place, or else from its name."""
+    by_place = next(filter(None, (rule_by_place(path) for rule_by_place in _RULES_BY_PLACE)), None)
+    return by_place or _RULES_BY_NAME.get(plain_name(path), UnknownFile)
+
+
+def find_files(places: Places) -> list[FoundFile]:
+    """Return the files in the agents' known places. The project tree is never walked."""
+    found: dict[str, FoundFile] = {}
+    _search(places, found)
+    for project in _known_projects(places) if places.all_projects else ():
+        _search(replace(places, cwd=project, project=project), found)
+    return list(found.values())
+
+
+def _search(places: Places, found: dict[str, FoundFile]) -> None:
+    search = FileSearch(places, found, rule_class_of, _store_path)
+    for find in _FINDERS:
+        find(search)
+    search.follow_imports()
+
+
+def _known_projects(places: Places) -> list[Path]:
+    of_codex = codex.known_projects(places)
+    names = dict.fromkeys([*gemini.known_projects(places), *of_codex])
+    return [Path(name) for name in names if os.path.isabs(name) and os.path.isdir(name)]
+
+
+def files_at(path: Path) -> list[FoundFile]:
+    """Return the text file at `path`, or the instruction files in the folder at `path`."""
+    repository = repository_root(path)
+    is_users = not repository and any(name in path.parts for name in _AGENT_FOLDERS)
+    scope: Literal["project", "user"] = "user" if is_users else "project"
+    if not os.path.isdir(path):
+        return [FoundFile(_store_path(path), scope, repository, None)] if can_be_opened(path) else []
+    boundary = None if is_users else repository or path
+    found: dict[str, FoundFile] = {}
+    for file in _files_in(path):
+        inside = boundary is None or is_within(file, boundary)
+        store = FoundFile(_store_path(file) if inside else file, scope, repository, boundary)
+        found.setdefault(os.path.realpath(file), store)
+    return list(found.values())
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for place in (folder, folder / ".claude", folder / "memories"):
+        with suppress(OSError):
+            files = sorted(file for file in place.iterdir() if is_markdown(file) and not file.is_dir())
+            yield from (
+                file for file in files if rule_class_of(file) not in (UnknownFile, codex.CodexGenerated)
+            )
+    for rules, ending in ((".claude/rules", ".md"), (".cursor/rules", ".mdc")):
+        for place in (folder / rules, folder / "rules", folder):
+            if place.match(rules):
+                yield from files_below(place, ending)
+
+
+def _store_path(path: Path) -> Path:
+    """Resolve links, unless only the link's own name or place tells which agent loads the file."""
+    target = Path(os.path.realpath(path))
+    loses_agent = rule_class_of(target) is UnknownFile and rule_class_of(path) is not UnknownFile
+    return path if loses_agent or claude_code.is_managed(path) else target

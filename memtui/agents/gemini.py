@@ -1,0 +1,73 @@
+"""Gemini CLI's instruction files: GEMINI.md, and the private notes that it keeps for each project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from memtui.agents.rule import LoadRule, OnDemand
+from memtui.agents.search import FileSearch, FoundFile
+from memtui.agents.settings import file_names, setting, setting_within, strings
+from memtui.formats.instruction_files import plain_name
+from memtui.model import Add, Edit
+from memtui.stores.markdown import MarkdownFile
+from memtui.stores.places import Places
+from memtui.stores.shapes.loaded_file import LoadedFile
+
+_HEADING = "Gemini Added Memories"
+
+
+class GeminiFile(LoadRule):
+    import_hops = 5
+    caveat = "Gemini CLI sees this after /memory reload, or from its next session"
+
+    def place(self, edit: Edit, document: MarkdownFile) -> Edit:
+        if not isinstance(edit, Add) or edit.title or edit.beside:
+            return edit
+        has_heading = any(block.heading == _HEADING for block in document.blocks)
+        return Add(edit.text, title=_HEADING) if has_heading else edit
+
+    def trim(self, file: LoadedFile) -> None:
+        if body := file.text.strip():
+            body = f"--- Context from: {file.path} ---\n{body}\n--- End of Context from: {file.path} ---"
+        file.text = body
+
+
+RULES_BY_NAME = {"gemini.md": GeminiFile}
+
+
+def rule_by_place(path: Path) -> type[LoadRule] | None:
+    if not path.match(".gemini/tmp/*/memory/*"):
+        return None
+    return GeminiFile if plain_name(path) in ("memory.md", "gemini.md") else OnDemand
+
+
+def find(search: FileSearch) -> None:
+    places, own = search.places, search.places.home / ".gemini"
+    files = (own / "settings.json", places.project / ".gemini/settings.json")
+    users, projects = (file_names(setting_within(places, own, file, "context", "fileName")) for file in files)
+    for folder in (None, *search.folders):
+        names = (projects if folder in search.project_folders else []) or users or ["GEMINI.md"]
+        for name in dict.fromkeys([*names, "GEMINI.md"]):
+            skipped = "" if name in names else "context.fileName names another file"
+            search.offer((folder or own) / name, GeminiFile(skipped), folder)
+    for project, name in known_projects(places).items():
+        if places.all_projects or Path(project) in (places.project, places.cwd):
+            _find_notes(search, own / "tmp" / name / "memory", Path(project))
+
+
+def known_projects(places: Places) -> dict[str, str]:
+    """Return the name of each project's folder under `~/.gemini/tmp`, by the project's path."""
+    listed = setting(places, places.home / ".gemini/projects.json")
+    listed = listed.get("projects", listed) if isinstance(listed, dict) else None
+    pairs = listed.items() if isinstance(listed, dict) else ()
+    texts = (pair for pair in pairs if len(strings(list(pair))) == 2)
+    return {path: name for path, name in texts if "/" not in name and name != ".."}
+
+
+def _find_notes(search: FileSearch, folder: Path, project: Path) -> None:
+    notes = [note for note in search.files_in(folder, ".md", None) if note.parent == folder]
+    loaded = "MEMORY.md" if folder / "MEMORY.md" in notes else "GEMINI.md"
+    for note in notes:
+        search.keep(
+            FoundFile(note, "project", project, folder), GeminiFile() if note.name == loaded else OnDemand()
+        )

@@ -1,0 +1,20 @@
+"""The formats as a person opens them: with the agents' rules for instruction files."""
+
+from __future__ import annotations
+
+from memtui.agents.store import AgentFile
+from memtui.formats import registry
+from memtui.formats.instruction_files import InstructionFile
+from memtui.stores.base import Store
+
+
+def store_classes() -> list[type[Store]]:
+    """Return the formats' store classes, with `AgentFile` in place of the plain `InstructionFile`."""
+    return [AgentFile if known is InstructionFile else known for known in registry.store_classes()]
+
+
+def with_agent(store: Store) -> Store:
+    """Give its agent's rule to an instruction file that the ledger has rebuilt. Other stores pass through."""
+    if type(store) is InstructionFile:
+        return AgentFile(store.path, store.scope, store.project, store.boundary)
+    return store
