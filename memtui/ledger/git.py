@@ -17,7 +17,7 @@ def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]]
     folder, name = os.path.split(os.path.realpath(path))
     while not os.path.isdir(folder):  # A checkout takes empty folders away.
         folder, name = os.path.dirname(folder), os.path.join(os.path.basename(folder), name)
-    indexed = next(iter(_git(folder, "ls-files", "--stage", "--", name).split()[1:2]), b"")
+    indexed = next(iter(run_git(folder, "ls-files", "--stage", "--", name).split()[1:2]), b"")
 
     def texts_in(blobs: Iterable[bytes]) -> set[str]:
         return {text for version in _contents(folder, blobs) for text in texts_of(version)}
@@ -25,7 +25,7 @@ def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]]
     def elsewhere() -> set[str]:
         if data and not indexed:
             return set()
-        commits = _git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
+        commits = run_git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
         versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
         return texts_in(versions) - texts_in([indexed] if indexed else [])
 
@@ -37,11 +37,11 @@ def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]]
 
 def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
     """Read each distinct blob among these git objects, skipping large ones."""
-    listed = _git(folder, "cat-file", "--batch-check", lines=names) if (names := list(names)) else b""
+    listed = run_git(folder, "cat-file", "--batch-check", lines=names) if (names := list(names)) else b""
     rows = (line.split() for line in listed.splitlines())
     sizes = {row[0]: int(row[2]) for row in rows if row[1:2] == [b"blob"] and row[-1].isdigit()}
     sizes = {blob: size for blob, size in sizes.items() if size <= _VERSION_BYTES}
-    output = _git(folder, "cat-file", "--batch", lines=sizes) if sizes else b""
+    output = run_git(folder, "cat-file", "--batch", lines=sizes) if sizes else b""
     versions, at = [], 0
     for size in sizes.values():
         start = output.find(b"\n", at) + 1
@@ -50,7 +50,7 @@ def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
     return versions
 
 
-def _git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
+def run_git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
     """Run a git plumbing command, with fsmonitor and fetching off. The output is empty on any failure."""
     import subprocess
 
