@@ -1,4 +1,4 @@
-"""All that an agent may do at the desk, and every word that it is told in return."""
+"""All that an agent may do through memtui, and every word that it is told in return."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class AgentAccess:
     def __exit__(self, *error: object) -> None:
         self._closing.set()
         self._core.text_tools.vectors.close()
-        with self._turn:  # A call or a scan that is under way ends before the desk closes.
+        with self._turn:  # A call or a scan that is under way ends before the core closes.
             self._loaded.set()
 
     def _warm_up(self) -> None:
@@ -176,7 +176,7 @@ class AgentAccess:
 
 
 def _named(queues: Queues, name: str) -> TrackedEntry:
-    """Not `Desk.find`, whose names may hold a path."""
+    """Return the entry with this id. Not by `Workspace.find`, whose names may hold a path."""
     name = name.strip()
     bare = name.partition("@")[0]
     entries = [

@@ -17,7 +17,7 @@ from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.locks import both_locks
 from memtui.formats.agent_memory.rank import RecallIndex
 from memtui.formats.agent_memory.schema import NEWEST_FORMAT
-from memtui.formats.agent_memory.vectors import EntryVectors, Matrix
+from memtui.formats.agent_memory.vectors import StoredVectors, Matrix
 from memtui.memory_store.embedders import ChosenEmbedder, Embedders
 
 _NO_FILE = Path("(in memory)")
@@ -31,7 +31,7 @@ class Contents:
         self._embedders = embedders
         self._on_disk: bytes | None = None
         self._stamp: object = None
-        self._vectors: EntryVectors | None = None
+        self._vectors: StoredVectors | None = None
         self._hold(None)
 
     def _hold(self, document: StoreFile | None) -> None:
@@ -73,14 +73,14 @@ class Contents:
             else self._embedders.for_header(self.document.header)
         )
 
-    def vectors(self, choice: ChosenEmbedder) -> EntryVectors:
+    def vectors(self, choice: ChosenEmbedder) -> StoredVectors:
         """The vectors at hand. Nothing is embedded."""
         vectors = self._vectors
         if vectors is None or vectors.records is not self.document.records or vectors.space != choice.space:
-            vectors = self._vectors = EntryVectors(self.document, choice.space, vectors)
+            vectors = self._vectors = StoredVectors(self.document, choice.space, vectors)
         return vectors
 
-    def all_vectors(self, choice: ChosenEmbedder) -> EntryVectors:
+    def all_vectors(self, choice: ChosenEmbedder) -> StoredVectors:
         vectors = self.vectors(choice)
         vectors.fill(choice.embed)
         return vectors

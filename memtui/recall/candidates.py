@@ -49,7 +49,7 @@ def as_approved(tracked: TrackedEntry) -> TrackedEntry:
 
 
 class Candidates:
-    """Of one set of shelves. A row is a place in `items`."""
+    """The entries of one reading of the open stores. A row is an index into `entries`."""
 
     def __init__(self, queues: Queues, reviewed_only: bool, previous: Candidates | None) -> None:
         entries = [tracked for tracked in queues.living if not tracked.entry.scaffold]

@@ -1,1 +1,1 @@
-"""The Textual app. No rule lives here: it shows the desk's board and passes keys on as actions."""
+"""The Textual app. No rule lives here: it shows the queues, and turns keys into actions."""

@@ -9,7 +9,7 @@ from memtui.formats.agent_memory.entries import ParsedEntries
 
 if TYPE_CHECKING:
     from memtui.formats.agent_memory.rank import RecallIndex
-    from memtui.formats.agent_memory.vectors import EntryVectors, Space
+    from memtui.formats.agent_memory.vectors import StoredVectors, Space
 
 
 class ParseCache:
@@ -17,7 +17,7 @@ class ParseCache:
 
     def __init__(self) -> None:
         self.reading: ParsedEntries | None = None
-        self.vectors: EntryVectors | None = None
+        self.vectors: StoredVectors | None = None
         self.was_format_1 = False
 
 
@@ -25,7 +25,7 @@ class ParsedStore:
     def __init__(self, reading: ParsedEntries, cache: ParseCache):
         self.reading = reading
         self._cache = cache
-        self._vectors: EntryVectors | None = None
+        self._vectors: StoredVectors | None = None
 
     @cached_property
     def index(self) -> RecallIndex:
@@ -33,11 +33,11 @@ class ParsedStore:
 
         return RecallIndex(self.reading.document)
 
-    def vectors(self, space: Space) -> EntryVectors:
-        from memtui.formats.agent_memory.vectors import EntryVectors
+    def vectors(self, space: Space) -> StoredVectors:
+        from memtui.formats.agent_memory.vectors import StoredVectors
 
         vectors = self._vectors
         if vectors is None or vectors.space != space:
-            vectors = EntryVectors(self.reading.document, space, self._cache.vectors)
+            vectors = StoredVectors(self.reading.document, space, self._cache.vectors)
             self._vectors = self._cache.vectors = vectors
         return vectors

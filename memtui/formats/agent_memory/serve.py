@@ -19,7 +19,7 @@ from memtui.formats.agent_memory.schema import (
     StoreHeader,
     last_touched,
 )
-from memtui.formats.agent_memory.vectors import EntryVectors, HashingEmbedder, Matrix, Space
+from memtui.formats.agent_memory.vectors import StoredVectors, HashingEmbedder, Matrix, Space
 from memtui.model import Entry
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
@@ -124,7 +124,7 @@ class _Answer:
     def scored(self, cosines: Matrix) -> Scores:
         return self.index.score(cosines, self.request.now, self.request.decay and self.header.version > 1)
 
-    def embedded(self) -> tuple[EntryVectors, Matrix, float]:
+    def embedded(self) -> tuple[StoredVectors, Matrix, float]:
         """The entries' vectors, the query's, and the floor that goes with the embedder used."""
         header, query = self.header, self.request.query
         if header.is_minilm and (asked := self.tools.embed([query])) is not None:

@@ -50,10 +50,10 @@ class Space(NamedTuple):
     name: str
 
 
-class EntryVectors:
+class StoredVectors:
     """One row for each item. Rows are taken from `earlier` for the items that it shares."""
 
-    def __init__(self, document: StoreFile, space: Space, earlier: EntryVectors | None = None):
+    def __init__(self, document: StoreFile, space: Space, earlier: StoredVectors | None = None):
         self.records = document.records
         self.space = space
         self._sizes = document.items.vector_sizes

@@ -183,7 +183,7 @@ def _supersede(edit: Supersede, wanted: dict[Entry, Record]) -> None:
 def _hand_over_links(
     snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], wanted: dict[Entry, Record]
 ) -> None:
-    """What a deleted memory superseded is superseded by its heir."""
+    """What a deleted memory superseded is superseded by its successor."""
     successors = {
         (e.entry.born, e.entry.id): e.successor for e in edits if isinstance(e, Delete) and e.successor
     }
