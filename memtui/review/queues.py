@@ -5,16 +5,21 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Finding
+from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
 from memtui.review.groups import Group, Holders, conflicts_among, duplicates_among, holders_by_text
 from memtui.review.upkeep import decay_in, fading_among, standing_advice
 from memtui.scan.findings import Findings, ScanResults
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtui.review.lost_text import LostSentence
 
 _STATE_ORDER = {"changed": 0, "new": 1, "removed": 2, "reviewed": 3}
 _FRESH_SECONDS = 600
@@ -27,6 +32,7 @@ class Queues:
         self.open_stores = {open_store.identity: open_store for open_store in open_stores}
         self.findings = findings
         self.now = now
+        self._lost: dict[InboxChange, list[LostSentence]] = {}
 
     @cached_property
     def entries(self) -> list[TrackedEntry]:
@@ -38,7 +44,7 @@ class Queues:
 
     def work_out(self) -> None:
         """Make every queue now, so that whoever reads one later does not wait."""
-        _ = self.inbox, self.fading, self._memberships
+        _ = self.changes, self.fading, self._memberships
 
     def current(self, tracked: TrackedEntry) -> TrackedEntry | None:
         """Return the same entry as these queues have it."""
@@ -78,6 +84,17 @@ class Queues:
             )
         )
         return self.flagged + waiting
+
+    @cached_property
+    def changes(self) -> list[InboxChange]:
+        """The inbox by project and then by file."""
+        return inbox_changes(self.inbox, self.flagged, self.open_stores)
+
+    def lost(self, change: InboxChange) -> list[LostSentence]:
+        """Return the sentences that a change took out, and that are now found nowhere."""
+        if change not in self._lost:
+            self._lost[change] = change.lost_among(self.open_stores.values())
+        return self._lost[change]
 
     @cached_property
     def _holders(self) -> Holders:

@@ -1,8 +1,9 @@
-"""What changed between two texts, word by word."""
+"""What changed between two texts, line by line or word by word."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,21 @@ class DiffSpan(NamedTuple):
     kind: Literal["same", "removed", "added"]
     start: int
     end: int
+
+
+def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[range, range]]:
+    """Return each run of lines that differs, as its indexes in the old and in the new."""
+    shortest = min(len(old), len(new))
+    head = next((at for at in range(shortest) if old[at] != new[at]), shortest)
+    tail = next((at for at in range(shortest - head) if old[-1 - at] != new[-1 - at]), shortest - head)
+    old_rest, new_rest = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, old_rest, new_rest, autojunk=len(new_rest) > _MOST_TOKENS)
+    ranges: list[tuple[range, range]] = []
+    for tag, *bounds in matcher.get_opcodes():
+        old_start, old_end, new_start, new_end = (head + bound for bound in bounds)
+        if tag != "equal":
+            ranges.append((range(old_start, old_end), range(new_start, new_end)))
+    return ranges
 
 
 def word_diff(old: str, new: str) -> list[DiffSpan]:

@@ -1,0 +1,145 @@
+"""The files of one store, set against what they held when their entries were approved."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from memtui.errors import MemtuiError
+from memtui.ledger.states import TrackedEntry
+from memtui.model import Delete, Edit, Restore
+from memtui.review.entry_files import is_markdown, is_note, lines_of, path_of
+from memtui.review.file_diff import FileDiff, FileStatus, Hunk, hunks_between, with_moves_marked
+from memtui.review.moved_text import Flow, flows_between
+from memtui.stores.base import Image
+from memtui.workspace.open_store import OpenStore
+
+
+class StoreDiff:
+    """Everything is worked out on first use, since the first frame needs little of it."""
+
+    def __init__(self, open_store: OpenStore) -> None:
+        self.identity, self.store, self.snapshot = open_store.identity, open_store.store, open_store.snapshot
+        self._entries = open_store.entries
+        self.waiting: dict[str, list[TrackedEntry]] = {}
+        """By file, the entries of Markdown files that are not as approved."""
+        if any(map(is_markdown, self.snapshot.image)) or not self.snapshot.image:
+            for tracked in open_store.entries:
+                if tracked.state != "reviewed" and is_markdown(path := path_of(self.store, tracked.entry)):
+                    self.waiting.setdefault(path, []).append(tracked)
+
+    @cached_property
+    def approved(self) -> Image | None:
+        """The store with every waiting entry reverted, or None if its format refuses to make that."""
+        if all(tracked.state == "new" for tracked in self._entries):
+            return {}
+        edits = [_reversal(tracked) for entries in self.waiting.values() for tracked in entries]
+        try:
+            # On a copy, because a store may carry state from one reading to the next.
+            return replace(self.store).apply(self.snapshot, edits, time.time())
+        except MemtuiError:
+            return None
+
+    def note_in(self, path: str) -> TrackedEntry | None:
+        """Return the waiting entry that is this whole file."""
+        return next((each for each in self.waiting.get(path, ())[:2] if is_note(path, each.entry)), None)
+
+    def only_its_index_line_changed(self, path: str) -> bool:
+        note = self.note_in(path)
+        if not (note and note.before and note.before.text == note.entry.text and self.approved):
+            return False
+        return self.approved.get(path) == self.snapshot.image.get(path)
+
+    def is_new(self, path: str) -> bool:
+        return path not in self._files_once_approved
+
+    def is_gone(self, path: str) -> bool:
+        return path not in self.snapshot.image
+
+    @cached_property
+    def _files_once_approved(self) -> set[str]:
+        return {path_of(self.store, tracked.entry) for tracked in self._entries if tracked.state != "new"}
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        """Where text has gone from one file to another."""
+        before = {
+            path: "\n".join((each.before or each.entry).text for each in entries if each.state != "new")
+            for path, entries in self.waiting.items()
+        }
+        if len(before) < 2 or not any(before.values()):
+            return []
+        after = {
+            path: "\n".join(each.entry.text for each in entries if each.state != "removed")
+            for path, entries in self.waiting.items()
+        }
+        return flows_between(before, after)
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The old path by the new one, where a new file took the text of one that went, and of no other."""
+        ends = [path for flow in self.flows for path in (flow.source, flow.target)]
+        return {
+            flow.target: flow.source
+            for flow in self.flows
+            if self.is_gone(flow.source) and self.is_new(flow.target)
+            if ends.count(flow.source) == ends.count(flow.target) == 1
+        }
+
+    @cached_property
+    def files(self) -> Mapping[str, FileDiff]:
+        """By path, the files that differ. A renamed file is under its new path."""
+        approved, image = self.approved, self.snapshot.image
+        if approved is None:
+            return {}
+        # Reverting a new note also takes out links to it, which is no change that an agent made.
+        unchanged_notes = {
+            path
+            for tracked in self._entries
+            if tracked.state == "reviewed"
+            and is_note(path := path_of(self.store, tracked.entry), tracked.entry)
+        }
+        paths = (approved.keys() | image.keys()) - unchanged_notes - set(self.renames.values())
+        differing = (
+            path for path in sorted(paths) if is_markdown(path) and approved.get(path) != image.get(path)
+        )
+        return {
+            file.path: file for file in with_moves_marked([self._diff(path, approved) for path in differing])
+        }
+
+    def _diff(self, path: str, approved: Image) -> FileDiff:
+        old_path = self.renames.get(path)
+        before = lines_of(path, approved.get(old_path or path))
+        after = lines_of(path, self.snapshot.image.get(path))
+        status: FileStatus = (
+            "renamed" if old_path else "removed" if self.is_gone(path) else "changed" if before else "new"
+        )
+        waiting = self.waiting.get(path, ())
+        hunks = [replace(hunk, entries=_entries_in(hunk, waiting)) for hunk in hunks_between(before, after)]
+        return FileDiff(self.identity, path, status, before, after, hunks, old_path)
+
+
+def _reversal(tracked: TrackedEntry) -> Edit:
+    if tracked.before:
+        return Restore(tracked.before, tracked.entry)
+    return Delete(tracked.entry) if tracked.state == "new" else Restore(tracked.entry)
+
+
+def _entries_in(hunk: Hunk, waiting: Sequence[TrackedEntry]) -> Sequence[TrackedEntry]:
+    """Return the entries of a file that a hunk touches, or else the nearest."""
+    if len(waiting) < 2:
+        return waiting
+    first, last = hunk.new_start + 1, hunk.new_start + len(hunk.added)
+    removed = "\n".join(hunk.removed)
+
+    def is_touched(tracked: TrackedEntry) -> bool:
+        entry = tracked.entry
+        if tracked.state != "removed" and hunk.added:
+            return entry.line <= last and entry.line + entry.text.count("\n") >= first
+        old_lines = set((tracked.before or entry).text.split("\n")) if tracked.state != "new" else set()
+        kept = set(entry.text.split("\n")) if tracked.before else set()
+        return any(line.strip() in removed for line in old_lines - kept if line.strip())
+
+    return [*filter(is_touched, waiting)] or [min(waiting, key=lambda each: abs(each.entry.line - first))]
