@@ -55,6 +55,7 @@ def _score(text: str) -> float:
 
 _IDS = argument("ids", nargs="+", metavar="ID")
 _EXPECT = argument("--expect", metavar="FINGERPRINT", help="refuse if the entry has changed since")
+_FILE = argument("--file", action="append", default=[], metavar="PATH", help="all that changed in this file")
 _TYPE = argument("--type", metavar="T", help="the type of memory")
 _TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
 REVEAL = argument("--reveal", action="store_true", help="show secrets instead of masking them")
@@ -107,6 +108,15 @@ COMMANDS = {
             REVEAL,
         ],
     ),
+    "diff": Subcommand(
+        "what changed since the last review, by file",
+        "memtui.cli.commands.diff:diff",
+        [
+            argument("paths", nargs="*", metavar="PATH", help="only these files, folders or projects"),
+            argument("--stat", action="store_true", help="only count the changed lines"),
+            REVEAL,
+        ],
+    ),
     "summary": Subcommand("one line for a prompt or a status bar", "memtui.cli.commands.summary:summary", []),
     "recall": Subcommand(
         "what an agent would get for a query",
@@ -134,6 +144,7 @@ COMMANDS = {
         [
             argument("ids", nargs="*", metavar="ID"),
             argument("--all", action="store_true", help="all that are not flagged"),
+            _FILE,
             _EXPECT,
         ],
     ),
@@ -200,7 +211,9 @@ COMMANDS = {
         [_IDS, _EXPECT],
     ),
     "revert": Subcommand(
-        "return entries to their approved content", "memtui.cli.commands.revert:revert", [_IDS, _EXPECT]
+        "return entries to their approved content",
+        "memtui.cli.commands.revert:revert",
+        [argument("ids", nargs="*", metavar="ID"), _FILE, _EXPECT],
     ),
     "undo": Subcommand(
         "take back your last action",

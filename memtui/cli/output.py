@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
+import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from typing import Any, TextIO
 
 from memtui.core import Core
@@ -27,6 +30,21 @@ def _print(text: str, stream: TextIO) -> None:
 
 def say(text: str = "") -> None:
     _print(text, sys.stdout)
+
+
+def page(lines: Iterable[str]) -> None:
+    """Print lines that are already safe and may be coloured: on a terminal, through the pager."""
+    import subprocess
+
+    text = "".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding or "utf-8", "replace")
+    pager = os.environ.get("PAGER", "less" if shutil.which("less") else "") if sys.stdout.isatty() else ""
+    # As git does: less keeps the colours, and quits if one screen holds it all. 127 is "not found".
+    if (
+        not pager
+        or subprocess.run(pager, shell=True, input=text, env={"LESS": "FRX", **os.environ}).returncode == 127
+    ):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text)
 
 
 def tell(text: str) -> None:

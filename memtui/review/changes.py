@@ -127,7 +127,7 @@ class InboxChange:
     def successor_of(self, path: str) -> str | None:
         """Return the file that now has most of the text that this one had."""
         diff = self._home.diff
-        targets = (flow.target for flow in diff.flows if flow.source == path)
+        targets = (flow.target for flow in diff.texts.flows if flow.source == path)
         return next(targets, None) if diff.is_gone(path) else path
 
 
@@ -162,12 +162,15 @@ class StoreChanges:
     def _consolidated(self, renamed: Mapping[str, InboxChange]) -> list[str]:
         """Return the files between which text has moved, and those that went at the same time."""
         diff = self.diff
-        moved = {path for flow in diff.flows for path in (flow.source, flow.target)}
-        paths = (moved | set(filter(diff.is_gone, diff.waiting))) - renamed.keys()
+        gone = set(filter(diff.is_gone, diff.texts.before)) - renamed.keys()
+        moved = {path for flow in diff.texts.flows for path in (flow.source, flow.target)}
+        retold = diff.texts.retelling(gone) if len(gone) > 1 else set()
+        notes = {path for path in retold if diff.note_in(path) and not diff.only_its_index_line_changed(path)}
+        paths = (gone | moved | notes) - renamed.keys()
         return sorted(paths, key=lambda path: (diff.is_gone(path), path)) if len(paths) > 1 else []
 
     def _place_index_changes(self, index_only: Sequence[str], consolidation: InboxChange | None) -> None:
-        """A note whose own file is as it was belongs to the index's change. That belongs to a consolidation."""
+        """Give the index's change the notes whose own files are as they were. A consolidation takes it."""
         diff = self.diff
         for index in self._indexes if index_only or consolidation else ():
             own = self._by_path.get(index)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from memtui.disk.files import decode
@@ -45,3 +46,8 @@ def lines_of(path: str, data: bytes | None) -> list[str]:
     except Unreadable:
         text = (data or b"").decode("utf-8", "replace")
     return [line.rstrip("\r\n") for line in lines_with_ends(text)]
+
+
+def front_matter_lines(lines: Sequence[str]) -> int:
+    closing = (at + 1 for at, line in enumerate(lines) if at and line.rstrip() == "---")
+    return next(closing, 0) if lines and lines[0].rstrip() == "---" else 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -62,6 +62,22 @@ class FileDiff:
     @property
     def removed(self) -> int:
         return sum(len(hunk.removed) for hunk in self.hunks)
+
+    def shown_through(self, mask: Callable[[str], str]) -> FileDiff:
+        """Return a copy to show, never to act on. `mask` gets each side whole, as a secret can span lines."""
+        before, after = (
+            mask("\n".join(lines)).split("\n") if lines else [] for lines in (self.before, self.after)
+        )
+        hunks = [
+            replace(
+                hunk,
+                removed=before[hunk.old_start : hunk.old_start + len(hunk.removed)],
+                added=after[hunk.new_start : hunk.new_start + len(hunk.added)],
+                heading=mask(hunk.heading),
+            )
+            for hunk in self.hunks
+        ]
+        return replace(self, before=before, after=after, hunks=hunks)
 
 
 def hunks_between(before: Sequence[str], after: Sequence[str]) -> list[Hunk]:

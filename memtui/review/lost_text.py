@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from memtui.review.entry_files import front_matter_lines
 from memtui.review.file_diff import FileDiff
 from memtui.review.moved_text import words_of
 from memtui.text.passages import Passage, passages
@@ -61,16 +62,11 @@ def _removed_passages(file: FileDiff) -> Iterator[tuple[int, Passage]]:
     if not gone:
         return
     starts = [0, *accumulate(len(line) + 1 for line in file.before)]
-    body = starts[_front_matter_lines(file.before)]
+    body = starts[front_matter_lines(file.before)]
     for passage in passages(" " * (body - 1) + "\n" * bool(body) + "\n".join(file.before)[body:]):
         first, last = (bisect_right(starts, offset) - 1 for offset in (passage.start, passage.end - 1))
         if not gone.isdisjoint(range(first, last + 1)):
             yield first, passage
-
-
-def _front_matter_lines(lines: Sequence[str]) -> int:
-    closing = (at + 1 for at, line in enumerate(lines) if at and line.rstrip() == "---")
-    return next(closing, 0) if lines[0].rstrip() == "---" else 0
 
 
 class _AddedSentences:

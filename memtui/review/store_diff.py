@@ -12,7 +12,7 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete, Edit, Restore
 from memtui.review.entry_files import is_markdown, is_note, lines_of, path_of
 from memtui.review.file_diff import FileDiff, FileStatus, Hunk, hunks_between, with_moves_marked
-from memtui.review.moved_text import Flow, flows_between
+from memtui.review.moved_text import ChangedTexts, Flow
 from memtui.stores.base import Image
 from memtui.workspace.open_store import OpenStore
 
@@ -42,9 +42,20 @@ class StoreDiff:
         except MemtuiError:
             return None
 
+    @cached_property
+    def _notes(self) -> dict[str, TrackedEntry]:
+        versions = (
+            (entry, each)
+            for entries in self.waiting.values()
+            for each in entries
+            for entry in (each.before, each.entry)
+            if entry
+        )
+        return {path: each for entry, each in versions if is_note(path := path_of(self.store, entry), entry)}
+
     def note_in(self, path: str) -> TrackedEntry | None:
-        """Return the waiting entry that is this whole file."""
-        return next((each for each in self.waiting.get(path, ())[:2] if is_note(path, each.entry)), None)
+        """Return the waiting entry that is this whole file, or was before a rename."""
+        return self._notes.get(path)
 
     def only_its_index_line_changed(self, path: str) -> bool:
         note = self.note_in(path)
@@ -60,30 +71,32 @@ class StoreDiff:
 
     @cached_property
     def _files_once_approved(self) -> set[str]:
-        return {path_of(self.store, tracked.entry) for tracked in self._entries if tracked.state != "new"}
+        approved = (each.before or each.entry for each in self._entries if each.state != "new")
+        return {path_of(self.store, entry) for entry in approved}
 
     @cached_property
-    def flows(self) -> list[Flow]:
-        """Where text has gone from one file to another."""
-        before = {
-            path: "\n".join((each.before or each.entry).text for each in entries if each.state != "new")
-            for path, entries in self.waiting.items()
-        }
-        if len(before) < 2 or not any(before.values()):
-            return []
-        after = {
-            path: "\n".join(each.entry.text for each in entries if each.state != "removed")
-            for path, entries in self.waiting.items()
-        }
-        return flows_between(before, after)
+    def texts(self) -> ChangedTexts:
+        """The waiting entries' texts, by the file that held them and by the file that holds them."""
+        before: dict[str, list[str]] = {}
+        after: dict[str, list[str]] = {}
+        moved = set()
+        for path, entries in self.waiting.items():
+            for tracked in entries:
+                if tracked.state != "new":
+                    old = tracked.before or tracked.entry
+                    before.setdefault(old_path := path_of(self.store, old), []).append(old.text)
+                    moved.add(Flow(old_path, path))
+                if tracked.state != "removed":
+                    after.setdefault(path, []).append(tracked.entry.text)
+        return ChangedTexts(before, after, [flow for flow in sorted(moved) if flow.source != flow.target])
 
     @cached_property
     def renames(self) -> dict[str, str]:
         """The old path by the new one, where a new file took the text of one that went, and of no other."""
-        ends = [path for flow in self.flows for path in (flow.source, flow.target)]
+        ends = [path for flow in self.texts.flows for path in (flow.source, flow.target)]
         return {
             flow.target: flow.source
-            for flow in self.flows
+            for flow in self.texts.flows
             if self.is_gone(flow.source) and self.is_new(flow.target)
             if ends.count(flow.source) == ends.count(flow.target) == 1
         }
@@ -116,7 +129,7 @@ class StoreDiff:
         status: FileStatus = (
             "renamed" if old_path else "removed" if self.is_gone(path) else "changed" if before else "new"
         )
-        waiting = self.waiting.get(path, ())
+        waiting = self.waiting.get(path) or [*filter(None, [self.note_in(path)])]
         hunks = [replace(hunk, entries=_entries_in(hunk, waiting)) for hunk in hunks_between(before, after)]
         return FileDiff(self.identity, path, status, before, after, hunks, old_path)
 
