@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -17,6 +16,8 @@ from memtui.text.safe import visible
 from memtui.workspace.scope import Scope
 
 SCHEMA = 1
+_NOT_FOUND = 127
+"""The shell's status for a program that is not there."""
 
 
 def scope_of(arguments: Namespace) -> Scope:
@@ -34,17 +35,15 @@ def say(text: str = "") -> None:
 
 def page(lines: Iterable[str]) -> None:
     """Print lines that are already safe and may be coloured: on a terminal, through the pager."""
+    import shutil
     import subprocess
 
-    text = "".join(f"{line}\n" for line in lines).encode(sys.stdout.encoding or "utf-8", "replace")
+    encoding = sys.stdout.encoding or "utf-8"
+    data = "".join(f"{line}\n" for line in lines).encode(encoding, "replace")
     pager = os.environ.get("PAGER", "less" if shutil.which("less") else "") if sys.stdout.isatty() else ""
-    # As git does: less keeps the colours, and quits if one screen holds it all. 127 is "not found".
-    if (
-        not pager
-        or subprocess.run(pager, shell=True, input=text, env={"LESS": "FRX", **os.environ}).returncode == 127
-    ):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text)
+    environment = {"LESS": "FRX", **os.environ}  # less keeps the colours, and quits if one screen holds all.
+    if not pager or subprocess.run(pager, shell=True, input=data, env=environment).returncode == _NOT_FOUND:
+        print(data.decode(encoding), end="")
 
 
 def tell(text: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memtui.review.file_diff import FileDiff, Hunk
 from memtui.text.diff import word_diff
@@ -13,6 +14,12 @@ _CONTEXT = 3
 _BAR = 30
 _BOLD, _RED, _GREEN, _CYAN, _PLAIN = (f"\x1b[{code}m" for code in (1, 31, 32, 36, 0))
 _MARK, _UNMARK = "\x1b[7m", "\x1b[27m"
+
+
+class LineCounts(NamedTuple):
+    name: str
+    added: int
+    removed: int
 
 
 class UnifiedDiff:
@@ -49,17 +56,14 @@ class UnifiedDiff:
         yield from (self._paint(_RED, f"-{line}") for line in old.split("\n") if hunk.removed)
         yield from (self._paint(_GREEN, f"+{line}") for line in new.split("\n") if hunk.added)
 
-    def stat(self, rows: Sequence[tuple[str, int, int]]) -> Iterator[str]:
-        """Take each file's name, lines added and lines removed."""
-        width = max(len(one_line(name)) for name, _, _ in rows)
-        scale = min(1.0, _BAR / max(added + removed or 1 for _, added, removed in rows))
-        for name, added, removed in rows:
-            plus, minus = (
-                sign * max(round(count * scale), bool(count))
-                for sign, count in (("+", added), ("-", removed))
-            )
-            yield f" {one_line(name):<{width}} | {added + removed:>4} {self._paint(_GREEN, plus)}{self._paint(_RED, minus)}"
-        added, removed = sum(row[1] for row in rows), sum(row[2] for row in rows)
+    def stat(self, rows: Sequence[LineCounts]) -> Iterator[str]:
+        width = max(len(one_line(row.name)) for row in rows)
+        scale = min(1.0, _BAR / max(row.added + row.removed or 1 for row in rows))
+        for row in rows:
+            plus, minus = (max(round(count * scale), bool(count)) for count in (row.added, row.removed))
+            bar = self._paint(_GREEN, "+" * plus) + self._paint(_RED, "-" * minus)
+            yield f" {one_line(row.name):<{width}} | {row.added + row.removed:>4} {bar}"
+        added, removed = sum(row.added for row in rows), sum(row.removed for row in rows)
         yield f" {counted(len(rows), 'file')} changed, {counted(added, 'line')} added, {removed:,} removed"
 
 

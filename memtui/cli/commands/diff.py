@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from memtui.cli.output import emit, page, say, store_errors
-from memtui.cli.unified_diff import UnifiedDiff
+from memtui.cli.unified_diff import LineCounts, UnifiedDiff
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.review.file_diff import FileDiff, FileStatus
@@ -97,7 +97,7 @@ def _stat(printer: UnifiedDiff, files: Sequence[Sequence[FileDiff]]) -> Iterator
 
     return printer.stat(
         [
-            (name(parts[0]), sum(part.added for part in parts), sum(part.removed for part in parts))
+            LineCounts(name(parts[0]), sum(part.added for part in parts), sum(part.removed for part in parts))
             for parts in files
         ]
     )
