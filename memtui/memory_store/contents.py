@@ -17,7 +17,7 @@ from memtui.formats.agent_memory.document import StoreFile
 from memtui.formats.agent_memory.locks import both_locks
 from memtui.formats.agent_memory.rank import RecallIndex
 from memtui.formats.agent_memory.schema import NEWEST_FORMAT
-from memtui.formats.agent_memory.vectors import StoredVectors, Matrix
+from memtui.formats.agent_memory.vectors import Matrix, StoredVectors
 from memtui.memory_store.embedders import ChosenEmbedder, Embedders
 
 _NO_FILE = Path("(in memory)")

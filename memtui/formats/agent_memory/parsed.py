@@ -9,7 +9,7 @@ from memtui.formats.agent_memory.entries import ParsedEntries
 
 if TYPE_CHECKING:
     from memtui.formats.agent_memory.rank import RecallIndex
-    from memtui.formats.agent_memory.vectors import StoredVectors, Space
+    from memtui.formats.agent_memory.vectors import Space, StoredVectors
 
 
 class ParseCache:

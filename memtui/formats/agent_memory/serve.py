@@ -19,7 +19,7 @@ from memtui.formats.agent_memory.schema import (
     StoreHeader,
     last_touched,
 )
-from memtui.formats.agent_memory.vectors import StoredVectors, HashingEmbedder, Matrix, Space
+from memtui.formats.agent_memory.vectors import HashingEmbedder, Matrix, Space, StoredVectors
 from memtui.model import Entry
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
