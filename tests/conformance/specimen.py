@@ -98,13 +98,13 @@ class Specimen:
         """The entries with these words that are in the store and not superseded."""
         living = (
             tracked
-            for tracked in self.items()
+            for tracked in self.entries()
             if tracked.state != "removed" and not tracked.entry.superseded_by
         )
         return [tracked for tracked in living if words in tracked.entry.text]
 
     def states(self):
-        return {tracked.state for tracked in self.items()}
+        return {tracked.state for tracked in self.entries()}
 
     def served(self):
         """The texts of the entries that the owner gives at the start of a run or for their own words."""
@@ -115,7 +115,7 @@ class Specimen:
         return {hit.entry.text for answer in answers for hit in answer.hits}
 
     def approve_all(self):
-        self.run(Approve(self.open_store.entries))
+        self.core.run(Approve(self.open_store.entries))
 
     def agent_writes(self, *edits):
         """Each edit is made from the snapshot, behind memtui's back."""

@@ -42,7 +42,7 @@ def one_undoable_step(example, *leaving):
 def marks(example):
     return sorted(
         (tracked.id, tracked.state, tracked.pinned)
-        for tracked in example.items()
+        for tracked in example.entries()
         if not tracked.entry.scaffold
     )
 
@@ -80,12 +80,12 @@ def test_edit(example):
         assert (edited.id, edited.state, edited.entry.text) == (target.id, "reviewed", TEXT)
         assert TEXT in example.served()
         assert target.entry.text not in example.served()
-        assert [tracked.id for tracked in example.items() if tracked.state != "new"] == [target.id]
+        assert [tracked.id for tracked in example.entries() if tracked.state != "new"] == [target.id]
 
 
 def test_a_title_that_was_cut_from_the_text_follows_an_edit(one_of_each):
-    (added,) = one_of_each.run(AddEntry(one_of_each.open_store, TEXT)).entries
-    (edited,) = one_of_each.run(EditEntries([added], OTHER)).entries
+    (added,) = one_of_each.core.run(AddEntry(one_of_each.open_store, TEXT)).entries
+    (edited,) = one_of_each.core.run(EditEntries([added], OTHER)).entries
     assert "are repainted" not in (edited.entry.title or "")
 
 
@@ -173,7 +173,7 @@ def test_supersede_by_another_entry(example):
         example.core.run(SupersedeEntries([old], successor))
         assert old.entry.text not in example.served()
         assert successor.entry.text in example.served()
-        links = [tracked.entry.superseded_by for tracked in example.items() if tracked.id == old.id]
+        links = [tracked.entry.superseded_by for tracked in example.entries() if tracked.id == old.id]
         assert links == ([successor.id] if example.open_store.abilities.supersede else [])
         assert example.states() == {"reviewed"}
 
@@ -242,7 +242,7 @@ def test_undo_keeps_what_an_agent_wrote_meanwhile(one_of_each, action):
     assert sorted([*before, (written.id, "new", False)]) == marks(example)
     assert example.foreign_content() >= foreign
     example.core.run(Redo())
-    assert [tracked.entry.text for tracked in example.items() if tracked.state != "reviewed"] == [OTHER]
+    assert [tracked.entry.text for tracked in example.entries() if tracked.state != "reviewed"] == [OTHER]
 
 
 def test_an_entry_that_moved_on_is_not_written(one_of_each):
@@ -261,6 +261,6 @@ def test_ids_stay_when_text_around_them_comes_and_goes(example):
     first, second, *rest = example.ordinary()
     example.agent_deletes(first)
     example.agent_writes(lambda snapshot: Add(OTHER, beside=snapshot.entries[0]))
-    now = {tracked.id: tracked for tracked in example.items()}
+    now = {tracked.id: tracked for tracked in example.entries()}
     for tracked in (second, *rest):
         assert (now[tracked.id].entry.text, now[tracked.id].state) == (tracked.entry.text, "reviewed")

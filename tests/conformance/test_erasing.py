@@ -36,7 +36,7 @@ LEAKS = {
 
 
 def texts(example):
-    return sorted(tracked.entry.text for tracked in example.items() if not tracked.entry.scaffold)
+    return sorted(tracked.entry.text for tracked in example.entries() if not tracked.entry.scaffold)
 
 
 def bystander(example):

@@ -66,10 +66,10 @@ SAVED_AS = {
 def test_a_file_saved_another_way_reads_the_same_and_keeps_its_ways(one_of_each, way):
     example = one_of_each
     example.approve_all()
-    ids = [tracked.id for tracked in example.items()]
+    ids = [tracked.id for tracked in example.entries()]
     for path in text_files_of(example):
         path.write_bytes(SAVED_AS[way](path.read_bytes()))
-    assert [(tracked.id, tracked.state) for tracked in example.items()] == [
+    assert [(tracked.id, tracked.state) for tracked in example.entries()] == [
         (name, "reviewed") for name in ids
     ]
     if fault := example.open_store.snapshot.owner_error:
@@ -144,7 +144,7 @@ def test_restore_rebuilds_a_wiped_store(example):
 
 def test_a_wiped_store_is_still_in_the_inbox(example):
     example.approve_all()
-    count = len(example.items())
+    count = len(example.entries())
     for path in files_of(example):
         path.unlink()
     assert [entry["state"] for entry in done("report")["entries"]] == ["removed"] * count

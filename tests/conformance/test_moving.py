@@ -15,9 +15,9 @@ TEXT = "Zebra crossings are repainted each August."
 @pytest.mark.parametrize("source_name", ONE_OF_EACH)
 def test_move_to_every_format_and_undo(build, source_name):
     source = build(source_name)
-    source.run(AddEntry(source.open_store, TEXT))
+    source.core.run(AddEntry(source.open_store, TEXT))
     source.approve_all()
-    source.run(PinEntries(source.holding(TEXT)))
+    source.core.run(PinEntries(source.holding(TEXT)))
     for name in ONE_OF_EACH:
         target = build(name, elsewhere=True)
         target.approve_all()
@@ -47,17 +47,17 @@ def test_move_to_every_format_and_undo(build, source_name):
 def test_a_stranded_store_moves_whole_to_a_new_project(build, name):
     source = build(name)
     target = build(name, elsewhere=True)
-    target.run(DeleteEntries([tracked._replace(pinned=False) for tracked in target.open_store.entries]))
+    target.core.run(DeleteEntries([tracked._replace(pinned=False) for tracked in target.open_store.entries]))
     doomed = [
         tracked
         for tracked in source.open_store.entries
         if any(note.kind == "overwritten" for note in tracked.entry.advice)
     ]
-    source.run(DeleteEntries(doomed))  # An owner's own sections take nothing new.
+    source.core.run(DeleteEntries(doomed))  # An owner's own sections take nothing new.
     entries = [tracked for tracked in source.open_store.entries if not tracked.entry.scaffold]
     with source.open(target.path) as core:
         core.run(MoveEntries(entries, core.workspace.open_store(target.store)))
-    assert not [tracked for tracked in source.items() if tracked.entry.text and not tracked.entry.scaffold]
-    arrived = "\n".join(tracked.entry.full_text for tracked in target.items())
+    assert not [tracked for tracked in source.entries() if tracked.entry.text and not tracked.entry.scaffold]
+    arrived = "\n".join(tracked.entry.full_text for tracked in target.entries())
     assert [tracked.entry.text for tracked in entries if tracked.entry.text not in arrived] == []
     assert target.states() == {"new"}
