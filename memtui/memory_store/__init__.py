@@ -1,4 +1,4 @@
-"""The store core: agent-memory's Python interface, on its file format."""
+"""`MemoryStore`: agent-memory's Python interface, on its file format."""
 
 from memtui.formats.agent_memory.vectors import HashingEmbedder
 from memtui.memory_store.embedders import FastEmbedEmbedder

@@ -66,7 +66,7 @@ class Contents:
 
     @property
     def choice(self) -> ChosenEmbedder:
-        """May load the model."""
+        """Return the embedder for this store. This may load the model."""
         return (
             self._embedders.for_new_store()
             if self._is_new
@@ -74,7 +74,7 @@ class Contents:
         )
 
     def vectors(self, choice: ChosenEmbedder) -> StoredVectors:
-        """The vectors at hand. Nothing is embedded."""
+        """Return the vectors that are stored or already computed, embedding nothing."""
         vectors = self._vectors
         if vectors is None or vectors.records is not self.document.records or vectors.space != choice.space:
             vectors = self._vectors = StoredVectors(self.document, choice.space, vectors)
@@ -87,7 +87,7 @@ class Contents:
 
     @contextmanager
     def locked(self) -> Iterator[bool]:
-        """Both of the owner's locks, and a fresh reading. Gives whether the header is still as it was."""
+        """Take both of the owner's locks and read the file again. Yields whether the header is unchanged."""
         before = self._is_new, self.document.header.members
         with both_locks(self.path) if self.path else nullcontext():
             self.refresh(distrust_dates=True)
@@ -95,10 +95,10 @@ class Contents:
 
     @contextmanager
     def writing(self, text: str | None) -> Iterator[tuple[ChosenEmbedder | None, Matrix | None]]:
-        """Embed, then lock. If what came meanwhile needs embedding too, let go and start again.
+        """Embed, then lock. If entries that need embedding arrived meanwhile, unlock and try again.
 
-        Beside a writer that never rests, the last round goes on without: what has no vector is left for
-        the owner to fill in, and the choice is None if it was made for another header.
+        If other writers keep adding entries, the last try goes ahead anyway: missing vectors are left for
+        the owner to compute, and the embedder is None if it was chosen for a header that has since changed.
         """
         for rounds_left in reversed(range(_EMBEDDING_ROUNDS)):
             choice = self.choice
@@ -112,7 +112,7 @@ class Contents:
     def duplicate(
         self, text: str, choice: ChosenEmbedder | None, vector: Matrix | None, threshold: float
     ) -> int | None:
-        """The row of the memory that already says `text`. With no true vectors, equal text still tells."""
+        """Return the row that duplicates `text`. Without usable vectors, only equal text counts."""
         live, records = self.index.live, self.document.records
         if choice and vector is not None:
             vectors = self.vectors(choice)
@@ -135,7 +135,7 @@ class Contents:
         return self.changes(choice).data()
 
     def changes(self, choice: ChosenEmbedder | None = None) -> Changes:
-        """Changes to the file as it will be written. With no `choice` the embedder and vectors stay."""
+        """Start changes to the file, in the form it will be written. With no `choice` the vectors stay."""
         document, version = self.document, self.document.header.version
         _refuse_newer(self._name, document)
         if choice and self._is_new:
@@ -158,7 +158,7 @@ class Contents:
 
 
 def write_copy(path: Path, data: bytes) -> None:
-    """Put `data` in the place of another store, unless that is malformed or of a newer format."""
+    """Overwrite the store at `path` with `data`, unless it is malformed or of a newer format."""
     with both_locks(path):
         before = read_file(path, limits.JSON_BYTES)
         if before is not None:

@@ -65,7 +65,7 @@ class ChosenEmbedder(NamedTuple):
         return vectors
 
     def stored(self, vector: Matrix | None) -> str | None:
-        """What goes into the file. A stand-in's vector never does."""
+        """Return the vector to write to the file; None if it comes from a substitute embedder."""
         return pack(vector.tolist()) if vector is not None and (self.matches or self.takes_over) else None
 
     def header(self, version: int) -> dict[str, Any]:

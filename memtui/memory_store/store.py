@@ -66,7 +66,7 @@ class MemoryStore:
         dedup_threshold: float = DUPLICATE_COSINE,
         agent: str = "",
     ) -> MemoryEntry:
-        """The new entry, or the one that it duplicates."""
+        """Save a memory. Returns the new entry, or the existing one that it duplicates."""
         return self.write_with_status(text, type, metadata, id, dedup_threshold, agent)[0]
 
     def write_with_status(
@@ -78,7 +78,7 @@ class MemoryStore:
         dedup_threshold: float = DUPLICATE_COSINE,
         agent: str = "",
     ) -> tuple[MemoryEntry, bool]:
-        """As `write`, and whether it was stored."""
+        """Like `write`, but also returns whether the memory was stored."""
         _check_arguments(type, text=text, id=id or "", agent=agent)
         values = {"type": type, "text": text, "metadata": _plain_json(metadata or {}), "agent": agent}
         with self._reading() as contents, contents.writing(text) as (choice, vector):
@@ -93,7 +93,7 @@ class MemoryStore:
             return self._entry(-1), True
 
     def update(self, entry_id: str, text: str | None = None, type: str | None = None) -> MemoryEntry | None:
-        """The entry as it now is, or None if there is no such id."""
+        """Change an entry and return it, or return None if there is no such id."""
         values = {key: value for key, value in (("text", text), ("type", type)) if value is not None}
         _check_arguments(values.get("type", TYPES[0]), text=values.get("text", ""))
         with self._reading():
@@ -109,7 +109,7 @@ class MemoryStore:
             return self._entry(row)
 
     def forget(self, entry_id: str) -> bool:
-        """Whether it was there."""
+        """Delete an entry. Returns whether it existed."""
         with self._reading() as contents:
             if self._row_of(entry_id) is None:
                 return False
@@ -130,7 +130,7 @@ class MemoryStore:
         min_score: float = 0.0,
         decay: bool = True,
     ) -> list[RecallHit]:
-        """The best matches first. Their texts together never cost more than `budget_tokens`."""
+        """Return the best matches first. Their texts together never cost more than `budget_tokens`."""
         with self._reading() as contents:
             index, records = contents.index, contents.document.records
             if not records:
@@ -179,7 +179,7 @@ class MemoryStore:
             return [entry_of(record, document.header) for record in document.records if is_memory(record)]
 
     def stats(self) -> dict[str, Any]:
-        """`embedder` is the name in the header, or the one that the next write puts there."""
+        """Return the store's statistics. `embedder` is the header's, or the one that the next write sets."""
         with self._reading() as contents:
             entries, (name, dim) = self.all(), contents.named_embedder()
         return {
@@ -242,7 +242,8 @@ def _plain_json(metadata: object) -> Any:
     if not isinstance(metadata, dict):
         raise TypeError(f"metadata must be a dict, not {type(metadata).__name__}")
     plain = json.loads(json.dumps(metadata, allow_nan=False))
-    jsondoc.check_nesting("metadata", {"history": [{"metadata": plain}]})  # As deep as it can come to lie.
+    # Checked at the depth that it will have in a history.
+    jsondoc.check_nesting("metadata", {"history": [{"metadata": plain}]})
     return plain
 
 

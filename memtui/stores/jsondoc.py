@@ -62,7 +62,7 @@ def _too_deep(path: Path | str) -> Unreadable:
 
 
 def dump(value: Any, indent: int | str | None = 2, ascii_only: bool = False) -> str:
-    """As the owners write it. `indent` None is compact. A lone surrogate stays an escape."""
+    """Write JSON as the agents do. `indent` None is compact. A lone surrogate stays an escape."""
     separators = (",", ":") if indent is None else (",", ": ")
     text = json.dumps(value, indent=indent, ensure_ascii=ascii_only, separators=separators)
     return text if text.isascii() else _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
@@ -108,7 +108,7 @@ class Array(NamedTuple):
         if first is None:
             inside = self.lead + comma.join(item for _, item in added) + self.tail if added else ""
             return [(self.opening + 1, self.closing, inside)] if added or starts else []
-        # Up to the first item that stays, an item goes with the comma after it; later, the one before.
+        # Before the first kept item, a removed one takes the comma after it; later, the one before it.
         cuts = [
             (starts[i], starts[i], item + comma) if i <= first else (ends[i - 1], ends[i - 1], comma + item)
             for i, item in added
@@ -150,7 +150,7 @@ def skip_space(text: str, position: int) -> int:
 
 
 def _member_array(text: str, key: str) -> Array:
-    """Of repeated keys the last counts, as it does for every parser."""
+    """Find the array under a top-level key. If the key is repeated the last counts, as in every parser."""
     position, found = skip_space(text, skip_space(text, 0) + 1), None
     while text[position] != "}":
         name, position = _DECODER.raw_decode(text, position)

@@ -1,4 +1,4 @@
-"""The surroundings that discovery searches, and the record of where it looked."""
+"""The folders and environment that discovery searches, and the record of where it looked."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class Places:
         git_folder = Path(os.path.normpath(self.project / pointer.removeprefix("gitdir:").strip()))
         if git_folder.parts[-3:-1] != (".git", "worktrees"):
             return self.project
-        # A cloned project could name any checkout here, so that checkout must name it back.
+        # A cloned project could name any checkout here, so the checkout must point back to it.
         try:
             back = os.fsdecode(read_file(git_folder / "gitdir", 4096) or b"").strip()
         except (Unreadable, ValueError):

@@ -1,4 +1,4 @@
-"""Following a store that its owner may be writing this very moment."""
+"""Reads a store and watches it for changes, though its owner may be writing it at that moment."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.errors import Unreadable
 from memtui.stores.base import Image, Snapshot, Store
@@ -14,34 +15,40 @@ from memtui.stores.draft import parse
 PATIENCE = 2.0
 """Seconds for which a broken, emptied or shortened file may still be a write in progress."""
 _QUIET = 0.05
-_GLANCE = 0.005
+_RECHECK = 0.005
 _CLOCK_TICK = 2.1  # The coarsest file times, as on FAT and some network mounts.
 
-Stamp = tuple[str, int, int, int, int]
+
+class Stamp(NamedTuple):
+    path: str
+    ctime_ns: int
+    mtime_ns: int
+    size: int
+    inode: int
 
 
 def stamps(store: Store) -> list[Stamp]:
-    """What the file system tells of the store. ctime gives away a rewrite that kept size and mtime."""
+    """Return the times, size and inode of each watched file. ctime shows a rewrite that kept mtime."""
     found = []
     with suppress(Unreadable):
         for path in store.watched():
             with suppress(OSError):
                 status = os.stat(path)
                 found.append(
-                    (str(path), status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+                    Stamp(str(path), status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
                 )
     return found
 
 
 def _age(found: list[Stamp]) -> float:
-    return time.time() - max(stamp[1] for stamp in found) / 1e9 if found else 0.0
+    return time.time() - max(stamp.ctime_ns for stamp in found) / 1e9 if found else 0.0
 
 
 class Reader:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.snapshot: Snapshot | None = None
-        """The last good reading. It stays while the store is unreadable."""
+        """The last snapshot that parsed. It stays while the store is unreadable."""
         self.error: Unreadable | None = None
         self._stamps: list[Stamp] | None = None
         self._read_again_at: float | None = None
@@ -76,19 +83,19 @@ class Reader:
         return self.snapshot
 
     def _warn_of_links(self, snapshot: Snapshot) -> None:
-        """The agent may follow a link that memtui does not, so the person must hear of it."""
-        unread = (Path(stamp[0]) for stamp in self._stamps or () if stamp[0] not in snapshot.image)
+        """Warn of links that memtui did not follow, since the agent may follow them."""
+        unread = (Path(stamp.path) for stamp in self._stamps or () if stamp.path not in snapshot.image)
         for path in unread if self.store.boundary else ():
             warning = f"{path} is a link out of the project and was not read; name its target to open it"
             if warning not in snapshot.warnings and not self.store.may_follow(path):
                 snapshot.warnings = (*snapshot.warnings, warning)
 
     def adopt(self, snapshot: Snapshot) -> None:
-        """Take what memtui has just written as read, so that it is not parsed twice."""
+        """Use the snapshot that memtui has just written, so that it is not parsed twice."""
         self.snapshot, self.error, self._stamps = snapshot, None, None
 
     def _revalidate(self) -> None:
-        """Network mounts answer `stat` from a cache, but ask the server when a file is opened."""
+        """Open each file, which makes a network mount refresh its cached `stat`."""
         self._revalidated_at = time.monotonic()
         for path, *_ in self._stamps or ():
             with suppress(OSError):
@@ -108,11 +115,11 @@ class Reader:
             image = self.store.read()
             finished = self._writers_have_finished(image, seen)
             # An owner's settings, such as its limits, are watched but are no part of the image.
-            settings_changed = any(stamp[0] not in image for stamp in set(seen) - set(earlier or seen))
+            settings_changed = any(stamp.path not in image for stamp in set(seen) - set(earlier or seen))
             if self.snapshot and image == self.snapshot.image and not settings_changed:
                 return self.snapshot
             if finished is False and time.monotonic() < deadline:
-                time.sleep(_GLANCE)
+                time.sleep(_RECHECK)
                 continue
             try:
                 snapshot = parse(self.store, image)
@@ -120,16 +127,16 @@ class Reader:
                 if self._changes_within(PATIENCE, seen, deadline) and time.monotonic() < deadline + PATIENCE:
                     continue
                 raise
-            doubt = self._doubt(snapshot, finished)
-            if not self._changes_within(doubt, seen, deadline):
+            settling = self._settling_time(snapshot, finished)
+            if not self._changes_within(settling, seen, deadline):
                 return snapshot
-            # An owner that never rests: take a reading with no sign of being cut short.
-            if time.monotonic() > deadline + (PATIENCE if doubt == PATIENCE else 0):
-                return (doubt == PATIENCE and self.snapshot) or snapshot
+            # The files keep changing: settle for a snapshot that shows no sign of being cut short.
+            if time.monotonic() > deadline + (PATIENCE if settling == PATIENCE else 0):
+                return (settling == PATIENCE and self.snapshot) or snapshot
 
     def _writers_have_finished(self, image: Image, seen: list[Stamp]) -> bool | None:
-        """Whether `image` is known to have been read between two writes, or during one."""
-        fresh = [stamp[0] for stamp in seen if stamp[0] in image and _age([stamp]) < PATIENCE]
+        """True if `image` was read between two writes, False if during one, None if unknown."""
+        fresh = [stamp.path for stamp in seen if stamp.path in image and _age([stamp]) < PATIENCE]
         if not fresh or not self.store.owner_writes_in_place:
             return None
         from memtui.disk.linux import is_open_for_writing
@@ -139,15 +146,15 @@ class Reader:
             return False
         return None if None in answers else True
 
-    def _doubt(self, snapshot: Snapshot, finished: bool | None) -> float:
-        """For how long the files must lie still before this reading is believed."""
+    def _settling_time(self, snapshot: Snapshot, finished: bool | None) -> float:
+        """Return how many seconds the files must stay unchanged before this snapshot is trusted."""
         image, earlier = snapshot.image, self.snapshot.image if self.snapshot else {}
         if not image:
             return PATIENCE if earlier else 0.0
         if not self.store.owner_writes_in_place:
             return 0.0
         if snapshot.abilities.own_ids and snapshot.entries and len(image) == len(earlier or image) == 1:
-            return 0.0  # Whole, or it would not have parsed.
+            return 0.0  # Such a file would not have parsed if it were cut short.
         cut_short = any(
             len(data) < len(earlier[part]) and earlier[part].startswith(data) if part in earlier else not data
             for part, data in image.items()
@@ -163,5 +170,5 @@ class Reader:
                 return True
             if time.monotonic() >= until:
                 break
-            time.sleep(_GLANCE)
+            time.sleep(_RECHECK)
         return False

@@ -1,4 +1,4 @@
-"""What an owner gives its agent: the question put to a store, and the answer."""
+"""The request for a preview, and the answer: what an owner gives its agent."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """None means the owner's own default."""
+    """What the agent asks of a store. A field that is None takes the owner's default."""
 
     now: float
     query: str = ""
@@ -62,13 +62,13 @@ class LeftOut(NamedTuple):
 class Served:
     hits: Sequence[Hit] = ()
     left_out: Sequence[LeftOut] = ()
-    """Entries that could be expected here. Ranking owners list the near misses, not the whole store."""
+    """Entries that the agent does not get. An owner that ranks lists only the near misses."""
     text: str = ""
     """All that the agent gets, framing included, the owner's fixed advice aside."""
     tokens: int = 0
     """What the owner charges against `budget`, or with no budget the cost of `text`."""
     budget: int | None = None
     inexact: str | None = None
-    """Why this may differ from what the owner gives. None promises the same entries in the same order."""
+    """Why this may differ from what the owner gives. None means the same entries in the same order."""
     remark: str | None = None
     """One line that helps to read the answer, such as "titles only"."""

@@ -1,4 +1,4 @@
-"""Changes to a document's items, made as the owner makes them."""
+"""Changes to the records of a store file, made as agent-memory makes them."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _REVISER = "memtui"
 
 
 class Changes:
-    """Collects changes by the indexes of `document`, then gives the new file."""
+    """Collects changes by record index, then builds the new file."""
 
     def __init__(self, document: StoreFile, now: float):
         self.document = document
@@ -68,12 +68,12 @@ class Changes:
         return fresh
 
     def hashing_vector(self, text: Any) -> str | None:
-        """The one kind of vector that is quick enough to work out under the lock."""
+        """Return the text's vector if the store uses hashing, the one kind quick enough under the lock."""
         wanted = self.header.is_hashing and isinstance(text, str)
         return pack(hashing_vector(text, self.header.dim)) if wanted else None
 
     def append(self, values: Mapping[str, Any], vector: str | None, own_id: str | None = None) -> Record:
-        """`values` has the type, text, metadata and agent."""
+        """Add a record. `values` has its type, text, metadata and agent."""
         self.check(values)
         record = {
             "id": own_id or self.fresh_id(),
@@ -87,7 +87,7 @@ class Changes:
         return record
 
     def update(self, index: int, values: Mapping[str, Any], vector: str | None) -> None:
-        """`vector` is that of the new text. Values that the entry already has make no change."""
+        """Change a record. `vector` is the new text's. Values that it already has change nothing."""
         record = self.document.records[index]
         if type(record) is not dict:
             raise Refused("this entry is not a JSON object: repair the store or delete the entry")
@@ -100,14 +100,14 @@ class Changes:
                 set_vector(revised, vector)
 
     def revise(self, index: int, values: Mapping[str, Any]) -> Record:
-        """Set values. In format 3 the revision moves on, which stops an agent from writing over them."""
+        """Set a record's values. In format 3 this raises its revision, so that no agent overwrites them."""
         record: Record = self.replaced.get(index) or self.document.whole_record(index)
         if self.header.has_revisions and index not in self.replaced:
             state = {key: value for key, value in record.items() if key not in ("history", "embedding")}
             history, revision = record.get("history", []), record.get("revision", 1)
             if type(history) is not list or type(revision) is not int:
                 raise Refused(f"{id_of(record)} has a damaged history or revision: repair the store first")
-            # A damaged state is left out: in the history it would still stop the owner.
+            # A damaged state stays out of the history, where it would still stop agent-memory from loading.
             sound = is_memory(state) and state["type"] in TYPES
             record["history"] = [*history, state][-HISTORY_LIMIT:] if sound else history
             record |= {"revision": revision + 1, "updated_at": timestamp(self.now), "updated_by": _REVISER}
@@ -116,7 +116,7 @@ class Changes:
         return record
 
     def check(self, values: Mapping[str, Any], before: Mapping[str, Any] | None = None) -> None:
-        """Refuse new input that the owner would refuse. What is already over a cap may shrink."""
+        """Refuse input that agent-memory would refuse. A value already over a cap may shrink."""
         if "type" in values and values["type"] not in TYPES:
             raise Refused(f"agent-memory has no type {values['type']!r}; choose from {', '.join(TYPES)}")
         if has_lone_surrogate(json.dumps(values, ensure_ascii=False)):
@@ -139,7 +139,7 @@ def _size(value: Any) -> int:
 
 
 def restated(document: StoreFile, kind: str, text: str) -> int | None:
-    """Format 3's duplicate: an active entry with this type, no source, and this text but for white space."""
+    """Find format 3's duplicate: an active entry of this type, with no source and the same words."""
     words = text.split()
     for index, record in enumerate(document.records):
         alike = is_memory(record) and record["type"] == kind and not record.get("source")

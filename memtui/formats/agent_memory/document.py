@@ -1,4 +1,4 @@
-"""A store.json as read, and the bytes that it has after a change."""
+"""Parses a store.json, and builds its bytes after a change."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class StoreFile:
 
     @classmethod
     def read(cls, path: Path, data: bytes, earlier: StoreFile | None = None) -> StoreFile:
-        """Entries whose bytes are as in `earlier` are not read again, and are the very same objects."""
+        """Parse a file. Records whose bytes are unchanged since `earlier` are reused, as the same objects."""
         saved_as, known = Decoded(""), earlier.items if earlier else None
         try:
             members, items = scan(path, data, known)
@@ -49,7 +49,7 @@ class StoreFile:
         return cls(StoreHeader(members), items, saved_as)
 
     def whole_record(self, index: int) -> Any:
-        """A copy of an item with its vector, free to be changed."""
+        """Return a copy of a record, with its vector, that the caller may change."""
         array = self.items.array
         return json.loads(self.items.body[array.starts[index] : array.ends[index]].decode())
 
@@ -73,7 +73,7 @@ class StoreFile:
     def with_header(
         self, path: Path, header: Mapping[str, Any], vectors: Mapping[int, str | None]
     ) -> StoreFile:
-        """The whole file written anew, under other header values and with these entries' vectors replaced."""
+        """Return the file rewritten with these header values, and with these entries' vectors replaced."""
         payload = json.loads(self.items.body.decode())
         jsondoc.check_nesting(path, payload["entries"])
         for index, vector in vectors.items():
@@ -86,7 +86,7 @@ class StoreFile:
         return StoreFile.read(path, self.saved_as.encode(text))
 
     def writable(self, path: Path) -> StoreFile:
-        """Format 1 has no lock and no safe save, so it is written as format 2."""
+        """Return the file in a format that is safe to write: format 1, which has no lock, becomes 2."""
         if self.header.version > 1:
             return self
         sized = (index for index, size in enumerate(self.items.vector_sizes) if size == self.header.dim)
@@ -95,7 +95,7 @@ class StoreFile:
 
 
 def set_vector(record: Record, vector: str | None) -> None:
-    """With no vector the owner works one out from the text."""
+    """Set or remove a record's vector. agent-memory computes a missing one from the text."""
     if vector is None:
         record.pop("embedding", None)
     else:

@@ -1,4 +1,4 @@
-"""memtui's edits as changes to a document."""
+"""Turns memtui's edits into changes to a store file."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 from memtui.errors import Refused
 from memtui.formats.agent_memory.changes import Changes
 from memtui.formats.agent_memory.document import StoreFile, set_vector
+from memtui.formats.agent_memory.entries import RawEntry
 from memtui.formats.agent_memory.entry_spans import id_of
 from memtui.formats.agent_memory.faults import REVISED_KINDS
 from memtui.formats.agent_memory.schema import TYPES, Record, revision_defaults
@@ -18,7 +19,7 @@ from memtui.model import Add, Delete, Edit, Entry, Restore, Supersede, Update
 
 
 class StoreFileEditor:
-    """`entries` stand one for one beside the items of `document`."""
+    """Applies edits. `entries` has one entry for each record of `document`, in the same order."""
 
     def __init__(self, document: StoreFile, entries: list[Entry], now: float):
         self.changes = Changes(document, now)
@@ -59,8 +60,10 @@ class StoreFileEditor:
         return self._indexes[entry.key]
 
     def _keep_free_ids(self, edits: Sequence[Edit]) -> None:
-        """Entries that return get their own ids before any fresh one is handed out."""
-        self._free_ids = {id_of(e.old.raw[0]) for e in edits if isinstance(e, Restore) and e.over is None}
+        """Reserve the ids of restored entries, so that no new entry takes one."""
+        self._free_ids = {
+            id_of(RawEntry(*e.old.raw).record) for e in edits if isinstance(e, Restore) and e.over is None
+        }
         if self._free_ids:
             self._free_ids -= {id_of(r) for i, r in enumerate(self.records) if i not in self.changes.removed}
             self.changes.ids |= self._free_ids
@@ -120,9 +123,9 @@ class StoreFileEditor:
             raise Refused(
                 f"{old.id} was superseded, and this store's format would serve it: add its text anew"
             )
-        record = deepcopy(old.raw[0])
+        record = deepcopy(RawEntry(*old.raw).record)
         if type(record) is dict:
-            if self.header.has_revisions and old.raw[2].get("format", 1) < 3:
+            if self.header.has_revisions and RawEntry(*old.raw).header.get("format", 1) < 3:
                 record |= revision_defaults() | {"source": record.get("source", {})}
             set_vector(record, self.changes.hashing_vector(record.get("text")))
         return record
@@ -137,8 +140,8 @@ class StoreFileEditor:
         self.changes.inserted.append((index, record))
 
     def _old_place(self, old: Entry) -> int:
-        """After the entry that it followed, or else after the last one that is no younger."""
-        previous = old.raw[1]
+        """Return where a restored entry goes: after its old neighbour, or else in order of creation."""
+        previous = RawEntry(*old.raw).previous_key
         if not previous:
             return 0
         if previous in self._restored_at:
@@ -187,7 +190,7 @@ def _metadata(entry: Entry) -> Record:
 
 
 def _merged(ours: Record, theirs: Record) -> Record:
-    """Our values win, but lists (tags) are joined."""
+    """Merge two entries' metadata. `ours` wins, except that lists such as tags are joined."""
     merged = dict(ours)
     for key, value in theirs.items():
         if isinstance(merged.setdefault(key, value), list) and isinstance(value, list):

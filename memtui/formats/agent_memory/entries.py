@@ -1,4 +1,4 @@
-"""A document's items as memtui's entries."""
+"""Turns a store file's records into entries."""
 
 from __future__ import annotations
 
@@ -29,12 +29,20 @@ _first_values, _revised_values = itemgetter(*FIRST_KINDS), itemgetter(*revision_
 _UNREVISED = tuple(revision_defaults().values())
 
 
+class RawEntry(NamedTuple):
+    """Names the parts of `Entry.raw`, which the ledger stores as a list in this order."""
+
+    record: Any
+    previous_key: str
+    header: Any
+
+
 class ParsedEntries(NamedTuple):
     document: StoreFile
     entries: list[Entry]
-    """One for each item, in order. `raw` is [the item, the key of the one before, the header]."""
+    """One for each record, in order."""
     fatal: list[str]
-    """What stops the owner."""
+    """The faults that stop agent-memory from loading the file."""
 
 
 def read_entries(path: Path, document: StoreFile, earlier: ParsedEntries | None) -> ParsedEntries:
@@ -48,14 +56,15 @@ def read_entries(path: Path, document: StoreFile, earlier: ParsedEntries | None)
     previous = ""
     for record, vector_size in zip(document.records, document.items.vector_sizes, strict=True):
         entry = known.get(id(record))
-        if entry is None or entry.raw[1] != previous or entry.id in seen:
+        if entry is None or RawEntry(*entry.raw).previous_key != previous or entry.id in seen:
             entry = _plain_entry(record, header) if vector_size == header.dim or vector_size is None else None
             if entry is None or entry.id in seen:
                 jsondoc.check_nesting(path, record)
                 faults = faults_of(record, vector_size, header) + _id_faults(id_of(record), seen, header)
                 entry = _any_entry(record, header, faults)
                 if not entry.id or entry.id in seen:
-                    known = {}  # The snapshot will rename entries, and must not touch an earlier one's.
+                    # The snapshot will rename repeated ids, so it cannot share entries with an earlier one.
+                    known = {}
                 name = entry.id or f"entry {len(entries) + 1}"
                 fatal += [f"{name}: {fault.why}" for fault in faults if fault.fatal]
             entry.place, entry.raw = record, [record, previous, header.members]
@@ -72,7 +81,7 @@ def _id_faults(own_id: str, seen: set[str], header: StoreHeader) -> list[Fault]:
 
 
 def _plain_entry(record: Any, header: StoreHeader) -> Entry | None:
-    """The quick way, for an entry just as the owner first writes it. None for any other."""
+    """The fast path, for a record exactly as agent-memory first writes it. None for any other."""
     try:
         own_id, kind, text, metadata, born, agent = _first_values(record)
         if header.has_revisions and (
@@ -102,7 +111,7 @@ def _plain_entry(record: Any, header: StoreHeader) -> Entry | None:
 
 
 def _shallow_json(value: Record) -> str | None:
-    """None where the value needs a closer look."""
+    """Return the value as JSON, or None if it needs the full checks."""
     try:
         shown = _CANONICAL.encode(value)
     except RecursionError:

@@ -1,4 +1,4 @@
-"""One pass over the file that finds each entry's bytes, and skips those that the last pass has read.
+"""Finds each entry's bytes in one pass over the file, skipping those that the last pass parsed.
 
 The bytes are read as Latin-1, so that every offset is a byte offset and one emoji does not quadruple the
 memory. A value that holds other than ASCII is read again as UTF-8. Bad JSON raises `BAD_JSON`.
@@ -24,7 +24,7 @@ BAD_JSON = (ValueError, StopIteration, RecursionError)
 
 _DECODER = json.JSONDecoder()
 _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
-# Counting brackets costs half as much as parsing, and a smaller file cannot fill the memory.
+# Brackets are counted only from this size on: counting is slow, and a smaller file cannot fill memory.
 _COUNTED_FROM = 24 * limits.MIB
 
 
@@ -35,13 +35,13 @@ class EntrySpans(NamedTuple):
     """The whole file, as UTF-8 with no BOM."""
     array: Array
     records: list[Any]
-    """Without their vectors, which stay in `body`. Shared between readings, so never changed."""
+    """The records without their vectors, which stay in `body`. Snapshots share them, so never change one."""
     vector_sizes: list[int | None]
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Reading makes many objects and no cycles; looking for cycles among them would take 40% of the time."""
+    """Pause the garbage collector, which would take 40% of the parsing time and find no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -53,7 +53,7 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def scan(path: Path, body: bytes, earlier: EntrySpans | None) -> tuple[dict[str, Any], EntrySpans | None]:
-    """The top-level members but for the list of entries, and that list."""
+    """Return the file's top-level members other than `entries`, and the spans of `entries`."""
     text = body.decode("latin-1")
     if len(text) > _COUNTED_FROM:
         jsondoc.check_size(path, text)
@@ -100,7 +100,7 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Entry
     reuse = _Reuse(earlier) if earlier and earlier.records else None
     position = end = skip_space(text, opening + 1)
     has_items, is_ascii = not text.startswith("]", position), text.isascii()
-    # This loop is most of the time that it takes to open a store, so it spares every call that it can.
+    # This loop takes most of the time of opening a store, so it avoids calls where it can.
     read_value, match_comma = _DECODER.scan_once, _COMMA.match  # type: ignore[attr-defined]
     while has_items and len(records) <= limits.ENTRIES:
         if reuse and (run := reuse.run_at(body, position)):
@@ -132,7 +132,7 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Entry
 
 
 class _Reuse:
-    """Finds runs of entries whose bytes are exactly as they were. Ids only say where to try."""
+    """Finds runs of entries whose bytes are unchanged. Ids only suggest where to compare."""
 
     def __init__(self, earlier: EntrySpans):
         self.earlier = earlier

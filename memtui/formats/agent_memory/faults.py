@@ -104,5 +104,5 @@ def has_lone_surrogate(text: str) -> bool:
 
 
 def _shown(value: Any) -> str:
-    """Short, and never the content of a list or object, which could hold a secret."""
+    """Describe a value briefly. The content of a list or object is left out: it could hold a secret."""
     return _KIND_NAMES[type(value)] if isinstance(value, list | dict) else json.dumps(value)[:24]

@@ -22,7 +22,7 @@ _STOP_WORDS = frozenset(
 
 
 def signed_counts(text: str, dim: int) -> dict[int, int]:
-    """The slots that the features of `text` fall in, with their sums."""
+    """Hash the features of `text` into `dim` slots, and return each slot's signed count."""
     words = [word for word in re.findall(r"[a-z0-9]+", text.lower()) if word not in _STOP_WORDS]
     hashes = [_hash(f"{first}_{second}") for first, second in pairwise(words)]
     for word in words:
@@ -54,7 +54,7 @@ def hashing_vector(text: str, dim: int) -> list[float]:
 
 
 def pack(vector: Sequence[float]) -> str:
-    """As formats 2 and 3 store it: float16 values in base64."""
+    """Encode a vector as formats 2 and 3 store it: float16 values in base64."""
     return b2a_base64(struct.pack(f"<{len(vector)}e", *vector), newline=False).decode()
 
 

@@ -6,7 +6,6 @@ holds the guard first: one that holds it and finds such a link knows that its ma
 
 from __future__ import annotations
 
-import fcntl
 import os
 import stat
 import time
@@ -20,7 +19,7 @@ from memtui.errors import LockTimeout, Refused
 
 _ABANDONED_AFTER = 60.0
 _CLEARING_SECONDS = 0.2
-# A busy owner takes the lock again within a moment of letting go, so the gap must be watched closely.
+# A busy agent retakes the lock almost at once, so memtui must retry often to get a turn.
 _RETRY_SECONDS = 0.0001
 _MARK = b"memtui\n"
 
@@ -53,7 +52,7 @@ def clear_stale(store: Path) -> None:
 
 
 def _lock_names(store: Path) -> list[tuple[Path, Path]]:
-    """An owner locks beside the name that it was given, which may be a link or the link's target."""
+    """Return the (guard, lock) paths beside both a link and its target: an agent may use either."""
     names = {os.path.join(os.path.realpath(store.parent), store.name), os.path.realpath(store)}
     return [(Path(f"{name}.guard"), Path(f"{name}.lock")) for name in sorted(names)]
 
@@ -66,22 +65,26 @@ def _refuse_irregular(path: Path) -> None:
 
 @contextmanager
 def _guard_held(guard: Path, deadline: float) -> Iterator[None]:
-    """Not `locks.flock`, whose tries are too far apart: beside busy owners it waits five times as long."""
+    """Hold the guard.
+
+    It retries more often than `locks.flock`, which is five times slower beside busy agents.
+    """
     descriptor = os.open(guard, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
     try:
-        while True:
-            with suppress(BlockingIOError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            _wait(guard, deadline)
+        if not locks.poll_flock(descriptor, deadline, _RETRY_SECONDS):
+            raise _timed_out(guard)
         yield
     finally:
         os.close(descriptor)
 
 
+def _timed_out(lock: Path) -> LockTimeout:
+    return LockTimeout(f"{lock}: another process has held this lock for {locks.WAIT_SECONDS:g} s")
+
+
 def _wait(lock: Path, deadline: float) -> None:
     if time.monotonic() > deadline:
-        raise LockTimeout(f"{lock}: another process has held this lock for {locks.WAIT_SECONDS:g} s")
+        raise _timed_out(lock)
     time.sleep(_RETRY_SECONDS)
 
 
@@ -90,7 +93,8 @@ def _take_lock_file(guard: Path, lock: Path, deadline: float) -> None:
     while True:
         if time.monotonic() >= next_look:
             next_look = time.monotonic() + 0.1
-            os.utime(guard, follow_symlinks=False)  # The link has this date, and owners break an old lock.
+            # The link shares this time, and agents break a lock that looks old.
+            os.utime(guard, follow_symlinks=False)
             _refuse_irregular(lock)
             _remove_if_ours(guard, lock)
             _remove_if_abandoned(lock)

@@ -1,4 +1,4 @@
-"""What a snapshot keeps for `apply` and `serve`, and what one snapshot hands on to the next."""
+"""The parsed store that `apply` and `serve` use, and the cache that makes the next parse quicker."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class ParseCache:
-    """The latest work on one store. The reading and vectors only save time, and are checked before use."""
+    """The last parse of one store. Its entries and vectors only save time, and are checked before reuse."""
 
     def __init__(self) -> None:
         self.reading: ParsedEntries | None = None

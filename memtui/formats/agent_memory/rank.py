@@ -49,7 +49,7 @@ class RecallIndex:
         return self._of_type[kind]
 
     def latest(self, kind: str) -> int | None:
-        """Position says which is the latest, not the date."""
+        """Return the row of the last live entry of this type. agent-memory goes by position, not date."""
         rows = np.flatnonzero(self.of_type(kind) & self.live)
         return int(rows[-1]) if len(rows) else None
 
@@ -83,7 +83,7 @@ class Budget:
         self.limit = limit
         self.count = count
         self.joined = joined
-        """The lines are counted as one text, as format 3 does, and not one by one."""
+        """Whether the lines are counted as one text, as format 3 does, or one by one."""
         self.used = 0
         self.taken: list[str] = []
         self.totals: list[int] = []
@@ -103,7 +103,7 @@ class Budget:
         return True
 
     def _total_with(self, text: str) -> int:
-        """Exact if it fits. If it does not, any figure over the limit, found as cheaply as possible."""
+        """Return the total with `text` added: exact if it fits, and otherwise any figure over the limit."""
         if self.limit is not None:
             room = max(self.limit - self.used, 0)
             if len(text.encode(errors="replace").split(None, room)) > room:  # A word is a token or more.

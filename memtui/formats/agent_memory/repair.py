@@ -1,4 +1,4 @@
-"""Making a file one that the owner loads again, with no memory lost."""
+"""Repairs a file that agent-memory cannot load, losing no memory."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from memtui.formats.agent_memory.schema import HISTORY_LIMIT, TYPES, Record, rev
 
 
 def repaired(document: StoreFile, now: float) -> bytes:
-    """As plain UTF-8. Only entries that stop the owner change; a bad value moves into their metadata."""
+    """Return the file as plain UTF-8, with each value that stops the owner moved into metadata."""
     changes = Changes(StoreFile(document.header, document.items, Decoded("")), now)
     header = document.header
     seen: set[str] = set()

@@ -1,4 +1,4 @@
-"""The owner's vocabulary: types, dates, and what a file's header says."""
+"""agent-memory's types, dates and file header."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ def last_touched(record: Record, header: StoreHeader) -> Any:
 
 
 def is_memory(record: Any) -> bool:
-    """Whether an item has what it takes to be served."""
+    """Whether a record has the id, text and type that it needs to be served."""
     return type(record) is dict and (
         type(record.get("id")) is type(record.get("text")) is type(record.get("type")) is str
     )

@@ -48,7 +48,7 @@ def score(parsed: ParsedStore, entry: Entry, request: Request, tools: Tools) -> 
 
 
 def near_duplicate(parsed: ParsedStore, text: str, tools: Tools) -> Entry | None:
-    """Formats 1 and 2 drop a write that MiniLM finds too close. `duplicate_of` has the other cases."""
+    """Return the entry that MiniLM finds so close that formats 1 and 2 would drop this write."""
     header = parsed.index.header
     if header.has_revisions or not header.is_minilm or (asked := tools.embed([text])) is None:
         return None

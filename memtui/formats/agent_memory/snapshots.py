@@ -79,7 +79,7 @@ def _owner_error(reading: ParsedEntries) -> tuple[str | None, str | None]:
 
 
 def duplicate_of(parsed: ParsedStore, edit: Add) -> Entry | None:
-    """The entry for which the owner would drop this write, as far as that can be told with no model."""
+    """Return the entry that this write duplicates by the owner's rules, as far as no model is needed."""
     document, entries = parsed.reading.document, parsed.reading.entries
     if document.header.has_revisions:
         row = restated(document, type_for(edit), edit.text)
@@ -99,7 +99,7 @@ def duplicate_of(parsed: ParsedStore, edit: Add) -> Entry | None:
 
 
 def with_fresh_vectors(before: StoreFile, after: StoreFile, now: float) -> bytes:
-    """`after`, whose texts were changed in place, with no vector left that was made from the old words."""
+    """Return the bytes of `after`, with the vector of each changed text replaced or removed."""
     changes = Changes(after, now)
     for index, (old, new) in enumerate(zip(before.records, after.records, strict=False)):
         if is_memory(old) and is_memory(new) and old["text"] != new["text"]:

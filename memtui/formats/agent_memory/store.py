@@ -43,7 +43,7 @@ def global_path(places: Places) -> Path:
 
 
 class AgentMemory(Store["ParsedStore"]):
-    """Finding a store loads this module alone; the rest is imported when one is opened."""
+    """One store.json. Imports are late, so that discovery loads only this module."""
 
     ledger_id = "AgentMemory"
     format = "agent-memory"
@@ -101,6 +101,7 @@ class AgentMemory(Store["ParsedStore"]):
     def apply(self, snapshot: Snapshot[ParsedStore], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.agent_memory.document import StoreFile
         from memtui.formats.agent_memory.edit import StoreFileEditor
+        from memtui.formats.agent_memory.entries import RawEntry
         from memtui.formats.agent_memory.snapshots import duplicate_of
 
         if not edits:
@@ -110,7 +111,7 @@ class AgentMemory(Store["ParsedStore"]):
                 raise Duplicate(twin)
         document = snapshot.parsed.reading.document
         if not snapshot.image and (
-            headers := [edit.old.raw[2] for edit in edits if isinstance(edit, Restore)]
+            headers := [RawEntry(*edit.old.raw).header for edit in edits if isinstance(edit, Restore)]
         ):
             document = StoreFile.empty(self.path, max(headers, key=lambda header: header.get("format", 1)))
         return {
@@ -164,7 +165,7 @@ class AgentMemory(Store["ParsedStore"]):
         )
 
     def dependants(self, snapshot: Snapshot[ParsedStore], entry: Entry) -> Iterable[Entry]:
-        """Entries that repeat an id are told apart by their order, so their names move up when one goes."""
+        """Return the entries with the same id. They are numbered in order, so a deletion renames them."""
         from memtui.formats.agent_memory.entry_spans import id_of
 
         name = id_of(entry.place), entry.born
@@ -204,6 +205,6 @@ def _could_be_ours(path: Path) -> bool:
     keys = re.findall(rb'"(\w{1,40})"\s{0,40}:', start)
     if start.startswith(b"{") and b"embedder" in keys and b"dim" in keys:
         return True
-    if ".mimi" in path.parts:  # Its files come later in the registry, and some are lists with no keys.
+    if ".mimi" in path.parts:  # mimi's files, which the registry tries later, can look like this format.
         return False
     return path.suffix.lower() == ".json" and (not keys or (start.startswith(b"{") and keys[0] in _OWN_KEYS))

@@ -42,16 +42,16 @@ def _to_unit(vectors: Matrix) -> Matrix:
 
 
 class Space(NamedTuple):
-    """Whose vectors are compared."""
+    """Identifies the embedder whose vectors are compared."""
 
     dim: int
     stored: bool
-    """The file's own vectors belong to it."""
+    """Whether the vectors stored in the file were made by it."""
     name: str
 
 
 class StoredVectors:
-    """One row for each item. Rows are taken from `earlier` for the items that it shares."""
+    """A matrix with a row for each record. Rows of unchanged records are copied from `earlier`."""
 
     def __init__(self, document: StoreFile, space: Space, earlier: StoredVectors | None = None):
         self.records = document.records
@@ -61,11 +61,11 @@ class StoredVectors:
         self.matrix: Matrix
         self._known: NDArray[np.bool_]
         self.damaged: NDArray[np.bool_]
-        """Stored with the right length, yet not `dim` finite numbers."""
+        """The rows whose stored vector has the right length but is not `dim` finite numbers."""
         if earlier and earlier.space == space and earlier.records:
             rows = {id(record): row for row, record in enumerate(earlier.records)}
             sources = np.array([rows.get(id(record), -1) for record in self.records], np.intp)
-            # The flags first: another thread may be filling in rows of `earlier`.
+            # Copy the flags before the rows: another thread may be filling in `earlier`.
             self._known, self.damaged = earlier._known[sources], earlier.damaged[sources]
             self.matrix = earlier.matrix.take(sources, axis=0)
             fresh = np.flatnonzero(sources < 0).tolist()

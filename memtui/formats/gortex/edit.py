@@ -1,4 +1,4 @@
-"""What edits mean for gortex's records, before either file format writes them."""
+"""Turns edits into changes to gortex's records, for either file format to write."""
 
 from __future__ import annotations
 
@@ -34,14 +34,14 @@ class RecordChanges:
     replaced: dict[Entry, Entry] = field(default_factory=dict)
     """The old version that takes each entry's place."""
     returned: list[tuple[Entry, Record]] = field(default_factory=list)
-    """Old entries that come back, with a fresh id where theirs is taken."""
+    """Restored entries, with a new id if theirs is taken."""
     added: list[Record] = field(default_factory=list)
 
 
 def plan(
     snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float, default_key: str | None
 ) -> RecordChanges:
-    """`default_key` is the repo key of a first memory, if one is known."""
+    """Work out the changes for these edits. `default_key` is the repo key for a first memory, if known."""
     result, stamp = RecordChanges(), round(now * 1e6) * 1000
     wanted: dict[Entry, Record] = {}
     scope = _newest_scope(snapshot, default_key)
@@ -173,7 +173,7 @@ def _supersede(edit: Supersede, wanted: dict[Entry, Record]) -> None:
     old_id, by = edit.entry.place.record["id"], edit.by
     if by is edit.entry:
         raise Refused("a memory cannot supersede itself")
-    if by.superseded_by == old_id:  # The person turns the link round.
+    if by.superseded_by == old_id:  # The edit reverses an existing link.
         wanted.setdefault(by, {})["superseded_by"] = ""
     elif by.superseded_by:
         raise Refused(f"gortex hides {by.id} too, as it is superseded; choose {by.superseded_by} instead")
@@ -183,7 +183,7 @@ def _supersede(edit: Supersede, wanted: dict[Entry, Record]) -> None:
 def _hand_over_links(
     snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], wanted: dict[Entry, Record]
 ) -> None:
-    """What a deleted memory superseded is superseded by its successor."""
+    """Point the memories that a deleted one superseded at its successor."""
     successors = {
         (e.entry.born, e.entry.id): e.successor for e in edits if isinstance(e, Delete) and e.successor
     }

@@ -102,7 +102,7 @@ def _defined(wire: dict[str, Any]) -> Type:
 
 
 class _Reader:
-    """Raises IndexError past the end of the data."""
+    """Decodes gob values. Raises IndexError past the end of the data."""
 
     def __init__(self, data: bytes):
         self.data = data
@@ -127,7 +127,7 @@ class _Reader:
         return float(struct.unpack(">d", self.unsigned().to_bytes(8, "little"))[0])
 
     def size(self) -> int:
-        """A length or a count. Every item takes a byte at least."""
+        """Read a length or count. It cannot exceed the bytes left, as each item takes at least one."""
         size = self.unsigned()
         if size > len(self.data) - self.at:
             raise IndexError
@@ -171,7 +171,7 @@ class _Reader:
             if index >= len(fields):
                 raise GobError(f"the field at byte {self.at} is not in its struct")
             name, number = fields[index]
-            if number == STRING and (size := data[self.at]) < 128:  # Most values: worth a short cut.
+            if number == STRING and (size := data[self.at]) < 128:  # A fast path for the commonest value.
                 self.at = end = self.at + 1 + size
                 found[name] = data[end - size : end].decode("utf-8", "surrogateescape")
             else:
@@ -201,7 +201,7 @@ class _Reader:
 
 
 def encode(stream: Stream, rewrite: Callable[[bytes], bytes] = bytes) -> bytes:
-    """`rewrite` is applied to every string and byte slice."""
+    """Encode a stream, applying `rewrite` to every string and byte slice."""
     message = _Writer(stream.types, rewrite).message(stream.root, stream.root, stream.value)
     return stream.definitions + message + rewrite(stream.rest)
 

@@ -159,7 +159,7 @@ def _spell_time(moment: int) -> str:
 
 
 def _with(fields: Fields, values: Record) -> Fields:
-    """Go leaves out a field that is zero or empty."""
+    """Return `fields` with these values set. As in Go, a zero or empty field is left out."""
     fields = dict(fields)
     for name, gob_name, holds in COLUMNS:
         if values.get(name):
@@ -175,7 +175,7 @@ def apply(path: Path, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit],
     layout = _layout(stream)
 
     def revived(old: Entry) -> Fields:
-        """Unknown fields return only to a file that defines them in the same way."""
+        """Return a restored entry's fields, keeping unknown ones only if this file defines them alike."""
         same = old.raw["layout"] == layout
         return {name: value for name, value in old.raw["gob"].items() if same or name in _BY_GOB_NAME}
 

@@ -29,7 +29,7 @@ def _xdg(environ: Mapping[str, str], name: str) -> Path | None:
 
 
 def subfolders(folder: Path) -> list[Path]:
-    """The plain folders inside one of gortex's. A repository has none: its name means the project."""
+    """Return the folders inside `folder`; none for a repository, whose path stands for the project."""
     if os.path.lexists(folder / ".git"):
         return []
     try:
@@ -54,7 +54,7 @@ def running_daemon(store: Path) -> int | None:
 
 def _is_alive(pid: int) -> bool:
     try:
-        os.kill(pid, 0)  # Signal 0 only asks.
+        os.kill(pid, 0)  # Signal 0 only tests whether the process exists.
     except PermissionError:
         return True
     except (OSError, OverflowError):

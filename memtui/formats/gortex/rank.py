@@ -37,13 +37,21 @@ class _Question(NamedTuple):
     files: set[str]
 
 
+class _Order(NamedTuple):
+    """What gortex sorts by, in this order."""
+
+    score: float
+    pinned: bool
+    updated: int
+
+
 class _Scored(NamedTuple):
-    order: tuple[float, bool, int]
+    order: _Order
     entry: Entry
 
     @property
     def score(self) -> float:
-        return round(self.order[0], 6)
+        return round(self.order.score, 6)
 
 
 def serve(snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) -> Served:
@@ -84,13 +92,13 @@ def serve(snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) ->
 
 
 def score(snapshot: Snapshot[ParsedMemories], entry: Entry, request: Request) -> float | None:
-    """None for an entry that matches nothing in the query, since gortex does not score those."""
+    """Return an entry's score, or None if it matches nothing in the query: gortex does not score those."""
     scored = _scored(snapshot.parsed, _question(request.query), request)
     return next((item.score for item in scored if item.entry is entry), None)
 
 
 def _question(query: str) -> _Question:
-    """Words like `pkg/a.go` and `pkg/a.go::Name` are the call's anchors, and the rest is its task."""
+    """Split a query into anchors, such as `pkg/a.go` and `pkg/a.go::Name`, and the words of the task."""
     question = _Question(set(), set(), set())
     for word in query.split():
         bare = word.lstrip("`'\"(").rstrip("`'\"),;:.?!").removesuffix("(")
@@ -125,7 +133,7 @@ def _scored(loaded: ParsedMemories, question: _Question, request: Request) -> It
             match += 1.5 * sum(file in files for file in record["file_paths"])
         if (match or entry.pinned or not any(question)) and request.type in (None, entry.type):
             score = _score(record, match, request.decay and record["updated_at"] > recent)
-            yield _Scored((score, entry.pinned, record["updated_at"]), entry)
+            yield _Scored(_Order(score, entry.pinned, record["updated_at"]), entry)
 
 
 def _score(record: Record, match: float, is_recent: bool) -> float:

@@ -75,7 +75,7 @@ class StoredMemory(NamedTuple):
     at: Any
     """The row's part, or the position in the gob file."""
     fatal: Sequence[str] = ()
-    """The columns whose values stop gortex from loading; `record` has stand-ins for them."""
+    """The columns whose values stop gortex from loading. `record` has defaults in their place."""
     odd: Sequence[str] = ()
 
 
@@ -113,7 +113,7 @@ def spell_confidence(number: float) -> str:
 
 
 def spell_list(items: Sequence[str]) -> str:
-    """With commas between, or as JSON where commas would be ambiguous."""
+    """Join a list with commas, or write it as JSON where commas would be ambiguous."""
     for item in items:
         if not item or "," in item or item[0] == "[" or item != item.strip():
             return json.dumps(items, ensure_ascii=False)
@@ -171,7 +171,7 @@ def _advice(memory: StoredMemory) -> tuple[Advice, ...]:
 
 
 def to_snapshot(image: Image, entries: list[Entry], source: Any) -> Snapshot[ParsedMemories]:
-    """The entries with what holds for each repo key as a whole: its cap, its links, whether it loads."""
+    """Build the snapshot, checking each repo key as a whole: its cap, its links, and whether it loads."""
     by_key: dict[str, list[Entry]] = {}
     for entry in entries:
         by_key.setdefault(entry.born, []).append(entry)
@@ -197,7 +197,7 @@ def _mark_evictions(group: list[Entry]) -> None:
         record = entry.place.record
         return record["importance"] > 2, record["created_at"], record["id"]
 
-    # Far from the cap, being first in line is no reason to act.
+    # Being next to be deleted matters only near the cap.
     kind = "evicted-next" if len(group) >= CAP * 0.9 else "info"
     why = f"the next that gortex deletes when it has over {CAP:,} memories (it has {len(group):,})"
     unpinned = sorted((entry for entry in group if not entry.pinned), key=order)

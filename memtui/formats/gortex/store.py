@@ -1,4 +1,4 @@
-"""The two stores. What reads, edits and ranks is imported when it is first needed."""
+"""gortex's two kinds of store. Imports are late, for start-up time."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ def memories(path: Path) -> Table:
 
 
 def _marks(path: Path) -> Table:
-    """gortex notes each repo key here when it starts, before the key has any memory."""
+    """The table in which gortex records each repo key at start, even before the key has a memory."""
     return Table(path, "migration_marks", ("repo_key", "kind"))
 
 

@@ -61,7 +61,7 @@ def _is_store(path: Path) -> bool:
     if _is_in_a_home(path) or _has_separator(path) or os.path.exists(lock_of(path)):
         return True
     if path.parent.name == FOLDER:
-        return any(map(_has_separator, pair)) or os.path.exists(pair[1])
+        return any(map(_has_separator, pair)) or os.path.exists(path.with_name("USER.md"))
     return any(map(_has_separator, pair)) and not peek(path).lstrip().startswith(b"#")
 
 
@@ -72,5 +72,5 @@ def _is_in_a_home(path: Path) -> bool:
 
 
 def _has_separator(path: Path) -> bool:
-    # The mark is one byte in a file saved as Latin-1, which is claimed so that its fault can be named.
+    # In Latin-1 the mark is one byte. Such a file is recognised too, so that its fault is reported.
     return bool(re.search(rb"[\r\n]\xc2?\xa7[ \t]{0,9}[\r\n]", peek(path, 64 * 1024)))

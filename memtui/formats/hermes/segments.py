@@ -1,4 +1,4 @@
-"""The file as pieces between separators, and edits that leave the other pieces' bytes alone."""
+"""Splits the file at its separators, and edits one segment without touching the others' bytes."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _ANY_SEPARATOR = rf"(?:\r\n?|\n){MARK}(?:\r\n?|\n)"
 @dataclass(eq=False, slots=True)
 class Segment:
     gap: str
-    """All between the previous entry and this one, as found."""
+    """The text between the previous entry and this one, as found."""
     spelling: str
     text: str
     """With LF line ends."""
@@ -67,7 +67,7 @@ def survives_round_trip(layout: SegmentedFile) -> bool:
 
 
 def normalised(layout: SegmentedFile) -> str:
-    """Every line that holds only the mark becomes one clean separator."""
+    """Return the text with each line that holds only the mark turned into a clean separator."""
     groups: list[list[str]] = [[]]
     for line in with_line_feeds(layout.source.text).split("\n"):
         if line.strip() == MARK:
@@ -79,12 +79,12 @@ def normalised(layout: SegmentedFile) -> str:
 
 
 def landmark(text: str) -> str:
-    """Lets an entry remember its neighbour without holding the neighbour's text."""
+    """Hash a text, so that an entry can record its neighbour without keeping the neighbour's text."""
     return digest(text)[:12]
 
 
 def edited(layout: SegmentedFile, edits: Sequence[Edit]) -> SegmentedFile:
-    """The pieces after the edits. `joined` turns them into the file's text."""
+    """Return the segments after the edits. `joined` turns them into the file's text."""
     newline = layout.source.newline
     pieces: list[Segment | None] = list(layout.pieces)
     following: dict[int, list[Segment]] = {}

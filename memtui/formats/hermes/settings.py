@@ -29,7 +29,7 @@ class HermesSettings(NamedTuple):
     limit: int
     enabled: bool = True
     doubt: str | None = None
-    """Why the defaults stand in for what the person set."""
+    """Why the settings could not be read, so that defaults are used."""
 
 
 def read_settings(path: Path | None, kind: HermesFile) -> HermesSettings:

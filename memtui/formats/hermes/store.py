@@ -56,7 +56,7 @@ class Hermes(Store[ParsedSegments]):
         return self.path.parent.parent / "config.yaml" if self.path.parent.name == locations.FOLDER else None
 
     def _settings(self) -> HermesSettings:
-        """Kept out of the image: the file can hold keys, which no journal should copy and no edit touch."""
+        """Read config.yaml. It can hold API keys, so it stays out of the image, which the journal copies."""
         return read_settings(self._config, self._kind)
 
     def watched(self) -> Iterable[Path]:

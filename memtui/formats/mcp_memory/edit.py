@@ -57,16 +57,18 @@ class _Draft:
         self.wanted_bare: set[Row] = set()
 
     def delete(self, edit: Delete) -> None:
-        row = self.rows[edit.entry.place[0]]
+        row = self.rows[edit.entry.place.line]
         if not row.is_entity:
             row.gone = True
             return
         successor = (
-            self.rows[edit.successor.place[0]] if edit.successor and not is_relation(edit.successor) else None
+            self.rows[edit.successor.place.line]
+            if edit.successor and not is_relation(edit.successor)
+            else None
         )
         if observation := self.observations.get(edit.entry.place):
             observation.gone = True
-            # That one fact replaces another does not make their subjects one: only their names can say so.
+            # One fact replacing another does not make two entities the same; only matching names do.
             if successor and _plain(successor.record["name"]) != _plain(row.record["name"]):
                 successor = None
         else:
@@ -74,7 +76,7 @@ class _Draft:
         self.emptied[row] = successor or self.emptied.get(row)
 
     def update(self, edit: Update) -> None:
-        entry, row = edit.entry, self.rows[edit.entry.place[0]]
+        entry, row = edit.entry, self.rows[edit.entry.place.line]
         if edit.fields:
             raise Refused("only the text, entity name (title) and entity type can be changed here")
         text = None if edit.text in (None, entry.text) else _checked(edit.text or "")
@@ -114,7 +116,7 @@ class _Draft:
         if text:
             row = self.named[name][0]
             if beside and beside.place and beside.title == name:
-                row = self.rows[beside.place[0]]
+                row = self.rows[beside.place.line]
             row.observations.append(Observation(text))
 
     def _refuse_repeat(self, edit: Add, name: str | None, text: str) -> None:
@@ -130,7 +132,7 @@ class _Draft:
     def restore(self, edit: Restore) -> None:
         raw, over = edit.old.raw, edit.over
         record = raw["record"]
-        former = self.rows[over.place[0]] if over else None
+        former = self.rows[over.place.line] if over else None
         replaced = self.observations.get(over.place) if over else None
         if former and former.is_entity:
             self.emptied.setdefault(former, None)
@@ -155,14 +157,16 @@ class _Draft:
             row.observations.insert(raw["position"], Observation(raw["observation"]))
 
     def _home_of(self, raw: dict[str, Any]) -> Row:
-        """The entity that a restored entry belongs to, brought back too if it has gone."""
+        """Return the entity that a restored entry belongs to, restoring it too if it has gone."""
         record = raw["record"]
         key = (raw["line"], record["name"], record["entityType"])
         if key in self.returned_to:
             return self.returned_to[key]
         candidates = self.named.get(record["name"], [])
         if raw["twin"]:  # The name alone does not tell which entity it was.
-            candidates = [row for row in candidates if row.line and row.record["entityType"] == key[2]]
+            candidates = [
+                row for row in candidates if row.line and row.record["entityType"] == record["entityType"]
+            ]
             candidates.sort(key=lambda row: row is not self.rows.get(raw["line"]))
         if candidates and (not raw["twin"] or "observation" in raw):
             return candidates[0]
@@ -180,7 +184,7 @@ class _Draft:
                 row.gone = True
                 successors[row.record["name"]] = successor
         successors |= {row.record["name"]: row for row in self.renamed}
-        # A name that another line still bears keeps its relations.
+        # Relations stay if another entity still has the name.
         successors = {name: row for name, row in successors.items() if not self._bearer(name)}
         self._rename()
         relations = [row for row in self._all_rows() if not row.is_entity and not row.gone]
@@ -195,7 +199,7 @@ class _Draft:
         return next((row for row in staying if row.record["name"] == name), None)
 
     def _rename(self) -> None:
-        """Taking the name of another entity merges into that one."""
+        """Rename entities. One that takes another's name is merged into it."""
         for row, name in list(self.renamed.items()):
             row.change(name=name)
             if target := self._bearer(name):
@@ -211,7 +215,7 @@ class _Draft:
 
 
 def _repoint(relations: list[Row], names: dict[str, str | None]) -> None:
-    """A relation goes if an end has gone, or if it now repeats another."""
+    """Update the relations' ends. A relation is removed if an end has gone or it now repeats another."""
     moved = [row for row in relations if row.record["from"] in names or row.record["to"] in names]
     known = {triple(row.record) for row in set(relations).difference(moved)}
     for row in moved:

@@ -29,9 +29,16 @@ def _refuse_constant(name: str) -> NoReturn:
 _STRICT = json.JSONDecoder(parse_constant=_refuse_constant)
 
 
+class GraphPlace(NamedTuple):
+    """What `Entry.place` holds."""
+
+    line: int
+    observation: int | None
+
+
 class Line(NamedTuple):
     text: str
-    """With the carriage return of a CRLF file."""
+    """The line, including the carriage return of a CRLF file."""
     record: dict[str, Any] | None = None
     """An entity or relation, with every key present and every name a string."""
     fault: str | None = None
@@ -140,7 +147,9 @@ def _entity_entries(
         advice += (Advice("info", "another entity has the same name"),)
     if not entity["observations"]:
         advice += (Advice("info", "an entity with no observations"),)
-        yield Entry("", type=kind, title=name, where=where, advice=advice, raw=raw, place=(index, None))
+        yield Entry(
+            "", type=kind, title=name, where=where, advice=advice, raw=raw, place=GraphPlace(index, None)
+        )
     for position, value in enumerate(entity["observations"]):
         yield Entry(
             as_text(value).replace("\r\n", "\n"),
@@ -150,7 +159,7 @@ def _entity_entries(
             where=where,
             advice=advice,
             raw={**raw, "observation": value, "position": position},
-            place=(index, position),
+            place=GraphPlace(index, position),
         )
 
 
@@ -160,7 +169,7 @@ def _relation_entry(
     text = ARROW.join(triple(relation))
     if missing := [relation[end] for end in ("from", "to") if relation[end] not in names]:
         advice += (Advice("dangling", f'there is no entity named "{missing[0]}"'),)
-    # Where a name holds an arrow, the text alone does not tell the ends.
+    # If a name contains an arrow, the two ends cannot be read from the text.
     ends = (("from", relation["from"]), ("to", relation["to"])) if text.count("->") > 2 else ()
     return Entry(
         text.replace("\r\n", "\n"),
@@ -169,7 +178,7 @@ def _relation_entry(
         where=where,
         advice=advice,
         raw={"record": relation, "line": index},
-        place=(index, None),
+        place=GraphPlace(index, None),
     )
 
 

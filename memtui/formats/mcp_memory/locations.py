@@ -144,7 +144,7 @@ def file_meant_by(path: Path) -> Path | None:
 
 
 def is_graph(path: Path) -> bool:
-    """By content, since other programs use the same file names and the same variable."""
+    """Whether the file is a graph, going by its content: other programs use the same names."""
     if path.name in _NAMES and path.parent.parts[-2:] == _SCRIPT_FOLDER.parts[-2:]:
         return True
     if not os.path.isfile(path):
@@ -152,7 +152,8 @@ def is_graph(path: Path) -> bool:
     start = peek(path, 256 * 1024).strip()
     if not start:
         return path.suffix.lower() == ".jsonl"
-    if path.suffix.lower() != ".jsonl":  # One record to a line: not a larger document that holds some.
+    # Only a first line that is a record counts, not a larger document that holds some.
+    if path.suffix.lower() != ".jsonl":
         start = start.partition(b"\n")[0]
         if not re.match(rb'\{\s*"(?:type|name|entityType|observations|from|to|relationType)"', start):
             return False

@@ -49,7 +49,7 @@ def repaired(path: Path, data: bytes) -> bytes:
 
 
 def _decoded(data: bytes) -> str:
-    """A byte that is not UTF-8 is spelled out, as `\\xe9`, for a person to put right."""
+    """Decode the file, writing a byte that is not UTF-8 as `\\xe9` for a person to correct."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     else:
@@ -88,7 +88,7 @@ def _record_at_start(path: Path, piece: str) -> tuple[str | None, str]:
 
 
 def _readings(piece: str) -> Iterator[tuple[Any, str]]:
-    """The piece as it is, then closed after its last whole string, then closed within a string."""
+    """Yield parses of a cut-off record: as it is, closed after its last string, closed inside one."""
     with suppress(ValueError, RecursionError):
         value, end = _LENIENT.raw_decode(piece)
         yield value, piece[end:]

@@ -13,7 +13,7 @@ from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
 
 class Replies:
-    """Answers for one snapshot. What a keystroke needs is worked out once."""
+    """The server's replies for one snapshot. Cached, since the preview asks at every keystroke."""
 
     def __init__(self, graph: Graph, entries: Sequence[Entry]):
         self.graph = graph
@@ -56,7 +56,7 @@ class Replies:
         return [
             entry
             for entry in self.entries
-            if entry.place[0] in found
+            if entry.place.line in found
             or (
                 is_relation(entry)
                 and not names.isdisjoint(entry.raw["record"][end] for end in ("from", "to"))
@@ -77,7 +77,7 @@ def _reply(entries: Sequence[Entry]) -> str:
             relations.append({key: record[key] for key in KEYS["relation"]})
             continue
         empty = {"name": record["name"], "entityType": record["entityType"], "observations": []}
-        entity = entities.setdefault(entry.place[0], empty)
+        entity = entities.setdefault(entry.place.line, empty)
         if "observation" in entry.raw:
             entity["observations"].append(entry.raw["observation"])
     return jsondoc.dump({"entities": list(entities.values()), "relations": relations})

@@ -1,4 +1,4 @@
-"""Lines while they are being edited, and their way back into the file's text."""
+"""The graph's lines during an edit, and how they are written back."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Row:
         return jsondoc.dump(whole, None)
 
     def _spliced(self, text: str) -> str:
-        """The line with its other observations spelled as they were."""
+        """Return the edited line, with the unchanged observations spelled as they were."""
         old = self.record["observations"]
         replace, insert, stay, following = {}, [], set(), 0
         for observation in self.observations:
@@ -73,7 +73,7 @@ class Row:
 def render(
     graph: Graph, rows: dict[int, Row], returned: Sequence[tuple[int, Row]], added: Sequence[Row]
 ) -> str:
-    """`rows` are the file's records by line, `returned` go back to a line, `added` end their kind's list."""
+    """Build the file. `rows` are by line, `returned` go back to their lines, `added` follow their kind."""
     items: list[Row | str] = [rows.get(index, line.text) for index, line in enumerate(graph.lines)]
     items = [item for item in items if isinstance(item, str) or not item.gone]
     ending = [items.pop()] if items and items[-1] == "" else []

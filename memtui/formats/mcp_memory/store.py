@@ -77,7 +77,7 @@ class McpMemory(Store[Replies]):
         return replies.serve(request, tools)
 
     def dependants(self, snapshot: Snapshot[Replies], entry: Entry) -> Iterable[Entry]:
-        """Relations follow an entity that is renamed or merged, and go when the entity itself is deleted."""
+        """Return the relations that name the entry's entity: a rename, merge or deletion changes them."""
         replies = snapshot.parsed
         return [] if entry.title is None else replies.relations_naming.get(entry.title, [])
 

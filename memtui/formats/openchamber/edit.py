@@ -82,7 +82,7 @@ class _Draft:
                 raise Refused(f'another entry is titled "{title}", and agents read by title; pick another')
         record = slot.record if isinstance(slot.record, dict) else {"body": entry.text}
         if any(record.get(key) != value for key, value in changes.items()):
-            # An odd record is made whole, or the owner's next write would drop the edit.
+            # Complete a faulty record, or OpenChamber's next write would drop it, edit and all.
             record = {**record, "id": entry.id, **changes}
             if not rules.trim(string(record, "title")) and rules.trim(string(record, "body")):
                 record["title"] = self._unique(_title_from(record["body"]), slot)
@@ -93,7 +93,7 @@ class _Draft:
         title = _checked("title", edit.title, rules.TITLE_UNITS) if edit.title else _title_from(body)
         kind = edit.type or (edit.beside.type if edit.beside else None)
         typed = {"type": _checked_type(kind)} if kind else {}
-        # Two texts that merely open alike must not replace each other through a title of memtui's making.
+        # A title that memtui made must not cause two texts that only start alike to replace each other.
         by_title = bool(edit.title) or title == body
         slot = self._restated(title, body, by_title) if edit.owner_rules else None
         content = {"title": self._unique(title, slot), "body": body}
@@ -131,7 +131,7 @@ class _Draft:
         slot.record = _with_flag({**record, "updatedAt": self._after(slot.record)})
 
     def _after(self, record: Any) -> int:
-        """Running sessions get the index again only when an update time differs."""
+        """Return an update time later than the record's: only then do running sessions get the new index."""
         return max(self.now, int(moment(record, "updatedAt") or 0) + 1)
 
     def _titles(self, besides: _Slot | None) -> set[str]:

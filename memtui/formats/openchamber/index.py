@@ -13,22 +13,29 @@ from memtui.stores.served import Hit, LeftOut, Served, Tools
 
 LIMIT = 8000
 ADVICE = 620
-"""About how much fixed advice comes first."""
+"""The approximate length of the fixed advice that precedes the index."""
 _UNSURE = 100
 _HEADINGS = {"user": "### About the user", "project": "### About this project"}
+
+
+class IndexLine(NamedTuple):
+    position: int
+    """The record's position in the file."""
+    text: str
+    end: int
+    """Where the line ends within its section, in UTF-16 units."""
 
 
 class IndexSection(NamedTuple):
     """One scope's part of the index."""
 
     text: str
-    lines: list[tuple[int, str, int]]
-    """The record's position, its line, and where the line ends within `text`, in UTF-16 units."""
+    lines: list[IndexLine]
 
     @property
     def length(self) -> int:
-        """With the blank line that sets it off."""
-        return self.lines[-1][2] + 2 if self.lines else 0
+        """The section's length, including the blank line that separates it from the next."""
+        return self.lines[-1].end + 2 if self.lines else 0
 
 
 def section(scope: str, kept: Sequence[Kept]) -> IndexSection:
@@ -38,13 +45,13 @@ def section(scope: str, kept: Sequence[Kept]) -> IndexSection:
         if not item.tripped_by:
             line = f"- [{item.type}] {item.title}"
             end += 1 + utf16_length(line)
-            lines.append((item.position, line, end))
+            lines.append(IndexLine(item.position, line, end))
     text = "\n".join([_HEADINGS[scope], "", *(line for _, line, _ in lines)]) if lines else ""
     return IndexSection(text, lines)
 
 
 def serve_section(own: IndexSection, entries: Sequence[Entry], before: int, tools: Tools) -> Served:
-    """`before` is the length of the global section, when `own` follows it."""
+    """Return what the agent gets of a section. `before` is the length of the global section before it."""
     room = LIMIT - ADVICE - before
     hits = [Hit(entries[at], line, tools.count(line)) for at, line, end in own.lines if end <= room]
     listed = {position for position, _, _ in own.lines}

@@ -77,7 +77,7 @@ def _lacking(record: Any) -> str | None:
 
 
 def valid_positions(records: Sequence[Any]) -> list[int]:
-    """Where the whole records are, the first holder of each id only."""
+    """Return the positions of the valid records. Of those that share an id, only the first counts."""
     first: dict[str, int] = {}
     for position, record in enumerate(records):
         if not _lacking(record):
@@ -94,7 +94,7 @@ def _clean(position: int, record: dict[str, Any]) -> Kept:
     title = rules.cut(rules.trim(record["title"]), rules.TITLE_UNITS)
     body = rules.cut(rules.trim(record["body"]), rules.BODY_UNITS)
     created, updated = moment(record, "createdAt"), moment(record, "updatedAt")
-    if created is None:  # The owner puts the present there, which sorts after every real date.
+    if created is None:  # OpenChamber uses the current time, which sorts after every real date.
         created = _YEAR_9999_MS
     updated = created if updated is None else updated
     return Kept(position, title, body, _type(record), created, updated, rules.tripped_by(title, body))

@@ -69,7 +69,7 @@ def _words(title: str, body: str) -> set[str]:
 
 
 def restated(title: str, body: str, held: Sequence[tuple[str, str]]) -> int | None:
-    """Which of the `held` (title, body) pairs has so many of these words that a save replaces it."""
+    """Return the index of the `held` (title, body) pair that is so similar that this save replaces it."""
     words = _words(title, body)
     if len(words) < _RESTATED_WORDS or not held:
         return None

@@ -82,7 +82,10 @@ class OpenChamber(Store[RecordsFile]):
         return index.serve_section(own, snapshot.entries, self._global_index_length(), tools)
 
     def _global_index_length(self) -> int:
-        """Read from disk and kept out of the image, so that the global file's faults never hide this one."""
+        """Measure the global file's index.
+
+        It is read apart, so that a fault in it cannot break this store.
+        """
         if self.scope == "user" or self.path.parent.parent.name != "projects":
             return 0
         path = self.path.parents[2] / locations.NAME
@@ -97,7 +100,7 @@ class OpenChamber(Store[RecordsFile]):
         return "An agent's save with the same title, or mostly the same words, will replace this."
 
     def dependants(self, snapshot: Snapshot[RecordsFile], entry: Entry) -> Iterable[Entry]:
-        """Later holders of the same id move up when an earlier one goes."""
+        """Return the entries with the same id. They are numbered in order, so a deletion renames them."""
         shared = records.string(entry.raw["record"], "id")
         return [other for other in snapshot.entries if records.string(other.raw["record"], "id") == shared]
 

@@ -131,3 +131,9 @@ def test_a_models_store_is_ranked_by_meaning_with_missing_vectors_filled_in(make
     for query, best in (("when do we ship packages?", "mem_0008"), ("how is money represented?", "mem_0002")):
         served = serve(store, query, NOW, tools)
         assert (ids(served)[0], served.inexact) == (best, None)
+
+
+def test_format_2_starts_a_session_with_a_heading_and_blank_lines(make):
+    memories = f"Project memories:\n- [decision] {MEMORIES[1][0]}\n- [project] {MEMORIES[0][0]}"
+    parts = (f"Last handoff [codex]: {MEMORIES[6][0]}", f"Last session: {MEMORIES[5][0]}", memories)
+    assert serve(make(2), now=NOW).text == "\n\n".join(parts)

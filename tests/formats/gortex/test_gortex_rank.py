@@ -76,3 +76,16 @@ def test_the_samples_read_and_rank_as_gortex_has_them(shared, kind, folder):
         hits = [hit for hit in serve(store, query, LATER).hits if hit.entry.id in first_key]
         assert [hit.entry.id for hit in hits] == [hit["id"] for hit in case["hits"]]
         assert [hit.score for hit in hits] == pytest.approx([hit["score"] for hit in case["hits"]])
+
+
+@pytest.mark.parametrize(
+    ("values", "score"),
+    [
+        ({"importance": 5}, 3.5),
+        ({"pinned": True}, 2.9),
+        ({"access_count": 9}, 2.7),
+        ({"confidence": 0.5}, 1.25),
+    ],
+)
+def test_importance_a_pin_use_and_confidence_each_change_the_score(store_of, values, score):
+    assert scores(store_of([memory(0, "Ladders.", **values)]), "ladders") == [score]
