@@ -42,6 +42,8 @@ class Advice(NamedTuple):
     why: str
     start: int = 0
     end: int = 0
+    moved_to: str = ""
+    """Where a missing file is now, from the top of the project."""
 
 
 class Finding(NamedTuple):

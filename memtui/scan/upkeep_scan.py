@@ -1,17 +1,22 @@
-"""Looks for entries that name a missing file or a date that has passed."""
+"""Runs the detectors for upkeep: finished work, faults of structure, and signs of being out of date."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memtui.model import Advice
+from memtui.ledger.git import run_git
+from memtui.model import Advice, Entry
 from memtui.scan.findings import ScanResults
 from memtui.workspace.open_store import OpenStore
+
+if TYPE_CHECKING:
+    from memtui.detectors.staleness import Checkout
 
 _STALE_SECONDS = 600
 
@@ -25,25 +30,41 @@ class UpkeepScan:
 
     def checkout_has_moved(self, open_stores: Sequence[OpenStore]) -> bool:
         """Whether git may have brought or taken files since the last look for missing ones."""
-        return self._checkouts is not None and self._checkouts != _checkouts(open_stores)
+        return self._checkouts is not None and self._checkouts != _index_times(open_stores)
 
     def find_stale(self, open_stores: Sequence[OpenStore], now: float) -> None:
-        from memtui.detectors.staleness import stale_advice
-
         if abs(now - self._stale_at) > _STALE_SECONDS or self.checkout_has_moved(open_stores):
-            self._stale, self._stale_at, self._checkouts = {}, now, _checkouts(open_stores)
+            self._stale, self._stale_at, self._checkouts = {}, now, _index_times(open_stores)
+        checkout_of = cache(_checkout_of)
         for open_store in open_stores:
-            is_gone = cache(_gone_from(open_store.store.project))
+            checkout = checkout_of(open_store.store.project)
             for entry in open_store.snapshot.entries:
                 if (key := (open_store.identity, entry.fingerprint)) not in self._stale:
-                    self._stale[key] = tuple(stale_advice(entry.text, entry.time, now, is_gone))
+                    self._stale[key] = _advice_on(entry, open_store, checkout, now)
         self._results.findings = replace(
-            self._results.findings, stale={key: notes for key, notes in self._stale.items() if notes}
+            self._results.findings, stale={key: advice for key, advice in self._stale.items() if advice}
         )
 
 
-def _checkouts(open_stores: Sequence[OpenStore]) -> dict[Path, int]:
-    """When each project's git index was written."""
+def _advice_on(
+    entry: Entry, open_store: OpenStore, checkout: Checkout | None, now: float
+) -> tuple[Advice, ...]:
+    from memtui.detectors.finished import finished_work
+    from memtui.detectors.staleness import stale_advice
+    from memtui.detectors.structure import conflict_markers, index_line_faults
+
+    # A paragraph of a page is part of something larger, and no record by itself.
+    stands_alone = open_store.abilities.own_ids or entry.id.lower().endswith(".md")
+    return (
+        *conflict_markers(entry),
+        *(finished_work(entry) if stands_alone and not entry.archived else ()),
+        *stale_advice(entry.text, entry.time, now, checkout),
+        *index_line_faults(entry),
+    )
+
+
+def _index_times(open_stores: Sequence[OpenStore]) -> dict[Path, int]:
+    """Return when each project's git index was written."""
     written = {}
     for project in {open_store.store.project for open_store in open_stores if open_store.store.project}:
         with contextlib.suppress(OSError):
@@ -51,7 +72,7 @@ def _checkouts(open_stores: Sequence[OpenStore]) -> dict[Path, int]:
     return written
 
 
-def _gone_from(project: Path | None) -> Callable[[str], bool]:
-    from memtui.detectors.staleness import missing_from
+def _checkout_of(project: Path | None) -> Checkout | None:
+    from memtui.detectors.staleness import Checkout
 
-    return missing_from(project) if project and os.path.isdir(project) else lambda name: False
+    return Checkout(project, partial(run_git, str(project))) if project and os.path.isdir(project) else None

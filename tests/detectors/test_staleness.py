@@ -1,26 +1,52 @@
+import subprocess
 from datetime import datetime
+from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.staleness import missing_from, project_files, stale_advice
+from memtui.detectors.staleness import Checkout, listing, stale_advice
+from memtui.ledger.git import run_git
 
 WRITTEN = datetime(2025, 2, 10, 12).timestamp()
 NOW = datetime(2025, 6, 15, 12).timestamp()
 
 
+LONG = "The rest of this note is about other things, at some length. " * 6
+
+
+def checkout_of(project):
+    return Checkout(project, partial(run_git, str(project)))
+
+
+def touch(project, *names):
+    for name in names:
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(f"The contents of {name}\n" * 3)
+
+
+def git(project, *words):
+    identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]
+    subprocess.run(["git", *identity, *words], cwd=project, check=True, capture_output=True)
+
+
+def commit(project):
+    git(project, "add", "--all")
+    git(project, "commit", "--allow-empty", "--message=Change")
+
+
 @pytest.fixture
 def repository(project):
-    for name in ("src/app.py", "services/api/routes/orders.ts", "tools/seed_db.py", "config/app.yml.example"):
-        (project / name).parent.mkdir(parents=True, exist_ok=True)
-        (project / name).touch()
+    touch(
+        project, "src/app.py", "services/api/routes/orders.ts", "tools/seed_db.py", "config/app.yml.example"
+    )
     (project / ".gitignore").write_text("\ufeff/reports/\r\n*.secret.json\r\n")
     return project
 
 
-def marked(text, is_gone=lambda name: False, written=WRITTEN, now=NOW):
-    return [text[note.start : note.end] for note in stale_advice(text, written, now, is_gone)]
+def marked(text, checkout=None, written=WRITTEN, now=NOW):
+    return [text[note.start : note.end] for note in stale_advice(text, written, now, checkout)]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +64,7 @@ def marked(text, is_gone=lambda name: False, written=WRITTEN, now=NOW):
     ],
 )
 def test_a_note_that_names_a_lost_file_is_marked(repository, text, name):
-    (note,) = stale_advice(text, WRITTEN, NOW, missing_from(repository))
+    (note,) = stale_advice(text, WRITTEN, NOW, checkout_of(repository))
     assert (note.kind, text[note.start : note.end]) == ("missing-file", name)
     assert name in note.why
 
@@ -64,10 +90,76 @@ def test_a_note_that_names_a_lost_file_is_marked(repository, text, name):
         "In the infra repo, see modules/vpc/main.tf",
         "- [Testing](feedback_testing.md) and `user_role.md`, listed in `MEMORY.md`",
         "Put it at path/to/file.py",
+        "Each sprint has src/sprint-N.py, and `src/app.main` starts it",
+        "## Removed in the rewrite\n\n- `src/old_api.py`: the first API",
+        "Files to create:\n- `src/cart.py`\n- `src/coupons.py`",
+        "We have deleted the first API, which lived in\n`src/old_api.py`.",
+        "`src/old_api.py` 已删除",
+        "~~Start from src/old_api.py~~",
+        "Read `.agent/notes.md` first",
+        "The order routes are in api/orders.ts",
+        f"The parser is in `lexer/tokens.rs`, and `src/db.rs` stores them. See load_fixtures.py. {LONG}",
+        f"Work on branch `feat/cart`. The totals are in `src/cart.py`. {LONG}",
     ],
 )
 def test_other_names_are_not_lost_files(repository, text):
-    assert marked(text, missing_from(repository)) == []
+    assert marked(text, checkout_of(repository)) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "present", "moved_to"),
+    [
+        ("src/tax_rates.py", ["src/billing/tax_rates.py"], "src/billing/tax_rates.py"),
+        ("routes/refunds.jsx", ["services/api/routes/refunds.tsx"], "services/api/routes/refunds.tsx"),
+        ("src/tax_rates.py", ["a/tax_rates.py", "b/tax_rates.py"], ""),
+        ("src/tax_rates.py", ["tests/fakes/tax_rates.py"], ""),
+        ("src/tax_rates.py", ["reports/tax_rates.py"], ""),
+        ("src/tax_rates.py", ["src/tax_rates/eu.py", "tools/tax_rates.py"], ""),
+        ("src/utils.py", ["tools/utils.py"], ""),
+        ("circuits/ring.sp", ["circuits/mesh.sp"], ""),
+    ],
+)
+def test_a_new_place_is_named_only_where_one_file_can_be_meant(repository, name, present, moved_to):
+    touch(repository, *present)
+    (advice,) = stale_advice(f"{LONG}\n\nThe rates: `{name}`", WRITTEN, NOW, checkout_of(repository))
+    assert (advice.kind, advice.moved_to) == ("missing-file", moved_to)
+
+
+def test_git_says_what_was_deleted_and_follows_renames(repository):
+    touch(repository, "lib/billing.py", "lib/ledger.py")
+    git(repository, "init")
+    commit(repository)
+    git(repository, "mv", "lib/billing.py", "src/invoices.py")
+    git(repository, "rm", "lib/ledger.py")
+    commit(repository)
+    git(repository, "mv", "src/invoices.py", "tools/charges.py")
+    commit(repository)
+    text = f"{LONG} Totals: lib/billing.py, lib/ledger.py and lib/never_here.py."
+    found = stale_advice(text, WRITTEN, NOW, checkout_of(repository))
+    assert {text[each.start : each.end]: each.moved_to for each in found} == {
+        "lib/billing.py": "tools/charges.py",
+        "lib/ledger.py": "",
+    }
+
+
+def test_a_nested_ignore_file_counts_only_for_its_folder(repository):
+    (repository / "src/.gitignore").write_text("local_*.py\n")
+    text = "See src/local_keys.py and tools/local_keys.py"
+    assert marked(text, checkout_of(repository)) == ["tools/local_keys.py"]
+
+
+def test_a_branch_is_gone_only_if_git_knew_it(repository):
+    git(repository, "init", "--initial-branch=main")
+    commit(repository)
+    for branch in ("feat/cart", "feat/alive", "feat/pushed", "test"):
+        git(repository, "switch", "--create", branch)
+        git(repository, "switch", "main")
+    git(repository, "update-ref", "refs/remotes/origin/feat/pushed", "HEAD")
+    git(repository, "branch", "--delete", "feat/cart", "feat/pushed", "test")
+    checkout = checkout_of(repository)
+    text = "Go on in branch `feat/cart`, feat/alive, feat/pushed, feat/unknown, main or a test branch."
+    assert marked(text, checkout) == ["feat/cart"]
+    assert marked("The branch `feat/cart` is merged.", checkout) == []
 
 
 def test_nothing_outside_the_project_decides(repository, home):
@@ -77,7 +169,7 @@ def test_nothing_outside_the_project_decides(repository, home):
     (repository / "linked").symlink_to(home / "outside")
     (repository / ".gitignore").unlink()
     (repository / ".gitignore").symlink_to(home / "outside" / "rules")
-    is_gone = missing_from(repository)
+    is_gone = checkout_of(repository).files.absence_of
     assert is_gone("only_outside.py")
     assert not any(
         map(is_gone, ["linked/absent.py", "../outside/absent.py", str(home / "absent.py"), "a\0.py"])
@@ -85,9 +177,9 @@ def test_nothing_outside_the_project_decides(repository, home):
 
 
 def test_a_project_that_cannot_be_listed_whole_lacks_nothing(repository, monkeypatch):
-    assert not missing_from(repository / "absent")("src/billing.py")
-    monkeypatch.setattr(project_files, "_MOST_FILES", 3)
-    assert not missing_from(repository)("src/billing.py")
+    assert not checkout_of(repository / "absent").files.absence_of("src/billing.py")
+    monkeypatch.setattr(listing, "_MOST_FILES", 3)
+    assert not checkout_of(repository).files.absence_of("src/billing.py")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +197,7 @@ def test_a_project_that_cannot_be_listed_whole_lacks_nothing(repository, monkeyp
     ],
 )
 def test_a_past_deadline_is_marked(text, words, day):
-    (note,) = stale_advice(text, WRITTEN, NOW, lambda name: False)
+    (note,) = stale_advice(text, WRITTEN, NOW, None)
     assert (note.kind, text[note.start : note.end]) == ("deadline", words)
     assert day in note.why
 
@@ -125,6 +217,7 @@ def test_a_past_deadline_is_marked(text, words, day):
         "Changes need a review by April",
         "The wait until may be long",
         "Due 2025-02-31",
+        "Rows come in by the May-16 importer",
         "- [x] Renew the domain by 2025-03-01",
     ],
 )
@@ -159,6 +252,9 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.none() | st.floats())
-def test_any_text_and_any_date_give_spans_inside_the_text(pieces, written):
+def test_any_text_and_any_date_give_spans_inside_the_text(repository, pieces, written):
     text = "".join(pieces)
-    assert all(0 <= note.start < note.end <= len(text) for note in stale_advice(text, written, NOW, bool))
+    assert all(
+        0 <= note.start < note.end <= len(text)
+        for note in stale_advice(text, written, NOW, checkout_of(repository))
+    )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from memtui.detectors.staleness.sentence import sentence_around
+from memtui.detectors.staleness.sentence import surroundings
 from memtui.model import Advice
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -78,11 +78,13 @@ def past_deadlines(text: str, written: float | None, now: float) -> Iterator[Adv
 def _is_month(text: str, match: re.Match[str], cue: re.Match[str]) -> bool:
     """Whether a month's name alone is a date, and not a verb or a person: "reviewed by April"."""
     is_person = cue[0] == "by " and match[0] in ("jan", "april", "may", "june", "august")
-    return text[match.start()].isupper() and not is_person and not text.startswith(("'", "’"), match.end())
+    return (
+        text[match.start()].isupper() and not is_person and not text.startswith(("'", "’", "-"), match.end())
+    )
 
 
 def _looks_ahead(text: str, cue: re.Match[str], end: int, was_ahead: bool) -> bool:
-    before, after = sentence_around(text, cue.start(), end)
+    _, before, after = surroundings(text, cue.start(), end)
     clause = before.rpartition(", ")[2] if before.strip(" -*") else after
     if _PAST.search(clause):
         return False

@@ -1,70 +1,114 @@
-"""Checks whether a project still has a file. A doubtful case counts as present."""
+"""Checks whether a project lacks a file, and what shows that it belongs there. In doubt it is present."""
 
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import stat
-from collections.abc import Callable
-from contextlib import suppress
-from fnmatch import fnmatchcase
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-# What builds, installs and runs leave behind: a fresh checkout has none of it.
-_MADE = frozenset(
-    {
-        "dist",
-        "build",
-        "out",
-        "target",
-        "coverage",
-        "htmlcov",
-        "generated",
-        "gen",
-        "obj",
-        "tmp",
-        "temp",
-        "logs",
-    }
-    | {
-        "node_modules",
-        "vendor",
-        "site-packages",
-        "venv",
-        ".venv",
-        "__pycache__",
-        ".tox",
-        ".terraform",
-        ".git",
-    }
-    | {".next", ".nuxt", ".svelte-kit", ".output", ".cache", "_build", "_site", ".mypy_cache", ".gradle"}
-)
+from memtui.detectors.staleness.git_history import GitHistory
+from memtui.detectors.staleness.listing import GENERATED, IgnoreRules, Listing, ending_of, list_files
+
 _NOT_PLAIN = re.compile(
-    r"^[/~@]|[*?\[\]{}<>$%:\\\0]|(?:^|/)\.\.(?:/|$)|\.(?:min|local|generated|pb)\.|_pb2\."
+    r"^[/~@]|[*?\[\]{}<>$%:\\\0]|(?:^|/)\.\.(?:/|$)|(?:^|[./])(?:min|local|generated|pb|env)(?:\.|$)|_pb2\."
 )
-_MOST_FILES = 100_000
-_MOST_RULE_BYTES = 65_536
+# Names that many files have, so that another file of the name says nothing.
+_COMMON_NAME = re.compile(
+    r"(?:_*(?:index|main|init|mod|lib|app|base|utils?|helpers?|types?|models?|views?|routes?|config|settings"
+    r"|constants|client|server|api|cli|parser|schema|setup|tests?|conftest|page|layout|styles?|package|plan"
+    r"|readme|claude|agents|skill|memory|changelog|makefile|dockerfile)_*)(?:\.\w+)?"
+)
+_TESTS = re.compile(r"/_*(?:tests?|specs?|fixtures?|mocks?|fakes?|stubs?)_*(?:/|$)")
+_KINDRED_ENDINGS = (("js", "jsx", "ts", "tsx", "mjs", "cjs"), ("yml", "yaml"), ("css", "scss"), ("md", "mdx"))
 
 
-def missing_from(project: Path) -> Callable[[str], bool]:
-    """Return a test for "this file is missing". It never looks outside `project`."""
-    return _ProjectFiles(project).lacks
+class Evidence(IntEnum):
+    """What shows that a missing file is this project's, and not another's or an example."""
+
+    NONE = 0
+    FOLDER = 1
+    """Its folder is here and holds files of its kind."""
+    EXISTED = 2
+    """Git had it, or it is now elsewhere in the project."""
 
 
-class _ProjectFiles:
-    def __init__(self, project: Path) -> None:
+class Absence(NamedTuple):
+    evidence: Evidence
+    moved_to: str = ""
+
+
+class ProjectFiles:
+    """Looks only inside the project, and lists it once, when the first name is not where it says."""
+
+    def __init__(self, project: Path, history: GitHistory) -> None:
         self._project = project
+        self._history = history
+        self._absences: dict[str, Absence | None] = {}
 
-    def lacks(self, name: str) -> bool:
+    def absence_of(self, name: str) -> Absence | None:
+        """Return None if the project has the file, or may have it."""
+        if name not in self._absences:
+            self._absences[name] = self._look_for(name)
+        return self._absences[name]
+
+    def _look_for(self, name: str) -> Absence | None:
         parts = [part for part in name.split("/") if part not in ("", ".")]
-        if not parts or _NOT_PLAIN.search(name) or not _MADE.isdisjoint(parts[:-1]):
-            return False
-        if "." not in parts[-1] and not parts[-1].endswith("file"):
-            return False  # "and/or", or a package.
-        if self._may_have(parts) or self._may_have(["node_modules", parts[0]]):
-            return False
-        return not self._is_left_out(parts) and not self._has_deeper([part.lower() for part in parts])
+        if not parts or _NOT_PLAIN.search(name) or not GENERATED.isdisjoint(parts[:-1]):
+            return None
+        if (
+            self._may_have(parts)
+            or self._may_have(["node_modules", parts[0]])
+            or not (listing := self._listing)
+        ):
+            return None
+        if parts[0].lower() == self._project.name.lower() and not self._may_have(parts[:1]):
+            parts = parts[1:] or parts
+        path = "/".join(parts)
+        folder, _, file = f"/{path.lower()}".rpartition("/")
+        if not listing.closed.isdisjoint(folder.split("/")) or self._ignored.cover(path):
+            return None
+        namesakes = [found for form in _forms_of(file) for found in listing.paths.get(form, ())]
+        if any(_folder_of(found) == folder for found in namesakes) or (namesakes and not folder):
+            return None
+        if self._history.once_had(path):
+            later = (name for name in self._history.later_names(path) if self._may_have(name.split("/")))
+            return Absence(Evidence.EXISTED, next(later, "") or self._new_place(listing, folder, file))
+        from_top = bool(folder) and self._may_have(parts[:1])
+        if any(_is_short_for(folder, _folder_of(found), from_top) for found in namesakes):
+            return None
+        homes = [
+            home for home in listing.endings.get(ending_of(file), ()) if folder and home.endswith(folder)
+        ]
+        if any(self._ignored.cover(f"{home[1:]}/{parts[-1]}") for home in homes):
+            return None
+        if homes and (self._project / path.rpartition(".")[0]).is_dir():
+            return Absence(Evidence.EXISTED)  # It was split up into a folder of its name.
+        moved_to = self._new_place(listing, folder, file)
+        if moved_to and (from_top or homes or _folder_of(moved_to).endswith(folder)):
+            return Absence(Evidence.EXISTED, moved_to)
+        return Absence(Evidence.FOLDER if homes else Evidence.NONE, moved_to)
+
+    def _new_place(self, listing: Listing, folder: str, file: str) -> str:
+        """Return the one file that has this name elsewhere, or this name with a kindred ending here."""
+        stem, _, ending = file.rpartition(".")
+        kindred = (f"{stem}.{other}" for group in _KINDRED_ENDINGS if ending in group for other in group)
+        distinct = not _COMMON_NAME.fullmatch(file)
+        found = [
+            path
+            for name in kindred
+            for path in listing.paths.get(name, ())
+            if _folder_of(path).endswith(folder) and (folder or distinct)
+        ]
+        if not found and distinct:
+            in_tests = bool(_TESTS.search(folder))
+            found = [p for p in listing.paths.get(file, ()) if in_tests or not _TESTS.search(_folder_of(p))]
+        found = [path for path in found if not self._ignored.cover(path)]
+        return found[0] if len(found) == 1 else ""
 
     def _may_have(self, parts: list[str]) -> bool:
         path = str(self._project)
@@ -73,69 +117,36 @@ class _ProjectFiles:
             try:
                 if stat.S_ISLNK(os.lstat(path).st_mode):
                     return True  # Links are never followed.
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError:
                 return False
             except (OSError, ValueError):
                 return True
         return True
 
-    def _is_left_out(self, parts: list[str]) -> bool:
-        """Whether git ignores the path or it is in a submodule, so that another checkout may have it."""
-        leads = ["/".join(parts[:length]) for length in range(2, len(parts) + 1)]
-        return any(fnmatchcase(piece, rule) for rule in self._rules for piece in (*parts, *leads))
+    @cached_property
+    def _listing(self) -> Listing | None:
+        return list_files(self._project)
 
     @cached_property
-    def _rules(self) -> list[str]:
-        ignored = [line for line in self._lines(".gitignore") if not line.startswith(("#", "!"))]
-        modules = [line.partition("=")[2] for line in self._lines(".gitmodules") if line.startswith("path")]
-        return [rule.strip().removeprefix("**/").strip("/") for rule in ignored + modules if rule]
+    def _ignored(self) -> IgnoreRules:
+        return IgnoreRules(self._project)
 
-    def _lines(self, name: str) -> list[str]:
-        path = self._project / name
-        with suppress(OSError):
-            if stat.S_ISREG(path.lstat().st_mode):
-                with path.open(encoding="utf-8-sig", errors="replace") as file:
-                    return [line.strip() for line in file.read(_MOST_RULE_BYTES).splitlines()]
-        return []
 
-    def _has_deeper(self, parts: list[str]) -> bool:
-        if self._listing is None:
-            return True
-        paths, closed = self._listing
-        if not closed.isdisjoint(parts[:-1]):
-            return True
-        if parts[0] == self._project.name.lower():
-            parts = parts[1:] or parts
-        folder = "/".join(["", *parts[:-1]])
-        # TypeScript imports `x.ts` as `x.js`, and a template stands for the file that is copied from it.
-        names = [
-            parts[-1],
-            re.sub(r"\.js$", ".ts", parts[-1]),
-            *(parts[-1] + end for end in (".example", ".sample")),
-        ]
-        return any(holder.endswith(folder) for name in names for holder in paths.get(name, ()))
+def _forms_of(file: str) -> list[str]:
+    """TypeScript imports `x.ts` as `x.js`, and a template stands for the file that is copied from it."""
+    stem, _, ending = file.rpartition(".")
+    marks = ("example", "sample", "template", "dist")
+    templates = [form for mark in marks for form in (f"{file}.{mark}", f"{stem}.{mark}.{ending}")]
+    return [file, *templates, *([f"{stem}.ts"] if ending == "js" else [])]
 
-    @cached_property
-    def _listing(self) -> tuple[dict[str, list[str]], set[str]] | None:
-        """The folders that hold each name, and the names of those not looked into. None if too many."""
-        paths: dict[str, list[str]] = {}
-        closed = set()
-        waiting, count = [(str(self._project), "")], 0
-        while waiting:
-            folder, relative = waiting.pop()
-            try:
-                with os.scandir(folder) as entries:
-                    for entry in entries:
-                        if (count := count + 1) > _MOST_FILES:
-                            return None
-                        name = entry.name.lower()
-                        paths.setdefault(name, []).append(relative)
-                        if entry.is_symlink():
-                            closed.add(name)
-                        elif name not in _MADE and entry.is_dir(follow_symlinks=False):
-                            waiting.append((entry.path, f"{relative}/{name}"))
-            except OSError:
-                if not relative:
-                    return None
-                closed.add(relative.rpartition("/")[2])
-        return paths, closed
+
+def _folder_of(path: str) -> str:
+    return posixpath.dirname(f"/{path.lower()}").rstrip("/")
+
+
+def _is_short_for(written: str, real: str, from_top: bool) -> bool:
+    """Whether a folder is written from a subfolder or, if not from the top, with parts left out."""
+    if real.endswith((written, f" {written[1:]}")):
+        return True
+    rest = iter(real.split("/"))
+    return not from_top and all(any(part in other for other in rest) for part in written.split("/"))
