@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Finding
+from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, standing_advice
 from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
 from memtui.review.groups import Group, Holders, conflicts_among, duplicates_among, holders_by_text
-from memtui.review.upkeep import decay_in, fading_among, standing_advice
 from memtui.scan.findings import Findings, ScanResults
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
@@ -61,7 +61,8 @@ class Queues:
         return standing_advice(self.findings, self.open_stores[tracked.store], tracked)
 
     def advice(self, tracked: TrackedEntry) -> list[Advice]:
-        return [*tracked.entry.advice, *self.stale_advice(tracked)]
+        remarks = (advice for advice in tracked.entry.advice if advice.kind not in FAULTS_FROM_FORMATS)
+        return [*remarks, *self.stale_advice(tracked)]
 
     def decay(self, tracked: TrackedEntry) -> float:
         return decay_in(self.open_stores[tracked.store], tracked, self.now)

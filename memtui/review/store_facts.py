@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from memtui.embeddings.text_tools import TextTools
+from memtui.review.troubles import fill, store_troubles
 from memtui.stores.base import Gauge
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
@@ -39,20 +40,10 @@ def troubles_of(open_store: OpenStore) -> list[str]:
     if error := open_store.error:
         line = f", line {error.line}" if error.line else ""
         return [f"cannot be read ({error.path.name}{line}): {error.cause}"]
-    fault = open_store.snapshot.owner_error
     return [
-        *([f"the agent cannot load it, so it has no memory: {fault}"] if fault else []),
-        *(
-            f"full ({_fill(gauge)}): {gauge.when_full}"
-            for gauge in open_store.snapshot.gauges
-            if gauge.used >= gauge.limit
-        ),
+        *(trouble.why for trouble in store_troubles(open_store)),
         *([f"its project is gone: {open_store.store.project}"] if open_store.project_is_gone else []),
     ]
-
-
-def _fill(gauge: Gauge) -> str:
-    return f"{gauge.used:,} of {gauge.limit:,} {gauge.unit}"
 
 
 def cost_change(cost: int, then: int | None) -> str:
@@ -65,7 +56,9 @@ def facts_about(open_store: OpenStore, cost: int, text_tools: TextTools) -> list
     facts = [
         Fact(f"{store.format}, {store.scope} scope, {counted(len(snapshot.entries), 'entry', 'entries')}")
     ]
-    facts += [Fact(trouble, True) for trouble in (*troubles_of(open_store), *snapshot.warnings)]
+    facts += [
+        Fact(trouble, True) for trouble in dict.fromkeys((*troubles_of(open_store), *snapshot.warnings))
+    ]
     if open_store.repair:
         facts.append(Fact(f"a repair is on offer: {open_store.repair}", True))
     if open_store.error:
@@ -74,7 +67,7 @@ def facts_about(open_store: OpenStore, cost: int, text_tools: TextTools) -> list
         facts.append(Fact(f"read-only: {open_store.read_only}", True))
     for gauge in snapshot.gauges:
         tight = gauge.used >= NEARLY_FULL * gauge.limit
-        facts.append(Fact(_fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
+        facts.append(Fact(fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
     change = cost_change(cost, open_store.costs_at_last_review.get(text_tools.tokens.name))
     about = "" if text_tools.exact_tokens else "~"
     facts.append(
