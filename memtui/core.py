@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 class Core:
     """Actions and refreshes run one at a time. Scans and previews may run beside them."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, gradual: bool = False) -> None:
+        """With `gradual`, open only the first of many projects; `workspace.open_more` opens the rest."""
         self.settings = load_settings()
         self.workspace = Workspace(scope, self.settings, Ledger(data_folder()))
         self.text_tools = TextTools(scope.offline)
@@ -35,7 +36,10 @@ class Core:
         with suppress(LedgerReplaced):
             if self.workspace.journal.unfinished():
                 self.workspace.notices += self.runner.recover()
-        self.workspace.refresh()
+        if gradual:
+            self.workspace.open_more()
+        else:
+            self.workspace.open_all()
 
     def __enter__(self) -> Self:
         return self

@@ -20,6 +20,12 @@ class Subcommand(NamedTuple):
     handler: str | None
     """As `module:name`, imported when it runs. None for the commands that `main` runs itself."""
     arguments: Sequence[Argument]
+    widens: bool = False
+    """Outside any project it covers all projects. So does any command that is given an id or a file."""
+    in_bulk: bool = False
+    """It can act on all entries at once, so it says when it has left other projects alone."""
+    may_create: bool = False
+    """`--store` may name a store that does not exist yet."""
 
 
 def argument(*names: str, **options: Any) -> Argument:
@@ -81,7 +87,7 @@ COMMON = (
     argument(
         "--store", action="append", default=[], metavar="PATH", help="open only this store (repeatable)"
     ),
-    argument("--all-projects", action="store_true", help="also open what agents saved for other projects"),
+    argument("--all-projects", action="store_true", help="open every project that an agent has worked in"),
     argument("--json", action="store_true", help="print one JSON document"),
     argument("--offline", action="store_true", help="never use the network"),
     argument("--force", action="store_true", help="write to a store that its owner may undo or drop"),
@@ -90,7 +96,7 @@ COMMON = (
 COMMANDS = {
     "demo": Subcommand("try the app on a throw-away night of memory", None, [REVEAL]),
     "stores": Subcommand(
-        "list the stores found, and where memtui looked", "memtui.cli.commands.stores:stores", []
+        "list the stores found, and where memtui looked", "memtui.cli.commands.stores:stores", [], widens=True
     ),
     "report": Subcommand(
         "print what the app shows",
@@ -107,6 +113,7 @@ COMMANDS = {
             argument("--all", action="store_true", help="list reviewed entries too"),
             REVEAL,
         ],
+        widens=True,
     ),
     "diff": Subcommand(
         "what changed since the last review, by file",
@@ -116,8 +123,11 @@ COMMANDS = {
             argument("--stat", action="store_true", help="only count the changed lines"),
             REVEAL,
         ],
+        widens=True,
     ),
-    "summary": Subcommand("one line for a prompt or a status bar", "memtui.cli.commands.summary:summary", []),
+    "summary": Subcommand(
+        "one line for a prompt or a status bar", "memtui.cli.commands.summary:summary", [], widens=True
+    ),
     "recall": Subcommand(
         "what an agent would get for a query",
         "memtui.cli.commands.recall:recall",
@@ -137,6 +147,7 @@ COMMANDS = {
             _TITLE,
             argument("--agent", default="", metavar="A", help="the author"),
         ],
+        may_create=True,
     ),
     "approve": Subcommand(
         "mark entries as reviewed",
@@ -147,6 +158,7 @@ COMMANDS = {
             _FILE,
             _EXPECT,
         ],
+        in_bulk=True,
     ),
     "dismiss": Subcommand(
         "call an entry's findings false alarms", "memtui.cli.commands.dismiss:dismiss", [_IDS, _EXPECT]
@@ -204,6 +216,7 @@ COMMANDS = {
         "delete unpinned entries that have faded",
         "memtui.cli.commands.sweep:sweep",
         [argument("--below", type=_score, metavar="X", help="the decay score (default: 0.25)")],
+        in_bulk=True,
     ),
     "redact": Subcommand(
         "take secrets out of entries and every earlier copy",
@@ -219,12 +232,18 @@ COMMANDS = {
         "take back your last action",
         "memtui.cli.commands.undo:undo",
         [argument("number", nargs="?", type=_count, metavar="N", help="an action from the history")],
+        widens=True,
     ),
-    "redo": Subcommand("do again what undo took back", "memtui.cli.commands.undo:redo", []),
-    "history": Subcommand("list your actions", "memtui.cli.commands.history:history", []),
-    "repair": Subcommand("mend a store that its agent cannot load", "memtui.cli.commands.repair:repair", []),
+    "redo": Subcommand("do again what undo took back", "memtui.cli.commands.undo:redo", [], widens=True),
+    "history": Subcommand("list your actions", "memtui.cli.commands.history:history", [], widens=True),
+    "repair": Subcommand(
+        "mend a store that its agent cannot load", "memtui.cli.commands.repair:repair", [], widens=True
+    ),
     "restore": Subcommand(
-        "put the approved entries back in a wiped or corrupt store", "memtui.cli.commands.repair:restore", []
+        "put the approved entries back in a wiped or corrupt store",
+        "memtui.cli.commands.repair:restore",
+        [],
+        widens=True,
     ),
     "watch": Subcommand(
         "save a query with the entries that must answer it",
@@ -241,6 +260,7 @@ COMMANDS = {
         "serve reviewed memory over MCP on standard input and output",
         "memtui.cli.commands.mcp:mcp",
         [_REVIEWED_ONLY],
+        may_create=True,
     ),
     "completion": Subcommand(
         "print a shell completion script", None, [argument("shell", choices=("bash", "zsh", "tcsh"))]

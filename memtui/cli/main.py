@@ -92,6 +92,8 @@ def _command(name: str, arguments: Namespace) -> int:
         finally:
             for notice in core.workspace.take_notices():
                 tell(notice)
+        if COMMANDS[name].in_bulk and core.workspace.is_outside_projects and not core.workspace.is_wide:
+            tell("this folder is in no project, so no project was touched; --all-projects covers them all")
     for path in arguments.store:
         if not os.path.exists(os.path.expanduser(path)):
             tell(f"{path} does not exist, so it reads as empty")

@@ -9,6 +9,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from typing import Any, TextIO
 
+from memtui.cli.command_table import COMMANDS
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
@@ -21,7 +22,16 @@ _NOT_FOUND = 127
 
 
 def scope_of(arguments: Namespace) -> Scope:
-    return Scope(tuple(arguments.store), arguments.all_projects, arguments.offline, arguments.force)
+    given, command = vars(arguments), COMMANDS.get(arguments.command)
+    return Scope(
+        tuple(arguments.store),
+        arguments.all_projects,
+        arguments.offline,
+        arguments.force,
+        widens=not command or command.widens or bool(given.get("ids") or given.get("file")),
+        may_create=bool(command and command.may_create),
+        base=given.get("base"),
+    )
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -73,7 +83,9 @@ def store_errors(core: Core) -> int:
     for open_store in broken:
         offer = f"; `memtui repair --store PATH` would {open_store.repair}" if open_store.repair else ""
         tell(masked(f"{open_store.error}{offer}"))
-    return 2 if broken else 0
+    for why in core.workspace.unread:
+        tell(masked(why))
+    return 2 if broken or core.workspace.unread else 0
 
 
 def wait_for_tools(core: Core) -> None:

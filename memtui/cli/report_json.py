@@ -13,6 +13,7 @@ from memtui.model import Finding
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
+from memtui.workspace.lookup import qualified_ids
 from memtui.workspace.open_store import OpenStore
 
 
@@ -20,12 +21,21 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
     def groups(listed: Sequence[Group]) -> list[list[dict[str, str]]]:
         return [[reference(core, tracked) for tracked in group.entries] for group in listed]
 
+    qualified = qualified_ids(queues.open_stores.values(), core.workspace.places.cwd)
     return {
         "embedder": core.text_tools.embedder_name,
         "tokenizer": core.text_tools.tokens.name,
         "scan": "full" if core.text_tools.vectors.ready else "partial",
         "stores": [store_document(core, open_store) for open_store in core.workspace.open_stores],
-        "entries": [entry_document(core, queues, tracked, reveal) for tracked in queues.entries],
+        "unread": [masked(why) for why in core.workspace.unread],
+        "elsewhere": core.workspace.elsewhere().as_json(),
+        "entries": [
+            {
+                **entry_document(core, queues, tracked, reveal),
+                "unique_id": qualified.get(tracked.ref, tracked.id),
+            }
+            for tracked in queues.entries
+        ],
         "duplicates": groups(queues.duplicates),
         "conflicts": groups(queues.conflicts),
         "alerts": [
@@ -45,7 +55,7 @@ def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
         "entries": len(open_store.snapshot.entries),
         "label": open_store.store.label,
         "scope": open_store.store.scope,
-        "project": str(open_store.store.project) if open_store.store.project else None,
+        "project": str(open_store.project) if open_store.project else None,
         "project_gone": open_store.project_is_gone,
         "read_only": open_store.read_only,
         "repair": open_store.repair,

@@ -14,6 +14,7 @@ from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
+from memtui.workspace.lookup import qualified_ids
 
 _EXCERPT = 160
 _SHOWN_IN_MESSAGE = 15
@@ -29,12 +30,17 @@ class ReportText:
     def __init__(self, core: Core, queues: Queues, arguments: Namespace) -> None:
         self._core, self._queues = core, queues
         self._markdown, self._all, self._reveal = arguments.markdown, arguments.all, arguments.reveal
+        self._qualified = qualified_ids(queues.open_stores.values(), core.workspace.places.cwd)
 
     def lines(self) -> Iterator[str]:
         queues = self._queues
         stores = counted(len(queues.open_stores), "store")
+        if self._core.workspace.is_wide:
+            projects = {open_store.project for open_store in queues.open_stores.values()} - {None}
+            stores += f" of {counted(len(projects), 'project')}" * bool(projects)
         headline = f"memtui: {len(queues.inbox):,} to review, {len(queues.flagged):,} flagged, in {stores}"
         yield "# " * self._markdown + headline
+        yield from self._out_of_view()
         if not queues.open_stores:
             yield "No memory found here. `memtui stores` shows where it looked, and `memtui demo` the app."
         alerts = self._core.preview.alerts(queues)
@@ -44,7 +50,7 @@ class ReportText:
         yield from self._section(
             "Saved queries",
             [
-                f"{self._quote(alert.query)} does not get {self._quote(alert.tracked.id)}: {alert.why}"
+                f"{self._quote(alert.query)} does not get {self._id(alert.tracked)}: {alert.why}"
                 for alert in alerts
             ],
         )
@@ -56,6 +62,18 @@ class ReportText:
             yield from self._section(
                 "Reviewed", [self._item(tracked) for tracked in queues.entries if tracked.state == "reviewed"]
             )
+
+    def _out_of_view(self) -> Iterator[str]:
+        """Say what the headline does not count."""
+        workspace = self._core.workspace
+        if unread := len(workspace.unread) + sum(bool(each.error) for each in workspace.open_stores):
+            yield f"Not counted: {unread:,} that cannot be read."
+        if elsewhere := workspace.elsewhere():
+            yield f"Elsewhere: {elsewhere}. `memtui report --all-projects` lists all."
+
+    def _id(self, tracked: TrackedEntry) -> str:
+        """Return the id as a command in this folder takes it."""
+        return self._quote(self._qualified.get(tracked.ref, tracked.id))
 
     def _section(self, title: str, rows: list[str]) -> Iterator[str]:
         if rows:
@@ -86,9 +104,7 @@ class ReportText:
         return line
 
     def _item(self, tracked: TrackedEntry) -> str:
-        line = (
-            f"{tracked.state:<8} {self._quote(tracked.id)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
-        )
+        line = f"{tracked.state:<8} {self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
         reasons = dict.fromkeys(
             (flag.kind, flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
         )
@@ -96,7 +112,7 @@ class ReportText:
 
     def _group(self, group: Group) -> str:
         members = (
-            f"{self._quote(tracked.id)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
+            f"{self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
             for tracked in group.entries[:4]
         )
         return (group.why or f"{len(group.entries):,} entries say the same") + "".join(
@@ -104,7 +120,7 @@ class ReportText:
         )
 
     def _faded(self, tracked: TrackedEntry) -> str:
-        line = f"{self._queues.decay(tracked):.2f} {self._quote(tracked.id)}  " + self._quote(
+        line = f"{self._queues.decay(tracked):.2f} {self._id(tracked)}  " + self._quote(
             tracked.entry.full_text, _EXCERPT
         )
         return line + "".join(

@@ -62,6 +62,8 @@ def stores_at(name: str | Path) -> list[Store]:
     elif not stores and not os.path.exists(path):
         if path.suffix.lower() in _NEVER_JSON:
             raise MemtuiError(f"{path}: no such file, and only its agent can create a store of that kind")
+        if path.suffix.lower().startswith(".md"):
+            raise MemtuiError(f"{path}: no such file, and {path.suffix} is no kind of store; is it misspelt?")
         stores = [AgentMemory(path if path.suffix else path / _PROJECT_STORE)]
     elif not stores:
         read_file(path, STORE_BYTES)  # A pipe, a device or a file that may not be read says so itself.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from memtui.agents.registry import store_classes
 from memtui.errors import Unreadable
@@ -20,10 +21,7 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
     """Add the stores to the list."""
     known = ledger.values(_NO_STORE, MarkKind.STORE)
     marks = {
-        Address(_NO_STORE, MarkKind.STORE, store.identity): Mark(
-            store.ledger_id,
-            [store.scope, *(path and str(path) for path in (store.path, store.project, store.boundary))],
-        )
+        Address(_NO_STORE, MarkKind.STORE, store.identity): Mark(store.ledger_id, described(store))
         for store in stores
         if known.get(store.identity) != store.ledger_id
     }
@@ -34,15 +32,26 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
 
 def remembered(ledger: Ledger) -> list[Store]:
     """Return the listed stores, whether or not their files exist."""
-    kinds = {kind.ledger_id: kind for kind in store_classes()}
-    stores = []
     with suppress(LedgerReplaced):
-        for mark in ledger.marks(_NO_STORE, MarkKind.STORE).values():
-            if mark.value in kinds:
-                scope, *names = mark.detail
-                path, project, boundary = (name and Path(name) for name in names)
-                stores.append(kinds[mark.value](path, scope, project, boundary))
-    return stores
+        marks = ledger.marks(_NO_STORE, MarkKind.STORE).values()
+        return [store for mark in marks if (store := rebuilt(mark.value, mark.detail))]
+    return []
+
+
+def described(store: Store) -> list[str | None]:
+    """Return a store's fields as JSON values. Their order is part of the ledger's format."""
+    return [
+        store.scope,
+        *(str(path) if path else None for path in (store.path, store.project, store.boundary)),
+    ]
+
+
+def rebuilt(ledger_id: str, description: Sequence[Any]) -> Store | None:
+    """Return the store that was described, or None if its format is not installed."""
+    scope, *names = description
+    path, project, boundary = (name and Path(name) for name in names)
+    store_class = next((known for known in store_classes() if known.ledger_id == ledger_id), None)
+    return store_class(path, scope, project, boundary) if store_class else None
 
 
 def is_wiped(store: Store) -> bool:

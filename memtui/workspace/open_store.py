@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from memtui.errors import Unreadable
 from memtui.ledger.git import git_state
@@ -14,6 +15,7 @@ from memtui.ledger.states import TrackedEntry, review
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Snapshot, Store
 from memtui.stores.reader import Reader
+from memtui.workspace.projects import project_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,11 @@ class OpenStore:
     @property
     def repair(self) -> str | None:
         return self.error.repair if self.error else self.snapshot.repair
+
+    @cached_property
+    def project(self) -> Path | None:
+        """The checkout that it belongs to. The user's own stores have none."""
+        return project_of(self.store)
 
     @cached_property
     def project_is_gone(self) -> bool:

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import threading
+import time
+from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memtui.agents.registry import with_agent
 from memtui.errors import Refused
@@ -12,12 +16,22 @@ from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.states import TrackedEntry
 from memtui.settings import Settings
 from memtui.stores.base import Store
+from memtui.stores.places import Places
 from memtui.stores.reader import Reader
-from memtui.workspace.discovery import stores_at
+from memtui.workspace.discovery import distinct, stores_at
 from memtui.workspace.lookup import find_entry
+from memtui.workspace.named_stores import FoundStores
 from memtui.workspace.open_store import OpenStore, hazard_of, load_open_store
+from memtui.workspace.projects import is_outside_projects
 from memtui.workspace.retired import retired_entries
-from memtui.workspace.scope import Scope, find_stores, store_for_new_entries
+from memtui.workspace.scope import Scope, store_for_new_entries
+from memtui.workspace.search import StoreSearch
+
+if TYPE_CHECKING:
+    from memtui.workspace.elsewhere import Elsewhere
+
+_OPENING_SECONDS = 0.1
+_SEARCHED_AT_A_TIME = 3
 
 
 class Workspace:
@@ -26,16 +40,94 @@ class Workspace:
     def __init__(self, scope: Scope, settings: Settings, ledger: Ledger) -> None:
         self.scope, self.settings, self.ledger = scope, settings, ledger
         self.journal = Journal(ledger)
-        found = find_stores(scope, settings, ledger)
-        self.places, self.hidden = found.places, found.hidden
-        self.notices = found.problems
         self.open_stores: Sequence[OpenStore] = ()
         self.mutex = threading.RLock()
-        self._unmade = found.unmade
-        self._readers = {store.identity: Reader(store) for store in found.stores}
+        self.hidden: list[Store] = []
+        self.unread: list[str] = []
+        """For each path or project in scope that could not be opened, why."""
+        self.is_wide = False
+        """Every known project is in scope."""
+        self._readers: dict[str, Reader] = {}
         self._ledger_version: tuple[int, int] | None = None
-        for store in found.stores:
-            store.clear_stale_lock()
+        self._search = self._new_search()
+        self._to_open: deque[Path] = deque()
+        self._searched: dict[Path, float] = {}
+        """The other projects that are open, each with the time of its last search."""
+        found = self._search.here()
+        self.places, self.notices, self._unmade = self._search.places, found.notices, found.unmade
+        self._take(found)
+        self._here = set(self._readers)
+        self.is_outside_projects = self._can_widen and is_outside_projects(self.places, found.stores)
+        if scope.all_projects or (scope.widens and self.is_outside_projects):
+            self._widen()
+
+    def _new_search(self) -> StoreSearch:
+        return StoreSearch(self.scope, self.settings, self.ledger)
+
+    def _take(self, found: FoundStores) -> None:
+        with self.mutex:
+            for store in found.stores:
+                if store.identity not in self._readers:
+                    store.clear_stale_lock()
+                    self.reader(store)
+            self.hidden = distinct([*self.hidden, *found.hidden])
+            self.unread = list(dict.fromkeys([*self.unread, *found.unread]))
+
+    @property
+    def _can_widen(self) -> bool:
+        return not (self.is_wide or self.scope.paths or self.scope.base)
+
+    def _widen(self) -> None:
+        if self._can_widen:
+            self._to_open.extend(self._search.other_projects())
+            self.is_wide = True
+            self._take(self._search.of_no_project(self._to_open))
+
+    def widen(self) -> None:
+        """Open every known project. Does nothing where the stores were named."""
+        with self.mutex:
+            self._search = self._new_search()
+            self._widen()
+            self.open_all()
+
+    @property
+    def unopened(self) -> int:
+        """How many projects in scope are still to be opened."""
+        return len(self._to_open)
+
+    def open_more(self, seconds: float = _OPENING_SECONDS) -> None:
+        """Open further projects, the most recently changed first, for about this much processor time."""
+        until = time.thread_time() + seconds
+        with self.mutex:
+            while self._to_open and time.thread_time() < until:
+                known = len(self._readers)
+                self._search_project(self._to_open[0])
+                for reader in list(self._readers.values())[known:]:
+                    reader.poll()
+                if len(self._to_open) == 1:
+                    self.refresh()  # No other thread may see a count of 0 before the entries.
+                self._to_open.popleft()
+            self.refresh()
+
+    def open_all(self) -> None:
+        """Open all the projects in scope, in the order of their paths."""
+        with self.mutex:
+            for project in sorted(self._to_open):
+                self._search_project(project)
+            self.refresh()
+            self._to_open.clear()
+
+    def _search_project(self, project: Path) -> None:
+        self._take(self._search.of_project(Places.around(project)))
+        self._searched[project] = time.monotonic()
+
+    def elsewhere(self) -> Elsewhere:
+        """Count what waits in the projects out of scope. Slow when they have changed; takes no lock."""
+        from memtui.workspace.elsewhere import Elsewhere, count_elsewhere
+
+        if not self._can_widen:
+            return Elsewhere()
+        return count_elsewhere(self._new_search(), self.ledger, set(self.identities))
 
     def take_notices(self) -> list[str]:
         """Return what the person should hear once, such as that the ledger was damaged."""
@@ -73,9 +165,19 @@ class Workspace:
         return changed
 
     def rediscover(self) -> None:
-        """Open stores that have come into being since the start."""
-        for store in find_stores(self.scope, self.settings, self.ledger).stores:
-            self.reader(store)
+        """Open stores that have come into being since the start. Known projects are searched in turn."""
+        self._search = search = self._new_search()
+        if not self.scope.base:
+            found = search.here()
+            self._take(found)
+            self._here.update(store.identity for store in found.stores)
+        if self.is_wide and not self._to_open:
+            projects = search.other_projects()
+            self._take(search.of_no_project(()))
+            due = sorted(filter(self._searched.__contains__, projects), key=self._searched.__getitem__)
+            new = [project for project in projects if project not in self._searched]
+            for project in dict.fromkeys([*new, *projects[:1], *due[:_SEARCHED_AT_A_TIME]]):
+                self._search_project(project)
 
     def reader(self, store: Store) -> Reader:
         """Return the store's reader. The store stays open from now on."""
@@ -94,7 +196,8 @@ class Workspace:
         return self.open_store(stores_at(path)[0])
 
     def store_for_new_entries(self) -> Store:
-        stores = [open_store.store for open_store in self.open_stores]
+        """Return the store that takes what an agent adds. It is never another project's."""
+        stores = [open_store.store for open_store in self.open_stores if open_store.identity in self._here]
         return self._unmade or store_for_new_entries(self.scope, stores, self.places)
 
     @property

@@ -236,7 +236,7 @@ def test_add_goes_to_the_one_store_or_else_to_the_projects(home, project):
     ("name", "file"), [("new/memories.json", "new/memories.json"), ("new", "new/.agent_memory/store.json")]
 )
 def test_add_creates_a_store_where_the_path_has_none(home, name, file):
-    assert done("report", "--store", name)["entries"] == []
+    assert "does not exist" in refused("report", "--store", name)
     assert not (home / "new").exists()
     assert done("add", "Vans leave at six.", "--store", name)["store"] == str(home / file)
     assert entry_with("Vans", "--store", name)["state"] == "new"

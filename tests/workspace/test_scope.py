@@ -127,10 +127,10 @@ def test_a_wiped_store_is_restored_without_naming_it(notebook):
 
 def test_a_wiped_store_troubles_no_other_project_and_can_be_let_go(notebook, home, project, monkeypatch):
     notebook.path.unlink()
-    for folder in (home, home / "other"):
-        folder.mkdir(exist_ok=True)
-        monkeypatch.chdir(folder)
-        assert paths() == []
+    assert paths("--all-projects") == [notebook.path]
+    (home / "other" / ".git").mkdir(parents=True)
+    monkeypatch.chdir(home / "other")
+    assert paths() == []
     monkeypatch.chdir(project)
     done("approve", "--all")
     assert paths() == []

@@ -6,22 +6,28 @@ from argparse import Namespace
 
 from memtui.cli.output import emit, say
 from memtui.core import Core
+from memtui.review.store_facts import troubles_of
+from memtui.text.plural import counted
 
 
 def summary(core: Core, arguments: Namespace) -> int:
-    core.scanner.flags.load_cached(core.workspace.open_stores)
-    queues = core.queues()
+    workspace = core.workspace
+    core.scanner.flags.load_cached(workspace.open_stores)
+    queues, elsewhere = core.queues(), workspace.elsewhere()
+    readable = [open_store for open_store in workspace.open_stores if not open_store.error]
     counts = {
         "to_review": len(queues.inbox),
         "flagged": len(queues.flagged),
         "not_scanned": sum(
             not queues.is_scanned(tracked) for tracked in queues.inbox if tracked.state != "removed"
         ),
-        "unreadable": sum(bool(open_store.error) for open_store in core.workspace.open_stores),
+        "unreadable": len(workspace.open_stores) - len(readable) + len(workspace.unread),
     }
+    in_trouble = sum(bool(troubles_of(open_store)) for open_store in readable)
     if arguments.json:
-        emit(counts)
+        emit({**counts, "in_trouble": in_trouble, "elsewhere": elsewhere.as_json()})
     else:
         parts = [f"{number:,} {name.replace('_', ' ')}" for name, number in counts.items() if number]
-        say(", ".join(parts) or "nothing to review")
+        here = ", ".join(parts + [f"{counted(in_trouble, 'store')} in trouble"] * bool(in_trouble))
+        say(f"{here or 'none here'}; {elsewhere}" if elsewhere else here or "nothing to review")
     return 2 if counts["unreadable"] else 0

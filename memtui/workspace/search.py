@@ -1,0 +1,129 @@
+"""Searches for stores: those of the working folder, and those of the other known projects."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+
+from memtui.errors import MemtuiError
+from memtui.ledger.ledger import Ledger
+from memtui.settings import Settings
+from memtui.stores.base import Store
+from memtui.stores.places import Places, repository_root
+from memtui.workspace.discovery import discover, distinct
+from memtui.workspace.known_stores import remembered
+from memtui.workspace.named_stores import FoundStores, has_lost_entries, named_stores, stores_named
+from memtui.workspace.projects import known_projects
+from memtui.workspace.scope import Scope
+
+
+class StoreSearch:
+    """One search. It keeps what it has found, so make a new one to see later changes."""
+
+    def __init__(self, scope: Scope, settings: Settings, ledger: Ledger) -> None:
+        self._scope, self.settings, self._ledger = scope, settings, ledger
+        self.places = Places.around(scope.folder)
+
+    @cached_property
+    def _known(self) -> list[Store]:
+        return remembered(self._ledger)
+
+    def here(self) -> FoundStores:
+        """Find the stores that were named, or else the working folder's and the user's."""
+        if self._scope.paths:
+            return named_stores(self._scope, self._known, self._ledger)
+        stores, notices = discover(self.places), []
+        for path in self.settings.add_stores:
+            self.places.look(Path(path))
+            try:
+                stores += self._added(path)
+            except MemtuiError as error:
+                notices.append(f"{error} (named in the settings)")
+        found = self._complete(stores, self.places)
+        found.notices = notices
+        return found
+
+    def _added(self, path: str) -> list[Store]:
+        stores = stores_named(path, self._known, self._ledger)
+        if not os.path.exists(os.path.expanduser(path)):
+            # A misspelt path must not become the store that takes new entries.
+            stores = [store for store in stores if has_lost_entries(store, self._ledger)]
+            if not stores:
+                raise MemtuiError(f"{path} does not exist")
+        return stores
+
+    @cached_property
+    def under_home(self) -> list[Store]:
+        """The stores that agents keep under the home folder for any project, also for one that is gone."""
+        return discover(Places.around(self._scope.folder, all_projects=True))
+
+    def other_projects(self) -> list[Path]:
+        """List the known projects, the most recently changed first."""
+        from memtui.workspace.agent_records import folders_worked_in
+
+        places = Places.around(self._scope.folder)
+        stores = [store for store in (*self.under_home, *self._known) if store.project]
+        recorded = [*folders_worked_in(places), *filter(None, (store.project for store in stores))]
+        changed = {project: _changed_at(project) for project in known_projects(places, recorded)}
+        for store in stores:
+            if store.project in changed:
+                changed[store.project] = max(changed[store.project], _changed_at(store.path))
+        changed.pop(places.cwd, None)
+        return sorted(changed, key=lambda project: (-changed[project], project))
+
+    def of_project(self, places: Places) -> FoundStores:
+        """Find the stores that a run in another project would open."""
+        if not os.access(places.cwd, os.R_OK | os.X_OK):
+            return FoundStores(unread=[f"{places.cwd}: the project's folder cannot be listed"])
+        kept_for_it = (store for store in self.under_home if store.project == places.cwd)
+        return self._complete([*discover(places), *kept_for_it], places)
+
+    def of_no_project(self, projects: Iterable[Path]) -> FoundStores:
+        """Find the stores under the home folder that belong to none of these projects."""
+        listed = set(projects)
+        return self._without_hidden(store for store in self.under_home if store.project not in listed)
+
+    def _complete(self, stores: list[Store], places: Places) -> FoundStores:
+        """Add the wiped stores whose approved entries the ledger holds, and apply the settings."""
+        present = {store.identity for store in stores}
+        absent = (store for store in self._known if _belongs(store, places) and store.identity not in present)
+        wiped = [store for store in absent if has_lost_entries(store, self._ledger)]
+        return self._without_hidden([*stores, *wiped])
+
+    def _without_hidden(self, stores: Iterable[Store]) -> FoundStores:
+        found = FoundStores()
+        for store in distinct(stores):
+            is_hidden = any(_hides(rule, store) for rule in self.settings.hide_stores)
+            (found.hidden if is_hidden else found.stores).append(store)
+        return found
+
+
+def _changed_at(path: Path) -> float:
+    with suppress(OSError):
+        return os.stat(path).st_mtime
+    return 0.0
+
+
+def _belongs(store: Store, places: Places) -> bool:
+    """Whether discovery would find the store if its files were there."""
+    is_inside = f"{store.path}/".startswith(f"{places.project}/")
+    if is_inside and not places.home.is_relative_to(places.project):
+        if store.project and store.project != places.project and not os.path.isdir(store.project):
+            return False  # Its whole project has gone from a folder of projects.
+        return repository_root(store.path.parent) in (places.project, None) or store.path == places.project
+    if store.project:
+        return store.project == places.project
+    return store.scope == "user" and str(store.path).startswith(f"{places.home}/.")
+
+
+def _hides(rule: str, store: Store) -> bool:
+    pattern = os.path.expanduser(rule).rstrip("/")
+    names = (str(store.path), store.identity)
+    return rule.lower() == store.format or any(
+        Path(name).is_relative_to(pattern or "/") or fnmatch(name, pattern) or fnmatch(name, f"{pattern}/*")
+        for name in names
+    )
