@@ -20,8 +20,6 @@ class Action(ABC):
     """The app reminds the person of undo after it."""
     erases: ClassVar[bool] = False
     """It leaves no copy of the text that it takes out."""
-    keeps_text: ClassVar[bool] = False
-    """Text that leaves a store is not lost, because it goes to another."""
 
     @property
     @abstractmethod
@@ -36,6 +34,11 @@ class Action(ABC):
     @property
     def kind(self) -> ActionKind:
         return "person"
+
+    @property
+    def keeps_text(self) -> bool:
+        """Text that leaves a store is not lost, because it goes to another."""
+        return False
 
     @property
     def reverses(self) -> PastAction | None:
@@ -79,3 +82,5 @@ class Outcome:
     """Its place in the history. None if it changed nothing."""
     added: list[TrackedEntry] = field(default_factory=list)
     """Those of `entries` that are new to their store."""
+    proposal: int | None = None
+    """The number of the proposal that it filed."""

@@ -26,6 +26,8 @@ class ActionPlan:
         self.ledger_plan, self.drafts, self.marks = plan, plan.drafts, plan.marks
         self.remarks: list[str] = []
         self.count = 0
+        self.proposal: int | None = None
+        """The number of the proposal that it files."""
         self.results: list[EntryRef] = []
         """Each entry written."""
         self.added: dict[EntryRef, Entry] = {}

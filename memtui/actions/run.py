@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan
+from memtui.actions.trial import try_out
 from memtui.detectors.mask import masked
 from memtui.errors import Refused
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.journal import EntryChange
-from memtui.ledger.plan import Draft, Plan
+from memtui.ledger.plan import Plan
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import discard_all_unsaved
 from memtui.ledger.writer import Writer, Written
 from memtui.model import Entry
 from memtui.review.queues import Queues
-from memtui.stores.base import Snapshot
-from memtui.stores.reader import Reader
 from memtui.workspace.known_stores import remember
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.retired import note_present
@@ -36,17 +34,6 @@ class NeedsConsent(Refused):
             f"{open_store.store.path} is read-only: {open_store.hazard}\n--force writes to it anyway."
         )
         self.open_store = open_store
-
-
-class _HeldReader(Reader):
-    """Gives the snapshot that is already held, and never looks at the disk."""
-
-    def __init__(self, open_store: OpenStore) -> None:
-        super().__init__(replace(open_store.store))  # A store may carry state from one reading to the next.
-        self._held = self.snapshot = open_store.snapshot
-
-    def read(self) -> Snapshot:
-        return self._held
 
 
 class Runner:
@@ -74,17 +61,13 @@ class Runner:
             action, written.plan.summary, entries, plan.remarks, plan.count, number=written.number
         )
         outcome.added = [tracked for ref, tracked in results if tracked and ref in plan.added]
+        outcome.proposal = plan.proposal
         self._describe(outcome, written)
         action.finish(context, outcome)
         return outcome
 
     def try_out(self, action: Action, queues: Queues) -> Plan:
-        """Plan the action on the stores as `queues` has them, and write nothing. Raises what `run` would."""
-        action = action.resolve(self._context)
-        stores = dict.fromkeys(action.stores(self._context))
-        plan = Plan(Draft(_HeldReader(queues.open_stores[store])) for store in stores)
-        plan.summary = action.plan(ActionPlan(self._context, queues.open_stores.values(), plan))
-        return plan
+        return try_out(self._context, action, queues)
 
     def _write(self, action: Action) -> tuple[ActionPlan, Written]:
         workspace = self._workspace

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +16,10 @@ _CONTEXT = 3
 _BAR = 30
 _BOLD, _RED, _GREEN, _CYAN, _PLAIN = (f"\x1b[{code}m" for code in (1, 31, 32, 36, 0))
 _MARK, _UNMARK = "\x1b[7m", "\x1b[27m"
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 class LineCounts(NamedTuple):

@@ -10,6 +10,7 @@ from memtui.disk.spellings import replace_in_bytes, spellings
 from memtui.ledger.journal import ActionRecord, EntryChange, Erasure, Journal, PastAction
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import Address, Mark, MarkKind, pack, unpack
+from memtui.ledger.proposals import proposal_at
 from memtui.model import Entry
 
 
@@ -80,6 +81,8 @@ class _Eraser:
         return clean
 
     def mark(self, address: Address, mark: Mark | None, is_current: bool = False) -> Mark | None:
+        if mark and address.kind == MarkKind.PROPOSAL:
+            return self._proposal(address, mark)
         if mark is None or not (isinstance(mark.detail, dict) and "entry" in mark.detail):
             return mark
         entry = unpack(mark.detail["entry"])
@@ -95,6 +98,13 @@ class _Eraser:
             return mark
         value = mark.value if address.kind == MarkKind.RETIRED else clean.fingerprint
         return Mark(value, self._replaced(mark.detail))
+
+    def _proposal(self, address: Address, mark: Mark) -> Mark | None:
+        """Drop a proposal about a purged entry, whose text it may repeat. Clean any other."""
+        if any((seen.store, seen.key) in self._keys for seen in proposal_at(address, mark).entries):
+            return None
+        detail = self._replaced(mark.detail)
+        return mark if detail == mark.detail else Mark(mark.value, detail)
 
     def record(self, record: ActionRecord) -> bool:
         """Clean the record in place. True if it lost a change, and so can no longer be undone in full."""

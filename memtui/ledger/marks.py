@@ -30,6 +30,12 @@ class MarkKind(StrEnum):
     """By tokenizer: the tokens that the store put into each run when its inbox was last empty."""
     QUERY = "query"
     """By query text: how it is asked, and the keys of the entries that must answer it."""
+    PROPOSAL = "proposal"
+    """By number: the verb, and all else of a proposal that waits."""
+    PROPOSAL_COUNT = "proposal-count"
+    """Under no store: the last number that a proposal was given."""
+    REJECTED = "rejected"
+    """By a proposal's signature."""
 
 
 class Address(NamedTuple):

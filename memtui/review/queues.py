@@ -8,12 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from memtui.ledger.entry_ref import EntryRef
+from memtui.ledger.ledger import LedgerReplaced
+from memtui.ledger.proposals import proposals_on
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Finding
 from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, standing_advice
 from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
 from memtui.review.groups import Group, Holders, conflicts_among, duplicates_among, holders_by_text
+from memtui.review.proposals import OpenProposal
 from memtui.scan.findings import Findings, ScanResults
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
@@ -28,7 +31,14 @@ _FRESH_SECONDS = 600
 class Queues:
     """Never changes: a write or a scan step makes a new one."""
 
-    def __init__(self, open_stores: Sequence[OpenStore], findings: Findings, now: float) -> None:
+    def __init__(
+        self,
+        open_stores: Sequence[OpenStore],
+        findings: Findings,
+        now: float,
+        proposals: Sequence[OpenProposal] = (),
+    ) -> None:
+        self.proposals = proposals
         self.open_stores = {open_store.identity: open_store for open_store in open_stores}
         self.findings = findings
         self.now = now
@@ -140,12 +150,24 @@ class CurrentQueues:
 
     def __call__(self, now: float | None = None) -> Queues:
         queues, open_stores, findings = self._last, self._workspace.open_stores, self._results.findings
-        if now is not None:
-            return Queues(open_stores, findings, now)
+        same_stores = list(queues.open_stores.values()) == list(open_stores)
         if (
-            queues.findings is not findings
-            or list(queues.open_stores.values()) != list(open_stores)
-            or time.time() - queues.now > _FRESH_SECONDS
+            now is None
+            and same_stores
+            and queues.findings is findings
+            and time.time() - queues.now <= _FRESH_SECONDS
         ):
-            self._last = queues = Queues(open_stores, findings, time.time())
+            return queues
+        proposals = queues.proposals if same_stores else self._proposals(open_stores)
+        if now is not None:
+            return Queues(open_stores, findings, now, proposals)
+        self._last = queues = Queues(open_stores, findings, time.time(), proposals)
         return queues
+
+    def _proposals(self, open_stores: Sequence[OpenStore]) -> list[OpenProposal]:
+        by_identity = {open_store.identity: open_store for open_store in open_stores}
+        try:
+            filed = proposals_on(self._workspace.ledger, by_identity)
+        except LedgerReplaced:  # The next refresh tells of it.
+            filed = []
+        return [OpenProposal(proposal, by_identity, self._workspace.settings.patterns) for proposal in filed]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from memtui.cli.output import emit, page, say, store_errors
-from memtui.cli.unified_diff import LineCounts, UnifiedDiff
+from memtui.cli.unified_diff import LineCounts, UnifiedDiff, wants_colour
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.review.file_diff import FileDiff, FileStatus
@@ -25,7 +25,7 @@ def diff(core: Core, arguments: Namespace) -> int:
     if arguments.json:
         emit({"files": [_document(core, parts, arguments.stat) for parts in files]})
     elif files:
-        printer = UnifiedDiff(coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+        printer = UnifiedDiff(wants_colour())
         page(_stat(printer, files) if arguments.stat else _patch(core, printer, files))
     elif sys.stdout.isatty():
         say("No changes in the open stores.")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memtui.actions.edit import EditEntries
-from memtui.cli.outcome import announce, named_entries
+from memtui.cli.outcome import named_entries
+from memtui.cli.propose import run_or_propose
 from memtui.core import Core
 from memtui.errors import MemtuiError
 
@@ -16,13 +17,7 @@ def edit(core: Core, arguments: Namespace) -> int:
     fields = dict(pair.split("=", 1) for pair in arguments.field)
     if not fields and (arguments.text, arguments.title, arguments.type) == (None, None, None):
         raise MemtuiError("nothing to change: give --text, --title, --type or --field")
-    outcome = core.run(
-        EditEntries(
-            named_entries(core, arguments.ids, arguments.expect),
-            arguments.text,
-            arguments.title,
-            arguments.type,
-            fields,
-        )
+    entries = named_entries(core, arguments.ids, arguments.expect)
+    return run_or_propose(
+        core, arguments, EditEntries(entries, arguments.text, arguments.title, arguments.type, fields)
     )
-    return announce(core, arguments, outcome)
