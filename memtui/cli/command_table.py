@@ -62,6 +62,10 @@ def _score(text: str) -> float:
 _IDS = argument("ids", nargs="+", metavar="ID")
 _EXPECT = argument("--expect", metavar="FINGERPRINT", help="refuse if the entry has changed since")
 _FILE = argument("--file", action="append", default=[], metavar="PATH", help="all that changed in this file")
+_PROPOSE = argument(
+    "--propose", metavar="WHY", help="change nothing: file it for the person, with this evidence"
+)
+_NUMBERS = argument("numbers", nargs="+", type=_count, metavar="N")
 _TYPE = argument("--type", metavar="T", help="the type of memory")
 _TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
 REVEAL = argument("--reveal", action="store_true", help="show secrets instead of masking them")
@@ -179,12 +183,13 @@ COMMANDS = {
                 help="another field, such as tags",
             ),
             _EXPECT,
+            _PROPOSE,
         ],
     ),
     "merge": Subcommand(
         "merge entries into the first",
         "memtui.cli.commands.merge:merge",
-        [_IDS, argument("--text", metavar="T", help="the merged text")],
+        [_IDS, argument("--text", metavar="T", help="the merged text"), _PROPOSE],
     ),
     "pin": Subcommand(
         "guard entries, and favour them where the agent allows",
@@ -200,17 +205,23 @@ COMMANDS = {
             argument("--by", metavar="ID", help="the entry that replaces it"),
             argument("--text", metavar="T", help="the text that replaces it"),
             _EXPECT,
+            _PROPOSE,
         ],
     ),
     "move": Subcommand(
         "move entries to another store",
         "memtui.cli.commands.move:move",
-        [_IDS, argument("--to", required=True, metavar="PATH"), _EXPECT],
+        [_IDS, argument("--to", required=True, metavar="PATH"), _EXPECT, _PROPOSE],
     ),
     "delete": Subcommand(
         "take entries out of their store",
         "memtui.cli.commands.delete:delete",
-        [_IDS, argument("--purge", action="store_true", help="erase every copy; cannot be undone"), _EXPECT],
+        [
+            _IDS,
+            argument("--purge", action="store_true", help="erase every copy; cannot be undone"),
+            _EXPECT,
+            _PROPOSE,
+        ],
     ),
     "sweep": Subcommand(
         "delete unpinned entries that have faded",
@@ -228,6 +239,20 @@ COMMANDS = {
         "memtui.cli.commands.revert:revert",
         [argument("ids", nargs="*", metavar="ID"), _FILE, _EXPECT],
     ),
+    "audit": Subcommand(
+        "print a brief that sends your agent to check the notes in doubt",
+        "memtui.cli.commands.audit:audit",
+        [],
+    ),
+    "proposals": Subcommand(
+        "list what agents propose to change", "memtui.cli.commands.proposals:proposals", [REVEAL]
+    ),
+    "accept": Subcommand(
+        "carry out proposals as your own action",
+        "memtui.cli.commands.proposals:accept",
+        [_NUMBERS, argument("--text", metavar="T", help="your text in place of the agent's")],
+    ),
+    "reject": Subcommand("drop proposals for good", "memtui.cli.commands.proposals:reject", [_NUMBERS]),
     "undo": Subcommand(
         "take back your last action",
         "memtui.cli.commands.undo:undo",

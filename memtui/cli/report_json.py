@@ -38,6 +38,7 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
         ],
         "duplicates": groups(queues.duplicates),
         "conflicts": groups(queues.conflicts),
+        "proposals": len(queues.proposals),
         "alerts": [
             {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
             for alert in core.preview.alerts(queues)

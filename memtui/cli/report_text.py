@@ -55,6 +55,14 @@ class ReportText:
             ],
         )
         yield from self._section("To review", [self._item(tracked) for tracked in waiting])
+        yield from self._section(
+            "Proposals",
+            [
+                f"{each.proposal.number}  {self._quote(each.title, _EXCERPT)}"
+                + " (out of date)" * each.outdated
+                for each in queues.proposals
+            ],
+        )
         yield from self._section("Duplicates", [self._group(group) for group in queues.duplicates])
         yield from self._section("Conflicts", [self._group(group) for group in queues.conflicts])
         yield from self._section("Fading", [self._faded(tracked) for tracked in queues.fading])

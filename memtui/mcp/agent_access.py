@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Self
 
 from memtui.actions.by_agent import AgentAdd, AgentChange
+from memtui.actions.delete import DeleteEntries
+from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.move import MoveEntries
+from memtui.actions.proposals import AlreadyProposed, Proposable, Propose
 from memtui.actions.run import NeedsConsent
+from memtui.actions.supersede import SupersedeEntries
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError, Refused, Unreadable
+from memtui.ledger.proposals import ProposalVerb
 from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import OVER_BUDGET, Question
 from memtui.recall.candidates import PASSING_TYPES, Handles
 from memtui.recall.memtui_rules import withholding
+from memtui.review.audit import audit_brief
 from memtui.review.queues import Queues
 from memtui.stores.base import Duplicate
 from memtui.text.safe import one_line
@@ -28,6 +37,7 @@ MODEL_PATIENCE = 20.0
 _QUOTED_WORDS, _QUOTED_CHARACTERS = 4, 12
 _NOTHING = "No memory matches."
 _CORRECT_IT = "That one's words differ from yours, which are lost unless you give them to memory_update."
+_HOW_TO_PROPOSE = "Call the tool memory_propose, once for each change, with the ids as they stand below."
 _UNREADABLE = "a store cannot be read; a person can see why with `memtui stores`"
 
 
@@ -122,6 +132,34 @@ class AgentAccess:
             self._core.run(AgentChange(_named(queues, name), None, None, forget=True))
             return f"Forgot {one_line(name)}."
 
+    def audit(self) -> str:
+        with self._visit() as queues:
+            return audit_brief(
+                queues,
+                Handles(queues).of,
+                _HOW_TO_PROPOSE,
+                lambda tracked: not withholding(queues, tracked, self._reviewed_only),
+            )
+
+    def propose(
+        self,
+        verb: ProposalVerb,
+        names: Sequence[str],
+        why: str,
+        text: str | None,
+        other: str | None,
+        agent: str,
+    ) -> str:
+        """`other` is the id of the entry that supersedes, or the path of the store to move to."""
+        with self._visit() as queues:
+            entries = [_named(queues, name) for name in names]
+            action = _proposable(queues, verb, entries, text, other)
+            try:
+                said = self._core.run(Propose(action, why, agent)).summary
+            except AlreadyProposed as known:
+                said = str(known)
+            return f"{said[:1].upper()}{said[1:]}."
+
     def _awaiting(self) -> str:
         state = "not served" if self._reviewed_only else "marked unreviewed"
         return f"The text is {state} until a person approves it."
@@ -193,6 +231,26 @@ def _named(queues: Queues, name: str) -> TrackedEntry:
     if not entries:
         raise Refused("no memory has that id; memory_recall gives the ids")
     return entries[0]
+
+
+def _proposable(
+    queues: Queues, verb: ProposalVerb, entries: Sequence[TrackedEntry], text: str | None, other: str | None
+) -> Proposable:
+    match verb:
+        case "edit" if text and len(entries) == 1:
+            return EditEntries(entries, text)
+        case "merge":
+            return MergeEntries(entries, text)
+        case "supersede" if bool(text) != bool(other):
+            return SupersedeEntries(entries, _named(queues, other) if other else None, text)
+        case "move" if other:
+            # Only a store that is already open: an agent must not get memtui to read a path of its choice.
+            if to := queues.open_stores.get(os.path.realpath(os.path.expanduser(other))):
+                return MoveEntries(entries, to)
+            raise Refused("`to` must be the path of a store that is open, such as the project's CLAUDE.md")
+        case "delete":
+            return DeleteEntries(entries)
+    raise Refused("an edit takes one id and `text`; a supersede, `by` or `text`; a move, `to`")
 
 
 def _refuse_repeat(open_store: OpenStore, text: str, type: str | None) -> None:

@@ -12,6 +12,7 @@ from pydantic import Field
 from memtui import __version__
 from memtui.core import Core
 from memtui.errors import MemtuiError
+from memtui.ledger.proposals import ProposalVerb
 from memtui.mcp.agent_access import AgentAccess
 from memtui.recall.answers import Question
 from memtui.recall.memtui_rules import BUDGET, HITS
@@ -76,6 +77,31 @@ def _server(access: AgentAccess) -> MCPServer[Any]:
     def memory_forget(id: Id) -> str:
         """Remove a memory that is not pinned."""
         return _reply(lambda: access.forget(id))
+
+    @changing
+    def memory_propose(
+        action: ProposalVerb,
+        ids: Annotated[list[str], Field(min_length=1, description="A merge keeps the first.")],
+        why: Annotated[
+            str, Field(description="The evidence: the file and line, commit or output that shows it.")
+        ],
+        context: Context[Any, Any],
+        text: Annotated[
+            str | None, Field(description="The whole new text, for an edit, merge or supersede.")
+        ] = None,
+        by: Annotated[str | None, Field(description="The id of the memory that supersedes these.")] = None,
+        to: Annotated[str | None, Field(description="For a move, the path of the store.")] = None,
+    ) -> str:
+        """Propose a change to memories. Nothing changes until the person accepts it."""
+        other = to if action == "move" else by
+        return _reply(
+            lambda: access.propose(action, ids, why, text or None, other or None, _client_name(context))
+        )
+
+    @server.prompt()
+    def audit() -> str:
+        """Check the memories most in doubt against the code, and propose what to change."""
+        return _reply(access.audit)
 
     return server
 

@@ -32,9 +32,7 @@ class OpenProposal:
     def _unchanged(self, seen: SeenEntry) -> TrackedEntry | None:
         open_store = self._open_stores.get(seen.store)
         tracked = open_store.by_key.get(seen.key) if open_store else None
-        is_same = (
-            tracked and tracked.state != "removed" and tracked.entry.placed_fingerprint == seen.fingerprint
-        )
+        is_same = tracked and tracked.state != "removed" and tracked.entry.fingerprint == seen.fingerprint
         return tracked if is_same else None
 
     @property

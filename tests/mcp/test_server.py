@@ -52,6 +52,7 @@ async def test_an_agents_night(project):
             "memory_boot": ["budget_tokens", "task"],
             "memory_update": ["id", "text", "type"],
             "memory_forget": ["id"],
+            "memory_propose": ["action", "by", "ids", "text", "to", "why"],
         }
         assert await agent.told("boot") == "No memory matches."
         assert not (project / ".agent_memory").exists()
