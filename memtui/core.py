@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memtui.actions.action import Action, Outcome
     from memtui.actions.run import Runner
     from memtui.recall.preview import Previewer
+    from memtui.review.upkeep import UpkeepList
 
 
 class Core:
@@ -53,12 +54,18 @@ class Core:
         with self.workspace.mutex:
             self.workspace.ledger.close()
 
-    # These two are imported on first use, which keeps them out of the time to the first frame.
+    # These are imported on first use, which keeps them out of the time to the first frame.
     @cached_property
     def preview(self) -> Previewer:
         from memtui.recall.preview import Previewer
 
         return Previewer(self.workspace, self.text_tools, self.queues)
+
+    @cached_property
+    def upkeep(self) -> UpkeepList:
+        from memtui.review.upkeep import UpkeepList
+
+        return UpkeepList(self.text_tools)
 
     @cached_property
     def runner(self) -> Runner:

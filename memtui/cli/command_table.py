@@ -229,6 +229,16 @@ COMMANDS = {
         [argument("--below", type=_score, metavar="X", help="the decay score (default: 0.25)")],
         in_bulk=True,
     ),
+    "tidy": Subcommand(
+        "apply the remedies that the Fading list offers, in one step",
+        "memtui.cli.commands.tidy:tidy",
+        [
+            argument("ids", nargs="*", metavar="ID", help="only these entries"),
+            argument("--kind", action="append", metavar="KIND", help="only this kind, such as finished"),
+            argument("--dry-run", action="store_true", help="list what would be done, and write nothing"),
+        ],
+        in_bulk=True,
+    ),
     "redact": Subcommand(
         "take secrets out of entries and every earlier copy",
         "memtui.cli.commands.redact:redact",

@@ -9,10 +9,13 @@ from memtui.cli.output import reference
 from memtui.core import Core
 from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Finding
+from memtui.model import Advice, Finding
+from memtui.review.advice import quoted_sentence
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
+from memtui.review.troubles import store_troubles
+from memtui.review.upkeep import UpkeepRow
 from memtui.workspace.lookup import qualified_ids
 from memtui.workspace.open_store import OpenStore
 
@@ -39,6 +42,7 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
         "duplicates": groups(queues.duplicates),
         "conflicts": groups(queues.conflicts),
         "proposals": len(queues.proposals),
+        "upkeep": [upkeep_document(core, queues, row) for row in core.upkeep.rows(queues)],
         "alerts": [
             {**reference(core, alert.tracked), "query": alert.query, "why": alert.why}
             for alert in core.preview.alerts(queues)
@@ -60,6 +64,7 @@ def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
         "project_gone": open_store.project_is_gone,
         "read_only": open_store.read_only,
         "repair": open_store.repair,
+        "troubles": [{"kind": each.kind, "why": masked(each.why)} for each in store_troubles(open_store)],
         "warnings": list(open_store.snapshot.warnings),
         "can": can_do(open_store),
         "caps": [gauge._asdict() for gauge in open_store.snapshot.gauges],
@@ -86,11 +91,30 @@ def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bo
         "decay": round(queues.decay(tracked), 4),
         "tokens": core.text_tools.count(entry.text),
         "flags": [flag_document(finding) for finding in queues.flags(tracked)],
-        "notes": [{"kind": advice.kind, "why": show(advice.why)} for advice in queues.advice(tracked)],
+        "notes": [advice_document(advice, text, show) for advice in queues.advice(tracked)],
         "agent": show(entry.agent),
         "fields": fields,
         "where": show(entry.where),
         "approved_text": show(tracked.before.text) if tracked.before else None,
+    }
+
+
+def advice_document(advice: Advice, text: str, show: Callable[[str], str]) -> dict[str, Any]:
+    """`text` is the entry's text as it is shown."""
+    document: dict[str, Any] = {"kind": advice.kind, "why": show(advice.why)}
+    if advice.end:
+        document |= {"start": advice.start, "end": advice.end, "quote": quoted_sentence(advice, text)}
+    return document | ({"moved_to": show(advice.moved_to)} if advice.moved_to else {})
+
+
+def upkeep_document(core: Core, queues: Queues, row: UpkeepRow) -> dict[str, Any]:
+    whole_store = {"store": str(queues.open_stores[row.store].store.path), "id": None}
+    return {
+        **(reference(core, row.tracked) if row.tracked else whole_store),
+        "kinds": list(dict.fromkeys(advice.kind for advice in row.advice)),
+        "why": masked(row.advice[0].why),
+        "remedy": row.remedy.label if row.remedy else None,
+        "saves": row.saves._asdict(),
     }
 
 

@@ -10,13 +10,17 @@ from memtui.cli.report_json import flag_document
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
+from memtui.review.advice import quoted_sentence
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
+from memtui.review.troubles import store_troubles
+from memtui.review.upkeep import UpkeepRow
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.workspace.lookup import qualified_ids
 
 _EXCERPT = 160
+_REASONS_SHOWN = 3
 _SHOWN_IN_MESSAGE = 15
 
 
@@ -65,7 +69,8 @@ class ReportText:
         )
         yield from self._section("Duplicates", [self._group(group) for group in queues.duplicates])
         yield from self._section("Conflicts", [self._group(group) for group in queues.conflicts])
-        yield from self._section("Fading", [self._faded(tracked) for tracked in queues.fading])
+        upkeep = [self._upkeep(row, row.tracked) for row in self._core.upkeep.rows(queues) if row.tracked]
+        yield from self._section("Fading", upkeep, is_ranked=True)
         if self._all:
             yield from self._section(
                 "Reviewed", [self._item(tracked) for tracked in queues.entries if tracked.state == "reviewed"]
@@ -83,13 +88,15 @@ class ReportText:
         """Return the id as a command in this folder takes it."""
         return self._quote(self._qualified.get(tracked.ref, tracked.id))
 
-    def _section(self, title: str, rows: list[str]) -> Iterator[str]:
+    def _section(self, title: str, rows: list[str], is_ranked: bool = False) -> Iterator[str]:
+        """A message, and a list whose best rows come first, are cut short unless all is asked for."""
         if rows:
-            shown = rows[:_SHOWN_IN_MESSAGE] if self._markdown and not self._all else rows
+            shown = rows[:_SHOWN_IN_MESSAGE] if (self._markdown or is_ranked) and not self._all else rows
             yield f"\n{'## ' * self._markdown}{title} ({len(rows):,})" + "\n" * self._markdown
             yield from (("- " if self._markdown else "  ") + row for row in shown)
             if len(shown) < len(rows):
-                yield f"- and {len(rows) - len(shown):,} more"
+                more = f"and {len(rows) - len(shown):,} more"
+                yield f"- {more}" if self._markdown else f"  {more}; --all lists them"
 
     def _quote(self, text: str, limit: int | None = None) -> str:
         line = one_line(text if self._reveal else masked(text))
@@ -107,9 +114,9 @@ class ReportText:
             else counted(len(open_store.snapshot.entries), "entry", "entries")
         )
         line = f"{self._quote(str(open_store.store.path))}  {open_store.store.format}, {size}"
-        if fault := open_store.snapshot.owner_error:
-            line += self._below(f"the agent cannot load it: {self._quote(fault)}")
-        return line
+        return line + "".join(
+            self._below(f"! {self._quote(each.why)}") for each in store_troubles(open_store)
+        )
 
     def _item(self, tracked: TrackedEntry) -> str:
         line = f"{tracked.state:<8} {self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
@@ -127,10 +134,16 @@ class ReportText:
             map(self._below, members)
         )
 
-    def _faded(self, tracked: TrackedEntry) -> str:
-        line = f"{self._queues.decay(tracked):.2f} {self._id(tracked)}  " + self._quote(
-            tracked.entry.full_text, _EXCERPT
-        )
-        return line + "".join(
-            self._below(self._quote(advice.why)) for advice in self._queues.stale_advice(tracked)
-        )
+    def _upkeep(self, row: UpkeepRow, tracked: TrackedEntry) -> str:
+        text = tracked.entry.text if self._reveal else masked(tracked.entry.text)
+        line = f"{self._id(tracked)}  {self._quote(tracked.entry.title or text, _EXCERPT)}"
+        for advice in row.advice[:_REASONS_SHOWN]:
+            quote = quoted_sentence(advice, text)
+            is_shown = not quote or (quote == text and not tracked.entry.title)
+            line += self._below(
+                self._quote(advice.why) + ("" if is_shown else f": {self._quote(quote, _EXCERPT)}")
+            )
+        if row.remedy:
+            saving = f" (saves tokens: {row.saves.label})" if row.saves.label else ""
+            line += self._below(f"`memtui tidy` will {row.remedy.label}{saving}")
+        return line

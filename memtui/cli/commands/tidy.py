@@ -1,0 +1,38 @@
+"""`memtui tidy`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memtui.actions.sweep import Tidy
+from memtui.cli.outcome import announce, named_entries
+from memtui.cli.output import emit, say, scan, store_errors
+from memtui.cli.report_json import upkeep_document
+from memtui.core import Core
+from memtui.detectors.mask import masked
+from memtui.errors import MemtuiError
+from memtui.review.upkeep import KINDS
+from memtui.text.safe import one_line
+
+
+def tidy(core: Core, arguments: Namespace) -> int:
+    if unknown := sorted(set(arguments.kind or ()) - set(KINDS)):
+        raise MemtuiError(f"there is no kind {unknown[0]!r}; these have remedies: {', '.join(KINDS)}")
+    named = {tracked.ref for tracked in named_entries(core, arguments.ids)}
+    scan(core, None)
+    queues = core.queues()
+    rows = [
+        row
+        for row in core.upkeep.rows(queues, arguments.kind)
+        if row.tracked and row.remedy
+        if (row.tracked.ref in named if named else not row.tracked.pinned)
+    ]
+    if not arguments.dry_run:
+        return announce(core, arguments, core.run(Tidy(rows))) or store_errors(core)
+    documents = [upkeep_document(core, queues, row) for row in rows]
+    if arguments.json:
+        emit({"upkeep": documents})
+    else:
+        lines = (one_line(masked(f"{each['id']}: {each['remedy']} ({each['why']})")) for each in documents)
+        say("\n".join(lines) or "Nothing to tidy.")
+    return store_errors(core)
