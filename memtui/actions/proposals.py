@@ -105,8 +105,11 @@ class Accept(Action):
     text: str | None = None
     resolved: Action | None = None
 
-    verb = "accept"
     done = "accepted"
+
+    @property
+    def verb(self) -> str:
+        return self.waiting.proposal.verb
 
     @property
     def keeps_text(self) -> bool:

@@ -39,7 +39,7 @@ class Purge(Action):
 
     def resolve(self, context: ActionContext) -> Action:
         doomed = without_pins(self.entries)
-        earlier = earlier_texts_of(context.workspace.journal, doomed)
+        earlier = earlier_texts_of(context.workspace.ledger, context.workspace.journal, doomed)
         return Purge(doomed, list(earlier.wordings), find_reach(context.workspace, doomed, earlier))
 
     def stores(self, context: ActionContext) -> Iterable[str]:

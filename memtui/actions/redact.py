@@ -32,7 +32,7 @@ class Redact(Action):
     offers_undo = False
 
     def resolve(self, context: ActionContext) -> Action:
-        earlier = earlier_texts_of(context.workspace.journal, self.entries)
+        earlier = earlier_texts_of(context.workspace.ledger, context.workspace.journal, self.entries)
         reach = find_reach(context.workspace, self.entries, earlier)
         if not reach.replacements:
             raise Refused(

@@ -270,6 +270,11 @@ COMMANDS = {
         widens=True,
     ),
     "redo": Subcommand("do again what undo took back", "memtui.cli.commands.undo:redo", [], widens=True),
+    "log": Subcommand(
+        "what agents wrote, version by version",
+        "memtui.cli.commands.log:log",
+        [argument("id", nargs="?", metavar="ID"), REVEAL],
+    ),
     "history": Subcommand("list your actions", "memtui.cli.commands.history:history", [], widens=True),
     "repair": Subcommand(
         "mend a store that its agent cannot load", "memtui.cli.commands.repair:repair", [], widens=True

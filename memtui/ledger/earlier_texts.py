@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memtui.ledger.journal import ActionRecord, Journal
+from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import MarkKind, unpack
 from memtui.ledger.states import TrackedEntry
+from memtui.ledger.versions import versions_of
 from memtui.model import Entry
 
 
@@ -63,12 +65,15 @@ class _Versions:
                 self.keys.add((store, key))
 
 
-def earlier_texts_of(journal: Journal, entries: Sequence[TrackedEntry]) -> EarlierTexts:
+def earlier_texts_of(ledger: Ledger, journal: Journal, entries: Sequence[TrackedEntry]) -> EarlierTexts:
     own, superseded = _Versions(), _Versions()
     for tracked in entries:
         own.keys.add((tracked.store, tracked.key))
         own.add(tracked.store, tracked.entry)
         own.add(tracked.store, tracked.before)
+    for store in {tracked.store for tracked in entries}:
+        for version in versions_of(ledger, store).values():
+            own.add(store, version.entry if (store, version.key) in own.keys else None)
     actions, original_verbs = sorted(journal.everything()), dict[int | None, str]()
     for action in actions:
         original_verbs[action.number] = original_verbs.get(action.reverses, action.verb)

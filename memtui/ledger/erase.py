@@ -13,6 +13,8 @@ from memtui.ledger.marks import Address, Mark, MarkKind, pack, unpack
 from memtui.ledger.proposals import proposal_at
 from memtui.model import Entry
 
+_PAST_TEXTS = (MarkKind.RETIRED, MarkKind.VERSION)
+
 
 class Replacer:
     """Replaces secrets in every string of a JSON value."""
@@ -48,6 +50,7 @@ class _Eraser:
         self._keys = {(store, key) for store, key in erasure.entries}
         self._purged_texts = set(erasure.texts)
         self._purged_ids = {key for _, key in erasure.entries}
+        self._cleaned_fingerprints: dict[str, str] = {}
         self.erased_texts = set(erasure.texts)
 
     def is_purged(self, store: str, entry: Entry | None) -> bool:
@@ -76,6 +79,7 @@ class _Eraser:
         if (replaced := self._replaced(packed)) == packed:
             return entry
         clean = unpack(replaced)
+        self._cleaned_fingerprints[entry.fingerprint] = clean.fingerprint
         if clean.full_text != entry.full_text:
             self.erased_texts.add(entry.full_text)
         return clean
@@ -83,12 +87,15 @@ class _Eraser:
     def mark(self, address: Address, mark: Mark | None, is_current: bool = False) -> Mark | None:
         if mark and address.kind == MarkKind.PROPOSAL:
             return self._proposal(address, mark)
+        if mark and address.kind == MarkKind.LAST_VERSION:
+            value = self._cleaned_fingerprints.get(mark.value, mark.value)
+            return None if (address.store, address.key) in self._keys else mark._replace(value=value)
         if mark is None or not (isinstance(mark.detail, dict) and "entry" in mark.detail):
             return mark
         entry = unpack(mark.detail["entry"])
         # Another entry with the same text that is still in its store keeps its approval.
-        in_use = is_current and address.kind != MarkKind.RETIRED
-        if (address.store, address.key) in self._keys or (
+        in_use = is_current and address.kind not in _PAST_TEXTS
+        if (address.store, mark.detail.get("key", address.key)) in self._keys or (
             not in_use and self.is_purged(address.store, entry)
         ):
             self.erased_texts.add(entry.full_text)
@@ -96,7 +103,7 @@ class _Eraser:
         clean = self.entry(entry)
         if clean is entry or clean is None:
             return mark
-        value = mark.value if address.kind == MarkKind.RETIRED else clean.fingerprint
+        value = mark.value if address.kind in _PAST_TEXTS else clean.fingerprint
         return Mark(value, self._replaced(mark.detail))
 
     def _proposal(self, address: Address, mark: Mark) -> Mark | None:
@@ -146,7 +153,8 @@ def erase(ledger: Ledger, journal: Journal, action: PastAction, record: ActionRe
             ledger.run("UPDATE journal SET summary = ? WHERE id = ?", (summary, earlier.number))
         _drop_patches(journal, earlier, tainted)
     cleaned: dict[Address, Mark | None] = {}
-    for address, mark in list(ledger.every_mark()):
+    # The marks that point at versions come last, when the cleaned fingerprints are known.
+    for address, mark in sorted(ledger.every_mark(), key=lambda pair: pair[0].kind == MarkKind.LAST_VERSION):
         renamed, clean = eraser.address(address), eraser.mark(address, mark, True)
         if clean is not mark or renamed != address:
             cleaned |= {address: None, renamed: clean}

@@ -36,6 +36,12 @@ class MarkKind(StrEnum):
     """Under no store: the last number that a proposal was given."""
     REJECTED = "rejected"
     """By a proposal's signature."""
+    VERSION = "version"
+    """By time: an entry as an agent left it."""
+    LAST_VERSION = "last-version"
+    """By entry key: the fingerprint that was last recorded, and the key of that version."""
+    RECORDED_AT = "recorded-at"
+    """When the store's versions were last recorded."""
 
 
 class Address(NamedTuple):

@@ -219,6 +219,10 @@ class Workspace:
         """As `find`, but the id of a deleted entry will do too: a secret outlives it in the history."""
         is_open = any(tracked.id == name for open_store in self.open_stores for tracked in open_store.entries)
         gone = [] if is_open else retired_entries(self.ledger, self.open_stores, name)
+        if not (is_open or gone):
+            from memtui.workspace.log import logged_entries
+
+            gone = logged_entries(self.ledger, self.open_stores, name)
         if gone and expect is not None:
             raise Refused(f"{name} has been deleted since, so nothing was done")
         return gone or [self.find(name, expect)]
