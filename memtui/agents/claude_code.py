@@ -26,7 +26,7 @@ class ClaudeFile(LoadRule):
     import_hops = 4
 
     def for_imports(self) -> LoadRule:
-        return ClaudeFile()
+        return ClaudeFile(nested=self.nested)
 
     def trim(self, file: LoadedFile) -> None:
         if file.size > _MOST_BYTES // 2:

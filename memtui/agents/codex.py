@@ -111,11 +111,6 @@ def find(search: FileSearch) -> None:
                 search.offer(path, rule, folder)
 
 
-def known_projects(places: Places) -> list[str]:
-    trusted = setting(places, _own_folder(places) / "config.toml", "projects")
-    return list(trusted) if isinstance(trusted, dict) else []
-
-
 def _own_folder(places: Places) -> Path:
     return places.from_environment("CODEX_HOME") or places.home / ".codex"
 

@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from memtui.agents import claude_code, codex, cursor, gemini
+from memtui.agents import claude_code, codex, cursor, gemini, memory_bank
+from memtui.agents.nested import nested_files
 from memtui.agents.rule import LoadRule, UnknownFile
 from memtui.agents.search import FileSearch, FoundFile, files_below
 from memtui.disk.files import is_within
@@ -25,35 +26,29 @@ _RULES_BY_NAME: dict[str, type[LoadRule]] = {
     **gemini.RULES_BY_NAME,
     **cursor.RULES_BY_NAME,
 }
+_NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile)
 _AGENT_FOLDERS = (".claude", ".codex", ".gemini")
 
 
 def rule_class_of(path: Path) -> type[LoadRule]:
     """Tell how a file is loaded from its place, or else from its name."""
     by_place = next(filter(None, (rule_by_place(path) for rule_by_place in _RULES_BY_PLACE)), None)
-    return by_place or _RULES_BY_NAME.get(plain_name(path), UnknownFile)
+    otherwise = memory_bank.MemoryBankFile if path.parent.name == memory_bank.FOLDER else UnknownFile
+    return by_place or _RULES_BY_NAME.get(plain_name(path), otherwise)
 
 
 def find_files(places: Places) -> list[FoundFile]:
-    """Return the files in the agents' known places. The project tree is never walked."""
-    found: dict[str, FoundFile] = {}
-    _search(places, found)
-    for project in _known_projects(places) if places.all_projects else ():
-        _search(replace(places, cwd=project, project=project), found)
-    return list(found.values())
-
-
-def _search(places: Places, found: dict[str, FoundFile]) -> None:
-    search = FileSearch(places, found, rule_class_of, _store_path)
+    """Return the files in the agents' known places, and those in the project's subfolders."""
+    search = FileSearch(places, rule_class_of, _store_path)
     for find in _FINDERS:
         find(search)
     search.follow_imports()
-
-
-def _known_projects(places: Places) -> list[Path]:
-    of_codex = codex.known_projects(places)
-    names = dict.fromkeys([*gemini.known_projects(places), *of_codex])
-    return [Path(name) for name in names if os.path.isabs(name) and os.path.isdir(name)]
+    # These come last, so that a file which is also imported counts as loaded at the start.
+    for path in nested_files(places.project) if not places.home.is_relative_to(places.project) else ():
+        search.offer_if_new(path, replace(rule_class_of(path).for_path(path), nested=True), path.parent)
+    memory_bank.find(search)
+    search.follow_imports()
+    return list(search.found.values())
 
 
 def files_at(path: Path) -> list[FoundFile]:
@@ -73,12 +68,12 @@ def files_at(path: Path) -> list[FoundFile]:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
+    if folder.name == memory_bank.FOLDER and memory_bank.is_bank(folder, files := files_below(folder, ".md")):
+        yield from files
     for place in (folder, folder / ".claude", folder / "memories"):
         with suppress(OSError):
             files = sorted(file for file in place.iterdir() if is_markdown(file) and not file.is_dir())
-            yield from (
-                file for file in files if rule_class_of(file) not in (UnknownFile, codex.CodexGenerated)
-            )
+            yield from (file for file in files if rule_class_of(file) not in _NOT_BY_FOLDER)
     for rules, ending in ((".claude/rules", ".md"), (".cursor/rules", ".mdc")):
         for place in (folder / rules, folder / "rules", folder):
             if place.match(rules):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
@@ -24,6 +24,8 @@ class LoadRule:
 
     skipped: str = ""
     """Why the agent does not load the file at all, going by its settings or the files around it."""
+    nested: bool = field(default=False, kw_only=True)
+    """The file lies outside the working folder's chain, so it is not loaded at the start."""
 
     import_hops: ClassVar[int] = 0
     """How many levels of `@path` imports the agent follows."""
@@ -37,7 +39,7 @@ class LoadRule:
 
     def for_imports(self) -> LoadRule:
         """Return the rule for the files that this one imports."""
-        return type(self)()
+        return type(self)(nested=self.nested)
 
     def depends_on(self) -> Sequence[Path]:
         """The other files whose change alters what is loaded of this one."""
@@ -53,6 +55,9 @@ class LoadRule:
             file.warnings.append(f"not loaded: {self.skipped}")
         else:
             self.trim(file)
+            if self.nested:
+                file.leave_out("loaded only when the agent works in its folder")
+                file.inexact = None
         if self.import_hops:
             advise_of_imports(file)
 

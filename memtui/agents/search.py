@@ -45,16 +45,16 @@ def files_below(folder: Path, ending: str) -> list[Path]:
 
 
 class FileSearch:
-    """The search of one project. `found` has each file once, by its real path, and may be shared."""
+    """The search of one project. `found` has each file once, by its real path."""
 
     def __init__(
         self,
         places: Places,
-        found: dict[str, FoundFile],
         rule_class_of: Callable[[Path], type[LoadRule]],
         store_path: Callable[[Path], Path],
     ) -> None:
-        self.places, self.found = places, found
+        self.places = places
+        self.found: dict[str, FoundFile] = {}
         self._rule_class_of, self._store_path = rule_class_of, store_path
         self.folders = [*reversed(places.cwd.parents), places.cwd]
         """From the root of the disk down to the working folder."""
@@ -65,6 +65,11 @@ class FileSearch:
         """Keep a file if it exists. `folder` is the one of `folders` that led to it, if any."""
         if self.places.look(path):
             self.keep(self._scoped(path, folder), rule)
+
+    def offer_if_new(self, path: Path, rule: LoadRule, folder: Path) -> None:
+        """Like `offer`, but a file that was found another way keeps the rule that it has."""
+        if os.path.realpath(path) not in self.found:
+            self.offer(path, rule, folder)
 
     def keep(self, file: FoundFile, rule: LoadRule, hops_left: int | None = None) -> None:
         """Keep a file that exists. `hops_left` is given for an imported one."""

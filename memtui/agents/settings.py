@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,22 @@ def setting(places: Places, path: Path, *keys: str) -> Any:
     if not places.look(path):
         return None
     try:
-        text = decode(path, read_file(path, limits.MIB) or b"").text
-        if path.suffix == ".toml":
-            import tomllib
-
-            value: Any = tomllib.loads(text)
-        else:
-            value = json.loads(text)
+        value = _parsed(path, read_file(path, limits.MIB) or b"")
     except (Unreadable, ValueError, RecursionError):
         return None
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+@lru_cache(maxsize=16)  # The user's own files are asked for again with every project.
+def _parsed(path: Path, data: bytes) -> Any:
+    text = decode(path, data).text
+    if path.suffix != ".toml":
+        return json.loads(text)
+    import tomllib
+
+    return tomllib.loads(text)
 
 
 def strings(value: Any) -> list[str]:

@@ -9,6 +9,8 @@ from memtui.stores.base import Store
 from memtui.stores.plugins import plugin_classes
 
 BUILT_IN = (
+    "memtui.formats.serena:Serena",
+    "memtui.formats.gemini_inbox:GeminiInbox",
     "memtui.formats.gortex:GortexDatabase",
     "memtui.formats.gortex:GortexGob",
     "memtui.formats.openchamber:OpenChamber",
@@ -21,6 +23,7 @@ BUILT_IN = (
     "memtui.formats.openclaw:OpenClaw",
     "memtui.formats.claude_code:ClaudeCode",
     "memtui.formats.instruction_files:InstructionFile",
+    "memtui.formats.plain_folder:PlainFolder",
 )
 
 

@@ -11,6 +11,7 @@ from memtui.disk.files import is_within, peeking_within, read_file
 from memtui.disk.limits import STORE_BYTES
 from memtui.errors import MemtuiError
 from memtui.formats.agent_memory import AgentMemory, default_path
+from memtui.formats.plain_folder import PlainFolder
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
 
@@ -47,7 +48,7 @@ def project_store(folder: Path) -> Store:
     return AgentMemory(folder / _PROJECT_STORE, "project", folder, folder)
 
 
-def stores_at(name: str | Path) -> list[Store]:
+def stores_at(name: str | Path, plain_folder: bool = True) -> list[Store]:
     """Return the stores at a file, a store's folder or a project's folder. The first takes new entries."""
     path = Path(os.path.abspath(os.path.expanduser(name)))
     stores: list[Store] = []
@@ -58,6 +59,8 @@ def stores_at(name: str | Path) -> list[Store]:
                 stores += kind.recognise(path)
     if path.is_dir():
         stores = distinct([*stores, *_project_stores(path)])
+        if plain_folder and not stores and (plain := PlainFolder.at(path)) and not stores_below(path):
+            stores += plain
         stores = stores or [project_store(path)]
     elif not stores and not os.path.exists(path):
         if path.suffix.lower() in _NEVER_JSON:
@@ -78,7 +81,7 @@ def stores_below(folder: Path) -> dict[str, list[Store]]:
     inside = [] if folder == Path.home() or repository_root(folder) == folder else folder.glob("[!.]*/")
     children = sorted(child for child in inside if child.is_dir() and not child.is_symlink())
     found = {
-        child.name: [store for store in stores_at(child) if os.path.exists(store.path)]
+        child.name: [store for store in stores_at(child, plain_folder=False) if os.path.exists(store.path)]
         for child in (children if len(children) <= _MOST_FOLDERS else ())
     }
     return {name: stores for name, stores in found.items() if stores}

@@ -77,6 +77,8 @@ def stores_named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Stor
             return same
         raise
     told = {store.identity: store for store in stores}
+    if same and real.is_file() and str(real) not in told:  # Reviewed alone, before its folder had a format.
+        return same
     mistaken = [
         store
         for store in known

@@ -37,7 +37,7 @@ def test_discovery_takes_the_known_places_down_to_the_working_folder(home, proje
     wanted = {write(home / name): "user" for name in users} | {
         write(project / n): "project" for n in projects
     }
-    for other in (project / "web/CLAUDE.md", project / "README.md", home / ".codex/memories/raw_memories.md"):
+    for other in (project / "README.md", home / ".codex/memories/raw_memories.md"):
         write(other)
     stores = found(project / "api")
     assert {path: store.scope for path, store in stores.items()} == wanted

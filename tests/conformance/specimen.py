@@ -28,6 +28,8 @@ ONE_OF_EACH = [
     "mimi:markdown",
     "openchamber:project",
     "openclaw:workspace",
+    "plain_folder:notes",
+    "serena:project",
     "timmy:timmy",
 ]
 _BINARY = (".sqlite", ".db", ".gz")

@@ -24,6 +24,8 @@ def text_files_of(example):
 
 
 def test_it_is_one_store_however_it_is_found(example):
+    if example.store.format == "markdown-folder":
+        pytest.skip("it has no known place, and is opened only by its own path")
     before = files_under(example.home)
     example.approve_all()
     found = done("report")

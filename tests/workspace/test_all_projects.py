@@ -214,7 +214,7 @@ def test_a_wiped_store_that_the_ledger_knows_can_be_named(shop):
 
 def test_a_path_that_is_no_store_is_an_error_that_hides_no_other(home, shop):
     (home / "photo.png").write_bytes(b"\x89PNG\0")
-    write(home / "jottings", {"monday.md": "- Buy milk.\n"})
+    write(home / "jottings", {"monday.md": "- Buy milk.\n", "a.py": "", "b.py": ""})
     for name in ("photo.png", "jottings"):
         result = run("report", "--json", "--store", shop / "AGENTS.md", "--store", name)
         assert (result.status, len(result.json["entries"]), len(result.json["unread"])) == (2, 1, 1)

@@ -18,8 +18,13 @@ _INSTRUCTION_FILES = ("agents.md", "claude.md", "gemini.md")
 
 def known_files(places: Places) -> Iterator[Path]:
     roots = filter(None, (places.from_environment("HERMES_HOME"), places.home / ".hermes"))
-    homes = [home for root in roots for home in (root, *places.folders_in(root / "profiles"))]
-    for home in dict.fromkeys(homes):
+    for root in dict.fromkeys(roots):
+        yield from files_in(places, root)
+
+
+def files_in(places: Places, root: Path) -> Iterator[Path]:
+    """Yield the memory files of a Hermes home and of its profiles."""
+    for home in (root, *places.folders_in(root / "profiles")):
         yield from (path for name in _NAMES if places.look(path := home / FOLDER / name))
 
 

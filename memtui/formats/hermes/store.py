@@ -35,7 +35,10 @@ class Hermes(Store[ParsedSegments]):
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
-        return [cls(path, "user") for path in locations.known_files(places)]
+        users = list(locations.known_files(places))
+        own = [path for path in locations.files_in(places, places.project / ".hermes") if path not in users]
+        stores = [cls(path, "project", places.project, places.project) for path in own]
+        return [*(cls(path, "user") for path in users), *stores]
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
@@ -45,7 +48,8 @@ class Hermes(Store[ParsedSegments]):
     def label(self) -> str:
         home = self.path.parent.parent
         profile = f"{home.name}, " if home.parent.name == "profiles" else ""
-        return f"hermes ({profile}{self.path.name})"
+        place = "project, " if self.scope == "project" and self.boundary else ""
+        return f"hermes ({place}{profile}{self.path.name})"
 
     @property
     def _kind(self) -> HermesFile:
@@ -138,6 +142,8 @@ class Hermes(Store[ParsedSegments]):
             seen.add(entry.text)
         text = _prompt_block(self._kind, shown, settings.limit)
         filtered = "memtui only approximates Hermes' filter" if any(snapshot.parsed.blocks) else None
+        if self.scope == "project" and self.boundary:
+            filtered = filtered or "Hermes loads a project's own files only if HERMES_HOME names their folder"
         remark = "loaded whole, once, as a session starts"
         return Served(
             hits, left_out, text, tools.count(text), inexact=filtered or settings.doubt, remark=remark

@@ -64,7 +64,25 @@ def read_graph(path: Path, data: bytes) -> Graph:
         > limits.ENTRIES
     ):
         raise _too_many(path)
+    if not any(line.record for line in lines):
+        for number, line in enumerate(lines, 1):
+            if missing_type(line.text):
+                cause = (
+                    'no record has a "type", so the server ignores them all and drops them at its next write'
+                )
+                raise Unreadable(path, cause, number, "give each entity and relation its type")
     return Graph(source, lines)
+
+
+def missing_type(text: str) -> str | None:
+    """Return the type that a line lacks, if it has all the other keys of an entity or a relation."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(value, dict) or "type" in value:
+        return None
+    return next((kind for kind, keys in KEYS.items() if value.keys() >= set(keys)), None)
 
 
 def _too_many(path: Path) -> Unreadable:

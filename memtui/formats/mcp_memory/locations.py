@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -94,7 +95,16 @@ def _is_per_project(value: str, places: Places) -> bool:
 def _settings(places: Places, path: Path) -> Any:
     """A client's settings if they mention the variable, and None if not or if they cannot be read."""
     try:
-        data = read_file(path, 64 * limits.MIB) if places.look(path) else None
+        status = os.stat(path) if places.look(path) else None
+    except OSError:
+        return None
+    return status and _read_settings(path, (status.st_ino, status.st_ctime_ns, status.st_size))
+
+
+@lru_cache(maxsize=64)  # ~/.claude.json can be large, and is asked for again with every project.
+def _read_settings(path: Path, version: object) -> Any:
+    try:
+        data = read_file(path, 64 * limits.MIB)
         if not data or VARIABLE.encode() not in data:
             return None
         text = decode(path, data).text
@@ -158,4 +168,6 @@ def is_graph(path: Path) -> bool:
         if not re.match(rb'\{\s*"(?:type|name|entityType|observations|from|to|relationType)"', start):
             return False
     kind = re.search(rb'"type"\s*:\s*"(?:entity|relation)"', start)
+    if not kind and path.suffix.lower() == ".jsonl":  # Written by hand, with the types left out.
+        kind = re.search(rb'"entityType"\s*:', start) and re.search(rb'"observations"\s*:', start)
     return bool(kind and re.search(rb'"(?:entityType|relationType|observations)"\s*:', start))

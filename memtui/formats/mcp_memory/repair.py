@@ -13,7 +13,7 @@ from typing import Any
 
 from memtui.disk.files import Decoded
 from memtui.errors import Unreadable
-from memtui.formats.mcp_memory.graph import Line, as_text, is_entity, read_line
+from memtui.formats.mcp_memory.graph import Line, as_text, is_entity, missing_type, read_line
 from memtui.stores import jsondoc
 
 # Within a JSON string the quotes would be escaped, so this is never inside an observation.
@@ -27,6 +27,8 @@ def repaired(path: Path, data: bytes) -> bytes:
     newline = "\r\n" if Decoded(text).newline == "\r\n" else "\n"
     texts = [line.removesuffix("\r") for line in text.split("\n")]
     read = [(line, _sound(path, line)) for line in texts]
+    if not any(line.record for _, line in read if line):
+        read = [(line, _sound(path, line)) for line in map(_with_type, texts)]
     known = {jsondoc.dump(line.record, None) for _, line in read if line and line.record}
     output: list[str] = []
     leftovers: list[str] = []
@@ -46,6 +48,11 @@ def repaired(path: Path, data: bytes) -> bytes:
         end = len(output) - (output[-1:] == [""])
         output.insert(end, jsondoc.dump({**_LEFTOVERS, "observations": leftovers}, None))
     return newline.join(output).encode()
+
+
+def _with_type(text: str) -> str:
+    kind = missing_type(text)
+    return text.replace("{", f'{{"type":"{kind}",', 1) if kind else text
 
 
 def _decoded(data: bytes) -> str:
