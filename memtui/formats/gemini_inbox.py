@@ -31,6 +31,7 @@ class GeminiInbox(Store[None]):
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
+        """An empty inbox is found too, so that deleting its last patch can be undone."""
         folders = [
             folder
             for folder in places.folders_in(places.home / ".gemini/tmp")
@@ -38,7 +39,7 @@ class GeminiInbox(Store[None]):
         ]
         stores = (cls._in(folder) for folder in folders)
         here = (places.project, places.cwd)
-        return [store for store in stores if (places.all_projects or store.project in here) and store.files()]
+        return [store for store in stores if places.all_projects or store.project in here]
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
