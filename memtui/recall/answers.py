@@ -16,7 +16,7 @@ OVER_BUDGET = "over budget"
 
 @dataclass(frozen=True)
 class Question:
-    """None means the default of the rules."""
+    """A query with its limits. None means the default of the rules."""
 
     query: str = ""
     rules: Rules = "owner"
@@ -41,6 +41,8 @@ class AnswerRow(NamedTuple):
     why: str = ""
     """Why it was left out."""
     unreviewed: bool = False
+    excerpt: str = ""
+    """The part of a long entry that is given. Empty if all of it is."""
 
     def shown_text(self, reveal: bool) -> str:
         return self.text if reveal else masked_excerpt(self.text, _pieces(self.tracked))
@@ -54,7 +56,7 @@ def _pieces(tracked: TrackedEntry) -> list[str]:
 def fitted(
     rows: list[AnswerRow], budget: int, cost: Callable[[Sequence[AnswerRow]], int]
 ) -> tuple[list[AnswerRow], list[AnswerRow]]:
-    """The first rows that fit together, and the rest. Lines can cost more together than apart."""
+    """Return the first rows that fit, and the rest. Lines can cost more together than apart."""
     if cost(rows) <= budget:
         return rows, []
     count = bisect_right(range(1, len(rows)), budget, key=lambda count: cost(rows[:count]))
@@ -77,11 +79,11 @@ class Answer:
     budget: int | None = None
     tokens: int = 0
     text: str = ""
-    """As the agent gets it."""
+    """The whole reply, as the agent gets it."""
     inexact: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     focus: AnswerRow | None = None
-    """The fate of the entry that was asked about, where it is not even a near miss."""
+    """The row of the entry that was asked about, if it is neither a hit nor a near miss."""
     withheld: int = 0
     """How many entries were kept from a place in the answer. `left_out` lists only the first few."""
 
@@ -94,7 +96,7 @@ class Answer:
         return next((row for row in rows if row.tracked.ref == tracked.ref), None)
 
     def explain(self, tracked: TrackedEntry) -> str:
-        """Why this entry is or is not recalled. Any entry that was the answer's `focus` has a reason."""
+        """Say why this entry is or is not recalled. The answer's `focus` always has a reason."""
         if (row := self.row_of(tracked)) is None:
             return ""
         if row.why:

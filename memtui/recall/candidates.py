@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from memtui.embeddings.text_tools import TextTools
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
-from memtui.model import DAY, digest, short_id
+from memtui.model import DAY, Entry, digest, short_id
+from memtui.recall.lines import labels_of
 from memtui.review.queues import Queues
 
 if TYPE_CHECKING:
@@ -18,13 +19,16 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from memtui.recall.rank import RankIndex
+    from memtui.recall.section_index import SectionIndex
 
+_LONG_ENTRY = 600
+"""Characters: about half of the default budget. A longer entry may be served in part."""
 PASSING_TYPES = ("handoff", "worklog")
 _PLAIN_ID = re.compile(r"[\w./:-]{1,40}", re.ASCII)
 
 
 class Handles:
-    """An id as an agent gets it: short, unable to carry a message, and of one store only."""
+    """Gives each entry the id that an agent sees: short, unique, and unable to carry a message."""
 
     def __init__(self, queues: Queues) -> None:
         ids = (tracked.id for tracked in queues.living) if len(queues.open_stores) > 1 else ()
@@ -44,7 +48,7 @@ class Handles:
 
 
 def as_approved(tracked: TrackedEntry) -> TrackedEntry:
-    """A changed entry with its approved content. It keeps `before`, to tell it from an untouched one."""
+    """Return a changed entry with its approved content. `before` stays set, to mark it as changed."""
     return tracked._replace(entry=tracked.before, state="reviewed") if tracked.before else tracked
 
 
@@ -64,18 +68,31 @@ class Candidates:
         self._earlier_index: RankIndex | None = (
             (previous._index or previous._earlier_index) if previous else None
         )
+        self._sections: SectionIndex | None = None
+        self._earlier_sections: SectionIndex | None = (
+            (previous._sections or previous._earlier_sections) if previous else None
+        )
+
+    def sections(self) -> SectionIndex:
+        """Return the index of the long entries' sections, which is built for the first query."""
+        from memtui.recall.section_index import SectionIndex
+
+        if self._sections is None:
+            self._sections, self._earlier_sections = SectionIndex(self.long, self._earlier_sections), None
+        return self._sections
+
+    @cached_property
+    def long(self) -> dict[int, Entry]:
+        entries = (tracked.entry for tracked in self.entries)
+        return {row: entry for row, entry in enumerate(entries) if len(entry.text) > _LONG_ENTRY}
 
     def index(self, text_tools: TextTools) -> RankIndex:
-        """Built for the first query, and again once the vectors have arrived."""
+        """Return the index, which is built for the first query, and again once the vectors have arrived."""
         from memtui.recall.rank import RankIndex
 
         vectors = None if self.has_vectors else text_tools.matrix(self._full_texts)
         if self._index is None or vectors is not None:
-            titles = (tracked.entry.title for tracked in self.entries)
-            texts = [
-                f"{title}\n{full_text}" if title else full_text
-                for title, full_text in zip(titles, self._full_texts, strict=True)
-            ]
+            texts = [f"{labels_of(tracked.entry)}\n{tracked.entry.full_text}" for tracked in self.entries]
             self._index = RankIndex(texts, vectors, self._index or self._earlier_index)
             self.has_vectors, self._earlier_index = vectors is not None, None
         return self._index

@@ -1,4 +1,4 @@
-"""Each owner's own answer, held to the limits that the person has set."""
+"""Asks each store's owner for its answer, and cuts that to the limits that the person has set."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class OwnerRules:
             open_store = next(
                 (open_store for open_store in open_stores if open_store.identity == focus.store), None
             )
-            why, score = self._fate(open_store, focus, question, now, answer)
+            why, score = self._why_not_given(open_store, focus, question, now, answer)
             answer.focus = AnswerRow(
                 focus, focus.entry.text, self._text_tools.count(focus.entry.text), score, why=why
             )
@@ -121,7 +121,7 @@ class OwnerRules:
     def _cost(self, rows: Sequence[AnswerRow], text: str) -> int:
         return max(sum(row.tokens for row in rows), self._text_tools.count(text))
 
-    def _fate(
+    def _why_not_given(
         self,
         open_store: OpenStore | None,
         tracked: TrackedEntry,
@@ -129,7 +129,7 @@ class OwnerRules:
         now: float,
         answer: Answer,
     ) -> tuple[str, float | None]:
-        """Why an entry is not even a near miss, and its score if the owner has one."""
+        """Return why an entry is not even a near miss, and its score if the owner has one."""
         if open_store is None:
             return "it is in another store", None
         if open_store.error or open_store.snapshot.owner_error:

@@ -34,7 +34,7 @@ class Previewer:
         self._costs: WeakKeyDictionary[Snapshot, tuple[object, int]] = WeakKeyDictionary()
 
     def rules_for(self, question: Question, queues: Queues) -> Question:
-        """A query to owners that do no ranking is put to memtui's rules."""
+        """Return the question, switched to memtui's rules if it has a query and no owner ranks."""
         open_stores = _asked(question, queues)
         unranked = open_stores and not any(
             open_store.abilities.ranks or open_store.error for open_store in open_stores
@@ -48,7 +48,7 @@ class Previewer:
     def answer(
         self, question: Question, queues: Queues | None = None, focus: TrackedEntry | None = None
     ) -> Answer:
-        """`focus` is an entry whose fate the answer must be able to explain."""
+        """Answer the question. The answer can also explain why `focus` is or is not in it."""
         queues = queues or self._queues()
         now = time.time() if question.as_of is None else question.as_of
         if self.rules_for(question, queues).rules == "owner":
@@ -97,7 +97,7 @@ class Previewer:
         )
 
     def standing_cost(self, open_store: OpenStore) -> int:
-        """The tokens that this store puts into every run."""
+        """Return the tokens that this store puts into every run."""
         now = time.time()
         terms = self._text_tools.exact_tokens, bool(open_store.error), now // _COST_SECONDS
         known, tokens = self._costs.get(open_store.snapshot, (None, 0))
@@ -107,7 +107,7 @@ class Previewer:
         return tokens
 
     def saved_queries(self, queues: Queues) -> list[tuple[Question, list[TrackedEntry]]]:
-        """Each with the entries that must answer it, less those that the person has since retired."""
+        """Return each saved query with the entries that must answer it, less the superseded ones."""
         saved = []
         for open_store in queues.open_stores.values():
             for query, mark in open_store.queries.items():
@@ -146,7 +146,7 @@ class Previewer:
 
 
 def _vanished(open_store: OpenStore, key: str) -> TrackedEntry:
-    """Stands for an entry that went before it was ever approved, so that only its name is known."""
+    """Return a stand-in for an entry that was removed before it was approved. Only its id is known."""
     name = key.rpartition("@")[0] or key
     return TrackedEntry(
         open_store.identity, key, name, Entry("", name), "removed", False, len(open_store.entries)

@@ -34,7 +34,7 @@ _MAX_QUERY_CHARACTERS = 20_000
 
 
 class RankIndex:
-    """Never changes once built, so threads may share it. `vectors` has a unit row for each text."""
+    """Scores texts for a query. Threads may share it. `vectors` has a unit row for each text."""
 
     def __init__(
         self, texts: Sequence[str], vectors: NDArray[np.float32] | None, previous: RankIndex | None = None
@@ -46,11 +46,11 @@ class RankIndex:
         self._meaning = Similarity(vectors) if vectors is not None and self._size else None
 
     def scores(self, query: str, query_vector: NDArray[np.float32] | None) -> NDArray[np.float32]:
-        """Each text's relevance, from 0 to 1."""
+        """Return each text's relevance, from 0 to 1."""
         query = query.strip()[:_MAX_QUERY_CHARACTERS]
         if not query or not self._size:
             return np.zeros(self._size, np.float32)
-        terms, named = terms_of(query), self._named(query)
+        terms, named = terms_of(query), name_evidence(self._keywords, query)
         coverage, on_subject = self._keywords.coverage(terms), self._on_subject(terms)
         by_keywords = _KEYWORDS_ALONE * np.sqrt(coverage) + _SUBJECT_ALONE * on_subject
         meaning, direct = None, _NAME * named + by_keywords
@@ -58,7 +58,7 @@ class RankIndex:
             meaning = self._meaning
             # Squared, since sharing a word or two with a query says little that the cosine does not.
             fused = meaning.closeness(query_vector) + _COVERAGE * coverage**2 + _SUBJECT * on_subject
-            trust = (1 + _share_in_latin_script(query)) / 2
+            trust = (1 + share_in_latin_script(query)) / 2
             direct = _NAME * named + trust * fused + (1 - trust) * by_keywords
             direct -= _HUB * _sureness(direct) * meaning.hubness(direct)
         scores: Scores = np.tanh(np.maximum(direct + self._support(direct, meaning), 0), dtype=np.float32)
@@ -66,28 +66,21 @@ class RankIndex:
         return scores
 
     def holders_of_names(self, query: str) -> list[int]:
-        """The rows that have the query's rare symbols, files or codes most fully."""
-        rows: list[int] = np.flatnonzero(self._named(query[:_MAX_QUERY_CHARACTERS]) >= 1).tolist()
+        """Return the rows that have the query's rare symbols, files or codes most fully."""
+        rows: list[int] = np.flatnonzero(
+            name_evidence(self._keywords, query[:_MAX_QUERY_CHARACTERS]) >= 1
+        ).tolist()
         return rows
 
-    def _named(self, query: str) -> Scores:
-        """How fully each text has the names in the query. A name that many texts share counts for less."""
-        evidence = np.zeros(self._size, np.float32)
-        for term, surely_code in names_in(query).items():
-            rows = self._keywords.holders(term)
-            if len(rows) and (surely_code or len(rows) <= _RARE_HOLDERS):
-                evidence[rows] += min(1, _RARE_HOLDERS / len(rows)) * (1 if surely_code else 0.5)
-        return evidence / np.float32(max(float(evidence.max()), 1))
-
     def _on_subject(self, terms: Sequence[str]) -> Scores:
-        """How far each text is on the query's subjects, from 0 to 1."""
+        """Return how far each text is on the query's subjects, from 0 to 1."""
         total = np.zeros(self._size, np.float32)
         for subject in subjects_of(terms):
             total += self._keywords.any_of(subject)
         return total / np.float32(max(float(total.max()), 1))
 
     def _support(self, direct: Scores, meaning: Similarity | None) -> Scores:
-        """What the best few texts lend to those on their subject, which may share no word with the query."""
+        """Return a bonus for texts that resemble the best few, and may share no word with the query."""
         leaders = best_rows(direct, _LEADERS)
         shares = np.exp((direct[leaders] - direct.max()) / _LEADER_SPREAD)
         shares *= _sureness(direct) / shares.sum()
@@ -101,19 +94,29 @@ class RankIndex:
         return support
 
 
+def name_evidence(keywords: Keywords, query: str) -> Scores:
+    """Return how fully each text has the names in the query. A name that many texts share counts for less."""
+    evidence = np.zeros(keywords.size, np.float32)
+    for term, surely_code in names_in(query).items():
+        rows = keywords.holders(term)
+        if len(rows) and (surely_code or len(rows) <= _RARE_HOLDERS):
+            evidence[rows] += min(1, _RARE_HOLDERS / len(rows)) * (1 if surely_code else 0.5)
+    return evidence / np.float32(max(float(evidence.max(initial=0)), 1))
+
+
 def _sureness(scores: Scores) -> float:
-    """From 0 to 1. A query that matches nothing well must not have anything lifted over the floor."""
+    """Return how good the best match is, from 0 to 1. With no good match, no bonus may apply."""
     return min(max((float(scores.max()) - MIN_SCORE) / (_SURE_SCORE - MIN_SCORE), 0.0), 1.0)
 
 
-def _share_in_latin_script(query: str) -> float:
-    """The model knows English: the more of a query is in another script, the more its keywords count."""
+def share_in_latin_script(query: str) -> float:
+    """Return the share of Latin letters. The model knows only English, so keywords must do the rest."""
     letters = [letter < "\u0250" for letter in query if letter.isalpha()]
     return sum(letters) / len(letters) if letters else 1.0
 
 
 def _put_named_first(scores: Scores, named: Scores) -> None:
-    """The best of the texts that have the query's names most fully goes above all others."""
+    """Raise the best of the texts that have the query's names above all others."""
     if named.any():
         row = np.where(named == named.max(), scores, -1).argmax()
         scores[row] = (1 + scores.max()) / 2

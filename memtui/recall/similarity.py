@@ -1,4 +1,4 @@
-"""What the vectors say: how close each text is to a query, to other texts, and to texts in general."""
+"""Measures by vectors how close each text is to a query, to other texts, and to texts in general."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _FEW_TEXTS = 10
 
 
 class Similarity:
-    """Keeps the matrix that it is given, without a copy. Building one costs the same at any size."""
+    """Compares the rows of a matrix of vectors, which it does not copy."""
 
     def __init__(self, vectors: NDArray[np.float32]) -> None:
         self._vectors = vectors
@@ -31,7 +31,7 @@ class Similarity:
         return np.nan_to_num(self._vectors @ vector, copy=False)
 
     def hubness(self, scores: Scores) -> Scores:
-        """How much closer than usual each text is to its neighbours. Such a text is close to any query too.
+        """Return how unusually close each text is to its neighbours, and so to any query.
 
         It is worked out for the best texts only; the rest get their mean.
         """
@@ -43,7 +43,7 @@ class Similarity:
         return hubness
 
     def nearness(self, rows: NDArray[np.intp], shares: Scores) -> Scores:
-        """Closeness to a blend of these rows, less what all the texts have in common."""
+        """Return the closeness to a blend of these rows, less what all the texts have in common."""
         direction = shares @ (np.nan_to_num(self._vectors[rows]) - self._centre)
         nearness: Scores = self.closeness(direction) - self._centre @ direction
         return nearness
@@ -57,5 +57,5 @@ class Similarity:
 
 
 def best_rows(scores: Scores, count: int) -> NDArray[np.intp]:
-    """The rows of the highest scores, in no order."""
+    """Return the rows of the highest scores, in no order."""
     return np.argpartition(-scores, min(count, len(scores)) - 1)[:count]

@@ -13,7 +13,7 @@ from memtui.recall.terms import stem
 
 
 def subjects_of(terms: Iterable[str]) -> list[tuple[str, ...]]:
-    """Each subject that these terms touch, as all of its terms."""
+    """Return each subject that these terms touch, as all of its terms."""
     wanted = set(terms)
     return [subject for subject in _subjects() if not wanted.isdisjoint(subject)]
 

@@ -45,7 +45,7 @@ def stem(word: str) -> str:
 
 
 def terms_of(text: str) -> list[str]:
-    """Without repeats, in the order of the text."""
+    """Return the search terms, without repeats, in the order of the text."""
     found: list[str] = []
     for at, part in enumerate(_parts(text)):
         if at % 2:
@@ -59,7 +59,7 @@ def terms_of(text: str) -> list[str]:
 
 
 def names_in(query: str) -> dict[str, bool]:
-    """The terms by which a query may name something exactly, each with whether it is surely code."""
+    """Return the terms by which a query may name something, each with whether it is surely code."""
     names: dict[str, bool] = {}
     tokens = [token for part in _parts(query)[::2] for token in _TOKEN.findall(part)]
     for token in tokens:
@@ -78,7 +78,7 @@ def names_in(query: str) -> dict[str, bool]:
 
 
 def _parts(text: str) -> list[str]:
-    """Spaced and unspaced scripts by turns, with accents and full-width forms levelled."""
+    """Split a text into spaced and unspaced scripts by turns, without accents or full-width forms."""
     if text.isascii():
         return [text]
     # In pieces, since normalising takes quadratic time on a long run of combining marks.
@@ -100,7 +100,7 @@ def _words(token: str) -> Iterator[str]:
 
 
 def _names(token: str) -> list[str]:
-    """`app/api/user_view.py` also goes by `api/user_view.py`, `user_view.py`, `user_view` and `app/api`."""
+    """Return the names that a token goes by: for `api/user_view.py`, also `user_view.py` and `user_view`."""
     if not _looks_like_code(token):
         return []
     segments = _SEGMENT_BREAK.split(_LINE_NUMBER.sub("", token))
@@ -122,4 +122,8 @@ def _looks_like_code(token: str) -> bool:
 
 
 def _name_term(name: str) -> str:
+    if name.isalpha() and name.isupper() and len(name) >= _SHORTEST_BARE_NAME:
+        return (
+            _NAME_MARK + name
+        )  # Mostly an ordinary word in capitals, which a query's own word must not name.
     return _NAME_MARK + _SEGMENT_BREAK.sub(".", name.casefold())

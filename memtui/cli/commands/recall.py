@@ -70,6 +70,7 @@ def _document(core: Core, answer: Answer, reveal: bool) -> dict[str, Any]:
             "tokens": row.tokens,
             "decay": round(row.decay, 4),
             "reviewed": not row.unreviewed,
+            "excerpt": bool(row.excerpt),
         }
 
     return {
