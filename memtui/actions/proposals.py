@@ -13,13 +13,14 @@ from memtui.actions.edit import EditEntries
 from memtui.actions.merge import MergeEntries, proposed_merge
 from memtui.actions.move import MoveEntries
 from memtui.actions.plan import ActionPlan
+from memtui.actions.suggestions import ApplySuggestion, delete_suggestion
 from memtui.actions.supersede import SupersedeEntries
 from memtui.actions.trial import try_out
 from memtui.errors import Refused
 from memtui.ledger.marks import Mark
 from memtui.ledger.proposals import Proposal, SeenEntry, proposals_on, take_number
 from memtui.ledger.states import TrackedEntry
-from memtui.review.proposals import OpenProposal
+from memtui.review.proposals import OpenProposal, OwnerProposal
 from memtui.text.plural import counted
 
 LONGEST_WHY = 2000
@@ -123,10 +124,16 @@ class Accept(Action):
     def resolve(self, context: ActionContext) -> Action:
         if self.waiting.outdated:
             number = self.waiting.proposal.number
-            raise Refused(f"proposal {number} is out of date: its entry has changed since; reject it")
+            raise Refused(
+                f"proposal {number} is out of date: what it would change has changed since; reject it"
+            )
         return replace(self, resolved=self._asked_for(context).resolve(context))
 
     def _asked_for(self, context: ActionContext) -> Action:
+        if isinstance(self.waiting, OwnerProposal):
+            if self.text is not None:
+                raise Refused("a patch cannot be reworded: accept it, and then edit what it added")
+            return ApplySuggestion(self.waiting)
         proposal, entries = self.waiting.proposal, self.waiting.entries
         text = proposal.text if self.text is None else self.text
         match proposal.verb:
@@ -148,7 +155,7 @@ class Accept(Action):
         return self._action.thrown_out()
 
     def plan(self, plan: ActionPlan) -> str:
-        _close(plan, self.waiting.proposal)
+        _close(plan, self.waiting)
         summary = self._action.plan(plan)
         plan.count = 1
         return f"accepted proposal {self.waiting.proposal.number}: {summary}"
@@ -167,11 +174,14 @@ class Reject(Action):
     verb = "reject"
     done = "rejected"
 
+    def stores(self, context: ActionContext) -> Iterable[str]:
+        return [each.store for each in self.waiting if isinstance(each, OwnerProposal)]
+
     def plan(self, plan: ActionPlan) -> str:
         proposals = [each.proposal for each in self.waiting]
-        for proposal in proposals:
-            _close(plan, proposal)
-            plan.marks.update(dict.fromkeys(proposal.rejections(), Mark()))
+        for each in self.waiting:
+            _close(plan, each)
+            plan.marks.update(dict.fromkeys(each.proposal.rejections(), Mark()))
         plan.count = len(proposals)
         return (
             f"rejected proposal {proposals[0].number}"
@@ -180,7 +190,11 @@ class Reject(Action):
         )
 
 
-def _close(plan: ActionPlan, proposal: Proposal) -> None:
+def _close(plan: ActionPlan, waiting: OpenProposal) -> None:
+    if isinstance(waiting, OwnerProposal):
+        delete_suggestion(plan, waiting)
+        return
+    proposal = waiting.proposal
     if not plan.context.workspace.ledger.marks_at([proposal.address]):
         raise Refused(f"proposal {proposal.number} has just been decided in another window")
     plan.marks[proposal.address] = None

@@ -11,12 +11,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from memtui.disk.files import peek
-from memtui.errors import LockTimeout, Refused
+from memtui.disk.files import Decoded, decode, peek, read_file
+from memtui.errors import LockTimeout, MemtuiError, Refused
 from memtui.model import Edit
 from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
+from memtui.stores.suggestion import FileWrite, Suggestion
 
 _INBOX = "memory/.inbox"
 _STALE_SECONDS = 35 * 60
@@ -69,6 +70,44 @@ class GeminiInbox(Store[None]):
     def serve(self, snapshot: Snapshot[None], request: Request, tools: Tools) -> Served:
         return Served(remark="proposals are not given to the agent")
 
+    def suggestions(self, snapshot: Snapshot[None]) -> list[Suggestion]:
+        return [Suggestion(part, self._writes(Path(part), data)) for part, data in snapshot.image.items()]
+
+    def _writes(self, patch: Path, data: bytes) -> list[FileWrite]:
+        """Follows Gemini's rules: which files a patch may touch, and an index line for a new note."""
+        from memtui.text.unified_patch import patched, read_patch
+
+        memory, texts = self.path.parent, dict[Path, list[str]]()
+        try:
+            for file in read_patch(_lines(decode(patch, data).text)):
+                path = Path(file.path)
+                is_note = path.parent == memory and path.suffix == ".md" and not path.is_symlink()
+                allowed = (
+                    is_note if patch.parent.name == "private" else path == self.path.parents[3] / "GEMINI.md"
+                )
+                if (
+                    not allowed
+                    or file.old_path not in (None, file.path)
+                    or bool(file.old_path) != path.exists()
+                ):
+                    return []
+                if (lines := patched(texts.get(path) or _lines(_read(path).text), file.hunks)) is None:
+                    return []
+                texts[path] = lines
+            index = memory / "MEMORY.md"
+            for note in [
+                path for path in texts if path.parent == memory and path != index and not path.exists()
+            ]:
+                lines = texts.get(index) or _lines(_read(index).text)
+                if note.name not in "\n".join(lines):
+                    texts[index] = [*lines, f"- See {note} for {note.stem.replace('-', ' ')}."]
+            return [
+                FileWrite(str(path), read_file(path, self.file_limit), _encoded(path, lines))
+                for path, lines in texts.items()
+            ]
+        except (MemtuiError, OSError, ValueError):
+            return []
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Refuse while Gemini's background run holds its lock. memtui does not take that lock itself."""
@@ -90,3 +129,16 @@ class GeminiInbox(Store[None]):
                     os.kill(pid, 0)  # Signal 0 only tests whether the process exists.
                 return pid
         return None
+
+
+def _read(path: Path) -> Decoded:
+    return decode(path, read_file(path, GeminiInbox.file_limit) or b"")
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _encoded(path: Path, lines: Sequence[str]) -> bytes:
+    old = _read(path)
+    return old.encode("".join(line + old.newline for line in lines))

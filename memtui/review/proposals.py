@@ -10,11 +10,14 @@ from pathlib import Path
 from memtui.detectors.flags import flags_of
 from memtui.ledger.proposals import Proposal, SeenEntry
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Entry, Finding, Pattern
-from memtui.review.entry_files import path_of
-from memtui.review.file_diff import FileDiff, entry_diff
+from memtui.model import Entry, Finding, Pattern, digest
+from memtui.review.entry_files import lines_of, path_of
+from memtui.review.file_diff import FileDiff, FileStatus, entry_diff, hunks_between
+from memtui.stores.suggestion import Suggestion
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
+
+_FIRST_OWNER_NUMBER = 100_000
 
 
 class OpenProposal:
@@ -91,3 +94,46 @@ class OpenProposal:
             type=entry.type if proposal.type is None else proposal.type,
             fields=tuple({**dict(entry.fields), **proposal.fields}.items()),
         )
+
+
+class OwnerProposal(OpenProposal):
+    """A proposal from an owner's own inbox, such as a patch of Gemini CLI's. It changes whole files."""
+
+    def __init__(self, open_store: OpenStore, suggestion: Suggestion, patterns: Sequence[Pattern]) -> None:
+        self.suggestion, self.data = suggestion, open_store.snapshot.image[suggestion.part]
+        store, name = open_store.store, Path(suggestion.part).relative_to(open_store.store.path).as_posix()
+        fingerprint = digest(f"{suggestion.part}{self.data!r}")
+        # No mark holds its number, so that comes from its content.
+        number = _FIRST_OWNER_NUMBER + int(fingerprint, 16) % (9 * _FIRST_OWNER_NUMBER)
+        text = "\n".join(
+            line[1:]
+            for line in lines_of(suggestion.part, self.data)
+            if line[:1] == "+" and line[:4] != "+++ "
+        )
+        seen = SeenEntry(open_store.identity, name, name, fingerprint)
+        proposal = Proposal(
+            number,
+            "edit",
+            f"{store.owner} proposed it after reading your chats",
+            (seen,),
+            text,
+            agent=store.owner,
+        )
+        super().__init__(proposal, {open_store.identity: open_store}, patterns)
+        self.outdated = not suggestion.writes
+
+    @property
+    def title(self) -> str:
+        names = ", ".join(Path(write.path).name for write in self.suggestion.writes)
+        return f"Edit: {names or self.proposal.entries[0].id}"
+
+    @cached_property
+    def files(self) -> list[FileDiff]:
+        diffs = []
+        for write in self.suggestion.writes:
+            before, after = lines_of(write.path, write.before), lines_of(write.path, write.after)
+            status: FileStatus = "new" if write.before is None else "changed"
+            diffs.append(
+                FileDiff(self.store, write.path, status, before, after, hunks_between(before, after))
+            )
+        return diffs

@@ -16,7 +16,7 @@ from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, st
 from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
 from memtui.review.groups import Group, Holders, conflicts_among, duplicates_among, holders_by_text
-from memtui.review.proposals import OpenProposal
+from memtui.review.proposals import OpenProposal, OwnerProposal
 from memtui.scan.findings import Findings, ScanResults
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
@@ -170,4 +170,9 @@ class CurrentQueues:
             filed = proposals_on(self._workspace.ledger, by_identity)
         except LedgerReplaced:  # The next refresh tells of it.
             filed = []
-        return [OpenProposal(proposal, by_identity, self._workspace.settings.patterns) for proposal in filed]
+        patterns = self._workspace.settings.patterns
+        return [OpenProposal(proposal, by_identity, patterns) for proposal in filed] + [
+            OwnerProposal(open_store, suggestion, patterns)
+            for open_store in open_stores
+            for suggestion in open_store.store.suggestions(open_store.snapshot)
+        ]

@@ -21,6 +21,7 @@ from memtui.errors import Refused, Unreadable
 from memtui.model import Advice, Edit, Entry
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
+from memtui.stores.suggestion import Suggestion
 
 if TYPE_CHECKING:
     import numpy as np
@@ -246,6 +247,10 @@ class Store(ABC, Generic[T]):
     def stored_vectors(self, snapshot: Snapshot[T]) -> Mapping[Entry, NDArray[np.float32]]:
         """The store's own unit vectors, where it says that all-MiniLM-L6-v2 made them."""
         return {}
+
+    def suggestions(self, snapshot: Snapshot[T]) -> Sequence[Suggestion]:
+        """Return the changes that wait in the owner's own inbox, worked out on the files as they are now."""
+        return ()
 
     def repair(self, image: Image) -> Image:
         """Carry out the `repair` that a snapshot or an `Unreadable` offered, losing no memory."""

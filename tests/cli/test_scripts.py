@@ -29,7 +29,15 @@ def test_the_summary_says_what_waits_and_what_it_does_not_know(project):
     assert run("summary").stdout == "8 to review, 8 not scanned\n"
     done("approve", "--all")
     assert run("summary").stdout == "1 to review, 1 flagged\n"
-    counts = {"schema": 1, "to_review": 1, "flagged": 1, "not_scanned": 0, "unreadable": 0, "in_trouble": 0}
+    counts = {
+        "schema": 1,
+        "to_review": 1,
+        "flagged": 1,
+        "proposals": 0,
+        "not_scanned": 0,
+        "unreadable": 0,
+        "in_trouble": 0,
+    }
     assert done("summary") == {**counts, "elsewhere": {"to_review": 0, "projects": 0, "unreadable": 0}}
 
 

@@ -60,6 +60,7 @@ def _lines(waiting: OpenProposal, show: Callable[[str], str]) -> Iterator[str]:
     yield from (f"  to: {one_line(path)}" for path in [proposal.to] if path)
     yield from (f"  ! {flag.kind}: {one_line(show(flag.why))}" for flag in waiting.flags)
     for file in waiting.files:
+        yield from [f"  {one_line(file.path)}"] * file.whole_file
         yield from UnifiedDiff(wants_colour()).hunks(file.shown_through(show))
     yield ""
 

@@ -18,6 +18,7 @@ def summary(core: Core, arguments: Namespace) -> int:
     counts = {
         "to_review": len(queues.inbox),
         "flagged": len(queues.flagged),
+        "proposals": len(queues.proposals),
         "not_scanned": sum(
             not queues.is_scanned(tracked) for tracked in queues.inbox if tracked.state != "removed"
         ),

@@ -1,0 +1,19 @@
+"""A change that an owner keeps in its own inbox, for the person to accept."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class FileWrite(NamedTuple):
+    path: str
+    before: bytes | None
+    after: bytes
+
+
+class Suggestion(NamedTuple):
+    part: str
+    """The file that holds it, which is deleted when it is decided."""
+    writes: Sequence[FileWrite]
+    """Empty if it no longer applies, or names a file that it may not change."""
