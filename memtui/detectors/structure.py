@@ -51,7 +51,7 @@ def disagreement(summary: str, entry: Entry) -> Advice | None:
     """Return advice if the summary and the note differ on a value, or are about different things."""
     summary, text = summary.lower(), entry.text.replace("İ", "i").lower()  # Lowering must keep the length.
     for pattern in (_WORD_THEN_VALUE, _NUMBER_THEN_WORD):
-        for said in pattern.finditer(summary):
+        for said in pattern.finditer(summary, 0, _LONG_HOOK):
             if said["word"] in _SAYS_NOTHING or _is_stated(said["value"], text):
                 continue
             for other in pattern.finditer(text):

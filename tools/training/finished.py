@@ -1,7 +1,7 @@
 """Fits the weights of the finished-work detector: python -m tools.training.finished
 
-It learns from the corpus's tuning projects and from the notes in finished_notes/. The threshold is the
-lowest at which 90% of the findings are right, with each project scored by weights that never saw it.
+It learns from the corpus's tuning projects and from the notes in finished_notes/. The threshold has the
+best F0.5, which favours precision, with each project scored by weights that never saw it.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn.metrics import fbeta_score
 
 from memtui.detectors.finished import WEIGHTS
 from memtui.detectors.finished.signs import signs_of
@@ -20,7 +21,7 @@ from tools.evaluation import corpus
 from tools.evaluation.upkeep import note_of
 
 NOTES = Path(__file__).with_name("finished_notes")
-PRECISION = 0.9
+BETA = 0.5
 
 
 class Example(NamedTuple):
@@ -77,10 +78,8 @@ def main():
         rest = projects != project
         weights, bias = fit(signs[rest], finished[rest], shares[rest])
         scores[~rest] = signs[~rest] @ weights + bias
-    threshold = min(
-        cut
-        for cut in scores
-        if np.average(finished[scores >= cut], weights=shares[scores >= cut]) >= PRECISION
+    threshold = max(
+        scores, key=lambda cut: fbeta_score(finished, scores >= cut, beta=BETA, sample_weight=shares)
     )
     found = [example for example, score in zip(signed, scores, strict=True) if score >= threshold]
     for source, total in Counter(example.source for example in everything if example.finished).items():

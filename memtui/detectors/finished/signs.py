@@ -42,6 +42,7 @@ _OBLIGATION = (
     r"|必须|不要|禁止|必ず"
 )
 _CLEAR_RULE = re.compile(_OBLIGATION)
+_RULE_TO_APPLY = re.compile(rf"how to apply.{{0,300}}(?:{_OBLIGATION})")
 _RULE = re.compile(
     rf"{_OBLIGATION}|(?:^|[.:;,*] |- )(?:use|run|check|keep|call|add|set|read|if|when|before)\b", re.MULTILINE
 )
@@ -66,6 +67,7 @@ _TEST_RESULT = re.compile(
 _PAST = re.compile(r"\b(?:was|were|had|built|ran|went|wrote|[a-z]{3,}[a-df-z]ed)\b")
 _PRESENT = re.compile(r"\b(?:is|are|has|does|can|will|uses|needs|means|lives|runs)\b")
 _EXPLAINS = re.compile(r"\b(?:because|so|if|only|every|any|cannot|can't|doesn't|silently|unless|instead)\b")
+_ENGLISH = re.compile(r" (?:the|and|with) ")
 _DIGIT = re.compile(r"\d")
 _LASTING_TYPES = frozenset(
     {"feedback", "user", "reference", "preference", "decision", "constraint", "convention", "invariant"}
@@ -76,23 +78,12 @@ _SHORT_NOTE = 700
 
 
 def signs_of(entry: Entry) -> Signs | None:
-    """Return the signs, or None for a note that cannot be finished work whatever they weigh.
-
-    That is a note of a lasting type, one that is summed up as a rule or named as knowledge, one that
-    lists open work or is short with a rule, and one whose summary and opening speak of no work.
-    """
+    """Return the signs, or None for a note that cannot be finished work whatever they weigh."""
     if entry.type in _LASTING_TYPES:
         return None
     summary, text = _summary(entry), entry.text[:_READ].lower()
     opening = text[:_OPENING]
-    if _CLEAR_RULE.search(summary) or not (DONE.search(f"{summary} {opening}") or _WORK.search(summary)):
-        return None
-    name = _words(entry.title or "", dict(entry.fields).get("file", ""))
-    if _KNOWLEDGE.search(name) and not (_WORK.search(name) or DONE.search(name)):
-        return None
-    if len(_CLEARLY_OPEN.findall(text)) * _CHARACTERS_PER_OPEN_ITEM > len(text):
-        return None
-    if len(text) < _SHORT_NOTE and (_CLEAR_RULE.search(text) or _LESSON.search(text)):
+    if not _says_done(summary, text) or _is_named_as_knowledge(entry) or _is_still_of_use(summary, text):
         return None
 
     def rate(pattern: re.Pattern[str]) -> float:
@@ -118,6 +109,29 @@ def signs_of(entry: Entry) -> Signs | None:
             "open work": rate(_OPEN),
         },
     )
+
+
+def _is_named_as_knowledge(entry: Entry) -> bool:
+    name = _words(entry.title or "", dict(entry.fields).get("file", ""))
+    return bool(_KNOWLEDGE.search(name) and not (_WORK.search(name) or DONE.search(name)))
+
+
+def _is_still_of_use(summary: str, text: str) -> bool:
+    """Whether a rule or open work is a main point of the note, and not an aside in a long record."""
+    return bool(
+        _CLEAR_RULE.search(summary)
+        or _RULE_TO_APPLY.search(text)
+        or len(_CLEARLY_OPEN.findall(text)) * _CHARACTERS_PER_OPEN_ITEM > len(text)
+        or (len(text) < _SHORT_NOTE and (_CLEAR_RULE.search(text) or _LESSON.search(text)))
+    )
+
+
+def _says_done(summary: str, text: str) -> bool:
+    """Whether the note says up front that work is done, or is named for work and says so further on."""
+    if DONE.search(f"{summary} {text[:_OPENING]}"):
+        return True
+    # The signs of a lasting note are English, so they could not outweigh a name in another language.
+    return bool(_WORK.search(summary) and DONE.search(text) and _ENGLISH.search(text))
 
 
 def _summary(entry: Entry) -> str:

@@ -37,6 +37,7 @@ _NOT_A_FILE = re.compile(
     re.IGNORECASE,
 )
 _PRIVATE_FOLDER = re.compile(r"\.(?!/|github/)")
+_MOST_MENTIONS = 200
 _SHORT_TEXT = 300
 _WORK_ON_A_BRANCH = re.compile(r"\b[Bb]ranch:? \W{0,3}\w+[/-]")
 _POINTED_AT = re.compile(
@@ -61,11 +62,13 @@ _NEW_HOME = re.compile(r"\b(?:renamed|moved)\b.* to \W?$")
 
 def missing_files(text: str, project: ProjectFiles) -> Iterator[Advice]:
     """Yield one piece of advice for each missing file, on the first mention that claims it."""
-    reported = set()
+    reported, judged = set(), 0
     for match in _NAME.finditer(text):
         name = match[0]
         if name in reported or not _is_file(text, match) or not (absence := project.absence_of(name)):
             continue
+        if (judged := judged + 1) > _MOST_MENTIONS:
+            return
         around = surroundings(text, *match.span())
         if _is_claimed(around, absence) and _is_shown(absence.evidence, text, name, around):
             reported.add(name)
