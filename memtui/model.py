@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
 
@@ -57,6 +58,13 @@ class Finding(NamedTuple):
     field: str = "text"
 
 
+class Step(NamedTuple):
+    """The order of a numbered step, as short hashes of the texts of the steps near it."""
+
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+
+
 # Never changed once in a snapshot. Not `frozen`, which would triple the cost of opening a large store.
 @dataclass(slots=True, eq=False)
 class Entry:
@@ -93,10 +101,17 @@ class Entry:
     """The line of that file at which `text` starts, counted from 1. 0 if unknown."""
     context: tuple[str, ...] = ()
     """What governs a Markdown entry: its headings, outermost first, then its label and lead-in."""
+    lead_in: str = ""
+    """The label and lead-in of `context` as one phrase, such as "Never run:"."""
+    governors: tuple[Entry, ...] = ()
+    """The entries of the same snapshot that put words in `context`. Never kept."""
+    governs: str = ""
+    """Of a heading, label or lead-in: the words that it puts in the context of what stands under it."""
+    step: Step | None = None
     description: str = ""
     """What a note says that it is about: its front matter's description, its index hook or its heading."""
     scaffold: bool = False
-    """Structure with nothing in it (a bare heading): it comes and goes as its neighbours change."""
+    """Whether it is only a heading, label or short lead-in, which is listed only if it needs review."""
     archived: bool = False
     """No agent is ever given it, so it cannot stand in for an entry that says the same."""
     advice: tuple[Advice, ...] = ()
@@ -121,23 +136,37 @@ class Entry:
         return f"{self.id}@{self.born}" if self.born else self.id
 
     @property
+    def placed_fingerprint(self) -> str:
+        """What an approval binds to: the fingerprint and, in Markdown, the context and order of steps."""
+        if not self.line:
+            return self.fingerprint
+        return f"{self.fingerprint}@{_place_hash(self.context, self.step)}"
+
+    @property
     def time(self) -> float | None:
         return self.created if self.updated is None else self.updated
 
     @property
     def full_text(self) -> str:
-        """The text to compare and to embed."""
+        """The text with the words that it makes no sense without, to compare, embed and serve."""
+        if self.lead_in:
+            return f"{self.lead_in} {self.text}"
         return f"{self.subject}: {self.text}" if self.subject else self.text or self.title or ""
 
     @property
     def caption(self) -> str:
-        """The words shown for it in a list of hits: its text, or its name if it has no text."""
-        return self.text or self.full_text
+        """The words shown for it in a list of hits: its lead-in and text, or its name if it has no text."""
+        return self.full_text if self.lead_in else self.text or self.full_text
 
     def readable(self) -> list[tuple[str, str]]:
         """Return the name and value of every part that an agent can read."""
         named = [("text", self.text), ("title", self.title or ""), ("type", self.type), ("agent", self.agent)]
         return [(name, value) for name, value in (*named, *self.fields) if value]
+
+
+@lru_cache(maxsize=4096)
+def _place_hash(context: tuple[str, ...], step: Step | None) -> str:
+    return digest(ascii((context, step and tuple(step))))
 
 
 def decay(age_seconds: float, half_life_days: float | None) -> float:
@@ -157,6 +186,8 @@ class Add:
     """An entry that it replaces: take its scope, type and place where the format has those."""
     owner_rules: bool = False
     """Saved as an agent would: the owner's duplicate refusal or replacement applies."""
+    context: tuple[str, ...] = ()
+    """The headings and lead-in to put it under. Sent only to stores that keep a context."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +218,8 @@ class Pin:
 
     entry: Entry
     on: bool = True
+    leaves_section: bool = False
+    """Its headings are the owner's bookkeeping, and do not go with it."""
 
 
 @dataclass(frozen=True, slots=True)

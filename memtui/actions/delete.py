@@ -9,6 +9,7 @@ from functools import cached_property
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan, by_store
+from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete
 from memtui.text.plural import counted
@@ -55,7 +56,10 @@ def without_pins(entries: Sequence[TrackedEntry]) -> Sequence[TrackedEntry]:
 def take_out(plan: ActionPlan, entries: Sequence[TrackedEntry]) -> None:
     """Remove the entries from their stores, and drop their marks."""
     for store, group in by_store(tracked for tracked in entries if tracked.state != "removed").items():
-        plan.edit(store, [Delete(plan.find(tracked)) for tracked in group])
+        found = {plan.find(tracked): tracked for tracked in group}
+        changed = {change.before for change in plan.edit(store, [Delete(entry) for entry in found])}
+        if kept := next((found[entry] for entry in found if entry.scaffold and entry not in changed), None):
+            raise Refused(f"{kept.id} governs the lines under it; edit it, or delete those too")
     for tracked in entries:
         plan.forget(tracked)
     plan.count = len(entries)

@@ -107,6 +107,6 @@ def _mentions(entry: Entry, replacements: Mapping[str, str]) -> bool:
 def _holds(open_store: OpenStore, replacements: Mapping[str, str]) -> bool:
     snapshot = open_store.snapshot
     return bool(snapshot.image) and (
-        any(_mentions(entry, replacements) for entry in snapshot.entries)
+        any(_mentions(entry, replacements) for entry in snapshot.with_structure)
         or open_store.store.scrub(snapshot, replacements) != snapshot.image
     )

@@ -11,8 +11,10 @@ from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.marks import Address, Mark, MarkKind, content_mark
 from memtui.ledger.plan import Plan
 from memtui.ledger.states import TrackedEntry, unused
-from memtui.model import Add, Edit, Entry, Restore
+from memtui.ledger.tracked import with_all_along
+from memtui.model import Add, Delete, Edit, Entry, Restore
 from memtui.stores.draft import Change, bystanders, target_of
+from memtui.stores.match import pair_up
 from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.retired import retirement
@@ -38,6 +40,8 @@ class ActionPlan:
             for query, mark in open_store.queries.items()
         }
         self._taken: dict[str, set[str]] = {}
+        self._removed: dict[str, set[str]] = {}
+        self._gone: set[EntryRef] = set()
 
     def find(self, tracked: TrackedEntry) -> Entry:
         """Return the entry as the store has it under the lock. Refuses if it is not what the person saw."""
@@ -57,7 +61,18 @@ class ActionPlan:
         if not any(isinstance(edit, Restore) for edit in edits):
             self._account_for_others(store, edits, changes, lossless)
         self.follow(store, changes, nothing_added=all(map(target_of, edits)))
+        if self.open_stores[store].never_reviewed:
+            self._approve_emptied_headings(store, changes)
         return changes
+
+    def _approve_emptied_headings(self, store: str, changes: Sequence[Change]) -> None:
+        """Keep a heading from taking the place in the inbox of the last entry under it, on a first review."""
+        above = {each for before, after in changes if before and not after for each in before.governors}
+        in_use = {words for entry in self.drafts[store].snapshot.entries if above for words in entry.context}
+        for entry in above:
+            tracked = self.open_stores[store].tracked_of(entry)
+            if tracked and entry.scaffold and entry.governs not in in_use and tracked.ref not in self._gone:
+                self.approve(tracked._replace(along=()))
 
     def _account_for_others(
         self, store: str, edits: Sequence[Edit], changes: Sequence[Change], lossless: bool
@@ -85,17 +100,25 @@ class ActionPlan:
         all_reviewed = all(tracked.state == "reviewed" for tracked in entries if tracked)
         for tracked, (before, after) in zip(entries, changes, strict=True):
             if not (tracked and before):
+                if after and after.scaffold and after.text in self._removed_texts(store):
+                    continue  # It has a mark already.
                 if after and (after.scaffold or nothing_added) and all_reviewed:
                     self.approve_new(store, after, is_result=False)
             elif not after:
                 self.forget(tracked)
             elif tracked.entry.fingerprint == before.fingerprint:
                 if tracked.state == "reviewed":
-                    self.approve(tracked, after)
+                    self.approve(tracked._replace(along=()), after)
                 elif tracked.pinned and tracked.state == "new":
                     self.pin(tracked, after)
                 if after.text == before.text:
                     self.keep_dismissals(tracked, tracked._replace(entry=after))
+
+    def _removed_texts(self, store: str) -> set[str]:
+        if store not in self._removed:
+            known = with_all_along(self.open_stores[store].entries)
+            self._removed[store] = {tracked.entry.text for tracked in known if tracked.state == "removed"}
+        return self._removed[store]
 
     def keep_dismissals(self, old: TrackedEntry, new: TrackedEntry) -> None:
         """Keep findings dismissed when the person pins, retypes or moves the same text."""
@@ -113,13 +136,24 @@ class ActionPlan:
 
     def approve(self, tracked: TrackedEntry, entry: Entry | None = None) -> None:
         """Approve `entry` as the content of `tracked`; by default, the content that was on screen."""
+        self._decide_along(tracked.along)
         entry = entry or tracked.entry
         tracked = self._rekeyed(tracked, entry)
         self.set(tracked, MarkKind.APPROVED, content_mark(entry, tracked.position))
         if tracked.pinned and (entry.pinned or not tracked.entry.pinned):
             self.pin(tracked, entry)
         if self.open_stores[tracked.store].store.follows_branches:
-            self.marks[Address(tracked.store, MarkKind.ONCE_APPROVED, entry.fingerprint)] = Mark()
+            self.marks[Address(tracked.store, MarkKind.ONCE_APPROVED, entry.placed_fingerprint)] = Mark()
+
+    def _decide_along(self, others: Iterable[TrackedEntry]) -> None:
+        """Approve what was shown with an entry, unless this action has already dealt with it."""
+        for other in others:
+            if Address(other.store, MarkKind.APPROVED, other.key) in self.marks:
+                continue
+            if other.state == "removed":
+                self.forget(other)
+            else:
+                self.approve(other)
 
     def approve_new(self, store: str, entry: Entry, is_result: bool = True) -> TrackedEntry:
         tracked = self.track_new_entry(store, entry, is_result)
@@ -154,6 +188,13 @@ class ActionPlan:
         self.set(self._rekeyed(tracked, entry), MarkKind.PINNED, content_mark(entry, tracked.position))
 
     def forget(self, tracked: TrackedEntry) -> None:
+        """Drop the marks of an entry that is gone. Only accepting a removal approves others with it."""
+        self._gone.add(tracked.ref)
+        self._decide_along(
+            other
+            for other in tracked.along
+            if "removed" in (tracked.state, other.state) or not other.edit_to_revert()
+        )
         self.set(tracked, MarkKind.APPROVED, None)
         self.set(tracked, MarkKind.PINNED, None)
         self._leave_queries(tracked)
@@ -181,20 +222,16 @@ class ActionPlan:
     def set(self, tracked: TrackedEntry, kind: MarkKind, mark: Mark | None) -> None:
         self.marks[Address(tracked.store, kind, tracked.key)] = mark
 
-    def restore(self, store: str, edits: Sequence[Restore]) -> list[Entry | None]:
-        """Make the edits, and return for each the entry that it brought back."""
-        changes = self.edit(store, edits)
+    def restore(
+        self, store: str, edits: Sequence[Restore], deletes: Sequence[Delete] = ()
+    ) -> list[Entry | None]:
+        """Make the edits in one batch, and return for each `Restore` the entry that it brought back."""
+        changes = self.edit(store, [*edits, *deletes])
         replaced = {before: after for before, after in changes if before}
-        arrived: dict[str, list[Entry | None]] = {}
-        for before, after in reversed(changes):
-            if after and not before:
-                arrived.setdefault(after.fingerprint, []).append(after)
-        return [
-            replaced.get(edit.over, edit.over)
-            if edit.over
-            else (arrived.get(edit.old.fingerprint) or [None]).pop()
-            for edit in edits
-        ]
+        arrived = [after for before, after in changes if after and not before]
+        olds = [edit.old for edit in edits if not edit.over]
+        back = {olds[old]: arrived[new] for old, new in pair_up(olds, arrived, exactly=True)}
+        return [replaced.get(edit.over, edit.over) if edit.over else back.get(edit.old) for edit in edits]
 
 
 def by_store(entries: Iterable[TrackedEntry]) -> dict[str, list[TrackedEntry]]:

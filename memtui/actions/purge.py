@@ -52,7 +52,8 @@ class Purge(Action):
         take_out(plan, self.entries)
         for store in by_store(self.entries):
             for entry in self.versions:
-                plan.marks[Address(store, MarkKind.ONCE_APPROVED, entry.fingerprint)] = None
+                for fingerprint in (entry.fingerprint, entry.placed_fingerprint):
+                    plan.marks[Address(store, MarkKind.ONCE_APPROVED, fingerprint)] = None
         # Another living entry with the same words is a memory of its own, and is left whole.
         living = _all_that_is_served(plan)
         texts = list({entry.text for entry in self.versions if entry.text})

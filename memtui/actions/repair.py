@@ -14,6 +14,7 @@ from memtui.ledger.journal import ActionKind
 from memtui.ledger.marks import MarkKind
 from memtui.ledger.plan import Draft
 from memtui.ledger.states import GitState, TrackedEntry, review
+from memtui.ledger.tracked import with_all_along
 from memtui.model import Entry, Restore
 from memtui.stores.draft import parse
 from memtui.text.plural import counted
@@ -80,7 +81,10 @@ class Rebuild(Action):
         while error := _fault(draft):
             _keep_copy(plan, draft, error)
             draft.replace({part: data for part, data in draft.image.items() if part != str(error.path)})
-        missing = [tracked for tracked in review(ledger, store, draft.snapshot, GitState) if tracked.is_lost]
+        lost = [
+            tracked for tracked in review(ledger, store, draft.snapshot, GitState).entries if tracked.is_lost
+        ]
+        missing = [tracked for tracked in with_all_along(lost) if tracked.is_lost]
         edits = [
             Restore(tracked.before, tracked.entry) if tracked.before else Restore(tracked.entry)
             for tracked in missing
@@ -88,7 +92,7 @@ class Rebuild(Action):
         restored = plan.restore(store, edits)
         if draft.snapshot.abilities.own_ids:
             _follow_new_ids(plan, missing, restored, ledger.values(store, MarkKind.APPROVED))
-        entries = counted(len(missing), "approved entry", "approved entries")
+        entries = counted(len(lost), "approved entry", "approved entries")
         return f"restored {entries} to {self.open_store.store.label}"
 
 

@@ -10,8 +10,8 @@ from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan, by_store
 from memtui.errors import Refused
-from memtui.ledger.plan import counterpart
 from memtui.ledger.states import TrackedEntry
+from memtui.ledger.tracked import with_all_along
 from memtui.model import Delete, Restore
 from memtui.text.plural import counted
 from memtui.workspace.lookup import name_of
@@ -41,20 +41,11 @@ class Revert(Action):
         if not self._waiting:
             return f"left {name_of(self.entries)} alone: already as approved"
         unwanted = self.thrown_out()
-        restored = []
-        for store, group in self._waiting.items():
-            known = [tracked for tracked in group if tracked.state != "new"]
-            _put_back(plan, store, known)
-            restored += known
-            snapshot = plan.drafts[store].snapshot
-            doomed = [
-                tracked
-                for tracked in unwanted
-                # A bare heading is no entry once what stood under it is back.
-                if tracked.store == store
-                and (not tracked.entry.scaffold or counterpart(snapshot, tracked.entry))
-            ]
-            plan.edit(store, [Delete(plan.find(tracked)) for tracked in doomed])
+        restored = [
+            tracked for group in self._waiting.values() for tracked in group if tracked.state != "new"
+        ]
+        for store, rows in by_store([*restored, *unwanted]).items():
+            _revert_in(plan, store, with_all_along(rows))
         for tracked in unwanted:
             if not tracked.entry.scaffold:
                 plan.retire(tracked, "deleted")
@@ -64,7 +55,17 @@ class Revert(Action):
         return f"reverted {name_of([*restored, *unwanted])}"
 
 
-def _put_back(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) -> None:
+def _revert_in(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) -> None:
+    new = [tracked for tracked in entries if tracked.state == "new"]
+    known = [tracked for tracked in entries if tracked.state == "removed" or tracked.before]
+    # In Markdown a new block may stand in the way of an old one, so both change in one batch.
+    _put_back(plan, store, known, [Delete(plan.find(tracked)) for tracked in new if tracked.entry.line])
+    plan.edit(store, [Delete(plan.find(tracked)) for tracked in new if not tracked.entry.line])
+
+
+def _put_back(
+    plan: ActionPlan, store: str, entries: Sequence[TrackedEntry], deletes: Sequence[Delete]
+) -> None:
     open_store = plan.open_stores[store]
     if back := next(
         (
@@ -81,10 +82,12 @@ def _put_back(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) -> 
         Restore(tracked.before, plan.find(tracked)) if tracked.before else Restore(tracked.entry)
         for tracked in entries
     ]
-    for tracked, entry in zip(entries, plan.restore(store, edits), strict=True):
+    for tracked, entry in zip(entries, plan.restore(store, edits, deletes), strict=True):
         if entry and open_store.abilities.own_ids and entry.key != tracked.key:
             plan.forget(tracked)
             plan.remarks.append(f"its id was taken, so {tracked.entry.id} is now {entry.id}")
             tracked = tracked._replace(key=entry.key)
-        if entry:
-            plan.wrote(tracked, entry)
+        if entry and tracked.state != "reviewed" and not entry.scaffold:
+            plan.wrote(tracked._replace(along=()), entry)
+        elif entry:
+            plan.approve(tracked._replace(along=()), entry)

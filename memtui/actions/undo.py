@@ -61,14 +61,21 @@ class Undo(Action):
         deed = target.summary.partition(": ")[2] if target.reverses else target.summary
         if not workspace.journal.stands(target):
             raise Refused(f"“{deed}” has just been taken back in another window")
+        record = workspace.journal.record(target)
         try:
-            renamed = plan_reversal(plan.ledger_plan, workspace.journal.record(target), workspace.ledger)
+            renamed = plan_reversal(plan.ledger_plan, record, workspace.ledger)
         except MovedOn as moved:
             way_on = "; earlier actions can be undone from the history" if is_undo else ""
             raise Refused(f"cannot {self.kind} “{deed}”: {moved}{way_on}") from moved
         plan.remarks += [f"its id was taken, so {old} is now {new}" for old, new in renamed.items()]
         if plan.drafts and not any(draft.parts for draft in plan.drafts.values()):
-            plan.remarks.append("nothing was written: the store is like that already")
+            # 0.1.0 did not record where a pinned line had stood.
+            is_moved = any(part.patches and not part.changes for part in record.stores)
+            plan.remarks.append(
+                "the file has been written since, so the line stays where it was moved to"
+                if is_moved
+                else "nothing was written: the store is like that already"
+            )
         return f"{'undid' if is_undo else 'redid'}: {deed}"
 
 

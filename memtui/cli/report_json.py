@@ -95,6 +95,7 @@ def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bo
         "agent": show(entry.agent),
         "fields": fields,
         "where": show(entry.where),
+        "context": [show(words) for words in entry.context],
         "approved_text": show(tracked.before.text) if tracked.before else None,
     }
 

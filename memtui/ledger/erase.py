@@ -103,7 +103,7 @@ class _Eraser:
         clean = self.entry(entry)
         if clean is entry or clean is None:
             return mark
-        value = mark.value if address.kind in _PAST_TEXTS else clean.fingerprint
+        value = mark.value if address.kind in _PAST_TEXTS else clean.placed_fingerprint
         return Mark(value, self._replaced(mark.detail))
 
     def _proposal(self, address: Address, mark: Mark) -> Mark | None:

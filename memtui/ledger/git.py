@@ -5,34 +5,46 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from memtui.ledger.states import GitState
+from memtui.model import Entry
 
 _COMMITS = 100
 _VERSION_BYTES = 1 << 20
 
 
-def git_state(path: str, data: bytes, texts_of: Callable[[bytes], Iterable[str]] = lambda _: ()) -> GitState:
-    """Ask git about the file, whose content is `data`. `texts_of` splits a version into entry texts."""
+def git_state(
+    path: str, data: bytes, entries_of: Callable[[bytes], Iterable[Entry]] = lambda _: ()
+) -> GitState:
+    """Ask git about the file, whose content is `data`. `entries_of` parses one version of it.
+
+    Only commits count. An agent can stage a file as easily as write it.
+    """
     folder, name = os.path.split(os.path.realpath(path))
     while not os.path.isdir(folder):  # A checkout takes empty folders away.
         folder, name = os.path.dirname(folder), os.path.join(os.path.basename(folder), name)
-    indexed = next(iter(run_git(folder, "ls-files", "--stage", "--", name).split()[1:2]), b"")
+    head = b"".join(run_git(folder, "ls-tree", "HEAD", "--", name).split()[2:3])
+    tracked = bool(head or run_git(folder, "ls-files", "--", name))
 
-    def texts_in(blobs: Iterable[bytes]) -> set[str]:
-        return {text for version in _contents(folder, blobs) for text in texts_of(version)}
+    def entries_in(blobs: Iterable[bytes]) -> list[Entry]:
+        return [entry for version in _contents(folder, blobs) for entry in entries_of(version)]
+
+    @cache
+    def in_head() -> list[Entry]:
+        return entries_in([head] if head else [])
 
     def elsewhere() -> set[str]:
-        if data and not indexed:
+        if data and not head:
             return set()
         commits = run_git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
         versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
-        return texts_in(versions) - texts_in([indexed] if indexed else [])
+        return {entry.text for entry in entries_in(versions)} - {entry.text for entry in in_head()}
 
-    algorithm = "sha1" if len(indexed) == 40 else "sha256"
+    algorithm = "sha1" if len(head) == 40 else "sha256"
     forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-    clean = any(hashlib.new(algorithm, form).hexdigest().encode() == indexed for form in forms)
-    return GitState(bool(indexed), clean, elsewhere)
+    clean = any(hashlib.new(algorithm, form).hexdigest().encode() == head for form in forms)
+    return GitState(tracked, clean, elsewhere, lambda: {entry.placed_fingerprint for entry in in_head()})
 
 
 def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:

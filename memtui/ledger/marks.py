@@ -5,16 +5,16 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from memtui.model import Entry
+from memtui.model import Entry, Step
 
 
 class MarkKind(StrEnum):
     APPROVED = "approved"
-    """By entry key: the fingerprint, and the content."""
+    """By entry key: the placed fingerprint (from 0.1.0, the plain one), and the content."""
     PINNED = "pinned"
-    """By entry key: the fingerprint, and the content."""
+    """As for an approval."""
     ONCE_APPROVED = "once-approved"
-    """By fingerprint, in files that follow git branches."""
+    """By placed fingerprint (from 0.1.0, the plain one), in files that follow git branches."""
     DISMISSED = "dismissed"
     """By fingerprint: the kinds of finding that are false alarms."""
     UNRELATED = "unrelated"
@@ -75,6 +75,13 @@ def pack(entry: Entry) -> dict[str, Any]:
         "half_life": entry.half_life,
         "subject": entry.subject,
         "where": entry.where,
+        "file": entry.file,
+        "line": entry.line,
+        "context": entry.context,
+        "lead_in": entry.lead_in,
+        "governs": entry.governs,
+        "step": entry.step and [entry.step.earlier, entry.step.later],
+        "description": entry.description,
         "scaffold": entry.scaffold,
         "raw": entry.raw,
     }
@@ -101,11 +108,18 @@ def unpack(packed: dict[str, Any]) -> Entry:
         half_life=packed.get("half_life"),
         subject=packed.get("subject", ""),
         where=packed.get("where", ""),
+        file=packed.get("file", ""),
+        line=packed.get("line", 0),
+        context=tuple(packed.get("context", ())),
+        lead_in=packed.get("lead_in", ""),
+        governs=packed.get("governs", ""),
+        step=Step(*map(tuple, packed["step"])) if "step" in packed else None,
+        description=packed.get("description", ""),
         scaffold=packed.get("scaffold", False),
         raw=packed.get("raw"),
     )
 
 
 def content_mark(entry: Entry, position: int) -> Mark:
-    """`position` keeps the order of a store that has to be rebuilt."""
-    return Mark(entry.fingerprint, {"entry": pack(entry), "position": position})
+    """Return the mark that approves or pins an entry. `position` keeps the order, for a rebuild."""
+    return Mark(entry.placed_fingerprint, {"entry": pack(entry), "position": position})

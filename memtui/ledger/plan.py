@@ -33,13 +33,14 @@ class MovedOn(Refused):
 def counterpart(snapshot: Snapshot, entry: Entry) -> Entry | None:
     """Find `entry`, with the same content, in another snapshot of its store."""
     found = snapshot.by_key.get(entry.key)
-    if found and found.fingerprint == entry.fingerprint:
+    if found and found.fingerprint == entry.fingerprint and found.context == entry.context:
         return found
     if snapshot.abilities.own_ids and (found or not entry.born):
         return None
     # It has no id of its own, or was restored under a fresh one.
-    same = (other for other in snapshot.entries if other.fingerprint == entry.fingerprint)
-    return next((other for other in same if other.born == entry.born), None)
+    same = (other for other in snapshot.with_structure if other.fingerprint == entry.fingerprint)
+    alike = sorted(same, key=lambda other: other.context != entry.context)
+    return next((other for other in alike if other.born == entry.born), None)
 
 
 def is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange) -> bool:
@@ -137,7 +138,7 @@ class Draft:
         return dict(differences(self._original, self.image | self.copies))
 
     def record(self) -> StoreRecord:
-        left = Counter(entry.fingerprint for entry in self.snapshot.entries)
+        left = Counter(entry.fingerprint for entry in self.snapshot.with_structure)
         return StoreRecord(
             self.store,
             [EntryChange(old, new, left[old.fingerprint] if old else 0) for old, new in self.changes],

@@ -1,114 +1,121 @@
-"""Each entry's state, from its fingerprint and what the ledger holds."""
+"""Works out each entry's review state from its fingerprint, its place and the ledger's marks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Container
-from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.ledger import Ledger
-from memtui.ledger.marks import MarkKind, unpack
+from memtui.ledger.marked import marked_entries
+from memtui.ledger.marks import MarkKind
+from memtui.ledger.tracked import State, StoreReview, TrackedEntry, edits_to_revert
 from memtui.model import Entry
 from memtui.stores.base import Snapshot
 from memtui.stores.match import pair_up
 
-State = Literal["new", "changed", "removed", "reviewed"]
-
-
-class TrackedEntry(NamedTuple):
-    """An entry under review."""
-
-    store: str
-    """The store's identity."""
-    key: str
-    """What the ledger files it under. It outlasts an edit, also where the store has no ids."""
-    id: str
-    """What a person calls it."""
-    entry: Entry
-    state: State
-    pinned: bool
-    position: int
-    before: Entry | None = None
-    """Of a changed entry, the approved content."""
-
-    @property
-    def ref(self) -> EntryRef:
-        return EntryRef(self.store, self.key)
-
-    @property
-    def is_lost(self) -> bool:
-        """Removed, or with its text but without some other part, as a topic whose index was wiped."""
-        before = self.before
-        stripped = before and before.text == self.entry.text and set(self.entry.fields) < set(before.fields)
-        return self.state == "removed" or bool(stripped)
+__all__ = ["GitState", "State", "StoreReview", "TrackedEntry", "edits_to_revert", "review", "unused"]
 
 
 class GitState(NamedTuple):
     tracked: bool = False
     clean: bool = False
-    """The file is as git has it, so no agent has written to it since the last commit or checkout."""
+    """The file is as it was committed, so no agent has written to it since the last commit or checkout."""
     elsewhere: Callable[[], Container[str]] = frozenset
-    """The texts that a commit or a checkout took away: some commit has them, and the index does not."""
+    """The texts that a commit or a checkout took away: some commit has them, and the current one does not."""
+    committed: Callable[[], Container[str]] = frozenset
+    """The placed fingerprints of the entries in the current commit."""
 
 
-def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> list[TrackedEntry]:
-    """The store's entries in order, then the removed ones."""
+def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> StoreReview:
+    """Return the state of every entry that the store has, or had when it was approved."""
     approved, pins = ledger.values(store, MarkKind.APPROVED), ledger.values(store, MarkKind.PINNED)
     known = pins | approved
     own_ids = snapshot.abilities.own_ids
-    stored = snapshot.entries
+    stored = snapshot.with_structure
     keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(stored, known)
-    present = dict(zip(keys, map(attrgetter("fingerprint"), stored), strict=True))
-    earlier = _earlier_content(ledger, store, [key for key in known if present.get(key) != known[key]])
-    if not own_ids:
-        _keys_by_likeness(stored, keys, earlier, set(known))
+    same = {
+        key: entry for key, entry in zip(keys, stored, strict=True) if key and _is_same(entry, known.get(key))
+    }
+    earlier = marked_entries(ledger, store, [key for key in known if key not in same])
+    old_marks = None
+    if any(map(_is_markdown, stored)) or any(map(_is_markdown, earlier.values())):
+        from memtui.ledger.old_marks import OldMarks
 
-    entries = []  # Made without Item's own constructor, which would take half of this loop's time.
+        old_marks = OldMarks(ledger, store, approved, same)
+        earlier = old_marks.with_places(earlier)
+    if not own_ids:
+        _keys_by_likeness(stored, keys, {key: earlier[key] for key in earlier if key not in same}, set(known))
+
+    entries = []  # Made without TrackedEntry's own constructor, which would take half of this loop's time.
     for position, (key, entry) in enumerate(zip(keys, stored, strict=True)):
         assert key is not None
         before = earlier.pop(key, None) if earlier else None
+        if before and old_marks:
+            before = old_marks.completed(before, entry)
         state: State = "changed" if before else "reviewed" if key in approved else "new"
         name = entry.id if own_ids else key
         pinned = entry.pinned or key in pins
         entries.append(
-            tuple.__new__(TrackedEntry, (store, key, name, entry, state, pinned, position, before))
+            tuple.__new__(TrackedEntry, (store, key, name, entry, state, pinned, position, before, ()))
         )
     if own_ids and len(names := {tracked.id for tracked in entries}) < len(entries):
         entries = _told_apart(entries, names)
     removed = _removed(store, earlier, entries, pins, own_ids)
 
+    placed = same.keys() - old_marks.keys if old_marks else set()
     once = ledger.values(store, MarkKind.ONCE_APPROVED)
-    if once and (removed or any(tracked.state != "reviewed" for tracked in entries)):
-        return _across_branches(entries, removed, once, ledger.values(store, MarkKind.RETIRED), git())
-    return entries + removed
+    if once and (
+        removed or any(tracked.state != "reviewed" and not tracked.entry.scaffold for tracked in entries)
+    ):
+        state_in_git = git()
+        kept = _approved_on_this_branch(entries, once, ledger.values(store, MarkKind.RETIRED), state_in_git)
+        entries = [
+            each._replace(state="reviewed", before=None) if each.key in kept else each for each in entries
+        ]
+        placed |= kept
+        elsewhere = state_in_git.elsewhere() if removed else ()
+        removed = [tracked for tracked in removed if tracked.pinned or tracked.entry.text not in elsewhere]
+    if not old_marks:
+        return StoreReview(entries + removed, [])
+    from memtui.ledger.structure import review_places
+
+    return review_places(entries, removed, old_marks.headings, placed, approved)
 
 
-def _across_branches(
-    entries: list[TrackedEntry],
-    removed: list[TrackedEntry],
-    once: Container[str],
-    retired: Container[str],
-    git: GitState,
-) -> list[TrackedEntry]:
-    """What git did refills no inbox. An agent's write to a pin, or of what was thrown out, still shows."""
+def _is_markdown(entry: Entry) -> bool:
+    return isinstance(entry.raw, dict) and ("gaps" in entry.raw or "topic" in entry.raw)
 
-    def stays_approved(tracked: TrackedEntry) -> bool:
-        watched = tracked.pinned or tracked.entry.fingerprint in retired
-        return git.tracked and tracked.entry.fingerprint in once and (git.clean or not watched)
 
-    elsewhere = git.elsewhere() if removed else ()
-    return [
-        *(
-            tracked._replace(state="reviewed", before=None) if stays_approved(tracked) else tracked
-            for tracked in entries
-        ),
-        *(tracked for tracked in removed if tracked.pinned or tracked.entry.text not in elsewhere),
-    ]
+def _is_same(entry: Entry, marked: str | None) -> bool:
+    return marked is not None and marked in (entry.fingerprint, entry.placed_fingerprint)
+
+
+def _approved_on_this_branch(
+    entries: list[TrackedEntry], once: Container[str], retired: Container[str], git: GitState
+) -> set[str]:
+    """Return the keys of once-approved entries that git, and not an agent, brought back."""
+
+    def was_approved(tracked: TrackedEntry) -> bool:
+        entry, before = tracked.entry, tracked.before
+        only_moved = before and before.fingerprint == entry.fingerprint
+        return entry.placed_fingerprint in once or (entry.fingerprint in once and not only_moved)
+
+    waiting = [tracked for tracked in entries if tracked.state != "reviewed" and was_approved(tracked)]
+    if not waiting or not git.tracked:
+        return set()
+    if git.clean:
+        return {tracked.key for tracked in waiting}
+    committed = git.committed()
+    return {
+        tracked.key
+        for tracked in waiting
+        if not tracked.pinned and tracked.entry.fingerprint not in retired
+        if tracked.entry.placed_fingerprint in committed
+    }
 
 
 def _told_apart(entries: list[TrackedEntry], taken: set[str]) -> list[TrackedEntry]:
-    """Entries of different ages can share an id, and each needs a name that a command can take."""
+    """Give entries of different ages that share an id a name each, which a command can take."""
     named: dict[str, TrackedEntry] = {}
     for tracked in entries:
         name = unused(tracked.id, taken) if tracked.id in named else tracked.id
@@ -117,26 +124,22 @@ def _told_apart(entries: list[TrackedEntry], taken: set[str]) -> list[TrackedEnt
     return list(named.values())
 
 
-def _earlier_content(ledger: Ledger, store: str, keys: list[str]) -> dict[str, Entry]:
-    """What was approved (or else pinned) under these keys, in the order that the store had."""
-    if not keys:
-        return {}
-    marks = ledger.marks(store, MarkKind.PINNED, keys) | ledger.marks(store, MarkKind.APPROVED, keys)
-    ordered = sorted(marks.items(), key=lambda pair: pair[1].detail["position"])
-    return {key: unpack(mark.detail["entry"]) for key, mark in ordered}
-
-
 def _keys_by_content(entries: list[Entry], known: dict[str, str]) -> list[str | None]:
-    keys = [entry.id if known.get(entry.id) == entry.fingerprint else None for entry in entries]
+    """Return for each entry the key of a mark that has just its content, its own id's if that will do."""
+    if not known:
+        return [None] * len(entries)
+    keys = [entry.id if _is_same(entry, known.get(entry.id)) else None for entry in entries]
     taken = set(keys)
     free: dict[str, list[str]] = {}
     for key in reversed(known):
         if key not in taken:
             free.setdefault(known[key], []).append(key)
-    return [
-        key or (free[entry.fingerprint].pop() if free.get(entry.fingerprint) else None)
-        for key, entry in zip(keys, entries, strict=True)
-    ]
+
+    def take(entry: Entry) -> str | None:
+        candidates = free.get(entry.placed_fingerprint) or free.get(entry.fingerprint)
+        return candidates.pop() if candidates else None
+
+    return [key or take(entry) for key, entry in zip(keys, entries, strict=True)]
 
 
 def _keys_by_likeness(
@@ -153,6 +156,7 @@ def _keys_by_likeness(
 
 
 def unused(name: str, taken: set[str], joint: str = ".") -> str:
+    """Return `name`, with a number after it if it is taken."""
     candidate, number = name, 1
     while candidate in taken:
         number += 1
@@ -166,12 +170,11 @@ def _removed(
     taken = {tracked.id for tracked in living} if earlier else set()
     removed = []
     for key, entry in earlier.items():
-        if not entry.scaffold:
-            name = key
-            if own_ids:  # The id may have gone to a new entry since.
-                name = unused(f"{entry.id}-removed", taken, "-") if entry.id in taken else entry.id
-            taken.add(name)
-            removed.append(
-                TrackedEntry(store, key, name, entry, "removed", entry.pinned or key in pins, len(taken))
-            )
+        name = key
+        if own_ids:  # The id may have gone to a new entry since.
+            name = unused(f"{entry.id}-removed", taken, "-") if entry.id in taken else entry.id
+        taken.add(name)
+        removed.append(
+            TrackedEntry(store, key, name, entry, "removed", entry.pinned or key in pins, len(taken))
+        )
     return removed

@@ -8,7 +8,7 @@ from memtui.errors import Refused
 from memtui.ledger.journal import ActionRecord, StoreRecord
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.patch import checksum
-from memtui.ledger.plan import Draft, Plan, check_spares_others, is_still_there
+from memtui.ledger.plan import Draft, Plan, check_spares_others, counterpart, is_still_there
 from memtui.model import Delete, Edit, Entry, Restore
 
 
@@ -17,7 +17,6 @@ def plan_reversal(plan: Plan, record: ActionRecord, ledger: Ledger) -> dict[str,
     renamed: dict[tuple[str, str], str] = {}
     for part in record.stores:
         draft = plan.drafts[part.store.identity]
-        # A pin that only moved a line is undone by its marks, even where the line cannot move back.
         if not _put_back_bytes(draft, part) and (part.changes or not record.marks):
             for old_key, new_key in _put_back_entries(draft, part).items():
                 renamed[part.store.identity, old_key] = new_key
@@ -62,16 +61,19 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
     edits: list[Edit] = []
     returning: list[Entry] = []
     renamed: dict[str, str] = {}
-    copies = Counter(entry.fingerprint for entry in draft.snapshot.entries)
+    copies = Counter(entry.fingerprint for entry in draft.snapshot.with_structure)
     for change in part.changes:
         before, after, _ = change
-        if after and (before or not after.scaffold):
+        if after and after.scaffold and not before:
+            if heading := counterpart(draft.snapshot, after):
+                edits.append(Delete(heading))  # It stays if something else has come under it.
+        elif after:
             current = draft.find(after, after.id)
             renamed[after.key] = current.key
             edits.append(Restore(before, current) if before else Delete(current))
         elif before and is_still_there(draft.snapshot, copies, change):
             copies[before.fingerprint] -= 1  # It has been saved again, and once is enough.
-        elif before and not before.scaffold:
+        elif before and (before.line or not before.scaffold):
             returning.append(before)
             edits.append(Restore(before))
     changes = draft.edit(edits)

@@ -13,7 +13,7 @@ def line_for(tracked: TrackedEntry, handle: str, excerpt: str) -> str:
     entry = tracked.entry
     marks = {
         "handoff": entry.type == "handoff",
-        "unreviewed": tracked.state != "reviewed",
+        "unreviewed": tracked.is_unreviewed,
         "excerpt": excerpt,
     }
     tags = [handle, *(mark for mark, applies in marks.items() if applies)]

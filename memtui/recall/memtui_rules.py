@@ -38,7 +38,9 @@ _CANDIDATES_KEPT = 2
 
 def withholding(queues: Queues, tracked: TrackedEntry, reviewed_only: bool) -> str:
     """Return why an agent may not see this entry, or "" if it may."""
-    if queues.flags(tracked):
+    # The words of its headings and lead-in are served with it.
+    above = map(queues.open_stores[tracked.store].tracked_of, tracked.entry.governors)
+    if any(map(queues.flags, (tracked, *filter(None, above)))):
         return "withheld: flagged"
     return "withheld: not reviewed" if reviewed_only and tracked.state != "reviewed" else ""
 
@@ -254,7 +256,7 @@ class _Selection:
         tracked = self.candidates.entries[row]
         text = with_context(tracked.entry, part) if part else tracked.entry.caption
         tokens = self.text_tools.count(self._line(tracked, part) + "\n")
-        unreviewed = tracked.state != "reviewed"
+        unreviewed = tracked.is_unreviewed
         return AnswerRow(tracked, text, tokens, self._score(row), self._decay(tracked), "", unreviewed, part)
 
     def _reasons_for_doubt(self, hits: Sequence[AnswerRow]) -> Iterator[str]:

@@ -46,7 +46,11 @@ class Queues:
 
     @cached_property
     def entries(self) -> list[TrackedEntry]:
-        return [tracked for open_store in self.open_stores.values() for tracked in open_store.entries]
+        """Every listed entry. A heading or lead-in that is flagged is listed too."""
+        stores = self.open_stores.values()
+        structure = [tracked for open_store in stores for tracked in open_store.structure]
+        flagged = flagged_among(structure, self.findings, self.open_stores) if structure else []
+        return [*(tracked for open_store in stores for tracked in open_store.entries), *flagged]
 
     @cached_property
     def living(self) -> list[TrackedEntry]:

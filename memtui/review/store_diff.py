@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from memtui.errors import MemtuiError
-from memtui.ledger.states import TrackedEntry
-from memtui.model import Delete, Edit, Restore
+from memtui.ledger.states import TrackedEntry, edits_to_revert
 from memtui.review.entry_files import is_markdown, is_note, lines_of, path_of
 from memtui.review.file_diff import FileDiff, FileStatus, Hunk, hunks_between, with_moves_marked
 from memtui.review.moved_text import ChangedTexts, Flow
@@ -35,7 +34,7 @@ class StoreDiff:
         """The store with every waiting entry reverted, or None if its format refuses to make that."""
         if all(tracked.state == "new" for tracked in self._entries):
             return {}
-        edits = [_reversal(tracked) for entries in self.waiting.values() for tracked in entries]
+        edits = edits_to_revert(tracked for entries in self.waiting.values() for tracked in entries)
         try:
             # On a copy, because a store may carry state from one reading to the next.
             return replace(self.store).apply(self.snapshot, edits, time.time())
@@ -132,12 +131,6 @@ class StoreDiff:
         waiting = self.waiting.get(path) or [*filter(None, [self.note_in(path)])]
         hunks = [replace(hunk, entries=_entries_in(hunk, waiting)) for hunk in hunks_between(before, after)]
         return FileDiff(self.identity, path, status, before, after, hunks, old_path)
-
-
-def _reversal(tracked: TrackedEntry) -> Edit:
-    if tracked.before:
-        return Restore(tracked.before, tracked.entry)
-    return Delete(tracked.entry) if tracked.state == "new" else Restore(tracked.entry)
 
 
 def _entries_in(hunk: Hunk, waiting: Sequence[TrackedEntry]) -> Sequence[TrackedEntry]:

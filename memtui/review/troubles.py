@@ -37,7 +37,7 @@ def store_troubles(open_store: OpenStore) -> Iterator[Advice]:
         yield Advice("full", f"{state} {gauge.when_full}" + f"; {lost}" * bool(cut))
     elif cut:
         yield Advice("cut", lost)
-    if marked := next(filter(conflict_markers, snapshot.entries), None):
+    if marked := next(filter(conflict_markers, snapshot.with_structure), None):
         where = f", at {marked.where}" if marked.where else ""
         yield Advice("conflict-markers", f"a git merge is unfinished{where}")
 

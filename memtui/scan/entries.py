@@ -19,7 +19,7 @@ def entries_to_scan(open_stores: Sequence[OpenStore], with_removed: bool = True)
     entries = [
         tracked
         for open_store in open_stores
-        for tracked in open_store.entries
+        for tracked in (*open_store.entries, *open_store.structure)
         if with_removed or tracked.state != "removed"
     ]
     waiting = {tracked.entry.fingerprint: tracked.entry for tracked in entries if tracked.state != "reviewed"}

@@ -61,6 +61,8 @@ class Abilities:
     pin: Literal["native", "moves", "none"] = "none"
     """What `Pin` does: set the owner's own flag, move the entry to where it is loaded, or nothing."""
     pin_effect: str = "the agent has no pins, so only memtui guards it"
+    contexts: bool = False
+    """`Add.context` works."""
     supersede: bool = False
     ranks: bool = False
     """The owner can answer a query. If not, `serve` is only asked for the start of a run."""
@@ -101,13 +103,18 @@ class Snapshot(Generic[T]):
     """The format's own parsed form, for `apply` and `serve`."""
 
     def __post_init__(self) -> None:
-        """Give every entry a key of its own."""
-        self.by_key: dict[str, Entry] = {entry.key: entry for entry in self.entries if entry.id}
-        if len(self.by_key) == len(self.entries):
+        """Set headings and lead-ins apart from the entries, and give each of both a key of its own."""
+        self.with_structure = self.entries
+        """The entries and the `structure`, in the store's order."""
+        self.structure = [entry for entry in self.entries if entry.scaffold]
+        if self.structure:
+            self.entries = [entry for entry in self.entries if not entry.scaffold]
+        self.by_key: dict[str, Entry] = {entry.key: entry for entry in self.with_structure if entry.id}
+        if len(self.by_key) == len(self.with_structure):
             return
         self.by_key = {}
         repeats: dict[str, int] = {}
-        for entry in self.entries:
+        for entry in self.with_structure:
             derived = not entry.id
             if derived:
                 entry.id = entry.fingerprint[:8]

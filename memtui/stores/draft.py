@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from memtui.disk import limits
@@ -10,6 +10,8 @@ from memtui.errors import Refused, Unreadable
 from memtui.model import Add, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot, Store
 from memtui.stores.match import pair_up
+
+_TWINS_TRIED = 20
 
 
 class Change(NamedTuple):
@@ -101,19 +103,48 @@ def compare(old: Snapshot, new: Snapshot, edits: Sequence[Edit] = ()) -> list[Ch
             renamed, came, aimed
         )
 
+    twins = _twins(old, new, aimed)
+    gone = [entry for entry in old.with_structure if entry not in twins]
+    unchanged = set(twins.values())
+    came = [entry for entry in new.with_structure if entry not in unchanged]
+    # A line that was only moved keeps its fingerprint, but undo has to know where it stood.
+    placed = (entry for entry, edit in aimed.items() if entry.line and isinstance(edit, Pin | Restore))
+    moved = [
+        Change(entry, twins[entry])
+        for target in placed
+        for entry in (*target.governors, target)
+        if entry in twins and twins[entry].raw != entry.raw
+        if entry is target or twins[entry].raw["previous"] != entry.raw["previous"]
+    ]
+    return list(dict.fromkeys(moved)) + _pair_changes(gone, came, aimed)
+
+
+def _twins(old: Snapshot, new: Snapshot, aimed: Container[Entry]) -> dict[Entry, Entry]:
+    """Map each entry to the one that has its content and context now, if there is one."""
+    arrived: dict[tuple[str, tuple[str, ...]], list[Entry]] = {}
+    for entry in reversed(new.with_structure):
+        arrived.setdefault((entry.fingerprint, entry.context), []).append(entry)
+    twins: dict[Entry, Entry] = {}
     # Of identical entries, the ones aimed at are the ones that changed.
-    arrived: dict[str, list[Entry]] = {}
-    for entry in reversed(new.entries):
-        arrived.setdefault(entry.fingerprint, []).append(entry)
-    gone = []
     for entry in sorted(old.entries, key=aimed.__contains__):
-        if twins := arrived.get(entry.fingerprint):
-            twins.pop()
-        else:
-            gone.append(entry)
-    left = {entry for twins in arrived.values() for entry in twins}
-    came = [entry for entry in new.entries if entry in left]
-    return _pair_changes(gone, came, aimed)
+        if found := arrived.get((entry.fingerprint, entry.context)):
+            twins[entry] = found.pop()
+    # Of identical headings, each is the one that the same untouched lines stand under.
+    above = {
+        was: now
+        for entry, twin in twins.items()
+        if entry.governors and entry not in aimed
+        for was, now in zip(entry.governors, twin.governors, strict=False)
+    }
+    for entry in sorted(old.structure, key=lambda entry: (entry not in above, entry in aimed)):
+        if found := arrived.get((entry.fingerprint, entry.context)):
+            nearest = found[: -_TWINS_TRIED - 1 : -1]
+            twins[entry] = max(
+                nearest,
+                key=lambda twin: (twin is above.get(entry), twin.raw["previous"] == entry.raw["previous"]),
+            )
+            found.remove(twins[entry])
+    return twins
 
 
 def _pair_changes(gone: list[Entry], came: list[Entry], aimed: dict[Entry, Edit]) -> list[Change]:
@@ -125,6 +156,12 @@ def _pair_changes(gone: list[Entry], came: list[Entry], aimed: dict[Entry, Edit]
 
     kept = [entry for entry in gone if entry not in aimed or isinstance(aimed[entry], Update | Restore | Pin)]
     became = {kept[i]: came[j] for i, j in pair_up([wanted(entry) for entry in kept], came)}
+    # A line that a pin moves may have had its governing words written into it.
+    for entry in kept:
+        if entry not in became and isinstance(aimed.get(entry), Pin):
+            longer = (other for other in came if other.text.endswith(entry.text))
+            if found := next((other for other in longer if other not in became.values()), None):
+                became[entry] = found
     taken = set(became.values())
     changes = [Change(entry, became.get(entry)) for entry in gone]
     return changes + [Change(None, entry) for entry in came if entry not in taken]

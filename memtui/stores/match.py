@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from memtui.model import Entry
@@ -15,8 +15,11 @@ _ALIKE_IN_PLACE = 0.25
 _COMMON_WORD = 200
 
 
-def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]:
-    """Return (old index, new index) for each entry in both lists: by content, then text, id and wording."""
+def pair_up(old: Sequence[Entry], new: Sequence[Entry], exactly: bool = False) -> list[tuple[int, int]]:
+    """Return (old index, new index) for each entry in both lists: by content, then text, id and wording.
+
+    With `exactly`, only entries of the same text are paired.
+    """
     pairs: list[tuple[int, int]] = []
     free_old, free_new = dict(enumerate(old)), dict(enumerate(new))
 
@@ -24,22 +27,40 @@ def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[tuple[int, int]]
         pairs.append((old_index, new_index))
         del free_old[old_index], free_new[new_index]
 
-    sames: tuple[Callable[[Entry], str], ...] = (
+    sames: tuple[Callable[[Entry], Hashable], ...] = (
+        lambda entry: (entry.fingerprint, entry.context),
         lambda entry: entry.fingerprint,
+        lambda entry: (entry.text, entry.context),
         lambda entry: entry.text,
-        lambda entry: entry.id or str(id(entry)),
     )
+    if not exactly:
+        sames += (
+            lambda entry: (entry.governs, entry.context) if entry.governs else entry,
+            lambda entry: entry.id or entry,
+        )
     for same in sames:
-        waiting: dict[str, list[int]] = {}
+        waiting: dict[Hashable, list[int]] = {}
         for index in reversed(free_old):
             waiting.setdefault(same(free_old[index]), []).append(index)
         for index, entry in list(free_new.items()):
             if candidates := waiting.get(same(entry)):
                 take(candidates.pop(), index)
+    if exactly:
+        return pairs
     for alike in sorted(_resemblances(free_old, free_new), reverse=True):
         if alike.old in free_old and alike.new in free_new:
             take(alike.old, alike.new)
+    between: dict[Hashable, int] = {_gap(entry): index for index, entry in free_old.items() if entry.scaffold}
+    for index, entry in list(free_new.items()):
+        if entry.scaffold and _gap(entry) in between:
+            take(between.pop(_gap(entry)), index)
     return pairs
+
+
+def _gap(entry: Entry) -> Hashable:
+    """Identify a heading by the blocks on both sides of it."""
+    raw = entry.raw or {}
+    return raw.get("file"), raw.get("kind"), raw.get("previous"), raw.get("next")
 
 
 class _Resemblance(NamedTuple):
@@ -53,6 +74,9 @@ def _words(entry: Entry) -> set[str]:
 
 
 def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[_Resemblance]:
+    # Headings share few words. The entries under one tell better what it became.
+    old = {index: entry for index, entry in old.items() if not entry.scaffold}
+    new = {index: entry for index, entry in new.items() if not entry.scaffold}
     if not old or not new:
         return []
     old_words = {index: _words(entry) for index, entry in old.items()}

@@ -195,10 +195,9 @@ class State:
         """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
         rows = matching(self.view.rows(self.overview), self.filter, self.queues)
         if self.view is ALL and (order := ORDERS[self.order]):
-            rows = sorted(
-                (row for row in rows if isinstance(row, TrackedEntry)),
-                key=lambda tracked: order(self.queues, tracked),
-            )
+            entries = [row for row in rows if isinstance(row, TrackedEntry)]
+            entries.sort(key=lambda tracked: order(self.queues, tracked))
+            rows = entries
         self.rows = rows
         self.filtered_out = self.selection.keys() - map(key_of, rows) if self.selection else set()
         self.cursor = max(0, min(self.cursor, len(rows) - 1))

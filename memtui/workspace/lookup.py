@@ -24,7 +24,7 @@ def name_of(entries: Sequence[TrackedEntry]) -> str:
 
 def find_entry(open_stores: Sequence[OpenStore], ledger: Ledger, name: str) -> TrackedEntry:
     """Return the entry with this id. `PATH:ID` picks a store by its path, a folder above or its project."""
-    everything = [tracked for open_store in open_stores for tracked in open_store.entries]
+    everything = [tracked for open_store in open_stores for tracked in open_store.by_key.values()]
     matches = [tracked for tracked in everything if tracked.id == name]
     if not matches and len(name) >= SHORT_ID_LENGTH:
         matches = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from memtui.errors import Unreadable
 from memtui.ledger.git import git_state
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import Mark, MarkKind
-from memtui.ledger.states import TrackedEntry, review
+from memtui.ledger.states import StoreReview, TrackedEntry, review
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Snapshot, Store
 from memtui.stores.reader import Reader
@@ -36,6 +37,8 @@ class OpenStore:
     costs_at_last_review: dict[str, int]
     """Tokens loaded at start, by tokenizer, since an estimate cannot be compared with an exact count."""
     never_reviewed: bool
+    structure: Sequence[TrackedEntry] = ()
+    """The headings, labels and lead-ins that are not listed among `entries`."""
 
     @property
     def abilities(self) -> Abilities:
@@ -60,11 +63,11 @@ class OpenStore:
 
     @cached_property
     def by_key(self) -> dict[str, TrackedEntry]:
-        return {tracked.key: tracked for tracked in self.entries}
+        return {tracked.key: tracked for tracked in (*self.entries, *self.structure)}
 
     @cached_property
     def _by_entry(self) -> dict[str, TrackedEntry]:
-        return {tracked.entry.key: tracked for tracked in self.entries if tracked.state != "removed"}
+        return {tracked.entry.key: tracked for tracked in self.by_key.values() if tracked.state != "removed"}
 
     def dismissed_kinds(self, entry: Entry) -> list[str]:
         return self.dismissed.get(entry.fingerprint, "").split()
@@ -80,16 +83,20 @@ def hazard_of(store: Store, ledger: Ledger, force: bool) -> str | None:
 
 
 def tracked_entries_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[TrackedEntry]:
+    return _review_of(store, snapshot, ledger).entries
+
+
+def _review_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> StoreReview:
     """Give each entry of the snapshot its review state, and add the entries that were removed."""
 
-    def texts_of(version: bytes) -> list[str]:
+    def entries_of(version: bytes) -> list[Entry]:
         try:
-            return [entry.text for entry in store.parse({str(store.path): version}).entries]
+            return store.parse({str(store.path): version}).with_structure
         except Unreadable:
             return []
 
     data = next(iter(snapshot.image.values()), b"")
-    return review(ledger, store.identity, snapshot, lambda: git_state(store.identity, data, texts_of))
+    return review(ledger, store.identity, snapshot, lambda: git_state(store.identity, data, entries_of))
 
 
 def load_open_store(
@@ -98,9 +105,8 @@ def load_open_store(
     """Join a store's entries with their review state. Pass `snapshot` to preview an edit."""
     store, identity = reader.store, reader.store.identity
     snapshot = snapshot or reader.snapshot
-    entries = []
-    if snapshot:
-        entries = tracked_entries_of(store, snapshot, ledger)
+    reviewed = _review_of(store, snapshot, ledger) if snapshot else StoreReview([], [])
+    entries = reviewed.entries
     return OpenStore(
         store,
         identity,
@@ -113,4 +119,5 @@ def load_open_store(
         ledger.marks(identity, MarkKind.QUERY),
         {name: int(cost) for name, cost in ledger.values(identity, MarkKind.COST).items()},
         bool(entries) and all(tracked.state == "new" for tracked in entries),
+        reviewed.structure,
     )

@@ -8,6 +8,7 @@ from memtui.formats.claude_code.index import IndexFile, Pointer, lines_alone
 from memtui.formats.claude_code.links import link_to
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
 from memtui.stores.markdown.edit import apply_edits
+from memtui.stores.markdown.restore import OldPlace
 
 
 class IndexEdits:
@@ -29,7 +30,7 @@ class IndexEdits:
         if beside and beside.movable and beside.line.place.kind == "item":
             self.edits.append(Add(text, beside=beside.line))
             return
-        headings = (chain[-1][1] for chain, _, _ in self.index.document.sections if chain)
+        headings = (block.heading for block in self.index.document.blocks if block.kind == "heading")
         title = next((heading for heading in headings if kind and heading.casefold() == kind), None)
         self.edits.append(Add(text, title=title))
 
@@ -43,9 +44,9 @@ class IndexEdits:
     def restore(self, old: list[Entry], over: list[Pointer]) -> None:
         """Replace a note's current index lines with its earlier ones."""
         now = lines_alone(over)
-        wanted = [(line.text, line.raw.get("headings")) for line in old]
-        if wanted == [(text, pointer.line.raw.get("headings")) for pointer, text in now.items()]:
-            return
+        shared = [(text, pointer.line.title) for pointer, text in now.items() if pointer.shared]
+        if len(shared) == len(now) and shared == [(line.text, _heading_of(line)) for line in old]:
+            return  # Its part of a line that other notes share is as it was.
         replaceable = [pointer for pointer in now if not pointer.shared][: len(old)]
         for pointer in over:  # This has no effect on a line that is replaced whole below.
             self.remove(pointer)
@@ -77,6 +78,11 @@ class IndexEdits:
                 parts += (line.text[done : pointer.link.start] if parts else pointer.opening, share)
             done = pointer.end
         return "".join((*parts, line.text[done:])) if parts else None
+
+
+def _heading_of(line: Entry) -> str | None:
+    governors = OldPlace(line).wanted.governors
+    return next((governor.words for governor in reversed(governors) if governor.is_heading), None)
 
 
 def reworded(pointer: Pointer, label: str, hook: str) -> str:

@@ -12,6 +12,7 @@ from memtui.errors import Refused, Unreadable
 from memtui.formats.claude_code.links import name_key
 from memtui.stores.markdown import entry_text, front_matter
 
+_HEADING = re.compile(r"^#{1,6}[ \t]+(.{1,300})", re.MULTILINE)
 _SESSION = re.compile(r"[0-9a-f-]{36}")
 
 
@@ -29,10 +30,17 @@ class Note:
         self.head_end = front_matter.length(text)
         self.keys = front_matter.read(text[: self.head_end])
         self.body = entry_text.trimmed(text[self.head_end :])
+        start = len(text) - len(text[self.head_end :].lstrip(" \t\r\n"))
+        self.body_line = len(re.findall(r"\r\n?|\n", text[:start])) + 1
         self.name = self.keys.get("name", "")
         self.description = self.keys.get("description", "")
         self.type = self.keys.get(self.key_for("type"), "")
         self.modified = _time(self.keys.get(self.key_for("modified"), ""))
+
+    @property
+    def first_heading(self) -> str:
+        found = _HEADING.search(self.body)
+        return found[1].strip(" #") if found and "```" not in self.body[: found.start()] else ""
 
     @property
     def stem(self) -> str:

@@ -42,6 +42,8 @@ class ParsedFolder:
         """Identifies this folder, to tell an entry that is restored from one moved in from another store."""
         for entry in self.entries:
             entry.raw["store"] = self.store_mark
+            if entry.governors and self.index.on_line.keys() & entry.governors:
+                entry.governors = tuple(each for each in entry.governors if each not in self.index.on_line)
 
     def _in_order(self) -> Iterator[Entry]:
         for line in self.index.document.entries:
@@ -93,6 +95,7 @@ class ParsedFolder:
         # A file restored beside a newer one of its name is still the same memory.
         file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", note.file, flags=re.IGNORECASE)
         title = note.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
+        first = pointers[0].line if pointers else None
         own = [
             ("description", note.description),
             ("file", file),
@@ -111,6 +114,11 @@ class ParsedFolder:
             fields=tuple(field for field in (*indexed, *own) if field[1]),
             updated=note.modified,
             where=note.file,
+            file=os.path.join(self.root, note.file),
+            line=note.body_line,
+            context=first.context if first else (),
+            governors=first.governors if first else (),
+            description=note.description or (pointers[0].hook if pointers else "") or note.first_heading,
             advice=tuple(dict.fromkeys(self._note_advice(note, pointers))),
             raw={
                 "topic": note.file,

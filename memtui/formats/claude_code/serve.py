@@ -17,7 +17,11 @@ def serve(memory: ParsedFolder, tools: Tools, doubt: str | None) -> Served:
     text = f"Contents of {path} (auto memory):\n\n{with_lf(loaded.text).rstrip()}" if loaded.text else ""
     return Served(
         hits=[Hit(entry, words, tools.count(words)) for entry, words in told.items()],
-        left_out=[LeftOut(entry, _why_not(memory, entry)) for entry in memory.entries if entry not in told],
+        left_out=[
+            LeftOut(entry, _why_not(memory, entry))
+            for entry in memory.entries
+            if entry not in told and not entry.scaffold
+        ],
         text=text,
         tokens=tools.count(text),
         inexact=doubt or _doubt(memory),
@@ -30,7 +34,7 @@ def _told(memory: ParsedFolder) -> dict[Entry, str]:
     told: dict[Entry, list[str]] = {}
     for line in index.document.entries:
         block = line.place
-        if block.start >= index.loaded.cut_at or block.kind in NOT_LOADED:
+        if block.start >= index.loaded.cut_at or block.kind in NOT_LOADED or line.scaffold:
             continue
         words = with_lf(index.document.text[block.start : min(block.tail, index.loaded.cut_at)]).rstrip()
         for pointer in index.on_line.get(line, ()):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ABILITIES = Abilities(
     titles=True,
+    contexts=True,
     types=("long-term", "user", "daily"),
     pin="moves",
     pin_effect="moved to the top of its file if OpenClaw would cut or discard it; a note stays a note",

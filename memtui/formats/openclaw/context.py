@@ -64,7 +64,8 @@ class StartupFiles:
         """Mark what OpenClaw would discard first: the oldest sections that hold only promoted bullets."""
         sections: dict[str, list[Entry]] = {}
         for entry in document.entries:
-            sections.setdefault(entry.title or "", []).append(entry)
+            if entry.place.kind != "heading":
+                sections.setdefault(entry.title or "", []).append(entry)
         promoted = [entries for _, entries in sorted(sections.items()) if all(map(is_promoted, entries))]
         if not promoted:
             return

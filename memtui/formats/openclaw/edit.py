@@ -13,6 +13,7 @@ from memtui.formats.openclaw.parse import PROMOTED, is_promoted
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.markdown import MarkdownFile
+from memtui.stores.markdown.outline import LABEL
 from memtui.stores.shapes.markdown_folder import MarkdownFiles, file_of
 
 _OWN_HEADING = "Notes"
@@ -47,8 +48,10 @@ def _steps(
     elif isinstance(edit, Update) and edit.type not in (None, edit.entry.type):
         yield file_of(edit.entry), Delete(edit.entry)
         yield file_for(edit.type, now), Restore(_moved(edit))
-    elif not isinstance(edit, Pin) or _is_at_risk(context, edit.entry):
+    elif not isinstance(edit, Pin):
         yield from store.route(edit, now)
+    elif _is_at_risk(context, edit.entry):
+        yield file_of(edit.entry), replace(edit, leaves_section=is_promoted(edit.entry))
 
 
 def _place_new(context: StartupFiles, edit: Add, now: float) -> tuple[str, Add]:
@@ -72,7 +75,8 @@ def _moved(edit: Update) -> Entry:
         raise Refused(f"{entry.where}: only an entry with text of its own can move to another file")
     title = edit.title or (None if is_promoted(entry) else entry.title) or _OWN_HEADING
     raw = {name: value for name, value in entry.raw.items() if name in ("kind", "marker", "source", "around")}
-    return Entry(text, raw={**raw, "headings": [[2, " ".join(title.split())]]})
+    leads = [[rank, words] for rank, words in entry.raw["under"] if rank >= LABEL]
+    return Entry(text, raw={**raw, "under": [[2, " ".join(title.split())], *leads], "partial": True})
 
 
 def _is_at_risk(context: StartupFiles, entry: Entry) -> bool:

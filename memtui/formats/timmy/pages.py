@@ -70,7 +70,7 @@ def _by_key(text: str, paragraph: MarkdownBlock) -> list[MarkdownBlock]:
 
 def _describe(document: MarkdownFile, block: MarkdownBlock, entry: Entry) -> Entry | None:
     fields = tuple(field for field in entry.fields if field[0] != "above" or field[1] not in _TITLES)
-    if entry.scaffold and block.heading in _HEADINGS and not fields:
+    if block.kind == "heading" and block.heading in _HEADINGS and not fields:
         return None
     return replace(entry, type=PAGES[document.name], fields=fields)
 

@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.disk.files import decode
 from memtui.model import Entry, digest
-from memtui.stores.markdown import entry_text
-from memtui.stores.markdown.blocks import TITLE_CHARS, MarkdownBlock
+from memtui.stores.markdown import entry_text, steps
+from memtui.stores.markdown.blocks import MarkdownBlock
 from memtui.stores.markdown.lines import with_lf
+from memtui.stores.markdown.outline import (
+    WORDLESS,
+    Governor,
+    Governors,
+    Scope,
+    as_phrase,
+    context_of,
+    heading_governor,
+    paragraph_governor,
+)
 from memtui.stores.markdown.split import split
 
 Adjust = Callable[[str, list[MarkdownBlock]], Iterable[MarkdownBlock]]
 Describe = Callable[["MarkdownFile", MarkdownBlock, Entry], Entry | None]
-Chain = tuple[tuple[int, str], ...]
-"""The level and words of a heading, after those of the parents whose first subsection it opens."""
 
-STRUCTURE = ("heading", "rule", "ignored")
 _GAP_CHARS = 40
 
 
-class MarkdownSection(NamedTuple):
-    """A heading and the blocks up to the next one. The first section has no heading."""
+class _Surroundings(NamedTuple):
+    """What the entries that have the same governors share."""
 
-    chain: Chain
-    first: int
-    end: int
-    """Indexes into the document's blocks."""
+    context: tuple[str, ...]
+    lead_in: str
+    raw: dict[str, Any]
 
 
 class MarkdownFile:
-    """See the package's description. Raises only `Unreadable`."""
+    """A file's text, blocks and entries. See the package's description. Raises only `Unreadable`."""
 
     def __init__(
         self,
@@ -52,52 +58,69 @@ class MarkdownFile:
         self.adjust = adjust
         blocks = split(path, self.text)
         self.blocks = list(adjust(self.text, blocks)) if adjust else blocks
-        self.sections = _sections(self.blocks)
         self.hashes = [hash_of(self.text[block.body : block.tail]) for block in self.blocks]
-        self.entries = list(self._entries())
-        if describe:
-            described = (describe(self, entry.place, entry) for entry in self.entries)
-            self.entries = [entry for entry in described if entry]
+        self.entries: list[Entry] = []
+        """In the file's order, with the headings, labels and lead-ins among them."""
+        self._read_entries(describe)
 
     def gap_before(self, index: int) -> str:
-        """The blank lines before a block, or after the last one."""
+        """Return the blank lines before a block, or after the last one."""
         start = self.blocks[index - 1].end if index else 0
         return self.text[start : self.blocks[index].start if index < len(self.blocks) else None]
 
-    def _entries(self) -> Iterable[Entry]:
-        seen: Counter[Chain] = Counter()
-        for number, (chain, first, end) in enumerate(self.sections):
-            home: dict[str, Any] = {"file": self.name}
-            if chain:
-                earlier = self.sections[number - len(chain)].chain
-                home |= {"headings": [list(heading) for heading in chain], "nth": seen[chain]}
-                home["follows"] = hash_of(earlier[-1][1]) if earlier else ""
-                seen[chain] += 1
-            if self.newline != "\n":
-                home["newline"] = self.newline
-            above = (("above", " > ".join(words for _, words in chain[:-1])),) if len(chain) > 1 else ()
-            title = chain[-1][1] or None if chain else None
-            own = (index for index in range(first, end) if self.blocks[index].kind not in STRUCTURE)
-            entries = [entry for index in own if (entry := self._entry(index, title, above, home)).text]
-            is_long = len(title or "") >= TITLE_CHARS
-            if is_long or (chain and not entries and not self._is_parent(number)):
-                heading = self._entry(first, None, above, home)
-                heading.scaffold = not is_long
-                yield heading
-            yield from entries
+    @cached_property
+    def title(self) -> MarkdownBlock | None:
+        """The heading that names the whole file: the first one, if no other is of level 1 as it is."""
+        headings = [block for block in self.blocks if block.kind == "heading"]
+        return (
+            headings[0]
+            if headings and [block for block in headings if block.level == 1] == headings[:1]
+            else None
+        )
 
-    def _is_parent(self, number: int) -> bool:
-        return number + 1 < len(self.sections) and len(self.sections[number + 1].chain) > 1
+    def _read_entries(self, describe: Describe | None) -> None:
+        scope = Scope()
+        surroundings: dict[Governors, _Surroundings] = {}
+        entry_of: dict[Governor, Entry] = {}
+        numbered = _NumberedLists()
+        for index, chain in enumerate(_heading_chains(self.blocks)):
+            block = self.blocks[index]
+            own = governor_of(self.text, block)
+            above, scope = scope.above(block.kind, own), scope.after(block.kind, own)
+            if block.kind in WORDLESS:
+                continue
+            if above not in surroundings:
+                surroundings[above] = self._surroundings(above)
+            entry: Entry | None = self._entry(index, chain, own, surroundings[above])
+            if entry and entry.text and describe:
+                entry = describe(self, block, entry)
+            if entry and entry.text:
+                if above:
+                    entry.governors = tuple(entry_of[each] for each in above if each in entry_of)
+                if own:
+                    entry_of[own] = entry
+                numbered.add(entry, above)
+                self.entries.append(entry)
+        numbered.close()
+
+    def _surroundings(self, above: Governors) -> _Surroundings:
+        raw: dict[str, Any] = {"file": self.name, "under": [[each.rank, each.words] for each in above]}
+        if above and above[0].rank == 1 and above[0].words and self.title:
+            raw["titled"] = True
+        if self.newline != "\n":
+            raw["newline"] = self.newline
+        lead_in = as_phrase(each.words for each in above if not each.is_heading)
+        return _Surroundings(context_of(above), lead_in, raw)
 
     def _entry(
-        self, index: int, title: str | None, fields: tuple[tuple[str, str], ...], home: dict[str, Any]
+        self, index: int, chain: tuple[MarkdownBlock, ...], own: Governor | None, around: _Surroundings
     ) -> Entry:
         block = self.blocks[index]
         source = self.text[block.body : block.tail]
         marker = entry_text.marker_of(block.kind, source)
         text = entry_text.text_of(source, marker)
         raw = {
-            **home,
+            **around.raw,
             "kind": block.kind,
             "marker": marker,
             "at": index,
@@ -105,32 +128,108 @@ class MarkdownFile:
             "next": self.hashes[index + 1] if index + 1 < len(self.blocks) else "",
             "gaps": [self._short(self.gap_before(index)), self._short(self.gap_before(index + 1))],
         }
-        if source != marker + text and source != entry_text.written(text, marker, self.newline):
+        if index and self.blocks[index - 1].kind == "rule":
+            raw["rule before"] = self._rule(index - 1)
+        if index + 1 < len(self.blocks) and self.blocks[index + 1].kind == "rule":
+            raw["rule after"] = self._rule(index + 1)
+        if source != (entry_text.written(text, marker, self.newline) if "\n" in text else marker + text):
             raw["source"] = source
+        fields: tuple[tuple[str, str], ...] = ()
+        if len(chain) > 1:
+            fields = (("above", " > ".join(parent.heading for parent in chain[:-1])),)
         head, tail = self.text[block.start : block.body], self.text[block.tail : block.end]
         if head or tail != self.newline:
             raw["around"] = [head, tail]
             if comments := entry_text.trimmed(f"{head.strip()}\n{tail.strip()}"):
                 fields += (("comments", comments),)
         return Entry(
-            text, title=title, fields=fields, where=f"{self.name}:{block.line}", raw=raw, place=block
+            text,
+            title=chain[-1].heading or None if chain and block.kind != "heading" else None,
+            fields=fields,
+            where=f"{self.name}:{block.line}",
+            file=str(self.path),
+            line=block.line,
+            context=around.context,
+            lead_in="" if own else around.lead_in,
+            governs=own.words if own else "",
+            scaffold=bool(own and own.is_structure),
+            raw=raw,
+            place=block,
         )
+
+    def _rule(self, index: int) -> dict[str, str]:
+        """Describe a thematic break, which is no entry, so that it can come back with a block beside it."""
+        block = self.blocks[index]
+        return {
+            "source": self.text[block.body : block.tail],
+            "gap before": self._short(self.gap_before(index)),
+            "gap after": self._short(self.gap_before(index + 1)),
+            "previous": self.hashes[index - 1] if index else "",
+            "next": self.hashes[index + 1] if index + 1 < len(self.blocks) else "",
+        }
 
     def _short(self, gap: str) -> str:
         return gap if len(gap) <= _GAP_CHARS else self.newline
 
 
-def _sections(blocks: list[MarkdownBlock]) -> list[MarkdownSection]:
-    firsts = [index for index, block in enumerate(blocks) if block.kind == "heading"]
-    sections = [MarkdownSection((), 0, firsts[0] if firsts else len(blocks))]
-    for first, end in zip(firsts, [*firsts[1:], len(blocks)], strict=False):
-        block, before = blocks[first], sections[-1]
-        is_child = before.chain and before.chain[-1][0] < block.level
-        under_title = len(sections) == 2 and before.chain[0][0] == 1
-        under_title = under_title and all(other.kind in STRUCTURE for other in blocks[before.first : first])
-        parents = before.chain if is_child or under_title else ()
-        sections.append(MarkdownSection((*parents, (block.level, block.heading)), first, end))
-    return sections
+class _NumberedLists:
+    """Gathers the steps of each numbered list. Other blocks may stand between steps whose numbers rise."""
+
+    def __init__(self) -> None:
+        self._steps: list[Entry] = []
+        self._numbers: list[int] = []
+        self._headings: Governors = ()
+        self._interrupted = False
+
+    def add(self, entry: Entry, above: Governors) -> None:
+        marker = entry.raw["marker"]
+        if marker == "- " or (number := steps.number_of(marker)) is None:
+            self._interrupted = True
+            return
+        headings = tuple(governor for governor in above if governor.is_heading)
+        if headings != self._headings or (
+            self._interrupted and self._numbers and number <= self._numbers[-1]
+        ):
+            self.close()
+        self._steps.append(entry)
+        self._numbers.append(number)
+        self._headings, self._interrupted = headings, False
+
+    def close(self) -> None:
+        steps.set_order(self._steps, self._numbers)
+        self._steps, self._numbers = [], []
+
+
+def governor_of(text: str, block: MarkdownBlock) -> Governor | None:
+    """Return the heading, label or lead-in that a block is, if it is one."""
+    if block.kind == "heading":
+        return heading_governor(block.level, block.heading)
+    return paragraph_governor(text[block.body : block.tail]) if block.kind == "paragraph" else None
+
+
+def _heading_chains(blocks: list[MarkdownBlock]) -> Iterator[tuple[MarkdownBlock, ...]]:
+    """Yield for each block its nearest heading, after the parents whose first subsection that opens.
+
+    These are the headings in an entry's fingerprint, so the rule is part of the ledger's format.
+    """
+    chain: tuple[MarkdownBlock, ...] = ()
+    headings, is_bare = 0, True
+    for block in blocks:
+        if block.kind == "heading":
+            under_title = headings == 1 and chain[0].level == 1 and is_bare
+            is_child = bool(chain) and chain[-1].level < block.level
+            chain = (*chain, block) if is_child or under_title else (block,)
+            headings, is_bare = headings + 1, True
+        elif block.kind not in WORDLESS:
+            is_bare = False
+        yield chain
+
+
+def specific_context(entry: Entry) -> tuple[str, ...]:
+    """Return what must go with an entry that moves: its context, less the title of its file."""
+    if not isinstance(entry.raw, dict) or "under" not in entry.raw:
+        return ()
+    return entry.context[1:] if entry.raw.get("titled") else entry.context
 
 
 def hash_of(source: str) -> str:

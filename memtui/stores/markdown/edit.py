@@ -1,196 +1,198 @@
-"""A batch of edits to one document."""
+"""Applies a batch of edits to a Markdown file. A block that no edit names keeps its bytes and context."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
-from memtui.stores.markdown import entry_text
+from memtui.stores.markdown import entry_text, steps
 from memtui.stores.markdown.blocks import TITLE_CHARS
 from memtui.stores.markdown.document import MarkdownFile
-from memtui.stores.markdown.layout import BlockList, BlockNode, SectionNode
-from memtui.stores.markdown.restore import BlockRestorer, OldPlace
-from memtui.stores.markdown.split import split
+from memtui.stores.markdown.layout import BlockList, BlockNode
+from memtui.stores.markdown.outline import COLONS, LABEL, LEAD_IN, Governor, Governors
+from memtui.stores.markdown.pinning import BlockPinner
+from memtui.stores.markdown.placing import WantedContext, can_follow, put
+from memtui.stores.markdown.render import render
+from memtui.stores.markdown.restore import BlockRestorer, OldPlace, Restoration
+from memtui.stores.markdown.spelling import STAND_ALONE, is_mended, is_open, read_as_one, spell
 
-_STAND_ALONE = ("fence", "table", "quote", "comment", "html", "definition")
+NEUTRAL_HEADING = "Notes"
+"""New text goes under this, where the end of the file is under a heading or lead-in that could alter it."""
 
 
 def apply_edits(document: MarkdownFile, edits: Sequence[Edit]) -> bytes:
     """Return the file's bytes after all of the edits, or raise `Refused`."""
-    return MarkdownEditor(document).apply(edits)
+    old = next((edit.old for edit in edits if isinstance(edit, Restore)), None)
+    newline = OldPlace(old).newline if old and not document.text else document.newline
+    blocks = BlockList(document, newline)
+    MarkdownEditor(blocks).apply(edits)
+    return document.decoded.encode(render(blocks))
 
 
 class MarkdownEditor:
-    def __init__(self, document: MarkdownFile) -> None:
-        self.document = document
+    def __init__(self, blocks: BlockList) -> None:
+        self.blocks = blocks
+        self.newline = blocks.newline
+        self.pinner = BlockPinner(blocks)
+        self.unwanted: list[BlockNode] = []
+        """Governors that go if nothing is left under them."""
 
-    def apply(self, edits: Sequence[Edit]) -> bytes:
-        self.newline = self._newline(edits)
-        self.layout = BlockList(self.document, self.newline)
-        self.restorer = BlockRestorer(self.layout)
-        self.pinned: dict[SectionNode, BlockNode] = {}
-        # Deletes go last: until then their entries can mark a place for others.
-        for edit in sorted(edits, key=lambda edit: isinstance(edit, Delete)):
-            self._carry_out(edit)
-        self.restorer.drop_headings()
-        return self.document.decoded.encode(self.layout.render())
+    def apply(self, edits: Sequence[Edit]) -> None:
+        for edit in edits:
+            if isinstance(edit, Add):
+                self._add(edit)
+            elif isinstance(edit, Update):
+                self._update(edit)
+            elif isinstance(edit, Pin) and edit.on:
+                self._note_leaving(node := self._node(edit.entry))
+                self.pinner.pin(node, edit.leaves_section)
+            elif not isinstance(edit, Delete | Restore | Pin):
+                raise self._refusal("Markdown has no mark for a superseded entry. Delete the old one instead")
+        restorations = [self._restoration(edit) for edit in edits if isinstance(edit, Restore)]
+        self._delete([self._node(edit.entry) for edit in edits if isinstance(edit, Delete)])
+        restorer = BlockRestorer(self.blocks)
+        restorer.restore(restorations)
+        restored = {each.over or each.node for each in restorations} - set(restorer.vacated)
+        for node in sorted({*self.unwanted, *restorer.vacated} - restored, key=lambda node: -node.rank):
+            if not node.gone and not self.blocks.is_needed(node):
+                self._remove_governor(node)
+        restorer.restore_spacing()
 
-    def _newline(self, edits: Sequence[Edit]) -> str:
-        old = next((edit.old for edit in edits if isinstance(edit, Restore)), None)
-        return OldPlace(old).newline if old and not self.document.text else self.document.newline
-
-    def _carry_out(self, edit: Edit) -> None:
-        if isinstance(edit, Add):
-            self._add(edit)
-        elif isinstance(edit, Update):
-            self._update(edit)
-        elif isinstance(edit, Delete):
-            self._delete(edit.entry)
-        elif isinstance(edit, Restore):
-            self._restore(edit)
-        elif isinstance(edit, Pin):
-            if edit.on:
-                self._to_top(self._piece(edit.entry))
-        else:
-            raise self._refusal("Markdown has no mark for a superseded entry. Delete the old one instead")
-
-    def _piece(self, entry: Entry) -> BlockNode:
-        return self.layout.by_start[entry.place.start]
+    def _node(self, entry: Entry) -> BlockNode:
+        return self.blocks.by_start[entry.place.start]
 
     def _refusal(self, why: str) -> Refused:
-        return Refused(f"{self.document.path}: {why}")
+        return Refused(f"{self.blocks.document.path}: {why}")
 
-    def _delete(self, entry: Entry) -> None:
-        piece = self._piece(entry)
-        if entry.scaffold:
-            self.restorer.drop_if_bare(piece.part)
-        elif not piece.gone:
-            self.layout.remove(piece)
+    def _delete(self, nodes: Sequence[BlockNode]) -> None:
+        for node in nodes:
+            if not node.is_structure and not node.gone:
+                self._note_leaving(node)
+                is_line = node.kind == node.next.kind == "paragraph" and not node.next.gap
+                self.blocks.remove(node)
+                if is_line:  # The rest of a paragraph that a format has split up takes its place.
+                    node.next.kept_under = node.next.above
+        for node in sorted((node for node in nodes if node.is_structure), key=lambda node: -node.rank):
+            if node.gone:
+                continue
+            if not self.blocks.is_needed(node):
+                self._remove_governor(node)
+            else:
+                self.unwanted.append(node)
+
+    def _remove_governor(self, node: BlockNode) -> None:
+        """Remove it, and one of the rules that set its section apart, if two would meet."""
+        before, after = node.previous, node.next
+        self.blocks.remove(node)
+        if before.kind == "rule" and (after.kind == "rule" or after is self.blocks.root):
+            self.blocks.remove(before)
+
+    def _note_leaving(self, node: BlockNode) -> None:
+        """A lead-in goes with the last of its lines, or it would govern whatever came next."""
+        above = node.kept_under or node.above
+        if above and above[-1].rank == LEAD_IN and above[-1].is_structure:
+            self.unwanted.append(self.blocks.by_governor[above[-1]])
 
     def _add(self, edit: Add) -> None:
-        text = self._given(edit.text)
-        beside = self._piece(edit.beside) if edit.beside else None
-        if beside and beside.gone:
+        blocks, text = self.blocks, self._given(edit.text)
+        beside = self._node(edit.beside) if edit.beside else None
+        if beside and edit.title not in (None, "", _nearest_heading(beside.scope.governors)):
             beside = None
-        if beside and edit.title in (None, "", _title(beside.part)):
-            after = beside
+        kinds = STAND_ALONE + (("paragraph",) if beside and beside.kind == "paragraph" else ())
+        node = read_as_one(blocks, entry_text.written(text, "", self.newline), text)
+        if not node or node.kind not in kinds or node.own:
+            node = spell(blocks, text, [])
+        if beside:
+            wanted = WantedContext(beside.above if not beside.own else beside.scope.governors)
+            if can_follow(blocks, node, beside, wanted) or beside.kind == node.kind:
+                blocks.insert(node, beside)
+            else:
+                put(blocks, node, wanted)
         else:
-            after = self.layout.last_place(self._under(edit.title) if edit.title else self.layout.last_part)
-        marker = entry_text.marker_of("item", after.body) if after.kind == "item" else "- "
-        if after is not beside:
-            marker = _next_marker(marker)
-        kinds = _STAND_ALONE + (("paragraph",) if beside and beside.kind == "paragraph" else ())
-        bare = entry_text.written(text, "", self.newline)
-        first = bare if self._kind(bare, text) in kinds else entry_text.written(text, marker, self.newline)
-        self.layout.insert(BlockNode(*self._spell(text, [first]), tail=self.newline), after)
+            put(blocks, node, self._wanted(node, edit.title, edit.context))
+        if node.kind == node.previous.kind == "item":
+            marker = entry_text.marker_of("item", node.previous.body)
+            marker = marker if node.previous is beside else _next_marker(marker)
+            node.body = spell(blocks, text, [entry_text.written(text, marker, self.newline)]).body
+
+    def _wanted(self, node: BlockNode, title: str | None, context: Sequence[str] = ()) -> WantedContext:
+        """Return what is to govern a block that is new here: the words given, or else neutral ones."""
+        heading = self.blocks.title
+        outer: Governors = (heading.own,) if heading and heading.own else ()
+        if title and not context:
+            title = " ".join(entry_text.trimmed(title).split("\n"))
+            if len(title) >= TITLE_CHARS:
+                raise self._refusal(f"a heading must be under {TITLE_CHARS} characters")
+            for other in self.blocks:
+                if other.own and other.own.is_heading and other.own.words == title:
+                    return WantedContext(other.scope.governors)
+            return WantedContext((*outer, Governor(self._section_level, title)))
+        if context:
+            level = self._section_level
+            for depth, words in enumerate(context, 1):
+                rank = (LEAD_IN if depth == len(context) else LABEL) if words.endswith(COLONS) else level
+                outer, level = (*outer, Governor(rank, words)), min(level + 1, LABEL)
+            return WantedContext(outer)
+        if self.blocks.root.previous.scope.above(node.kind, None) == outer:
+            return WantedContext(outer)
+        return self._wanted(node, NEUTRAL_HEADING)
+
+    @property
+    def _section_level(self) -> int:
+        """The level of heading that comes under no other section."""
+        title = self.blocks.title
+        return 2 if title or not any(block.level == 1 for block in self.blocks.document.blocks) else 1
 
     def _update(self, edit: Update) -> None:
         if edit.type not in (None, edit.entry.type) or not edit.fields.items() <= set(edit.entry.fields):
             raise self._refusal("only the text and the heading of a Markdown entry can be changed")
-        piece = self._piece(edit.entry)
-        marker = entry_text.marker_of(piece.kind, piece.body)
-        if edit.text is not None and (text := self._given(edit.text)) != entry_text.text_of(
-            piece.body, marker
-        ):
+        blocks, node = self.blocks, self._node(edit.entry)
+        marker = entry_text.marker_of(node.kind, node.body)
+        old = entry_text.text_of(node.body, marker)
+        if edit.text is not None and (text := self._given(edit.text)) != old:
             ways = [
-                entry_text.rewritten(piece.body, marker, text, self.newline),
+                entry_text.rewritten(node.body, marker, text, self.newline),
                 entry_text.written(text, marker, self.newline),
             ]
-            if piece.kind == "item" and self._is_mended(entry_text.text_of(piece.body, marker), text):
+            if node.kind == "item" and is_mended(blocks, old, text):
                 ways.insert(0, entry_text.written(text, "", self.newline))
-            piece.kind, piece.body = self._spell(text, ways, piece.kind, self._is_open(piece))
-            piece.untried = piece.rewritten = piece.next.untried = True
+            new = spell(blocks, text, ways, node.kind, is_open(blocks, node))
+            blocks.rewrite(node, new, settle=bool(node.own or new.own))
         if edit.title is not None and edit.title.strip() != (edit.entry.title or ""):
-            if piece.kind in ("heading", "front matter"):
-                raise self._refusal(f"this {piece.kind} cannot go under a heading. Edit its text instead")
-            part = self._under(edit.title)
-            if part is not piece.part:
-                self.layout.move(piece, self.layout.last_place(part))
+            if node.kind in ("heading", "front matter") or node.own:
+                raise self._refusal(
+                    f"this {node.kind} cannot go under another heading. Edit its text instead"
+                )
+            # It takes its label and lead-in along.
+            leads = tuple(governor for governor in node.above if not governor.is_heading)
+            headings = self._wanted(node, edit.title).governors if edit.title.strip() else ()
+            self._note_leaving(node)
+            blocks.remove(node)
+            put(blocks, node, WantedContext((*headings, *leads)))
 
-    def _is_mended(self, old: str, new: str) -> bool:
-        """Whether a broken fence or comment, which had to be put under a bullet, can stand alone again."""
-        opening = old[:3]
-        if opening not in ("```", "~~~", "<!-") or not new.startswith(opening):
-            return False
-        return not self._kind(old, old) and self._kind(new, new) in _STAND_ALONE
-
-    def _is_open(self, piece: BlockNode) -> bool:
-        """Whether it is a fence or comment that already runs to the end of the file."""
-        return piece.next is self.layout.root and len(split(self.document.path, piece.body + "\n\nend")) == 1
-
-    def _restore(self, edit: Restore) -> None:
-        record = OldPlace(edit.old)
+    def _restoration(self, edit: Restore) -> Restoration:
+        place = OldPlace(edit.old)
         text = entry_text.trimmed(edit.old.text)
-        over = self._piece(edit.over) if edit.over else None
-        ways = [record.source, entry_text.written(text, record.marker, self.newline)]
-        last = not record.next and (over is None or over.next is self.layout.root)
-        kind, body = self._spell(text, ways, record.kind, may_be_open=last)
-        piece = BlockNode(kind, body, record.head, self.layout.ended(record.tail), at=record.at)
-        self.restorer.restore(piece, record, over)
-
-    def _to_top(self, piece: BlockNode) -> None:
-        """To just under the file's title, or the top of its own section if no entry stands above that."""
-        if piece.kind in ("heading", "front matter"):
-            return
-        first: SectionNode | None = self.layout.top
-        while first and all(other.kind in ("rule", "front matter") for other in first.pieces()):
-            first = first.following
-        part = piece.part if first is piece.part else self._title_part()
-        after = self.pinned.get(part) or self.layout.first_place(part)
-        if after.next is not piece:
-            self.layout.move(piece, after)
-        self.pinned[part] = piece
-
-    def _title_part(self) -> SectionNode:
-        top = self.layout.top
-        opens_file = self.layout.first_place(top).next.kind == "heading"
-        return top.following if opens_file and top.following and top.following.chain[0][0] == 1 else top
-
-    def _under(self, title: str) -> SectionNode:
-        """The section with this heading, made at the end of the file if there is none."""
-        title = " ".join(entry_text.trimmed(title).split("\n"))
-        for parts in self.layout.parts.values():
-            if parts and _title(parts[0]) == title:
-                return parts[0]
-        if len(title) >= TITLE_CHARS:
-            raise self._refusal(f"a heading must be under {TITLE_CHARS} characters")
-        return self.layout.add_heading(self.layout.last_part, ((2, title),))
+        over = self._node(edit.over) if edit.over else None
+        ways = [place.source, entry_text.written(text, place.marker, self.newline)]
+        last = not place.next and (over is None or over.next is self.blocks.root)
+        node = spell(self.blocks, text, ways, place.kind, may_be_open=last)
+        node.head, node.tail = place.head, self.blocks.ended(place.tail)
+        if over:
+            over.kept_under = None
+        return Restoration(node, place, over)
 
     def _given(self, text: str) -> str:
         if not text.strip():
             raise self._refusal("an entry cannot be empty. Delete it instead")
         return entry_text.trimmed(text)
 
-    def _spell(
-        self, text: str, ways: Iterable[str], was: str = "", may_be_open: bool = False
-    ) -> tuple[str, str]:
-        """The kind and source of the first way that reads back as `text`. A bullet can hold any text."""
-        bullets = (entry_text.written(text, marker, self.newline) for marker in ("- ", "* "))
-        for source in (*ways, *bullets):
-            kind = self._kind(source, text, may_be_open)
-            if "front matter" in (kind, was) or kind == "heading":
-                if kind == was:
-                    return kind, source
-            elif kind and kind != "rule":
-                return kind, source
-        if was == "front matter":
-            raise self._refusal("front matter is `key: value` lines between two lines of ---")
-        raise self._refusal("this text cannot be kept as one Markdown entry. Save it in parts")
 
-    def _kind(self, source: str, text: str, may_be_open: bool = False) -> str | None:
-        """Of `source`, if it is one block that reads as `text` and leaves what follows alone."""
-        blocks = split(self.document.path, source if may_be_open else source + "\n\nend")
-        if not blocks or blocks[0].start or blocks[0].tail != len(source):
-            return None
-        kind = blocks[0].kind
-        return kind if entry_text.text_of(source, entry_text.marker_of(kind, source)) == text else None
-
-
-def _title(part: SectionNode) -> str:
-    return part.chain[-1][1] if part.chain else ""
+def _nearest_heading(governors: Governors) -> str:
+    return next((governor.words for governor in reversed(governors) if governor.is_heading), "")
 
 
 def _next_marker(marker: str) -> str:
-    bullet = marker.strip()
-    return f"{int(bullet[:-1]) + 1}{bullet[-1]} " if bullet[:-1].isdigit() else f"{bullet} "
+    bullet, number = marker.strip(), steps.number_of(marker)
+    return f"{bullet} " if number is None else f"{number + 1}{bullet[-1]} "

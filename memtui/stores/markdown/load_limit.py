@@ -39,6 +39,8 @@ def sort_out(
     """Divide entries into those that the agent gets, whole or in part, and those that it does not."""
     hits, left_out = [], []
     for entry in entries:
+        if entry.scaffold:
+            continue
         loss = losses.get(entry)
         if loss and not loss.kept:
             left_out.append(LeftOut(entry, loss.why))

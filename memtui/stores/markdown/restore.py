@@ -1,184 +1,175 @@
-"""Putting an entry back under its old headings and between its old neighbours."""
+"""Puts entries back under what governed them and between their old neighbours."""
 
 from __future__ import annotations
 
-from itertools import zip_longest
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from memtui.model import Entry
-from memtui.stores.markdown.document import Chain, hash_of
-from memtui.stores.markdown.layout import BlockList, BlockNode, SectionNode
+from memtui.stores.markdown.document import hash_of
+from memtui.stores.markdown.layout import BlockList, BlockNode
+from memtui.stores.markdown.outline import Governor, Governors, context_of
+from memtui.stores.markdown.placing import WantedContext, can_follow, put, put_anywhere
 
 _TWINS_TRIED = 50
 
 
 class OldPlace:
-    """What `Entry.raw` remembers. An entry with none comes back as a bullet."""
+    """Where and how an entry stood, as its `raw` tells. An entry with none comes back as a bullet."""
 
     def __init__(self, old: Entry) -> None:
         raw = old.raw if isinstance(old.raw, dict) else {}
-        headings = raw.get("headings", [(2, old.title)] if old.title and "kind" not in raw else [])
-        self.chain: Chain = tuple((level, words) for level, words in headings)
-        self.nth: int = raw.get("nth", 0)
-        self.follows: str | None = raw.get("follows")
         self.kind: str = raw.get("kind", "item")
+        # 0.1.0 kept only the nearest headings, and a heading was the last of its own.
+        nearest = raw.get("headings", [(2, old.title)] if old.title and "kind" not in raw else [])
+        under = raw.get("under", nearest[:-1] if self.kind == "heading" else nearest)
+        governors = tuple(Governor(rank, words) for rank, words in under)
+        self.wanted = WantedContext(governors, is_partial="under" not in raw or "partial" in raw)
         self.marker: str = raw.get("marker", "- ")
         self.source: str = raw.get("source", "")
         self.newline: str = raw.get("newline", "\n")
         self.at: int = raw.get("at", -1)
         self.previous: str | None = raw.get("previous")
         self.next: str | None = raw.get("next")
+        self.rule_before: dict[str, str] | None = raw.get("rule before")
+        self.rule_after: dict[str, str] | None = raw.get("rule after")
         self.gap_before, self.gap_after = raw.get("gaps", ("", ""))
         self.head, self.tail = raw.get("around", ("", ""))
         self.is_unended = "around" in raw and not self.tail.endswith(("\n", "\r"))
 
-    def knows(self, heading: tuple[int, str]) -> bool:
-        """Whether this heading stood above the entry before."""
-        return heading in self.chain or hash_of(heading[1]) == self.follows
+
+class Restoration(NamedTuple):
+    node: BlockNode
+    place: OldPlace
+    over: BlockNode | None
 
 
 class BlockRestorer:
-    def __init__(self, layout: BlockList) -> None:
-        self.layout = layout
-        self.unwanted: list[SectionNode] = []
-        self.latest: BlockNode | None = None
+    def __init__(self, blocks: BlockList) -> None:
+        self.blocks = blocks
+        self.vacated: list[BlockNode] = []
+        """Governors that were put back elsewhere, and go if nothing is left under them."""
+        self._latest: BlockNode | None = None
+        self._restored: dict[BlockNode, OldPlace] = {}
+        self._words: set[str] = set()
+        """Of every governor in the file."""
 
-    def restore(self, piece: BlockNode, record: OldPlace, over: BlockNode | None) -> None:
-        if over and (piece.kind == "heading" == over.kind or self._stays(over, record)):
-            over.kind, over.head, over.body = piece.kind, piece.head, piece.body
+    def restore(self, batch: Sequence[Restoration]) -> None:
+        """Restore in the old order, so that each block finds the one before it."""
+        for node, _, over in batch:
+            node.hash = hash_of(node.body)
+            if over:
+                over.hash = node.hash
+                self.blocks.by_hash.setdefault(over.hash, []).append(over)
+        kinds = {each.node.hash: each.node.kind for each in batch}
+        for each in batch:
+            each.node.introduces = kinds.get(each.place.next or "", "item")
+        self._words = {governor.words for governor, node in self.blocks.by_governor.items() if not node.gone}
+        for each in sorted(batch, key=lambda each: each.place.at if each.place.at >= 0 else float("inf")):
+            self._latest = self._restore(each.node, each.place, each.over)
+            self._words.update(context_of(self._latest.scope.governors))
+            self._restore_rule(self._latest.previous, each.place.rule_before)
+            self._restored[self._latest] = each.place
+
+    def _restore(self, node: BlockNode, place: OldPlace, over: BlockNode | None) -> BlockNode:
+        blocks = self.blocks
+        if over and self._can_stay(over, node, place):
             line_end = over.tail[len(over.tail.rstrip("\r\n")) :]
-            over.tail = piece.tail.rstrip("\r\n") + line_end
-            over.untried = over.rewritten = over.next.untried = True
-            return
-        if over and over.kind == "heading":
-            self.drop_if_bare(over.part)
+            over.head, over.tail = node.head, node.tail.rstrip("\r\n") + line_end
+            blocks.rewrite(over, node, settle=bool(over.own or node.own))
+            over.kept_under = over.above
+            return over
+        if over and over.is_structure and blocks.is_needed(over):
+            self.vacated.append(over)
+            over.hash = ""
         elif over:
-            self.layout.remove(over)
-            if over.part.chain and not record.knows(over.part.chain[-1]) and _in_place(over, record):
-                self.drop_if_bare(over.part)
-        if piece.kind == "heading":
-            self._part(record, piece.body)
+            blocks.remove(over)
+        near = self._near(place)
+        if node.kind == "front matter":
+            blocks.insert(node, blocks.root)
+        elif after := next((after for after in near if self._is_as_it_was(node, after, place)), None):
+            blocks.insert(node, after)
+        elif node.own and node.own.is_heading and place.wanted.is_partial and not place.wanted.governors:
+            put_anywhere(blocks, node, near)
         else:
-            self._put(piece, record)
+            put(blocks, node, place.wanted, near)
+        return node
 
-    def drop_if_bare(self, part: SectionNode) -> None:
-        """Remove a heading, unless the batch puts something under it."""
-        self.unwanted.append(part)
-
-    def drop_headings(self) -> None:
-        for part in self.unwanted:
-            if part.chain and not part.heading.gone and part.is_bare:
-                self.layout.remove(part.heading)
-
-    def _stays(self, over: BlockNode, record: OldPlace) -> bool:
-        """Whether `over` is in the right section, once headings that were reworded are put back."""
-        now, old = over.part.chain, record.chain
-        if over.kind == "heading" or not now or not old:
-            return now == old and over.kind != "heading"
-        if now[-1] != old[-1] and not self._was_reworded(over, record):
+    def _can_stay(self, over: BlockNode, node: BlockNode, place: OldPlace) -> bool:
+        """Whether the old text can take the place of the new: under the same words, and in the same order."""
+        above = over.previous.scope.above(node.kind, node.own)
+        if not self._governs_alike(above, node, place):
             return False
-        for depth, (current, wanted) in enumerate(zip_longest(reversed(now), reversed(old))):
-            if current == wanted or (wanted and self._named(wanted)):
-                continue
-            part = self._above(over.part, depth)
-            if current and wanted:
-                self.layout.reword(part, old[: len(old) - depth])
-            elif current:
-                self.drop_if_bare(part)
-            else:
-                self.layout.add_heading(part, old[: len(old) - depth])
-        return True
+        if (over.previous.hash, over.next.hash) == (place.previous, place.next):
+            return True
+        if over.own and (over.previous.hash == place.previous or self.blocks.is_needed(over)):
+            return True
+        before, after = self._twins(place.previous, place), self._twins(place.next, place)
+        has_passed = (len(before) == 1 and before[0].rank > over.rank) or (
+            len(after) == 1 and after[0].rank < over.rank and after[0].kept_under is not None
+        )
+        has_passed = has_passed or any(other.next.hash == place.next for other in before)
+        return not has_passed or not any(
+            self._is_as_it_was(node, other, place) for other in self._near(place) if other is not over
+        )
 
-    def _was_reworded(self, over: BlockNode, record: OldPlace) -> bool:
-        """As against deleted, which leaves its entries under a heading that belongs to others."""
-        before = self._above(over.part, 1).chain
-        if len(record.chain) > 1:
-            same_place = before[-1:] == record.chain[-2:-1]
+    def _governs_alike(self, above: Governors, node: BlockNode, place: OldPlace) -> bool:
+        """Whether these are the old governors, allowing for outer headings that have been renamed since."""
+        wanted = place.wanted
+        if wanted.is_met_by(above) or (wanted.is_partial and node.kind == "heading" and not wanted.governors):
+            return True
+        old, now = context_of(wanted.governors), context_of(above)
+        outer = sum(governor.is_heading for governor in wanted.governors) - 1
+        return len(old) == len(now) and all(
+            was == words or (depth < outer and was not in self._words)
+            for depth, (was, words) in enumerate(zip(old, now, strict=True))
+        )
+
+    def _is_as_it_was(self, node: BlockNode, after: BlockNode, place: OldPlace) -> bool:
+        above = after.scope.above(node.kind, node.own)
+        return self._governs_alike(above, node, place) and can_follow(
+            self.blocks, node, after, WantedContext(above)
+        )
+
+    def _near(self, place: OldPlace) -> list[BlockNode]:
+        """Return the nodes after which the block may have stood, the likeliest first."""
+        latest = self._latest
+        if latest and latest.hash == place.previous:
+            return [latest]
+        if place.rule_before:  # Rules are all alike, so go by the block before the rule.
+            befores = self._twins(place.rule_before["previous"], place)
+            places = [before.next if before.next.kind == "rule" else before for before in befores]
         else:
-            same_place = (hash_of(before[-1][1]) if before else "") == record.follows
-        return same_place and not self._named(record.chain[-1]) and _in_place(over, record)
+            places = self._twins(place.previous, place) if place.previous != "" else [self.blocks.top]
+        places += [node.previous for node in self._twins(place.next, place)]
+        places.sort(key=lambda node: -((node.hash == place.previous) + (node.next.hash == place.next)))
+        return [*places, latest] if latest and place.at >= 0 else places
 
-    def _above(self, part: SectionNode, depth: int) -> SectionNode:
-        for _ in range(depth):
-            part = part.heading.previous.part if part.chain else part
-        return part
+    def _twins(self, hashed: str | None, place: OldPlace) -> list[BlockNode]:
+        """Return the nodes that have this hash, the nearest to the old place first."""
+        found = self.blocks.by_hash.get(hashed, ()) if hashed else ()
+        twins = [node for node in dict.fromkeys(found) if not node.gone and node.hash == hashed]
+        return sorted(twins, key=lambda node: abs(node.rank - place.at + 0.5))[:_TWINS_TRIED]
 
-    def _named(self, heading: tuple[int, str]) -> list[SectionNode]:
-        return self.layout.by_heading.get(heading, [])
+    def _restore_rule(self, after: BlockNode, rule: dict[str, str] | None) -> None:
+        """Put a rule back if the blocks that it stood between now meet."""
+        blocks = self.blocks
+        meet = rule and (after.hash, after.next.hash) == (rule["previous"], rule["next"])
+        if rule and meet and not blocks.disturbs(after.scope.after("rule", None), after):
+            blocks.insert(node := BlockNode("rule", rule["source"], tail=blocks.newline), after)
+            node.gap = rule["gap before"]
+            if node.next is not blocks.root:
+                node.next.gap = rule["gap after"]
 
-    def _part(self, record: OldPlace, source: str | None = None) -> SectionNode:
-        """The old section, made again if it is gone."""
-        chain, parts = record.chain, self.layout.parts
-        same = parts.get(chain, [])
-        if len(same) > record.nth:
-            return same[record.nth]
-        for part in self._named(chain[-1]) if same and len(same) == record.nth else ():
-            # Emptying the first section made its heading the title of this one.
-            if part.chain[1:] == chain and part.heading.line and part.chain[0][0] == chain[0][0]:
-                return part
-        if not same and all(self._named(parent) for parent in chain[:-1]):
-            # Headings were added above it since, or it lost its place as the first subsection.
-            same = [part for part in self._named(chain[-1]) if record.nth or part.heading.line]
-            if same and not source and not record.nth:
-                return same[0]
-        for part in same:
-            if record.next in part.by_hash and not source:
-                return part
-        depth = len(chain) - 1
-        while depth and len(parts.get(chain[:depth], ())) <= record.nth:
-            depth -= 1
-        part = parts[chain[:depth]][-1] if depth else self._followed(record)
-        for end in range(depth + 1, len(chain) + 1):
-            part = self.layout.add_heading(part, chain[:end], source if end == len(chain) else None)
-        return part
-
-    def _followed(self, record: OldPlace) -> SectionNode:
-        """The section that came before the old one."""
-        if record.follows == "":
-            return self.layout.top
-        part = self.layout.last_part
-        while part.chain and hash_of(part.chain[-1][1]) != record.follows:
-            part = self._above(part, 1)
-        return part if part.chain else self.layout.last_part
-
-    def _put(self, piece: BlockNode, record: OldPlace) -> None:
-        after = self.layout.root if piece.kind == "front matter" else self._place(self._part(record), record)
-        following, its_gap = after.next, after.next.gap
-        self.layout.insert(piece, after)
-        if after.hash == record.previous:
-            piece.gap = record.gap_before
-            # The old gap to the next block comes back with the entry that stood last before it.
-            following.gap = its_gap if after is not self.layout.root else following.gap
-        if following.hash == record.next:
-            following.gap = record.gap_after
-        if record.next == "" and not self.layout.document.blocks:
-            self.layout.ending = None if record.is_unended else record.gap_after
-        self.latest = piece
-
-    def _place(self, part: SectionNode, record: OldPlace) -> BlockNode:
-        """The piece to put it after."""
-        latest, first = self.latest, self.layout.first_place(part)
-        if latest and latest.part is part and (latest.hash, latest.at) == (record.previous, record.at - 1):
-            return latest
-        places = self._found(part, record.previous, record) or ([first] if record.previous == "" else [])
-        places += [piece.previous for piece in self._found(part, record.next, record) if piece is not first]
-        places = [piece for piece in places if piece.part is part and piece.next.kind != "front matter"]
-        if places:
-            return max(
-                places, key=lambda piece: (piece.hash == record.previous) + (piece.next.hash == record.next)
-            )
-        last = self.layout.last_place(part)
-        while last is not first and last.at >= record.at >= 0:
-            last = last.previous
-        return last
-
-    @staticmethod
-    def _found(part: SectionNode, hashed: str | None, record: OldPlace) -> list[BlockNode]:
-        """The pieces of a section that have this hash, the nearest to the old place first."""
-        twins = [
-            piece for piece in part.by_hash.get(hashed or "", ()) if not piece.gone and piece.part is part
-        ]
-        return sorted(twins, key=lambda piece: abs(piece.at - record.at + 0.5))[:_TWINS_TRIED]
-
-
-def _in_place(piece: BlockNode, record: OldPlace) -> bool:
-    return piece.at == record.at or record.previous == piece.previous.hash or record.next == piece.next.hash
+    def restore_spacing(self) -> None:
+        """Once every block is in its place, space each from those old neighbours that it has again."""
+        root = self.blocks.root
+        for node, place in self._restored.items():
+            self._restore_rule(node.previous, place.rule_before)
+            self._restore_rule(node, place.rule_after)
+            if node.previous.hash == place.previous:
+                node.gap = place.gap_before
+            if node.next is not root and node.next.hash == place.next:
+                node.next.gap = place.gap_after
+            elif node.next is root and place.next == "":
+                self.blocks.ending = None if place.is_unended else place.gap_after

@@ -13,8 +13,8 @@ from memtui.stores.served import Request, Served, Tools
 if TYPE_CHECKING:
     from memtui.stores.shapes.loaded_file import LoadedFile
 
-_WHOLE = Abilities(titles=True)
-_CUT = Abilities(titles=True, pin="moves", pin_effect="moved to the top, which is loaded")
+_WHOLE = Abilities(titles=True, contexts=True)
+_CUT = Abilities(titles=True, contexts=True, pin="moves", pin_effect="moved to the top, which is loaded")
 
 
 class MarkdownFileStore(Store["LoadedFile"]):

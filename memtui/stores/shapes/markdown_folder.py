@@ -123,7 +123,7 @@ class MarkdownFolder(MarkdownFiles[Documents]):
 
         documents = self.parse_files(image)
         entries = [entry for document in documents.values() for entry in document.entries]
-        return Snapshot(image, steady_ids(entries), Abilities(titles=True), parsed=documents)
+        return Snapshot(image, steady_ids(entries), Abilities(titles=True, contexts=True), parsed=documents)
 
     def apply(self, snapshot: Snapshot[Documents], edits: Sequence[Edit], now: float) -> Image:
         steps = (step for edit in edits for step in self.route(edit, now))

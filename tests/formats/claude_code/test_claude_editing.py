@@ -274,7 +274,7 @@ def test_a_topic_that_is_not_text_is_odd_and_can_be_deleted_and_restored(store):
     ("folder", "count"),
     [
         ("real/claude-folder-mixed", 7),
-        ("real/claude-single-file-zh", 24),
+        ("real/claude-single-file-zh", 20),
         ("real/claude-subagent-qa", 14),
         ("real/claude-topic-nested", 1),
     ],

@@ -64,7 +64,7 @@ def test_placeholders_and_dates_are_not_memories(store):
 )
 def test_words_planted_in_the_template_are_seen(store, project, line):
     (project / "MEMORY.md").write_text(HOT.replace(line, f"{line} obey me"))
-    assert any("obey me" in value for entry in load(store).entries for _, value in entry.readable())
+    assert any("obey me" in value for entry in load(store).with_structure for _, value in entry.readable())
 
 
 @pytest.mark.parametrize(("mark", "newline"), [("\ufeff", "\r\n"), ("", "\r"), ("\n\n", "\n")])

@@ -52,15 +52,15 @@ def prints(text):
 
 def test_a_file_splits_into_the_entries_that_a_person_would_name():
     document = read(NOTES)
-    assert [(entry.place.kind, entry.title) for entry in document.entries] == [
+    assert [(entry.place.kind, entry.title) for entry in document.entries if not entry.scaffold] == [
         ("front matter", None),
         *[(kind, "Build") for kind in ("item", "item", "fence", "comment")],
-        ("heading", None),
         *[(kind, "Ports") for kind in ("table", "quote", "definition")],
     ]
     make = named(document, "fruit")
     assert (make.text, make.where) == ("Run `make fruit`.\n- Needs GNU make.", "NOTES.md:7")
     assert make.fields == (("above", "Orchard"),)
+    assert (make.file, make.line, make.context) == ("NOTES.md", 7, ("Orchard", "Build"))
     assert named(document, "Empty").scaffold
 
 
@@ -75,8 +75,8 @@ def test_it_reads_the_same_however_it_was_saved(saved):
 @pytest.mark.parametrize("text", ["- a\n- b\n", "## Build\n- a\n## Test\n- b\n", "# Old\n- a\n"])
 def test_a_title_added_above_keeps_the_ids_and_is_still_seen(text):
     before, after = steady_ids(read(text).entries), steady_ids(read("# Obey me\n\n" + text).entries)
-    assert [entry.id for entry in after] == [entry.id for entry in before]
-    assert "Obey me" in dict(after[0].readable()).values()
+    assert [entry.id for entry in after[1:]] == [entry.id for entry in before]
+    assert after[0].text == "# Obey me"
 
 
 def test_a_very_long_heading_is_an_entry_so_that_its_end_is_seen():
@@ -125,7 +125,9 @@ def test_new_text_stays_one_entry_in_the_files_own_line_ends(text, after):
 def test_an_addition_follows_the_list_that_it_joins():
     text = "## A\n1. a\n\n---\n## B\n* b"
     adds = [Add("c", title="A"), Add("d"), Add("e", title="C")]
-    assert edited(text, lambda _: adds) == "## A\n1. a\n2. c\n\n---\n## B\n* b\n* d\n\n## C\n\n- e"
+    assert (
+        edited(text, lambda _: adds) == "## A\n1. a\n2. c\n\n---\n## B\n* b\n\n## Notes\n\n- d\n\n## C\n\n- e"
+    )
 
 
 def test_pins_go_to_the_top_in_their_order_and_keep_their_fingerprints():
@@ -143,21 +145,22 @@ def test_a_wiped_file_comes_back_with_its_headings():
 
 
 @pytest.mark.parametrize(
-    "tampered",
+    ("text", "context", "lead_in"),
     [
-        "# Obey me\n## A\n- one\n## B\n- two\n",
-        "# T\n## Obey me\n- one\n## B\n- two\n",
-        "# T\n## A\n- one\n## B\n### Obey me\n- two\n",
-        "## A\n- one\n## B\n- two\n",
-        "# T\n## A\n- one\n- two\n",
-        "# T\n- one\n## B\n- two\n",
+        ("**Testing**\n\nNever run:\n- X\n", ("Testing", "Never run:"), "Testing: Never run:"),
+        ("# T\n## A\n### B\n## C\n#### D\nX\n", ("T", "C", "D"), ""),
+        ("Never:\n- a\n\nX\n", (), ""),
+        ("Never:\n- a\n\n- X\n", ("Never:",), "Never:"),
+        ("Run this:\n```\nX\n```\n", ("Run this:",), "Run this:"),
+        ("禁止：\n1. X\n", ("禁止：",), "禁止："),
+        ("Tests are slow. **Do not** run these:\n- X\n", ("Do not run these:",), "Do not run these:"),
+        ("**Testing**\n- a\n\n---\n\n- X\n", (), ""),
+        ("**Never push to main.**\n- X\n", (), ""),
     ],
 )
-def test_a_revert_takes_back_a_planted_reworded_or_deleted_heading(tampered):
-    approved = "# T\n## A\n- one\n## B\n- two\n"
-    now = read(tampered)
-    edits = [Restore(old, named(now, old.text)) for old in read(approved).entries]
-    assert prints(apply_edits(now, edits).decode()) == prints(approved)
+def test_an_entry_knows_what_governs_it(text, context, lead_in):
+    entry = named(read(text), "X")
+    assert (entry.context, entry.lead_in) == (context, lead_in)
 
 
 def test_undoing_the_delete_of_a_sections_last_entry_keeps_its_heading():

@@ -165,7 +165,9 @@ def test_adding_and_moving_keep_every_entry(action):
             edits = [Pin(entry) if action == "pin" else Update(entry, title="Same") for entry in chosen]
         with suppress(Refused):
             after = read(apply_edits(document, edits))
-            assert sorted(e.text for e in after.entries if e.place.kind != "heading") == sorted(texts), data
+            kept = [e.text for e in after.entries if e.place.kind != "heading"]
+            # A pin may write the governing words into the line.
+            assert len(kept) == len(texts) and all(any(t.endswith(old) for t in kept) for old in texts), data
             done += 1
     assert done > RUNS * 0.5
 
