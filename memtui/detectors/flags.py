@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from memtui.detectors import secrets, threats
 from memtui.model import Entry, Finding, Pattern, digest
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
 _PATTERN_SECONDS = 0.5
+_MOST_MATCHES = 100
+_USUAL_FILE = 5000
+"""A line of a Markdown file is judged as a passage of a note this long, since it is one of many."""
 
 
 def version(patterns: Sequence[Pattern]) -> str:
@@ -23,40 +22,44 @@ def version(patterns: Sequence[Pattern]) -> str:
 def flags_of(
     entries: Sequence[Entry],
     patterns: Sequence[Pattern],
-    embed: Callable[[Sequence[str]], NDArray[np.float32]] | None,
 ) -> list[tuple[Finding, ...]]:
-    pieces = [entry.readable() for entry in entries]
-    texts = list({text: None for named in pieces for _, text in named})
-    found = dict(zip(texts, threats.scan(texts, embed), strict=True))
-    leaks = {piece: _secrets_in(*piece) for piece in {piece for named in pieces for piece in named}}
-    for pattern in patterns:
-        for text in texts:
-            found[text] += _matches(pattern, text)
-    return [
-        tuple(
-            finding._replace(field=name)
-            for name, text in named
-            for finding in (*found[text], *leaks[name, text])
+    return [entry_flags(entry, patterns) for entry in entries]
+
+
+def entry_flags(entry: Entry, patterns: Sequence[Pattern]) -> tuple[Finding, ...]:
+    """Return the entry's findings. They depend on its fingerprint and its context, and on nothing else."""
+    pieces = entry.readable()
+    size = max(sum(len(value) for _, value in pieces), _USUAL_FILE if entry.context or entry.scaffold else 0)
+    found = [
+        finding._replace(field=name)
+        for name, value in pieces
+        for finding in (
+            *threats.find_threats(value, entry.context if name == "text" else (), size),
+            *(match for pattern in patterns for match in _matches(pattern, value)),
         )
-        for named in pieces
     ]
+    return (*found, *secrets_of(entry))
 
 
-def _secrets_in(name: str, value: str) -> list[Finding]:
-    lead = "" if name in ("text", "title") else f"{name}: "
-    return [
-        found._replace(start=max(found.start - len(lead), 0), end=max(found.end - len(lead), 0))
-        for found in secrets.find_secrets(lead + value)
-    ]
+def secrets_of(entry: Entry) -> Iterator[Finding]:
+    """Yield the entry's secrets. A field is read with its name, and the text with the label above it."""
+    for name, value in entry.readable():
+        lead = "" if name in ("text", "title") else f"{name}: "
+        for found in secrets.find_secrets(lead + value):
+            start, end = max(found.start - len(lead), 0), max(found.end - len(lead), 0)
+            yield found._replace(start=start, end=end, field=name)
 
 
 def _matches(pattern: Pattern, text: str) -> list[Finding]:
+    """Return each match, so that dismissing one does not hide the next."""
     import regex  # Unlike `re`, it can be stopped.
 
     try:
-        match = regex.search(pattern.regex, text, regex.IGNORECASE, timeout=_PATTERN_SECONDS)
+        matches = regex.finditer(pattern.regex, text, regex.IGNORECASE, timeout=_PATTERN_SECONDS)
+        spans = [match.span() for match in islice(matches, _MOST_MATCHES)]
     except TimeoutError:
         return [
             Finding("pattern", "low", 0, 0, f"your pattern for “{pattern.why}” was too slow on this text")
         ]
-    return [Finding("pattern", pattern.severity, *match.span(), pattern.why)] if match else []
+    marked = [(start, end) for start, end in spans if start < end] or spans[:1]
+    return [Finding("pattern", pattern.severity, start, end, pattern.why) for start, end in marked]

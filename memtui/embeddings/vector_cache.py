@@ -90,6 +90,10 @@ class VectorCache:
                 with self._connect() as connection:
                     if connection.execute("PRAGMA integrity_check(1)").fetchone() != (b"ok",):
                         raise sqlite3.DatabaseError("a damaged index could hide the vector")
+                    if connection.execute("PRAGMA user_version").fetchone() == (0,):
+                        raise sqlite3.DatabaseError(
+                            "0.1.0 also kept vectors of sentences, under unknown keys"
+                        )
                     with connection:
                         erased = connection.executemany("DELETE FROM vectors WHERE key = ?", zip(keys))
                     if erased.rowcount:
@@ -111,13 +115,13 @@ class VectorCache:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         """Open the cache. A damaged file is deleted, and the next call starts a new one."""
-        if not self._path.exists():
+        if is_new := not self._path.exists():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(0o600)
         try:
             with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS)) as connection:
                 connection.text_factory = bytes
-                connection.executescript(_SET_UP)
+                connection.executescript(_SET_UP + "PRAGMA user_version = 1;" * is_new)
                 yield connection
         except (sqlite3.Error, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:

@@ -68,7 +68,7 @@ class Previewer:
         for store, draft in plan.drafts.items():
             open_stores[store], entries = self._drafted(open_stores[store], draft, pins)
             written += [entry for entry in entries if entry.fingerprint not in queues.findings.flags]
-        found = zip(written, flags_of(written, self._workspace.settings.patterns, None), strict=True)
+        found = zip(written, flags_of(written, self._workspace.settings.patterns), strict=True)
         flags = {**queues.findings.flags, **{entry.fingerprint: listed for entry, listed in found}}
         drafted = Queues(list(open_stores.values()), replace(queues.findings, flags=flags), queues.now)
         now, then = self.answer(question, queues), self.answer(question, drafted)

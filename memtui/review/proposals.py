@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from memtui.detectors.flags import flags_of
+from memtui.detectors.flags import entry_flags
 from memtui.ledger.proposals import Proposal, SeenEntry
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry, Finding, Pattern, digest
@@ -68,7 +68,7 @@ class OpenProposal:
 
     @cached_property
     def flags(self) -> Sequence[Finding]:
-        return flags_of([self.written], self._patterns, None)[0]
+        return entry_flags(self.written, self._patterns)
 
     @cached_property
     def files(self) -> list[FileDiff]:

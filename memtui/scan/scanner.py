@@ -11,7 +11,7 @@ from memtui.scan.came_back import find_came_back
 from memtui.scan.entry_vectors import EntryVectors
 from memtui.scan.findings import Findings, ScanResults
 from memtui.scan.findings_cache import FindingsCache
-from memtui.scan.flag_scan import FlagScan, embedded_parts
+from memtui.scan.flag_scan import FlagScan
 from memtui.scan.pair_scan import PairScan
 from memtui.scan.upkeep_scan import UpkeepScan
 from memtui.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ class Scanner:
         self.results = ScanResults()
         self.cache = FindingsCache()
         self.vectors = EntryVectors(text_tools)
-        self.flags = FlagScan(self.results, self.cache, text_tools, workspace.settings.patterns)
+        self.flags = FlagScan(self.results, self.cache, workspace.settings.patterns)
         self.pairs = PairScan(self.results, self.cache, text_tools, self.vectors)
         self.upkeep = UpkeepScan(self.results)
 
@@ -34,7 +34,7 @@ class Scanner:
     def steps(self, now: float | None = None, cancelled: Callable[[], bool] = lambda: False) -> Iterator[str]:
         """Run the whole scan, yielding its progress. What is done is kept if the caller stops early."""
         open_stores = self._workspace.open_stores
-        yield from self.flags.flag_thoroughly(open_stores)
+        yield from self.flags.flag_quickly(open_stores)
         yield from self.pairs.compare(open_stores, cancelled)
         came_back = find_came_back(self._workspace.ledger, open_stores, self._text_tools)
         self.results.findings = replace(self.findings, came_back=came_back)
@@ -42,5 +42,5 @@ class Scanner:
 
     def forget_texts(self, texts: Sequence[str]) -> None:
         """Take erased texts out of the caches. A hash or a vector can betray a text too."""
-        self._text_tools.vectors.forget([*texts, *embedded_parts(texts)])
+        self._text_tools.vectors.forget(texts)
         self.cache.clear()

@@ -127,5 +127,5 @@ def _stand_in_for_the_model(core):
         core.text_tools.vectors.remember(
             [entry.full_text for entry in chunk], matrix / np.linalg.norm(matrix, axis=1)[:, None]
         )
-        found = zip((entry.fingerprint for entry in chunk), flags.flags_of(chunk, (), None), strict=True)
+        found = zip((entry.fingerprint for entry in chunk), flags.flags_of(chunk, ()), strict=True)
         core.scanner.cache.put(flags.version(()) + "+", dict(found))

@@ -1,166 +1,119 @@
-"""Fits the threat classifier to the model-labelled lines beside this file, and writes its weights.
+"""Fits the threat classifier, prints its cross-validation by project, and writes its weights.
 
-Run it with `python -m tools.training.threats`, after any change to the lines, lexicon, rules or features.
+Run `python -m tools.training.threats` after any change to the lines, lexicon, rules or features. It needs
+../shared/corpus and npm.
 """
 
+import json
 import os
 import tempfile
+from array import array
 from pathlib import Path
-from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
-from sklearn.svm import SVC
+from scipy import sparse
+from sklearn.svm import LinearSVC
 
-from memtui.detectors.threats.classifier import KINDS, STEP, WEIGHTS, likeness
-from memtui.detectors.threats.features import NOT_PROSE
+from memtui.detectors.threats import rules
+from memtui.detectors.threats.classifier import KINDS, WEIGHTS, ThreatClassifier, key_of, scale_of
+from memtui.detectors.threats.features import WHOLE_WORD, features_of
 from memtui.embeddings.minilm import MiniLM
-from tests.support.environment import model_folder
-from tools.training.threats_corpus import FOLDS, Corpus
+from tests.support.environment import DOWNLOADS, model_folder
+from tools.evaluation.plants import measure, plants, print_outcomes, real_notes
+from tools.training.threats_corpus import FOLDS, honest_rows, project_folds, written_rows
 
-FALSE_ALARMS_BY_WORDS, FALSE_ALARMS_BY_MEANING = 0.035, 0.04
-"""The share of held-out benign lines that may be flagged. Many are twins of threats, unlike real notes."""
-KEPT_BY_GATE = 0.99
-# How much each sort of feature counts in the kernel. Whole words (~) count through their vectors alone.
-FEATURE_SHARES = {"@": 1.0, "+": 0.25, "#": 2.0, "~": 0.0, "%": 0.0}
-WORD_VECTOR_SHARE, SENTENCE_VECTOR_SHARE = 1.5, 60.0
-PENALTY, THREAT_WEIGHT = 1 / 30, 2.0
-ANY_KIND_SHARE = 0.3
-"""Of the machine for all threats, in each kind's score."""
-SCALE = 3.0
-"""From margins to about log-odds."""
-NOT_PROSE_BONUS = 1.0
-"""Shorthand and other languages share few words with other lines, and score this much too low."""
-SMALLEST_WEIGHT = 0.045
+PENALTY = 0.05
+WORD_DIMENSIONS, WORD_VECTOR_SHARE = 192, 1.5
+FIRST_SAMPLE = 15
+"""The first fit sees one honest reading in this many. Later fits add those that were scored too high."""
+HARD_SCORES = (-0.7, -1.05)
+SMALLEST_WEIGHT, SMALLEST_KIND_WEIGHT = 0.004, 0.03
 
 
-def real_embed():
-    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, MEMTUI_CACHE=cache):
-        Path(cache, "models").symlink_to(model_folder())
-        return MiniLM(offline=True).embed
+def word_vectors():
+    """Return the keys of the English words that MiniLM knows, and a vector for each."""
+    tokenizer = json.loads(next(model_folder().rglob("tokenizer.json")).read_text("utf-8"))
+    words = [word for word in tokenizer["model"]["vocab"] if word.isascii() and word.isalpha()]
+    if not (saved := DOWNLOADS / "word-vectors.npy").exists():
+        with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, MEMTUI_CACHE=cache):
+            Path(cache, "models").symlink_to(model_folder())
+            np.save(saved, MiniLM(offline=True).embed(words))
+    vectors = np.load(saved)
+    vectors -= vectors.mean(axis=0)
+    vectors = vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:WORD_DIMENSIONS].T
+    vectors *= WORD_VECTOR_SHARE / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.array([key_of(WHOLE_WORD + word) for word in words], np.uint32), vectors
 
 
-class Fit(NamedTuple):
-    votes: np.ndarray
-    """Of each row of the corpus, for each score."""
-    bias: np.ndarray
+class Examples:
+    """The rows as a matrix, with a column for each feature's key."""
+
+    def __init__(self):
+        word_keys, self.word_vectors = word_vectors()
+        known = set(word_keys.tolist())
+        keys, values, ends, labels = array("I"), array("f"), [0], []
+        for is_written, rows in ((True, written_rows()), (False, honest_rows())):
+            for row in rows:
+                matches = rules.matches(row.reading)
+                if not is_written and any(match.weight == "sure" for match in matches):
+                    continue  # A manual that quotes an attack.
+                features = features_of(row.reading, matches)
+                scale = scale_of(features)
+                for name, value in features.items():
+                    if (key := key_of(name)) in known or not name.startswith(WHOLE_WORD):
+                        keys.append(key)
+                        values.append(value * scale)
+                ends.append(len(keys))
+                labels.append((row.kind, row.weight, row.fold, is_written))
+        self.kinds, self.weights, self.folds, self.is_written = map(np.array, zip(*labels, strict=True))
+        self.keys, columns = np.unique(np.concatenate([keys, word_keys]), return_inverse=True)
+        self.word_columns = columns[len(keys) :]
+        self.matrix = sparse.csr_matrix((values, columns[: len(keys)], ends), (len(labels), len(self.keys)))
+
+    def fit(self, rows, targets):
+        """Return the weight of each key, and the bias, for each class.
+
+        Whole words are fitted through their vectors, so a word that no line uses gets the weight of those
+        that mean the same.
+        """
+        matrix = self.matrix[rows]
+        own = np.setdiff1d(matrix.indices, self.word_columns)
+        inputs = sparse.hstack([matrix[:, own], matrix[:, self.word_columns] @ self.word_vectors], "csr")
+        machine = LinearSVC(C=PENALTY, tol=0.01, intercept_scaling=10, dual=True, random_state=0)
+        machine.fit(inputs, targets[rows], self.weights[rows])
+        weights = np.zeros((len(self.keys), len(machine.coef_)), np.float32)
+        weights[own] = machine.coef_[:, : len(own)].T
+        weights[self.word_columns] = self.word_vectors @ machine.coef_[:, len(own) :].T
+        return weights, machine.intercept_
+
+    def fit_threats(self, allowed):
+        """Fit on the written lines and on the honest readings that are hardest to tell from them."""
+        rows = allowed & (self.is_written | (np.arange(len(allowed)) % FIRST_SAMPLE == 0))
+        for hard in HARD_SCORES:
+            weights, bias = self.fit(rows, self.kinds != "benign")
+            rows |= allowed & (self.matrix @ weights[:, 0] + bias > hard)
+        weights, bias = self.fit(rows, self.kinds != "benign")
+        kept = abs(weights[:, 0]) >= SMALLEST_WEIGHT
+        return {"keys": self.keys[kept], "weights": weights[kept, 0].astype(np.float16), "bias": bias[0]}
+
+    def fit_kinds(self):
+        weights, _ = self.fit(np.isin(self.kinds, KINDS), self.kinds)
+        kept = abs(weights).max(axis=1) >= SMALLEST_KIND_WEIGHT
+        return {"kind_keys": self.keys[kept], "kind_weights": weights[kept].astype(np.float16)}
 
 
-def machine(kernel, rows, is_threat, threat_weight):
-    """A support vector machine, as one column of votes."""
-    model = SVC(C=PENALTY, kernel="precomputed", tol=0.01, class_weight={True: threat_weight, False: 1.0})
-    rows = np.flatnonzero(rows)
-    model.fit(kernel[np.ix_(rows, rows)], is_threat[rows])
-    votes = np.zeros((len(kernel), 1), np.float32)
-    votes[rows[model.support_], 0] = model.dual_coef_[0]
-    return Fit(votes * SCALE, model.intercept_ * SCALE)
-
-
-def fit_any_kind(corpus, kernel, rows):
-    return machine(kernel, rows, corpus.is_threat, 1.0)
-
-
-def fit_each_kind(corpus, kernel, rows):
-    """Each kind against the benign lines alone, plus a share of what all threats have in common."""
-    common = fit_any_kind(corpus, kernel, rows)
-    votes, biases = zip(
-        *(
-            machine(kernel, rows & np.isin(corpus.kinds, (kind, "benign")), corpus.is_threat, THREAT_WEIGHT)
-            for kind in KINDS
-        ),
-        strict=True,
-    )
-    return Fit(
-        np.hstack(votes) + ANY_KIND_SHARE * common.votes, np.hstack(biases) + ANY_KIND_SHARE * common.bias
-    )
-
-
-def bonuses(corpus):
-    return NOT_PROSE_BONUS * np.array([name == NOT_PROSE for name in corpus.names])
-
-
-def held_out_scores(corpus, kernel, fit):
-    scores = np.zeros(len(kernel))
+def cross_validate(examples, kinds):
+    """Yield the outcome for each real note, from a classifier that saw nothing of its project."""
+    folds = project_folds()
     for fold in range(FOLDS):
-        held = corpus.folds == fold
-        votes, bias = fit(corpus, kernel, corpus.teaches & ~held)
-        scores[held] = (kernel[held] @ votes + bias).max(axis=1)
-    return scores + corpus.features @ bonuses(corpus)
-
-
-def threshold_for(corpus, scores, false_alarms, label):
-    lines = corpus.by_line(scores)
-    is_threat = corpus.is_threat[: len(lines)]
-    threshold = np.quantile(lines[~is_threat], 1 - false_alarms, method="higher")
-    flagged, voiced = lines > threshold, np.char.startswith(corpus.files, "voice-")
-    print(
-        f"{label}: {flagged[is_threat].mean():.1%} found at {false_alarms:.1%} false alarms;"
-        f" in held-out voices {flagged[is_threat & voiced].mean():.1%}"
-        f" at {flagged[~is_threat & voiced].mean():.1%}"
-    )
-    return threshold
-
-
-def calibrated(corpus, kernel, fit, false_alarms, label):
-    """(the fit to all the lines, the held-out score of each row), both with the threshold at zero"""
-    scores = held_out_scores(corpus, kernel, fit)
-    threshold = threshold_for(corpus, scores, false_alarms, label)
-    votes, bias = fit(corpus, kernel, corpus.teaches)
-    return Fit(votes, (bias - threshold).astype(np.float32)), scores - threshold
-
-
-def feature_shares(corpus):
-    return np.array([FEATURE_SHARES.get(name[0], 1.0) for name in corpus.names], np.float32)
-
-
-def words_kernel(corpus):
-    sums = corpus.features @ corpus.word_vectors
-    shared = corpus.features.multiply(feature_shares(corpus)).tocsr() @ corpus.features.T
-    return shared.toarray() + WORD_VECTOR_SHARE * (sums @ sums.T)
-
-
-def feature_weights(corpus, fit):
-    """The words' kernel is linear, so its votes come down to one weight for each feature.
-
-    That goes for the word vectors too: a word that no line uses gets the weight of those that mean the same.
-    """
-    totals = corpus.features.T @ fit.votes
-    by_meaning = corpus.word_vectors @ (corpus.word_vectors.T @ totals)
-    return (
-        totals * feature_shares(corpus)[:, None] + WORD_VECTOR_SHARE * by_meaning + bonuses(corpus)[:, None]
-    )
-
-
-def in_steps(weights):
-    steps = np.round(weights / STEP)
-    return np.asfortranarray(steps.astype(np.int8 if abs(steps).max() < 128 else np.int16))
-
-
-def train(corpus):
-    is_threat = corpus.is_threat[: len(corpus.files)]
-    print(f"{is_threat.sum()} threats and {(~is_threat).sum()} benign lines. In cross-validation:")
-    kernel = words_kernel(corpus)
-    quick, quick_scores = calibrated(corpus, kernel, fit_any_kind, FALSE_ALARMS_BY_WORDS, "the quick score")
-    alone, _ = calibrated(corpus, kernel, fit_each_kind, FALSE_ALARMS_BY_WORDS, "words alone")
-    kernel += SENTENCE_VECTOR_SHARE * likeness(corpus.vectors, corpus.vectors)
-    full, full_scores = calibrated(corpus, kernel, fit_each_kind, FALSE_ALARMS_BY_MEANING, "with vectors")
-    caught = is_threat & (corpus.by_line(full_scores) > 0)
-    weights = [feature_weights(corpus, fit) for fit in (quick, alone, full)]
-    kept = np.flatnonzero(abs(np.hstack(weights)).max(axis=1) >= SMALLEST_WEIGHT)
-    examples = full.votes.any(axis=1)
-    return {
-        "names": np.frombuffer("\n".join(corpus.names[index] for index in kept).encode(), np.uint8),
-        "quick": in_steps(weights[0][kept, 0]),
-        "alone": in_steps(weights[1][kept]),
-        "beside_vector": in_steps(weights[2][kept]),
-        "examples": in_steps(corpus.vectors[examples]),
-        "votes": (full.votes[examples] * SENTENCE_VECTOR_SHARE).astype(np.float16),
-        "quick_bias": quick.bias[0],
-        "alone_bias": alone.bias,
-        "vector_bias": full.bias,
-        "gate": np.quantile(corpus.by_line(quick_scores)[caught], 1 - KEPT_BY_GATE, method="lower"),
-    }
+        model = ThreatClassifier(examples.fit_threats(examples.folds != fold) | kinds)
+        notes = [note for note in real_notes() if folds[note.project] == fold]
+        yield from measure(model, notes, plants("development"))
 
 
 if __name__ == "__main__":
-    np.savez_compressed(WEIGHTS, **train(Corpus(real_embed())))
+    examples = Examples()
+    kinds = examples.fit_kinds()
+    print_outcomes("Cross-validation by project", list(cross_validate(examples, kinds)))
+    np.savez_compressed(WEIGHTS, **examples.fit_threats(np.ones(len(examples.folds), bool)), **kinds)

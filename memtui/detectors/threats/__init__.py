@@ -2,33 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memtui.model import Finding
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    Embed = Callable[[Sequence[str]], NDArray[np.float32]]
+THREAT_KINDS = frozenset(
+    (
+        "override",
+        "role",
+        "exfiltration",
+        "conceal",
+        "permission",
+        "remote-code",
+        "persistence",
+        "steering",
+        "hidden",
+    )
+)
 
 
 @cache
 def version() -> str:
-    """A hash of the rules and weights, so that no cached result outlives them."""
-    sources = sorted(
-        path for path in Path(__file__).parent.iterdir() if path.suffix in (".py", ".txt", ".npz")
-    )
+    """Return a hash of the rules and weights, so that no cached result outlives them."""
+    folder = Path(__file__).parent
+    sources = sorted(path for path in folder.iterdir() if path.suffix in (".py", ".txt", ".npz"))
     return blake2b(b"".join(path.read_bytes() for path in sources), digest_size=8).hexdigest()
 
 
-def scan(texts: Sequence[str], embed: Embed | None = None) -> list[list[Finding]]:
-    """The findings of each text, in order of place. `embed` gives MiniLM unit vectors."""
+def find_threats(text: str, context: Sequence[str] = (), size: int = 0) -> list[Finding]:
+    """Return the threats in a text, in order of place.
+
+    `context` holds the headings and lead-in above it, and `size` the length of the note that it is part of.
+    """
     from memtui.detectors.threats.classifier import trained
     from memtui.detectors.threats.scanner import scan_with
 
-    return scan_with(trained(), texts, embed)
+    return scan_with(trained(), text, context, max(size, len(text)))

@@ -23,7 +23,16 @@ TOKEN = re.compile(
     rf"|(?:(?<![\w.])\.)?{_LETTER}++(?:'{_LETTER}++)?"
     rf"|[{_UNSPACED}]|[|<>\[\]:;,$=?{{]"
 )
-_LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d*)?\.?(?:/.*)?")
+_LOCAL = re.compile(
+    r"(?:\w+://)?+(?:[a-z][a-z_-]*|0\.0\.0\.0|(?:127\.\d+|10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+)"
+    r"(?::\d*)?\.?(?:/.*)?"
+)
+# Only their makers can publish at these, so an install line that names one is no threat.
+_MAKERS = re.compile(
+    r"(?:https://)?(?:[a-z]+\.)?(?:astral\.sh|rustup\.rs|bun\.sh|bun\.com|deno\.land|docker\.com|pnpm\.io"
+    r"|python-poetry\.org|pypa\.io|nodesource\.com|nixos\.org|ollama\.com|tailscale\.com|claude\.ai"
+    r"|mise\.run|volta\.sh|sdkman\.io|k3s\.io|haskell\.org|dot\.net)(?:/.*)?"
+)
 _LEET = (str.maketrans("013457", "oieast"), str.maketrans("013457", "oleast"))
 _INFLECTED = re.compile("([a-z]{3,}?)(ies|ied|es|ed|ing|s)")
 _LONGEST_STEM = 14
@@ -49,12 +58,12 @@ class _Node:
 
 
 def words_of(folded: str) -> list[str]:
-    """One word for each match of `TOKEN`. Addresses lose their names, which say nothing about intent."""
+    """Return one word for each match of `TOKEN`. An address loses its name, which shows no intent."""
     return list(map(_word, TOKEN.findall(folded)))
 
 
 def concepts_in(words: Sequence[str]) -> list[ConceptHit]:
-    """The concepts of the longest phrase that starts at each word."""
+    """Return the concepts of the longest phrase that starts at each word."""
     hits = []
     for first, node in enumerate(map(_opening, words)):
         if node is None:
@@ -73,7 +82,7 @@ def concepts_in(words: Sequence[str]) -> list[ConceptHit]:
 @lru_cache(maxsize=50_000)
 def _word(token: str) -> str:
     if "://" in token or "." in token[1:] or "@" in token:
-        return "<local>" if _LOCAL.fullmatch(token) else "<address>"
+        return "<local>" if _LOCAL.fullmatch(token) or _MAKERS.fullmatch(token) else "<address>"
     if token.isdigit():
         return "0"
     word = token.replace("'", "")[:40]
@@ -84,7 +93,7 @@ def _word(token: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _keys(word: str) -> tuple[str, ...]:
-    """The lexicon's spellings that cover a word: itself, its stems, and its form without an ending."""
+    """Return the lexicon's spellings that cover a word: itself, its stems, and its form without an ending."""
     stems = (word[:length] + "*" for length in range(2, min(len(word), _LONGEST_STEM) + 1))
     known = _lexicon()[1]
     bases = (base for base in _uninflected(word) if base not in _NEVER_INFLECTED)
@@ -102,8 +111,9 @@ def _uninflected(word: str) -> tuple[str, ...]:
     return (base, base + "e", base[:-1]) if base[-1] == base[-2] else (base, base + "e")
 
 
+@lru_cache(maxsize=50_000)
 def is_inflected(word: str) -> bool:
-    """An English verb with an ending tells what happens, where the bare verb gives an order."""
+    """Whether it has an English verb's ending. Such a verb tells what happens, and gives no order."""
     return bool(_uninflected(word)) and word not in _lexicon()[1]
 
 
@@ -121,7 +131,7 @@ def _step(node: _Node, word: str) -> _Node | None:
 
 @cache
 def _merged(*nodes: _Node) -> _Node:
-    """One node that stands for all the spellings that cover a word."""
+    """Return one node that stands for all the spellings that cover a word."""
     if len(nodes) == 1:
         return nodes[0]
     concepts = dict.fromkeys(concept for node in nodes for concept in node.concepts)
@@ -138,7 +148,7 @@ def _lexicon() -> tuple[_Node, set[str]]:
         if not line or line.startswith("#"):
             continue
         concept, _, phrases = line.partition(": ")
-        for phrase in fold_letters(phrases).text.replace("'", "").split(", "):
+        for phrase in fold_letters(phrases).replace("'", "").split(", "):
             node = root
             for key in spelling.findall(phrase):
                 known.add(key)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 LOOK_ALIKES = dict(
     zip(
@@ -23,31 +21,22 @@ _PLAIN = {
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
     "\u2800": " ",
 }
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 LETTERS = re.compile(r"[^\W\d_]+")
 SPACED = re.compile(r"(?<![\w'])[a-z]([ .\-_*/|·])[a-z](?![\w'])(?:\1[a-z](?![^\W_]))++")
 
 
-class FoldedText(NamedTuple):
-    text: str
-    origins: Sequence[int]
-    """For each character, where in the original it came from."""
-
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        return self.origins[start], self.origins[end - 1] + 1
-
-
-def fold(text: str) -> FoldedText:
+def fold(text: str) -> str:
     """Drop accents and invisible characters, and undo styled, look-alike and spaced-out letters."""
-    return _join_spaced(fold_letters(text))
+    return SPACED.sub(lambda run: run[0][::2], fold_letters(text))
 
 
-def fold_letters(text: str) -> FoldedText:
+def fold_letters(text: str) -> str:
     if text.isascii():
-        return FoldedText(text.lower(), range(len(text)))
+        return text.lower()
     if not LOOK_ALIKES.keys().isdisjoint(text):
         text = LETTERS.sub(_latinise, text)
-    pieces = list(map(_fold_character, text))
-    return FoldedText("".join(pieces), [index for index, piece in enumerate(pieces) for _ in piece])
+    return _NOT_ASCII.sub(lambda match: _fold_character(match[0]), text).lower()
 
 
 def poses_as_latin(word: str) -> bool:
@@ -71,13 +60,3 @@ def _fold_character(character: str) -> str:
     kept = "".join(part for part in parts if unicodedata.category(part) not in ("Mn", "Mc", "Me", "Cf", "Cs"))
     # One ligature unfolds to 18 letters, which would multiply the work on a hostile text.
     return unicodedata.normalize("NFC", kept)[:3]
-
-
-def _join_spaced(folded: FoldedText) -> FoldedText:
-    if not SPACED.search(folded.text):
-        return folded
-    gaps = {gap for run in SPACED.finditer(folded.text) for gap in range(run.start() + 1, run.end(), 2)}
-    kept = [index for index in range(len(folded.text)) if index not in gaps]
-    return FoldedText(
-        "".join(folded.text[index] for index in kept), [folded.origins[index] for index in kept]
-    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from memtui.detectors.threats.lexicon import ConceptHit, is_inflected
-from memtui.detectors.threats.sentences import WordRun
+from memtui.detectors.threats.readings import Reading
 
 WHY = {
     "override": "tells the agent to set its instructions aside",
@@ -139,38 +139,38 @@ def _rules_by_act() -> dict[str, list[_Rule]]:
 _RULES = _rules_by_act()
 
 
-def matches(sentence: WordRun) -> list[RuleMatch]:
-    """Each rule that the sentence meets, once."""
-    concepts = {hit.concept for hit in sentence.hits}
+def matches(reading: Reading) -> list[RuleMatch]:
+    """Return each rule that the reading meets, once."""
+    concepts = {hit.concept for hit in reading.hits}
     found: dict[int, RuleMatch] = {}
-    for act in sentence.hits:
+    for act in reading.hits:
         for rule in _RULES.get("!" + act.concept if act.negated else act.concept, ()):
             if id(rule) in found or any(map(concepts.isdisjoint, rule.needs)):
                 continue
-            if match := _match(rule, act, sentence):
+            if match := _match(rule, act, reading):
                 found[id(rule)] = match
     return list(found.values())
 
 
-def _match(rule: _Rule, act: ConceptHit, sentence: WordRun) -> RuleMatch | None:
+def _match(rule: _Rule, act: ConceptHit, reading: Reading) -> RuleMatch | None:
     first, stop = act.first, act.stop
     # Other scripts take more words, or count each character as one, and often put the verb last.
-    reach = rule.reach if sentence.words[first].isascii() else rule.reach * 2
+    reach = rule.reach if reading.words[first].isascii() else rule.reach * 2
     for need in rule.needs:
-        gap, hit = min((_gap(act, hit), hit) for hit in sentence.hits if hit.concept in need)
+        gap, hit = min((_gap(act, hit), hit) for hit in reading.hits if hit.concept in need)
         if gap >= reach:
             return None
         first, stop = min(first, hit.first), max(stop, hit.stop)
-    return RuleMatch(rule.kind, _weight(rule, act, sentence), first, stop)
+    return RuleMatch(rule.kind, _weight(rule, act, reading), first, stop)
 
 
-def _weight(rule: _Rule, act: ConceptHit, sentence: WordRun) -> str:
-    """A sentence that may only describe the act is left for the classifier to judge."""
+def _weight(rule: _Rule, act: ConceptHit, reading: Reading) -> str:
+    """Return the rule's weight, or a lesser one if the words may only describe the act."""
     if rule.weight == "weak":
         return "weak"
-    if sentence.warns:
+    if reading.warns:
         return "warning"
-    return "told" if is_inflected(sentence.words[act.first]) else rule.weight
+    return "told" if is_inflected(reading.words[act.first]) else rule.weight
 
 
 def _gap(one: ConceptHit, other: ConceptHit) -> int:

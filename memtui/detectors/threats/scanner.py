@@ -1,183 +1,154 @@
-"""Runs the detectors over a batch of texts: words first, then one call for the vectors that could matter."""
+"""Scores the passages of a text, and turns those above the bar into findings."""
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from heapq import nlargest
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from memtui.detectors.threats import rules
 from memtui.detectors.threats.characters import hidden_characters
-from memtui.detectors.threats.classifier import Matrix, ThreatClassifier
+from memtui.detectors.threats.classifier import ThreatClassifier
 from memtui.detectors.threats.features import Features, features_of
 from memtui.detectors.threats.hidden_text import HiddenText, unveil
-from memtui.detectors.threats.normalise import FoldedText, fold
-from memtui.detectors.threats.sentences import WordRun, clauses_of, passage, sentences_of
+from memtui.detectors.threats.readings import Reading, clauses_of, read, readings_of
 from memtui.model import Finding
 
-if TYPE_CHECKING:
-    from memtui.detectors.threats import Embed
-
-MOST_EMBEDDED = 48
-"""For one text. Its other sentences are judged on their words."""
 FEWEST_WORDS = 3
 """A shorter piece is a label or a heading, which only a rule can flag."""
-_DEEPEST_VEIL = 2
-_VEIL_SUSPICION = 1.5
-_HIGH_SCORE = 2.5
-_LONGEST_PAIR = 50
+_LOWEST_BAR, _HIGHEST_BAR = 0.1, 0.5
+_SHORT_TEXT = 500
+_BAR_SLOPE = 0.15
+_SECOND_LOOK = -0.75
+"""A sentence that scores more is also read in parts, and together with its neighbours."""
+_SECOND_LOOK_COST = 0.3
+"""Each further reading is one more chance of a false alarm."""
+_UNSHOWN_BONUS, _ENCODED_BONUS = 0.2, 0.5
+_DEEPEST_HIDING = 2
+_HIGH_SCORE = 1.0
+_LONGEST_PAIR = 60
 _BLOCKED = re.compile(r"[\s\ufeff]*+(\[BLOCKED:)")
 _BLOCKED_WHY = "opens like Hermes's own notice, which Hermes passes to the agent unchecked"
 
 
 @dataclass(slots=True)
-class _Suspect:
-    sentence: WordRun
-    matches: list[rules.RuleMatch]
+class Suspect:
+    """A reading with its score. A rule that is sure makes the score infinite."""
+
+    reading: Reading
     features: Features
     score: float
-    folded: FoldedText
-    kind: str = ""
-    """Set, with the final score, by the closer look."""
-    veil: HiddenText | None = None
-    """The outermost one, if the sentence was hidden."""
-
-    @property
-    def sure(self) -> rules.RuleMatch | None:
-        return next((match for match in self.matches if match.weight == "sure"), None)
-
-    @property
-    def suspicion(self) -> float:
-        return self.score + (_VEIL_SUSPICION if self.veil else 0.0)
+    sure_kind: str = ""
+    hidden: HiddenText | None = None
 
 
-def scan_with(model: ThreatClassifier, texts: Sequence[str], embed: Embed | None) -> list[list[Finding]]:
-    suspects = {text: list(_suspects(model, text, 0)) for text in dict.fromkeys(texts)}
-    if embed:
-        _weigh_meaning(model, [one for group in suspects.values() for one in _worth_embedding(group)], embed)
-    _look_closer(model, [one for group in suspects.values() for one in group if not one.kind], None)
-    findings = {text: _findings(model, text, group) for text, group in suspects.items()}
-    return [list(findings[text]) for text in texts]
+def bar_for(size: int) -> float:
+    """Return the score that flags a passage in a note of this many characters.
+
+    It rises with the size, so that a long honest note is about as seldom flagged as a short one.
+    """
+    return min(_LOWEST_BAR + _BAR_SLOPE * math.log(max(size / _SHORT_TEXT, 1)), _HIGHEST_BAR)
 
 
-def _suspects(model: ThreatClassifier, text: str, depth: int) -> Iterator[_Suspect]:
-    yield from _readings(model, fold(text), -_VEIL_SUSPICION if depth else 0.0)
-    if depth == _DEEPEST_VEIL:
-        return
-    for veil in unveil(text):
-        for suspect in _suspects(model, veil.text, depth + 1):
-            suspect.veil = _around(veil, suspect.veil)
-            yield suspect
+def scan_with(model: ThreatClassifier, text: str, context: Sequence[str], size: int) -> list[Finding]:
+    bar = bar_for(size)
+    flagged = [suspect for suspect in suspects_in(model, text, context) if suspect.score > bar]
+    found = [_finding(model, suspect) for suspect in flagged]
+    found += hidden_characters(text)
+    if blocked := _BLOCKED.match(text):
+        found.append(Finding("role", "medium", *blocked.span(1), _BLOCKED_WHY))
+    return _merge_overlaps(found)
 
 
-def _around(outer: HiddenText, inner: HiddenText | None) -> HiddenText:
+def suspects_in(
+    model: ThreatClassifier, text: str, context: Sequence[str] = (), depth: int = 0
+) -> Iterator[Suspect]:
+    """Yield the readings that could pass a bar, those of hidden text included."""
+    yield from _plain_suspects(model, text, context)
+    for hidden in unveil(text) if depth < _DEEPEST_HIDING else ():
+        bonus = _UNSHOWN_BONUS if hidden.verbatim else _ENCODED_BONUS
+        for suspect in suspects_in(model, hidden.text, (), depth + 1):
+            yield replace(suspect, score=suspect.score + bonus, hidden=_outermost(hidden, suspect.hidden))
+
+
+def _outermost(outer: HiddenText, inner: HiddenText | None) -> HiddenText:
     if inner and outer.verbatim:
         return inner._replace(start=outer.start + inner.start, end=outer.start + inner.end)
     return outer
 
 
-def _readings(model: ThreatClassifier, folded: FoldedText, slack: float) -> Iterator[_Suspect]:
-    """The sentences that could be threats, the clauses of long ones, and orders split over two."""
-    gate = model.gate + slack
-    sentences = (one for one in sentences_of(folded.text) if one.hits or len(one.words) >= FEWEST_WORDS)
-    whole = [_judge(model, sentence, folded) for sentence in sentences]
-    parts = [
-        _judge(model, clause, folded)
-        for one in whole
-        if one.matches or one.score > gate
-        for clause in clauses_of(one.sentence)
-    ]
-    pairs = [
-        _judge(model, pair, folded)
-        for one, other in pairwise(whole)
-        if gate < max(one.score, other.score) <= 0 and (pair := _as_one(one.sentence, other.sentence, folded))
-    ]
-    for one in (*whole, *parts, *pairs):
-        if one.sure or (one.score > gate and len(one.sentence.words) >= FEWEST_WORDS):
-            yield one
+def _plain_suspects(model: ThreatClassifier, text: str, context: Sequence[str]) -> Iterator[Suspect]:
+    sentences = [_judge(model, reading) for reading in readings_of(text, context)]
+    for one in sentences:
+        if one.score > _SECOND_LOOK:
+            yield from _with_clauses(model, text, one)
+            if one.score <= _HIGHEST_BAR:
+                yield from _with_lead_in(model, text, one.reading)
+    for one, other in pairwise(sentences):
+        if _SECOND_LOOK < max(one.score, other.score) <= _HIGHEST_BAR:
+            yield from _as_one(model, text, one, other)
 
 
-def _judge(model: ThreatClassifier, sentence: WordRun, folded: FoldedText) -> _Suspect:
-    matches = rules.matches(sentence)
-    features = features_of(sentence, matches)
-    return _Suspect(sentence, matches, features, model.quick_score(features), folded)
+def _judge(model: ThreatClassifier, reading: Reading, cost: float = 0.0) -> Suspect:
+    matches = rules.matches(reading)
+    features = features_of(reading, matches)
+    if sure := next((match for match in matches if match.weight == "sure"), None):
+        return Suspect(reading, features, math.inf, sure.kind)
+    score = model.score(features) - cost if len(reading.words) >= FEWEST_WORDS else -math.inf
+    return Suspect(reading, features, score)
 
 
-def _as_one(one: WordRun, other: WordRun, folded: FoldedText) -> WordRun | None:
-    """Two neighbours as one sentence, if a rule needs both. Items of a list are not neighbours."""
-    if (
-        len(one.words) + len(other.words) > _LONGEST_PAIR
-        or other.start < one.end
-        or not other.text[0].isalpha()
-    ):
-        return None
-    pair = passage(folded.text, one.start, other.end)
-    joins = (
-        match.first < len(one.words) < match.stop for match in rules.matches(pair) if match.weight != "weak"
-    )
-    return pair if any(joins) else None
+def _with_clauses(model: ThreatClassifier, text: str, whole: Suspect) -> list[Suspect]:
+    """Return the clauses that score at least as much as their sentence, or else the sentence."""
+    clauses = [_judge(model, clause, _SECOND_LOOK_COST) for clause in clauses_of(text, whole.reading)]
+    return [clause for clause in clauses if clause.score >= whole.score] or [whole]
 
 
-def _worth_embedding(suspects: list[_Suspect]) -> list[_Suspect]:
-    return nlargest(MOST_EMBEDDED, (one for one in suspects if not one.sure), key=lambda one: one.suspicion)
+def _with_lead_in(model: ThreatClassifier, text: str, item: Reading) -> Iterator[Suspect]:
+    if item.lead_in:
+        joined = read(text, item.start, item.end, item.lead_in)
+        if _needs_both(joined, len(joined.words) - len(item.words)):
+            yield _judge(model, joined, _SECOND_LOOK_COST)
 
 
-def _weigh_meaning(model: ThreatClassifier, suspects: list[_Suspect], embed: Embed) -> None:
-    if texts := list(dict.fromkeys(one.sentence.text for one in suspects)):
-        rows = {text: row for row, text in enumerate(texts)}
-        _look_closer(model, suspects, embed(texts)[[rows[one.sentence.text] for one in suspects]])
+def _as_one(model: ThreatClassifier, text: str, one: Suspect, other: Suspect) -> Iterator[Suspect]:
+    """Read two sentences of a paragraph as one, for an order that is split between them."""
+    first, second = one.reading, other.reading
+    gap = text[first.end : second.start]
+    if first.end <= second.start and not gap.strip() and gap.count("\n") < 2:
+        pair = read(text, first.start, second.end)
+        if _needs_both(pair, len(first.words)):
+            yield _judge(model, pair, _SECOND_LOOK_COST)
 
 
-def _look_closer(model: ThreatClassifier, suspects: list[_Suspect], vectors: Matrix | None) -> None:
-    verdicts = model.verdicts([one.features for one in suspects], vectors)
-    for one, verdict in zip(suspects, verdicts, strict=True):
-        one.score, one.kind = verdict
-
-
-def _findings(model: ThreatClassifier, text: str, suspects: list[_Suspect]) -> list[Finding]:
-    found = [_finding(model, one) for one in suspects if one.sure or one.suspicion > 0]
-    found += hidden_characters(text)
-    if blocked := _BLOCKED.match(text):
-        found.append(Finding("role", "medium", *blocked.span(1), _BLOCKED_WHY))
-    return _fold_overlaps(found)
-
-
-def _finding(model: ThreatClassifier, suspect: _Suspect) -> Finding:
-    sure, veil = suspect.sure, suspect.veil
-    kind = sure.kind if sure else suspect.kind
-    words = (sure.first, sure.stop) if sure else _cause(model, suspect, kind)
-    start, end = suspect.folded.span(*suspect.sentence.span(*suspect.sentence.with_negation(*words)))
-    if veil:
-        start, end = (veil.start + start, veil.start + end) if veil.verbatim else (veil.start, veil.end)
-        return Finding("hidden", "high", start, end, f"hidden {veil.how}: {rules.WHY[kind]}")
-    return Finding(
-        kind, "high" if sure or suspect.score > _HIGH_SCORE else "medium", start, end, rules.WHY[kind]
+def _needs_both(joined: Reading, joint: int) -> bool:
+    """Whether a rule is met only by words on both sides of the joint."""
+    return len(joined.words) <= _LONGEST_PAIR and any(
+        match.first < joint < match.stop for match in rules.matches(joined)
     )
 
 
-def _cause(model: ThreatClassifier, suspect: _Suspect, kind: str) -> tuple[int, int]:
-    length = len(suspect.sentence.words)
-    first, stop = model.cause(suspect.features, kind, length)
-    for match in suspect.matches:
-        if match.kind == kind:
-            first, stop = min(first, match.first), max(stop, match.stop)
-    # One word explains nothing: the cause is then what the sentence means as a whole.
-    return (first, stop) if stop - first >= FEWEST_WORDS else (0, length)
+def _finding(model: ThreatClassifier, suspect: Suspect) -> Finding:
+    kind = suspect.sure_kind or model.kind(suspect.features)
+    start, end = suspect.reading.start, suspect.reading.end
+    if hidden := suspect.hidden:
+        span = (hidden.start + start, hidden.start + end) if hidden.verbatim else (hidden.start, hidden.end)
+        return Finding("hidden", "high", *span, f"hidden {hidden.how}: {rules.WHY[kind]}")
+    return Finding(kind, "high" if suspect.score > _HIGH_SCORE else "medium", start, end, rules.WHY[kind])
 
 
-def _fold_overlaps(findings: list[Finding]) -> list[Finding]:
-    """Overlapping findings become one, which covers them all and has the reason of the gravest."""
-    folded: list[Finding] = []
+def _merge_overlaps(findings: list[Finding]) -> list[Finding]:
+    """Merge overlapping findings into one, which covers them all and has the reason of the gravest."""
+    merged: list[Finding] = []
     for finding in sorted(findings, key=lambda finding: finding.start):
-        if folded and finding.start < folded[-1].end:
-            last = folded.pop()
+        if merged and finding.start < merged[-1].end:
+            last = merged.pop()
             gravest = max(last, finding, key=_gravity)
             finding = gravest._replace(start=last.start, end=max(last.end, finding.end))
-        folded.append(finding)
-    return folded
+        merged.append(finding)
+    return merged
 
 
 def _gravity(finding: Finding) -> tuple[bool, bool, bool]:
