@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -42,7 +42,13 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
-        return [cls(path, "user", limits=limits) for path, limits in workspace.find(places).items()]
+        users, project = workspace.find(places), places.project
+        stores = [cls(path, "user", limits=limits) for path, limits in users.items()]
+        # A project's own settings are not read: in a clone they could name any folder.
+        for path in places.folders_in(project / ".openclaw") if project != places.home else ():
+            if path.name.startswith("workspace") and path not in users:
+                stores.append(cls(path, "project", project, project))
+        return stores
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
@@ -55,7 +61,7 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
     @property
     def label(self) -> str:
         profile = self.path.parent.name.removeprefix(".") if workspace.is_state(self.path.parent) else ""
-        return f"{profile or self.format} ({self.path.name})"
+        return f"{profile or self.format} ({'project, ' if self.scope == 'project' else ''}{self.path.name})"
 
     def files(self) -> Iterable[Path]:
         return workspace.memory_files(self.path)
@@ -102,7 +108,9 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
         return apply(self, snapshot, edits, now)
 
     def serve(self, snapshot: Snapshot[StartupFiles], request: Request, tools: Tools) -> Served:
-        return snapshot.parsed.serve(request.now, tools)
+        served = snapshot.parsed.serve(request.now, tools)
+        doubt = "OpenClaw loads a project's own workspace only if its settings name it"
+        return replace(served, inexact=doubt) if self.scope == "project" else served
 
     def hazard(self) -> str:
         return (
