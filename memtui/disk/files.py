@@ -74,14 +74,21 @@ def _describe_file_type(mode: int) -> str:
 
 
 def walk(folder: Path, suffix: str) -> Iterator[Path]:
-    """Yield the files below `folder` that end in `suffix`, in any letter case. Skips linked folders."""
+    """Yield the files below `folder` that end in `suffix`, in any letter case. Skips linked folders.
+
+    After the last file, raises `Unreadable` if a folder could not be listed: its files are not gone.
+    """
     seen = 0
-    for parent, folders, names in os.walk(folder):
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
         folders[:] = sorted(name for name in folders if name != ".git")
         seen += len(names) + len(folders)
         if seen > limits.FILES:
             raise Unreadable(folder, f"holds more than the limit of {limits.FILES:,} files")
         yield from (Path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
+    for error in errors:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            raise Unreadable(error.filename, f"is a folder that cannot be listed: {error.strerror}")
 
 
 def is_within(path: Path, folder: Path) -> bool:

@@ -1,5 +1,7 @@
 import codecs
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,3 +82,21 @@ def test_cuts_are_made_in_one_pass_and_may_not_overlap():
     assert splice("abcd", [(3, 4, "D"), (1, 1, "x"), (1, 1, "y")]) == "axybcD"
     with pytest.raises(Refused):
         splice("abcd", [(0, 2, ""), (1, 3, "")])
+
+
+def test_a_folder_that_cannot_be_listed_is_an_error_and_not_an_empty_one(tmp_path):
+    for name in ("infra/db.md", "web/api.md"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("A note.")
+    (tmp_path / "infra").chmod(0)
+    tmp_path.chmod(0o755)
+    # Root may list anything, so a child process gives that up.
+    script = (
+        "import os, pathlib, memtui.disk.files as files\n"
+        "os.geteuid() or os.setuid(65534)\n"
+        "for file in files.walk(pathlib.Path('.'), '.md'): print(file)"
+    )
+    result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    (tmp_path / "infra").chmod(0o755)
+    assert result.stdout == "web/api.md\n"
+    assert "infra: is a folder that cannot be listed: Permission denied" in result.stderr

@@ -1,4 +1,4 @@
-"""OpenClaw's workspace: MEMORY.md, USER.md and the notes under memory/."""
+"""OpenClaw's workspace: MEMORY.md, USER.md, the notes under memory/, and instructions such as SOUL.md."""
 
 from __future__ import annotations
 
@@ -66,14 +66,13 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
     def files(self) -> Iterable[Path]:
         return workspace.memory_files(self.path)
 
-    def watched(self) -> Iterable[Path]:
-        return (*self.files(), *(self.path / name for name in workspace.OTHER_FILES))
-
     def holds(self, name: str) -> bool:
         return workspace.type_of(name) is not None
 
     def in_order(self, names: Iterable[str]) -> list[str]:
-        return sorted(names, key=lambda name: (name.startswith("memory/"), name))
+        return sorted(
+            names, key=lambda name: (name in workspace.INSTRUCTION_FILES, name.startswith("memory/"), name)
+        )
 
     def file_for(self, entry_type: str | None, now: float) -> str:
         from memtui.formats.openclaw.edit import file_for
@@ -90,17 +89,13 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
         from memtui.stores.markdown import steady_ids
 
         documents = self.parse_files(image)
-        others = {name: self._length_of(name) for name in workspace.OTHER_FILES}
-        context = StartupFiles(documents, others, self.limits or workspace.Limits())
+        context = StartupFiles(documents, self.limits or workspace.Limits())
         entries = [entry for document in documents.values() for entry in document.entries]
         linked_out = [path for path in self.files() if not self.may_follow(path)] if self.boundary else []
         warnings = [f"{path} is a link out of the workspace, and was not read" for path in linked_out]
         return Snapshot(
             image, steady_ids(entries), _ABILITIES, context.gauges, warnings=warnings, parsed=context
         )
-
-    def _length_of(self, name: str) -> int:
-        return workspace.loaded_length(self.path / name) if self.may_follow(self.path / name) else 0
 
     def apply(self, snapshot: Snapshot[StartupFiles], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.openclaw.edit import apply

@@ -23,11 +23,9 @@ _NEARLY_FULL = 0.9
 
 
 class StartupFiles:
-    """What OpenClaw loads. Adds advice to entries that it cuts; `others` are the other files' lengths."""
+    """What OpenClaw loads. Adds advice to entries that it cuts."""
 
-    def __init__(
-        self, documents: Mapping[str, MarkdownFile], others: Mapping[str, int], limits: Limits
-    ) -> None:
+    def __init__(self, documents: Mapping[str, MarkdownFile], limits: Limits) -> None:
         self.documents = documents
         self.room: dict[str, int] = {}
         self.texts: dict[str, str] = {}
@@ -37,7 +35,7 @@ class StartupFiles:
         for name in _ORDER:
             room = min(limits.file, left, _USER_CHARS if name == "USER.md" else left)
             self.room[name] = room = room if left >= _LEAST_CHARS else 0
-            length = self._load(documents[name], room) if name in documents else others.get(name, 0)
+            length = self._load(documents[name], room) if name in documents else 0
             left -= min(length, room)
         for name, document in documents.items():
             if name.startswith("users/") and length_of(document.text) > _USER_CHARS:

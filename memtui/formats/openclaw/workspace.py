@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.disk import limits
-from memtui.disk.files import decode, peek, read_file, utf16_length, walk
-from memtui.errors import Unreadable
+from memtui.disk.files import decode, peek, read_file, walk
 from memtui.stores.places import Places
 
-OTHER_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "BOOTSTRAP.md")
-"""Files that are not memory, but are loaded before MEMORY.md and use up the same budget."""
+INSTRUCTION_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "BOOTSTRAP.md")
+"""They are in every prompt, before MEMORY.md and from the same budget, and the agent can write them."""
 DATED = r"(\d{4}-\d\d-\d\d)(?:-.*)?\.(?i:md)"
 _NOT_NOTES = ("memory/dreaming/", "memory/.dreams/")
 
@@ -32,6 +31,8 @@ def type_of(name: str) -> str | None:
         return None
     if name == "MEMORY.md":
         return "long-term"
+    if name in INSTRUCTION_FILES:
+        return "instructions"
     if name == "USER.md" or (len(parts) == 3 and parts[::2] == ["users", "USER.md"]):
         return "user"
     if parts[0] == "memory" and name.lower().endswith(".md"):
@@ -42,14 +43,8 @@ def type_of(name: str) -> str | None:
 def memory_files(folder: Path) -> list[Path]:
     below = (*walk(folder / "users", "user.md"), *walk(folder / "memory", ".md"))
     skip = len(str(folder / "x")) - 1
-    return [folder / "MEMORY.md", folder / "USER.md", *(file for file in below if type_of(str(file)[skip:]))]
-
-
-def loaded_length(path: Path) -> int:
-    try:
-        return utf16_length((read_file(path, limits.TEXT_BYTES) or b"").decode("utf-8", "replace").rstrip())
-    except Unreadable:
-        return 0
+    top = (folder / name for name in ("MEMORY.md", "USER.md", *INSTRUCTION_FILES))
+    return [*top, *(file for file in below if type_of(str(file)[skip:]))]
 
 
 def is_state(folder: Path) -> bool:
@@ -70,7 +65,8 @@ def named(path: Path) -> dict[Path, Limits]:
     """The workspace that is or holds `path`, or those of the state folder `path`."""
     if not os.path.isdir(path) and path.name != "openclaw.json":
         owners = (folder for folder in path.parents if type_of(path.relative_to(folder).as_posix()))
-        folders = [folder for folder in owners if _is_workspace(folder)][-1:]
+        # Other agents read AGENTS.md too, so by itself it is an instruction file.
+        folders = [folder for folder in owners if path != folder / "AGENTS.md" and _is_workspace(folder)][-1:]
     elif _is_workspace(path):
         folders = [path]
     elif path.name == "memory" and _is_workspace(path.parent):
