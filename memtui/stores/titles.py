@@ -1,0 +1,31 @@
+"""Finds a title for a note that a person would write, where its name may be a slug."""
+
+from __future__ import annotations
+
+import re
+
+from memtui.model import Entry
+from memtui.stores.sections import outline, plain_words, title_of
+
+
+def readable_title(note: Entry, most: int = 80) -> str:
+    """Return the note's own heading, name or index title, or else its slug as words."""
+    heading = title_of(outline(note.text, note.id))
+    names = [heading.heading if heading else "", note.title or "", dict(note.fields).get("index title", "")]
+    names = [plain_words(name) for name in names if name]
+    written = [name for name in names if not is_slug(name) and len(name) <= most]
+    slugs = [name for name in names if is_slug(name) and len(name) <= most]
+    return written[0] if written else _as_words((*slugs, note.id.rpartition("/")[2])[0], note.type)
+
+
+def is_slug(name: str) -> bool:
+    return bool(re.fullmatch(r"[a-z0-9._-]+|[\w.-]*_[\w.-]*|[\w.-]+\.md", name, re.ASCII))
+
+
+def _as_words(slug: str, kind: str) -> str:
+    """Drop the ending, and the type that agents put first: `feedback_real_db.md` gives "Real db"."""
+    words = re.sub(r"[_-]+(?!\d\d(?:\D|$))|_", " ", slug.removesuffix(".md")).split()
+    if len(words) > 1 and words[0] in (kind, "feedback", "project", "reference"):
+        del words[0]
+    title = " ".join(words) or "Note"
+    return title[0].upper() + title[1:]
