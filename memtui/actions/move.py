@@ -9,6 +9,7 @@ from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
 from memtui.actions.move_block import with_its_context
 from memtui.actions.plan import ActionPlan, added_by, after_edit, by_store
+from memtui.actions.promote import is_promotion, promote
 from memtui.errors import Refused
 from memtui.ledger.marks import Address, MarkKind
 from memtui.ledger.states import TrackedEntry
@@ -44,7 +45,8 @@ class MoveEntries(Action):
 
     def plan(self, plan: ActionPlan) -> str:
         to = self.to
-        for store, group in by_store(self.entries).items():
+        notes = [each for each in self.entries if is_promotion(plan.open_stores[each.store], each, to)]
+        for store, group in by_store(each for each in self.entries if each not in notes).items():
             stored = [plan.find(tracked) for tracked in group]
             for tracked, entry in zip(group, stored, strict=True):
                 marked = set(plan.marks)
@@ -60,6 +62,7 @@ class MoveEntries(Action):
                 if tracked.pinned:
                     plan.pin(moved, moved.entry)
             plan.edit(store, [Delete(entry) for entry in stored], lossless=True)
+        promote(plan, notes, to)
         plan.count = len(self.entries)
         return f"moved {name_of(self.entries)} to {to.store.label}"
 

@@ -10,6 +10,7 @@ from memtui.disk.files import Decoded
 from memtui.errors import Refused
 from memtui.formats.claude_code import links, summaries
 from memtui.formats.claude_code.edit_index import IndexEdits
+from memtui.formats.claude_code.fit import is_index_line
 from memtui.formats.claude_code.index import MOST_LINES, IndexFile, lines_alone
 from memtui.formats.claude_code.note import Note, new_note
 from memtui.formats.claude_code.parse import ParsedFolder, content_of, remembered_line
@@ -37,6 +38,7 @@ class FolderEditor:
         self.titles: dict[str, str] = {}
         self.exact_files: set[str] = set()
         """Files whose text the edit supplied. Their links are not rewritten."""
+        self.absorbed: set[str] = set()
         self.given_lines: set[str] = set()
         self.pinned: list[str] = []
         self.unnested: list[str] = []
@@ -140,6 +142,7 @@ class FolderEditor:
         plan = plan_update(edit, pointers)
         self.files[note.file] = note.rewritten(plan.body, plan.keys, self.now)
         self.titles[note.file] = plan.title
+        self.absorbed.update(entry.id for entry in edit.absorbs)
         if edit.text is not None:
             self.exact_files.add(note.file)
         for pointer, (label, hook) in zip(pointers, plan.lines, strict=False):
@@ -173,9 +176,11 @@ class FolderEditor:
 
     def _delete(self, note: Note, successor: Entry | None) -> None:
         self._drop(note.file)
-        for pointer in self.pointers.get(note.file, ()):
-            self.index.remove(pointer)
         kept = successor.place if successor and isinstance(successor.place, Note) else None
+        for pointer in self.pointers.get(note.file, ()):
+            # In a merge, prose that links to the note stays, and its link follows.
+            if is_index_line(pointer) or not (kept and note.file in self.absorbed):
+                self.index.remove(pointer)
         self.successors[note.file] = kept.file if kept else None
         self._redirect_names(note.names, note, self._link_name(kept) if kept else None)
         if successor and kept and note.file in self.pointers and kept.file not in self.pointers:

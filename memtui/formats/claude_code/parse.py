@@ -71,6 +71,17 @@ class ParsedFolder:
         words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
         return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
 
+    @cached_property
+    def _hubs(self) -> dict[str, str]:
+        """For each note that an indexed note lists in a bullet or a table, that note."""
+        return {
+            link.key: hub.file
+            for hub in map(self.notes.__getitem__, self.index.pointers)
+            if "](" in hub.body
+            for link in links_in(hub.body, str(self.root), hub.folder)
+            if link.target and hub.body[hub.body.rfind("\n", 0, link.start) + 1] in "-*+| "
+        }
+
     def _line_advice(self, line: Entry) -> tuple[Advice, ...]:
         advice = self._missing(line)
         if line.place.kind in NOT_LOADED:
@@ -133,6 +144,8 @@ class ParsedFolder:
             yield Advice("odd", note.fault)
         if not pointers and self._words_of_index & {os.path.basename(note.file), *note.names}:
             yield Advice("info", "the index names this file, but has no link to it")
+        elif not pointers and (hub := self._hubs.get(note.file)):
+            yield Advice("info", f"it is listed in {hub}, which the agent opens on demand")
         elif not pointers:
             yield Advice(
                 "orphan", "no index line links to it: the agent is not told of it, but can still find it"

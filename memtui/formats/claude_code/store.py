@@ -12,6 +12,7 @@ from memtui.errors import Unreadable
 from memtui.formats.claude_code import discovery
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
+from memtui.stores.notes import KeepsNotes, NoteFolder
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
@@ -27,7 +28,7 @@ _ABILITIES = Abilities(
 )
 
 
-class ClaudeCode(Store["ParsedFolder"]):
+class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
     ledger_id = "ClaudeCode"
     format = "claude-code"
     owner = "Claude Code"
@@ -87,6 +88,11 @@ class ClaudeCode(Store["ParsedFolder"]):
         from memtui.formats.claude_code.edit import FolderEditor
 
         return self.within_bounds(FolderEditor(snapshot, now).apply(edits), snapshot)
+
+    def notes(self, snapshot: Snapshot[ParsedFolder]) -> NoteFolder:
+        from memtui.formats.claude_code.rearrange import MemoryNotes
+
+        return MemoryNotes(snapshot)
 
     def repair(self, image: Image) -> Image:
         document = self.parse(image).parsed.index.document
