@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
+from memtui.actions.mirrors import is_wider, who_would_lose
 from memtui.actions.plan import ActionPlan, after_edit, by_store
+from memtui.actions.rearrange import notes_of
 from memtui.actions.supersede import mark_replaced, supersede_or_delete
 from memtui.actions.text_checks import check_writing
-from memtui.detectors import pairs
 from memtui.errors import Refused
+from memtui.ledger.marks import Address, MarkKind
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Edit, Entry, Update
+from memtui.stores.base import Store
 from memtui.stores.draft import try_edits
 from memtui.workspace.lookup import name_of
+
+_STRUCTURE = re.compile(r"\n[ \t]*(?:#+ |\||```|~~~|[-*+] |\d+[.)] )")
+"""A heading, table, fence or list, which joining the lines would ruin."""
 
 
 @dataclass(frozen=True)
 class MergeEntries(Action):
-    """The first entry gets the merged text, and the others go. With no `text`, memtui proposes one."""
+    """The first entry gets the merged text, and the others go. With no `text`, memtui proposes one.
+
+    A copy stays where another agent or another project would otherwise lose the rule.
+    """
 
     entries: Sequence[TrackedEntry]
     text: str | None = None
@@ -43,14 +53,35 @@ class MergeEntries(Action):
         keeper, *others = self.entries
         if keeper.entry.superseded_by:
             raise Refused(f"{keeper.id} is superseded, so no agent would get the merged text")
-        survivor, groups = plan.find(keeper), by_store(others)
+        survivor, kept_in = plan.find(keeper), plan.open_stores[keeper.store].store
+        losers = {each: who_would_lose(plan.open_stores[each.store].store, kept_in) for each in others}
+        mirrors = {tracked: who for tracked, who in losers.items() if who}
+        absorbed = [tracked for tracked in others if tracked not in mirrors]
         text = self._proposed_text(plan, survivor) if self.text is None else self.text
+        if text != survivor.text:
+            text = _with_mended_links(plan, keeper, absorbed, text)
+        seen = self.text is not None or _was_reviewed(self.entries, text)
+        groups = by_store(absorbed)
         for store, edits in _merge_edits(plan, keeper, groups, text).items():
             changes = plan.edit(store, edits)
             if store == keeper.store:
-                pinned = any(tracked.pinned for tracked in self.entries)
+                pinned = any(tracked.pinned for tracked in (keeper, *absorbed))
                 plan.wrote(keeper._replace(pinned=pinned), after_edit(changes, survivor))
             mark_replaced(plan, groups.get(store, []), changes, keeper)
+        updated = [tracked for tracked in mirrors if _update_mirror(plan, tracked, kept_in, text)]
+        if not absorbed and not updated and text == survivor.text:
+            mirror, who = next(iter(mirrors.items()))
+            raise Refused(
+                f"not merged: {who} would lose the rule, which {kept_in.label} does not give them; "
+                f"`memtui delete` takes it out of {plan.open_stores[mirror.store].store.label} all the same"
+            )
+        for tracked, who in mirrors.items():
+            label = plan.open_stores[tracked.store].store.label
+            plan.remarks.append(
+                f"{label} keeps {'the merged text' if tracked in updated else 'its copy'}, for {who}"
+            )
+        if not seen:
+            _leave_waiting(plan, [keeper, *absorbed, *updated])
         plan.count = len(self.entries)
         return f"merged {name_of(others)} into {name_of([keeper])}"
 
@@ -61,12 +92,51 @@ class MergeEntries(Action):
             try:
                 try_edits(draft.store, draft.snapshot, [Update(survivor, merged)], time.time())
             except Refused:
+                if _STRUCTURE.search(merged):
+                    raise
                 return " ".join(merged.split())  # Some formats keep an entry on one line.
         return merged
 
 
 def proposed_merge(entries: Sequence[TrackedEntry]) -> str:
-    return pairs.merged_text([tracked.entry.text for tracked in entries])
+    # Imported late: it loads the Markdown parser and the pair detectors.
+    from memtui.actions.merged_text import merged_text
+
+    return merged_text([tracked.entry.text for tracked in entries])
+
+
+def _was_reviewed(entries: Sequence[TrackedEntry], text: str) -> bool:
+    """Whether the reviewed entries alone give the merged text."""
+    reviewed = [tracked for tracked in entries if tracked.state == "reviewed"]
+    return len(reviewed) == len(entries) or (bool(reviewed) and proposed_merge(reviewed) == text)
+
+
+def _leave_waiting(plan: ActionPlan, entries: Iterable[TrackedEntry]) -> None:
+    """Keep the approvals as they were, so that the inbox shows the merge and can revert it."""
+    for tracked in entries:
+        plan.marks.pop(Address(tracked.store, MarkKind.APPROVED, tracked.key), None)
+    for address in [address for address in plan.marks if address.kind == MarkKind.ONCE_APPROVED]:
+        del plan.marks[address]
+    plan.remarks.append("some of the text was not reviewed, so the result waits in the inbox")
+
+
+def _update_mirror(plan: ActionPlan, tracked: TrackedEntry, kept_in: Store, text: str) -> bool:
+    """Give another agent's copy the merged text. A copy that other projects read stays as it is."""
+    entry = plan.find(tracked)
+    if entry.text == text or is_wider(plan.open_stores[tracked.store].store, kept_in):
+        return False
+    plan.wrote(tracked, after_edit(plan.edit(tracked.store, [Update(entry, text)]), entry))
+    return True
+
+
+def _with_mended_links(
+    plan: ActionPlan, keeper: TrackedEntry, absorbed: Sequence[TrackedEntry], text: str
+) -> str:
+    """Mend the links in a merged note: those to its own parts become words, and the rest lead on from it."""
+    draft = plan.drafts[keeper.store]
+    notes = notes_of(draft.store, draft.snapshot)
+    parts = [plan.find(tracked) for tracked in absorbed if tracked.store == keeper.store]
+    return notes.as_merged(text, plan.find(keeper), parts) if notes else text
 
 
 def _merge_edits(

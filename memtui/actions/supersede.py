@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
+from memtui.actions.mirrors import who_would_lose
 from memtui.actions.plan import ActionPlan, added_by, after_edit, by_store
 from memtui.actions.text_checks import check_writing
 from memtui.errors import Refused
@@ -92,5 +93,9 @@ def mark_replaced(
             plan.approve(tracked._replace(pinned=False), entry)
     left = plan.open_stores[entries[0].store if entries else successor.store].store
     remains = plan.open_stores[successor.store].store
-    if left.owner != remains.owner:
+    if losers := who_would_lose(left, remains):
+        plan.remarks.append(
+            f"{losers} will no longer get it from {left.label}: what remains is in {remains.label}"
+        )
+    elif left.owner != remains.owner:
         plan.remarks.append(f"{left.owner} no longer has it: what remains is in {remains.label}")

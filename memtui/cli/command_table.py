@@ -191,6 +191,25 @@ COMMANDS = {
         "memtui.cli.commands.merge:merge",
         [_IDS, argument("--text", metavar="T", help="the merged text"), _PROPOSE],
     ),
+    "split": Subcommand(
+        "make notes of the sections of a long note, or of the index",
+        "memtui.cli.commands.split:split",
+        [
+            argument("ids", nargs=1, metavar="ID"),
+            argument("--at", nargs="+", action="extend", required=True, metavar="HEADING"),
+            _EXPECT,
+        ],
+    ),
+    "fit": Subcommand(
+        "bring a store under its load limit, dropping no text",
+        "memtui.cli.commands.fit:fit",
+        [argument("--dry-run", action="store_true", help="only show the plan")],
+    ),
+    "promote": Subcommand(
+        "make a note a section of CLAUDE.md or AGENTS.md",
+        "memtui.cli.commands.promote:promote",
+        [_IDS, argument("--to", metavar="PATH", help="the file (default: the project's)"), _EXPECT],
+    ),
     "pin": Subcommand(
         "guard entries, and favour them where the agent allows",
         "memtui.cli.commands.pin:pin",

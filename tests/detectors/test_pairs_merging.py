@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.pairs import best_to_keep, came_back, merged_text, unique_spans
+from memtui.actions.merged_text import merged_text
+from memtui.detectors.pairs import best_to_keep, came_back, unique_spans
 from memtui.detectors.pairs.words import content, terms
 from memtui.embeddings.minilm import MiniLM
 

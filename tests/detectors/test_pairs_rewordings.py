@@ -1,4 +1,4 @@
-from memtui.detectors.pairs import merged_text
+from memtui.actions.merged_text import merged_text
 
 
 def test_a_merge_does_not_say_a_rewording_twice():

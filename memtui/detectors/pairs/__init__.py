@@ -21,7 +21,6 @@ __all__ = [
     "came_back",
     "clusters",
     "find_links",
-    "merged_text",
     "unique_spans",
 ]
 
@@ -65,13 +64,6 @@ def best_to_keep(texts: Sequence[str]) -> int:
     from memtui.detectors.pairs import merge
 
     return merge.best_to_keep(texts)
-
-
-def merged_text(texts: Sequence[str]) -> str:
-    """The fullest text, followed by the sentences of the others that add something."""
-    from memtui.detectors.pairs import merge
-
-    return merge.merged_text(texts)
 
 
 def unique_spans(text: str, others: Sequence[str]) -> list[Span]:

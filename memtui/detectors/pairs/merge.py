@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from memtui.detectors.pairs.judge import judge
 from memtui.detectors.pairs.links import Span
 from memtui.detectors.pairs.statement import Statement
-from memtui.detectors.pairs.words import content, sentences, spans_outside, terms
+from memtui.detectors.pairs.words import content, spans_outside, terms
 
 _LONGEST_COMPARED = 600
 _MOST_COMPARED = 20
@@ -30,30 +30,9 @@ def unique_spans(text: str, others: Sequence[str]) -> list[Span]:
     return list(spans_outside(text, {term for other in others for term in terms(other)}))
 
 
-def merged_text(texts: Sequence[str]) -> str:
-    fullest, *others = sorted(texts, key=_worth, reverse=True)
-    kept = _Kept()
-    for start, end in sentences(fullest):
-        kept.add(fullest[start:end])
-    merged = fullest
-    for text in others:
-        for start, end in sentences(text):
-            if not kept.says(sentence := text[start:end]):
-                kept.add(sentence)
-                opens_paragraph = not start or text.endswith("\n\n", 0, start)
-                merged = merged.rstrip() + _separator(merged, sentence, opens_paragraph) + sentence
-    return merged
+class KnownSentences:
+    """The sentences of a merged text so far, to tell whether another says anything new."""
 
-
-def _separator(text: str, sentence: str, opens_paragraph: bool) -> str:
-    if opens_paragraph and "\n\n" in text:
-        return "\n\n"
-    if "\n" in text or "\n" in sentence or sentence.startswith(("- ", "* ", "#", "|", ">")):
-        return "\n"
-    return " " if text.rstrip().endswith((".", "!", "?", "。")) else "\n"
-
-
-class _Kept:
     def __init__(self) -> None:
         self._wordings: set[tuple[str, ...]] = set()
         self._holding: dict[str, list[Statement]] = defaultdict(list)
