@@ -72,6 +72,7 @@ def every_command(first, second, elsewhere):
         ["approve", first], ["pin", first], ["unpin", first], ["merge", first, second], ["undo"], ["redo"],
         ["undo"], ["supersede", first, "--by", second], ["undo"],
         ["move", first, "--to", elsewhere], ["undo"],
+        ["split", first, "--at", HOSTILE], ["fit"], ["promote", first, "--to", f"{elsewhere}.md"], ["undo"],
         ["edit", first, "--type", HOSTILE], ["edit", first, "--text", HOSTILE], ["revert", first],
         ["add", HOSTILE, "--title", HOSTILE, "--agent", HOSTILE], ["redact", first], ["repair"], ["restore"],
         ["delete", f"absent {HOSTILE}"], ["report", f"--{HOSTILE}"], ["sweep"], ["delete", second, "--purge"],

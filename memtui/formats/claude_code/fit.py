@@ -17,6 +17,7 @@ from memtui.model import Entry
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.notes import MayQuote, MovedText, Rearranged
 from memtui.stores.sections import Part, outline, title_of
+from memtui.text.plural import counted
 
 _FULL = 0.95
 """The share of each limit to fill, so that the agent's next few lines are loaded too."""
@@ -24,7 +25,8 @@ _LONG_HOOK = 200
 _SHORT_RULE = 240
 _NEW_LINE_UNITS = 200
 _RULE = re.compile(
-    r"\b(?:never|always|must|do not|don't|avoid|prefers?|rules?|forbidden|jamais|toujours)\b"
+    r"\b(?:never|always|must|do not|don't|avoid|prefer(?:s|ences)?|rules?|conventions?|"
+    r"forbidden|jamais|toujours)\b"
     r"|必须|禁止|不要|必ず",
     re.IGNORECASE,
 )
@@ -136,6 +138,11 @@ class IndexFitter:
         for section, leaves in choice.moved.items():
             if leaves:
                 cuts.append(draft.move_from_index([self._holding(section, choice.groups)], leaves))
+                if rules := sum(self.needs[leaf] == Need.RULE for leaf in leaves):
+                    move = draft.moves.pop()
+                    draft.moves.append(
+                        move._replace(what=f"{move.what}, with {counted(rules, 'short rule')}")
+                    )
         draft.cut_index(cuts)
         for leaf, line in short.items():
             draft.index_text = draft.index_text.replace(leaf.source, line, 1)
