@@ -66,7 +66,9 @@ class MergeEntries(Action):
             changes = plan.edit(store, edits)
             if store == keeper.store:
                 pinned = any(tracked.pinned for tracked in (keeper, *absorbed))
-                plan.wrote(keeper._replace(pinned=pinned), after_edit(changes, survivor))
+                plan.wrote(keeper._replace(pinned=pinned), merged := after_edit(changes, survivor))
+                if not seen:  # With no approval to file it under, it may get a new key.
+                    plan.added[plan.results[-1]] = merged
             mark_replaced(plan, groups.get(store, []), changes, keeper)
         updated = [tracked for tracked in mirrors if _update_mirror(plan, tracked, kept_in, text)]
         if not absorbed and not updated and text == survivor.text:
@@ -113,7 +115,7 @@ def _was_reviewed(entries: Sequence[TrackedEntry], text: str) -> bool:
 
 def _leave_waiting(plan: ActionPlan, entries: Iterable[TrackedEntry]) -> None:
     """Keep the approvals as they were, so that the inbox shows the merge and can revert it."""
-    for tracked in entries:
+    for tracked in (each for row in entries for each in (row, *row.along)):
         plan.marks.pop(Address(tracked.store, MarkKind.APPROVED, tracked.key), None)
     for address in [address for address in plan.marks if address.kind == MarkKind.ONCE_APPROVED]:
         del plan.marks[address]
