@@ -30,7 +30,9 @@ class Core:
     def __init__(self, scope: Scope, gradual: bool = False) -> None:
         """With `gradual`, open only the first of many projects; `workspace.open_more` opens the rest."""
         self.settings = load_settings()
-        self.workspace = Workspace(scope, self.settings, Ledger(data_folder()))
+        self.workspace = Workspace(
+            scope, self.settings, Ledger(data_folder(), in_memory=scope.base is not None)
+        )
         self.text_tools = TextTools(scope.offline)
         self.scanner = Scanner(self.workspace, self.text_tools)
         self.queues = CurrentQueues(self.workspace, self.scanner.results)

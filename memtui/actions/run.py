@@ -18,7 +18,6 @@ from memtui.ledger.unsaved import discard_all_unsaved
 from memtui.ledger.writer import Writer, Written
 from memtui.model import Entry
 from memtui.review.queues import Queues
-from memtui.workspace.known_stores import remember
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.retired import note_present
 
@@ -89,12 +88,7 @@ class Runner:
         except BaseException:
             workspace.refresh()
             raise
-        marked = [address.store for address in written.record.marks]
-        worked_on = {*marked, *written.plan.drafts}
-        remember(
-            workspace.ledger, (each.store for each in workspace.open_stores if each.identity in worked_on)
-        )
-        workspace.refresh(workspace.identities if written.plan.erasure else marked)
+        workspace.record_action(written.record, written.plan.drafts)
         return attempts[-1], written
 
     def _describe(self, outcome: Outcome, written: Written) -> None:

@@ -50,12 +50,12 @@ def find(search: FileSearch) -> None:
         for name in dict.fromkeys([*names, "GEMINI.md"]):
             skipped = "" if name in names else "context.fileName names another file"
             search.offer((folder or own) / name, GeminiFile(skipped), folder)
-    for project, name in _known_projects(places).items():
+    for project, name in known_projects(places).items():
         if places.all_projects or Path(project) in (places.project, places.cwd):
             _find_notes(search, own / "tmp" / name / "memory", Path(project))
 
 
-def _known_projects(places: Places) -> dict[str, str]:
+def known_projects(places: Places) -> dict[str, str]:
     """Return the name of each project's folder under `~/.gemini/tmp`, by the project's path."""
     listed = setting(places, places.home / ".gemini/projects.json")
     listed = listed.get("projects", listed) if isinstance(listed, dict) else None

@@ -55,6 +55,17 @@ class AgentFile(InstructionFile):
     def label(self) -> str:
         return f"{self.path.name} (managed)" if self._is_managed else super().label
 
+    def for_project(self, project: Path) -> Self | None:
+        """Only Gemini's private notes are filed by project, and only it can give a project a folder."""
+        from memtui.agents.gemini import known_projects
+
+        folder = self.path.parent
+        name = known_projects(Places.around(project)).get(str(project))
+        if not name or folder.name != "memory" or folder.parts[-4:-2] != (".gemini", "tmp"):
+            return None
+        folder = folder.parent.with_name(name) / folder.name
+        return type(self)(folder / self.path.name, "project", project, folder, self.found_rule)
+
     def watched(self) -> Iterable[Path]:
         return (self.path, *self.rule.depends_on())
 

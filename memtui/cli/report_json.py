@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from memtui.cli.output import reference
 from memtui.core import Core
 from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Advice, Finding
+from memtui.model import DAY, Advice, Finding
 from memtui.review.advice import quoted_sentence
+from memtui.review.entry_files import path_of
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
@@ -31,6 +34,7 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
         "scan": "full" if core.text_tools.vectors.ready else "partial",
         "stores": [store_document(core, open_store) for open_store in core.workspace.open_stores],
         "unread": [masked(why) for why in core.workspace.unread],
+        "stranded": [each.as_json() for each in core.workspace.stranded()],
         "elsewhere": core.workspace.elsewhere().as_json(),
         "entries": [
             {
@@ -74,7 +78,7 @@ def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
 
 
 def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bool = False) -> dict[str, Any]:
-    entry = tracked.entry
+    entry, age = tracked.entry, core.workspace.ages.of(tracked)
     show: Callable[[str], str] = str if reveal else masked
     text, title = show(entry.text), entry.title and show(entry.title)
     fields = {name: value if reveal else masked_field(name, value) for name, value in entry.fields}
@@ -96,8 +100,22 @@ def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bo
         "fields": fields,
         "where": show(entry.where),
         "context": [show(words) for words in entry.context],
+        "path": path_of(queues.open_stores[tracked.store].store, entry),
+        "first_seen": _iso(core.workspace.ages.first_seen(tracked)),
+        "age": age and {"time": _iso(age.time), "days": _days(queues.now - age.time), "source": age.source},
         "approved_text": show(tracked.before.text) if tracked.before else None,
     }
+
+
+def _iso(seconds: float | None) -> str | None:
+    """Return the time in ISO 8601, or None if there is none or no calendar has it."""
+    with suppress(OverflowError, ValueError, OSError):
+        return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    return None
+
+
+def _days(seconds: float) -> float:
+    return round(max(seconds, 0.0) / DAY, 2)
 
 
 def advice_document(advice: Advice, text: str, show: Callable[[str], str]) -> dict[str, Any]:

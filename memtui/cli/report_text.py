@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memtui.cli.report_json import flag_document
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
 from memtui.review.advice import quoted_sentence
+from memtui.review.entry_files import path_of
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.troubles import store_troubles
 from memtui.review.upkeep import UpkeepRow
+from memtui.text.diff import changed_ranges
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.workspace.lookup import qualified_ids
 
 _EXCERPT = 160
 _REASONS_SHOWN = 3
+_LINES_SHOWN = 6
 _SHOWN_IN_MESSAGE = 15
 
 
@@ -34,6 +37,7 @@ class ReportText:
     def __init__(self, core: Core, queues: Queues, arguments: Namespace) -> None:
         self._core, self._queues = core, queues
         self._markdown, self._all, self._reveal = arguments.markdown, arguments.all, arguments.reveal
+        self._base = core.workspace.scope.base
         self._qualified = qualified_ids(queues.open_stores.values(), core.workspace.places.cwd)
 
     def lines(self) -> Iterator[str]:
@@ -42,6 +46,8 @@ class ReportText:
         if self._core.workspace.is_wide:
             projects = {open_store.project for open_store in queues.open_stores.values()} - {None}
             stores += f" of {counted(len(projects), 'project')}" * bool(projects)
+        if self._base:
+            stores += f", since {self._quote(self._base)}"
         headline = f"memtui: {len(queues.inbox):,} to review, {len(queues.flagged):,} flagged, in {stores}"
         yield "# " * self._markdown + headline
         yield from self._out_of_view()
@@ -67,9 +73,12 @@ class ReportText:
                 for each in queues.proposals
             ],
         )
-        yield from self._section("Duplicates", [self._group(group) for group in queues.duplicates])
-        yield from self._section("Conflicts", [self._group(group) for group in queues.conflicts])
-        upkeep = [self._upkeep(row, row.tracked) for row in self._core.upkeep.rows(queues) if row.tracked]
+        yield from self._section("Duplicates", self._groups(queues.duplicates))
+        yield from self._section("Conflicts", self._groups(queues.conflicts))
+        rows = self._core.upkeep.rows(queues)
+        upkeep = [
+            self._upkeep(row, row.tracked) for row in rows if row.tracked and self._concerns(row.tracked)
+        ]
         yield from self._section("Fading", upkeep, is_ranked=True)
         if self._all:
             yield from self._section(
@@ -83,6 +92,7 @@ class ReportText:
             yield f"Not counted: {unread:,} that cannot be read."
         if elsewhere := workspace.elsewhere():
             yield f"Elsewhere: {elsewhere}. `memtui report --all-projects` lists all."
+        yield from (self._quote(str(stranded)) for stranded in workspace.stranded())
 
     def _id(self, tracked: TrackedEntry) -> str:
         """Return the id as a command in this folder takes it."""
@@ -113,17 +123,51 @@ class ReportText:
             if open_store.error
             else counted(len(open_store.snapshot.entries), "entry", "entries")
         )
-        line = f"{self._quote(str(open_store.store.path))}  {open_store.store.format}, {size}"
+        line = f"{self._path(str(open_store.store.path))}  {open_store.store.format}, {size}"
         return line + "".join(
             self._below(f"! {self._quote(each.why)}") for each in store_troubles(open_store)
         )
 
     def _item(self, tracked: TrackedEntry) -> str:
         line = f"{tracked.state:<8} {self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
+        if self._base:
+            line = self._change(tracked)
         reasons = dict.fromkeys(
             (flag.kind, flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
         )
         return line + "".join(self._below(f"! {kind}: {self._quote(why)}") for kind, why in reasons)
+
+    def _path(self, path: str) -> str:
+        """With `--base` the reader has another checkout, so paths are counted from the repository."""
+        return self._quote(
+            path.removeprefix(f"{self._core.workspace.places.project}/") if self._base else path
+        )
+
+    def _change(self, tracked: TrackedEntry) -> str:
+        """Describe an entry for a pull request, where an id is of no use: its file, and the changed lines."""
+        entry, before = tracked.entry, tracked.before
+        path = path_of(self._queues.open_stores[tracked.store].store, entry)
+        about = self._quote(entry.description or entry.full_text, _EXCERPT)
+        line = f"{tracked.state:<8} {self._path(path)}  {about}"
+        show = str if self._reveal else masked
+        old, new = (show(each.text).splitlines() for each in (before or entry, entry))
+        lines = [
+            f"{sign} {side[at]}"
+            for removed, added in changed_ranges(old, new)
+            for sign, side, numbers in (("-", old, removed), ("+", new, added))
+            for at in numbers
+            if side[at].strip()
+        ]
+        line += "".join(self._below(self._quote(each, _EXCERPT)) for each in lines[:_LINES_SHOWN])
+        more = len(lines) - _LINES_SHOWN
+        return line + (self._below(f"and {counted(more, 'more line')}") if more > 0 else "")
+
+    def _concerns(self, tracked: TrackedEntry) -> bool:
+        """With `--base`, what the revision already had is no news."""
+        return not self._base or tracked.state != "reviewed"
+
+    def _groups(self, groups: Sequence[Group]) -> list[str]:
+        return [self._group(group) for group in groups if any(map(self._concerns, group.entries))]
 
     def _group(self, group: Group) -> str:
         members = (

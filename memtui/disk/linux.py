@@ -18,13 +18,13 @@ _LOCAL_FILE_SYSTEMS = (0xEF53, 0x58465342, 0x9123683E, 0x01021994, 0x794C7630, 0
 
 
 @cache
-def _libc() -> Any:
+def libc() -> Any:
     return ctypes.CDLL(None, use_errno=True)
 
 
 def _rename(source: str, target: str, flag: int) -> bool:
     """Call renameat2. False where the system or the file system lacks it."""
-    if not (call := getattr(_libc(), "renameat2", None)):
+    if not (call := getattr(libc(), "renameat2", None)):
         return False
     if call(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag) == 0:
         return True
@@ -52,7 +52,7 @@ def is_open_for_writing(path: str) -> bool | None:
         return None
     with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
         about = (ctypes.c_ulong * 32)()
-        if _libc().fstatfs(file.fileno(), about) == 0 and about[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS:
+        if libc().fstatfs(file.fileno(), about) == 0 and about[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS:
             # A read lease is granted only if there is no writer, and ends when the file is closed.
             # A writer that comes in that instant is announced by a signal: choose one that does nothing.
             fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)

@@ -41,9 +41,7 @@ def git_state(
         versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
         return {entry.text for entry in entries_in(versions)} - {entry.text for entry in in_head()}
 
-    algorithm = "sha1" if len(head) == 40 else "sha256"
-    forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-    clean = any(hashlib.new(algorithm, form).hexdigest().encode() == head for form in forms)
+    clean = is_blob(data, head)
     return GitState(tracked, clean, elsewhere, lambda: {entry.placed_fingerprint for entry in in_head()})
 
 
@@ -62,7 +60,7 @@ def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:
     return versions
 
 
-def run_git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
+def run_git(folder: str, *words: str, lines: Iterable[bytes] = (), seconds: float = 5) -> bytes:
     """Run a git plumbing command, with fsmonitor and fetching off. The output is empty on any failure."""
     import subprocess
 
@@ -73,8 +71,15 @@ def run_git(folder: str, *words: str, lines: Iterable[bytes] = ()) -> bytes:
             env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
             input=b"".join(line + b"\n" for line in lines),
             capture_output=True,
-            timeout=5,
+            timeout=seconds,
         )
     except (OSError, subprocess.TimeoutExpired):
         return b""
     return b"" if result.returncode else result.stdout
+
+
+def is_blob(data: bytes, name: bytes) -> bool:
+    """Whether `data` is the git blob of this name, as it is or with LF line ends."""
+    algorithm = "sha1" if len(name) == 40 else "sha256"
+    forms = (b"blob %d\0%s" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
+    return any(hashlib.new(algorithm, form).hexdigest().encode() == name for form in forms)

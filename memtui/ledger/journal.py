@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from memtui.errors import MemtuiError
 from memtui.formats.registry import store_classes
 from memtui.ledger.checksum import encode_checked
-from memtui.ledger.ledger import Ledger, storable
+from memtui.ledger.ledger import Ledger, restored, storable
 from memtui.ledger.marks import Address, Mark, pack, unpack
 from memtui.ledger.patch import Patch
 from memtui.model import Entry
@@ -215,6 +215,20 @@ class Journal:
     def history(self, stores: Collection[str], limit: int = -1) -> list[PastAction]:
         """List the finished actions on these stores, newest first."""
         return self._on(stores, f"state != 'open' ORDER BY id DESC LIMIT {limit:d}")
+
+    def on(self, stores: Collection[str]) -> list[PastAction]:
+        """List every action on these stores, finished or not, oldest first."""
+        return self._on(stores, "1 ORDER BY id")
+
+    def stores(self) -> list[str]:
+        """List the stores that any action was on."""
+        return [restored(store) for (store,) in self._ledger.run("SELECT DISTINCT store FROM journal_stores")]
+
+    def rename_stores(self, names: Mapping[str, str]) -> None:
+        """List the actions on each of these stores under its new identity."""
+        for old, new in names.items():
+            statement = "UPDATE OR REPLACE journal_stores SET store = ? WHERE store = ?"
+            self._ledger.run(statement, (storable(new), storable(old)))
 
     def last_undoable(self, stores: Collection[str]) -> PastAction | None:
         """Return the user's last action that has not been undone. It may be a final one."""

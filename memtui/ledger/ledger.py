@@ -40,7 +40,8 @@ def storable(text: str) -> str:
     return text.encode("unicode_escape").decode()
 
 
-def _restored(text: str) -> str:
+def restored(text: str) -> str:
+    """Undo `storable`."""
     return text.encode().decode("unicode_escape") if "\\" in text else text
 
 
@@ -51,13 +52,18 @@ def _is_damage(error: Exception) -> bool:
 
 
 class Ledger:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, in_memory: bool = False) -> None:
+        """With `in_memory`, it starts empty and nothing in `folder` is read or made."""
         self.path = folder / "ledger.sqlite"
         self.notice: str | None = None
         """Set when a damaged ledger was put aside, or none can be made."""
         self._mutex = threading.RLock()
         self._replacements = 0
         self._cannot_create: str | None = None
+        self.in_memory = in_memory
+        if in_memory:
+            self._open_in_memory()
+            return
         with suppress(LedgerReplaced), self._translating_errors():
             self._open()
 
@@ -69,7 +75,7 @@ class Ledger:
         except OSError as error:
             if error.errno not in (errno.EACCES, errno.EROFS):
                 raise
-            self._open_in_memory(error)
+            self._open_read_only(error)
             return
         if not self.path.is_file():
             raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
@@ -85,11 +91,14 @@ class Ledger:
             with transaction(self._db):
                 schema.migrate(self._db)
 
-    def _open_in_memory(self, cause: OSError) -> None:
-        """Use an empty, read-only ledger when no file can be made, so that stores can still be read."""
+    def _open_in_memory(self) -> None:
         self._file = self._file_at_path()
         self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         schema.migrate(self._db)
+
+    def _open_read_only(self, cause: OSError) -> None:
+        """Use an empty, read-only ledger when no file can be made, so that stores can still be read."""
+        self._open_in_memory()
         self._db.execute("PRAGMA query_only = ON")
         self._cannot_create = (
             f"{self.path}: the ledger cannot be made ({cause.strerror}); MEMTUI_HOME moves it"
@@ -97,6 +106,8 @@ class Ledger:
         self.notice = "With no ledger, every entry reads as new and nothing can be changed."
 
     def _file_at_path(self) -> tuple[int, int] | None:
+        if self.in_memory:
+            return None
         with suppress(FileNotFoundError):
             status = self.path.stat()
             return status.st_dev, status.st_ino
@@ -198,7 +209,7 @@ class Ledger:
         with self._translating_errors():
             values = dict(self._db.execute(statement, (storable(store), kind)))
             if "\\" in "".join(values):
-                return {_restored(key): value for key, value in values.items()}
+                return {restored(key): value for key, value in values.items()}
             return values
 
     def marks(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, Mark]:
@@ -214,7 +225,7 @@ class Ledger:
                 (key, Mark(value, decode_checked(detail, f"{kind}{key}{value}")))
                 for key, value, detail in rows
             ]
-            return {_restored(key): mark for key, mark in marks}
+            return {restored(key): mark for key, mark in marks}
 
     def marks_at(self, addresses: Iterable[Address]) -> dict[Address, Mark]:
         keys: dict[tuple[str, str], list[str]] = {}
@@ -226,10 +237,21 @@ class Ledger:
             for key, mark in self.marks(store, kind, wanted).items()
         }
 
+    def marked_stores(self) -> list[str]:
+        return [restored(store) for (store,) in self.run("SELECT DISTINCT store FROM marks")]
+
+    def marks_of(self, store: str) -> dict[Address, Mark]:
+        """Return a store's marks of every kind."""
+        kinds = self.run("SELECT DISTINCT kind FROM marks WHERE store = ?", (storable(store),))
+        return {
+            Address(store, kind, key): mark
+            for (kind,) in kinds
+            for key, mark in self.marks(store, kind).items()
+        }
+
     def every_mark(self) -> Iterator[tuple[Address, Mark]]:
-        for store, kind in self.run("SELECT DISTINCT store, kind FROM marks"):
-            for key, mark in self.marks(_restored(store), kind).items():
-                yield Address(_restored(store), kind, key), mark
+        for store in self.marked_stores():
+            yield from self.marks_of(store).items()
 
     def put(self, marks: Mapping[Address, Mark | None]) -> None:
         """Set each mark, or with None remove it."""

@@ -42,6 +42,10 @@ class MarkKind(StrEnum):
     """By entry key: the fingerprint that was last recorded, and the key of that version."""
     RECORDED_AT = "recorded-at"
     """When the store's versions were last recorded."""
+    PROJECT = "project"
+    """Under no store, by path: which folder a project is, and the paths that it had before."""
+    FIRST_SEEN = "first-seen"
+    """By a digest of the entry key: when memtui first saw it, and the date of its file then."""
 
 
 class Address(NamedTuple):

@@ -190,6 +190,10 @@ class Store(ABC, Generic[T]):
         """A short name that tells it from the other open stores."""
         return f"{self.format} ({self.scope})"
 
+    def for_project(self, project: Path) -> Self | None:
+        """Return this store as its owner would keep it for another project, if it is filed by path."""
+        return None
+
     def files(self) -> Iterable[Path]:
         """The files to read and to watch, present or not. Called several times a second."""
         return (self.path,)

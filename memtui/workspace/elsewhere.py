@@ -24,6 +24,7 @@ from memtui.workspace.known_stores import described, rebuilt
 from memtui.workspace.open_store import tracked_entries_of
 from memtui.workspace.projects import project_of
 from memtui.workspace.search import StoreSearch
+from memtui.workspace.worktrees import Worktrees
 
 _SEARCH_KEPT_SECONDS = 600
 
@@ -51,7 +52,7 @@ class Elsewhere:
 
 def count_elsewhere(search: StoreSearch, ledger: Ledger, already_open: Collection[str]) -> Elsewhere:
     """Count the entries that wait in all known stores but those already open."""
-    cache = _Cache(ledger)
+    cache = _Cache(ledger, Worktrees(ledger, search.moves))
     projects = search.other_projects()
     stores = {store.identity: store for store in search.of_no_project(()).stores}
     unreadable = 0
@@ -73,8 +74,8 @@ def count_elsewhere(search: StoreSearch, ledger: Ledger, already_open: Collectio
 class _Cache:
     """Each project's stores and each store's count, with a digest of what they depend on. Holds no text."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger, self._journal = ledger, Journal(ledger)
+    def __init__(self, ledger: Ledger, worktrees: Worktrees) -> None:
+        self._ledger, self._journal, self._worktrees = ledger, Journal(ledger), worktrees
         self._path = cache_folder() / "elsewhere-1.json"
         self._build = str(os.stat(__file__).st_mtime_ns)  # Another release may count differently.
         self._text = ""
@@ -127,12 +128,17 @@ class _Cache:
     def waiting_in(self, store: Store) -> int | None:
         """Return how many of a store's entries wait, or None if it cannot be read."""
         identity = store.identity
-        state = digest(ascii([stamps(store), str(self._ledger.path), self._journal.history([identity], 1)]))
+        last_action = self._journal.history(
+            [identity, *(twin.identity for twin in self._worktrees.twins(store))], 1
+        )
+        state = digest(ascii([stamps(store), str(self._ledger.path), last_action]))
         kept = self._counts.get(identity)
         if not kept or kept["state"] != state:
             kept = self._counts[identity] = {"state": state, "waiting": None}
             with suppress(Unreadable):
-                entries = tracked_entries_of(store, Reader(store).read(), self._ledger)
+                snapshot = Reader(store).read()
+                self._worktrees.take_over(store, snapshot)
+                entries = tracked_entries_of(store, snapshot, self._ledger)
                 kept["waiting"] = sum(tracked.state != "reviewed" for tracked in entries)
         count: int | None = kept["waiting"]
         return count

@@ -12,16 +12,19 @@ from memtui.agents.registry import store_classes
 from memtui.errors import Unreadable
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.marks import Address, Mark, MarkKind
+from memtui.ledger.refile import NO_STORE
 from memtui.stores.base import Store
-
-_NO_STORE = ""
+from memtui.workspace.project_marks import mark_new_projects
+from memtui.workspace.projects import project_of
 
 
 def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
-    """Add the stores to the list."""
-    known = ledger.values(_NO_STORE, MarkKind.STORE)
+    """Add the stores to the list, and record which folders their projects are."""
+    stores = list(stores)
+    mark_new_projects(ledger, map(project_of, stores))
+    known = ledger.values(NO_STORE, MarkKind.STORE)
     marks = {
-        Address(_NO_STORE, MarkKind.STORE, store.identity): Mark(store.ledger_id, described(store))
+        Address(NO_STORE, MarkKind.STORE, store.identity): Mark(store.ledger_id, described(store))
         for store in stores
         if known.get(store.identity) != store.ledger_id
     }
@@ -33,7 +36,7 @@ def remember(ledger: Ledger, stores: Iterable[Store]) -> None:
 def remembered(ledger: Ledger) -> list[Store]:
     """Return the listed stores, whether or not their files exist."""
     with suppress(LedgerReplaced):
-        marks = ledger.marks(_NO_STORE, MarkKind.STORE).values()
+        marks = ledger.marks(NO_STORE, MarkKind.STORE).values()
         return [store for mark in marks if (store := rebuilt(mark.value, mark.detail))]
     return []
 

@@ -12,7 +12,7 @@ from memtui.errors import Unreadable
 from memtui.ledger.git import git_state
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import Mark, MarkKind
-from memtui.ledger.states import StoreReview, TrackedEntry, review
+from memtui.ledger.states import GitState, StoreReview, TrackedEntry, review
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Snapshot, Store
 from memtui.stores.reader import Reader
@@ -59,7 +59,8 @@ class OpenStore:
 
     @cached_property
     def project_is_gone(self) -> bool:
-        return self.store.project is not None and not os.path.exists(self.store.project)
+        """Whether it holds memory for a folder that no longer exists."""
+        return bool(self.entries and self.store.project and not os.path.exists(self.store.project))
 
     @cached_property
     def by_key(self) -> dict[str, TrackedEntry]:
@@ -121,3 +122,9 @@ def load_open_store(
         bool(entries) and all(tracked.state == "new" for tracked in entries),
         reviewed.structure,
     )
+
+
+def all_tracked(store: Store, snapshot: Snapshot, ledger: Ledger) -> list[TrackedEntry]:
+    """Return everything in a snapshot that can be approved, with its state by the marks alone."""
+    reviewed = review(ledger, store.identity, snapshot, GitState)
+    return sorted([*reviewed.entries, *reviewed.structure], key=lambda tracked: tracked.position)

@@ -15,8 +15,10 @@ from memtui.settings import Settings
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
 from memtui.workspace.discovery import discover, distinct
-from memtui.workspace.known_stores import remembered
+from memtui.workspace.known_stores import is_wiped
+from memtui.workspace.moves import Moves
 from memtui.workspace.named_stores import FoundStores, has_lost_entries, named_stores, stores_named
+from memtui.workspace.project_marks import can_move
 from memtui.workspace.projects import known_projects
 from memtui.workspace.scope import Scope
 
@@ -29,11 +31,26 @@ class StoreSearch:
         self.places = Places.around(scope.folder)
 
     @cached_property
+    def moves(self) -> Moves:
+        return Moves(self._ledger)
+
+    @property
     def _known(self) -> list[Store]:
-        return remembered(self._ledger)
+        return self.moves.stores
+
+    def _follow_moves(self, folder: Path) -> None:
+        """Follow the project round a folder if it has moved. With no git, any folder above may be it."""
+        root = repository_root(folder)
+        for project in [root] if root and can_move(root) else reversed((folder, *folder.parents)):
+            self.moves.follow(project)
 
     def here(self) -> FoundStores:
         """Find the stores that were named, or else the working folder's and the user's."""
+        if self._scope.base is not None:
+            return self._since_base(self._scope.base)
+        for path in self._scope.paths or [str(self.places.cwd)]:
+            self._follow_moves(Path(os.path.realpath(os.path.expanduser(path))))
+        self.moves.follow_links()
         if self._scope.paths:
             return named_stores(self._scope, self._known, self._ledger)
         stores, notices = discover(self.places), []
@@ -46,6 +63,13 @@ class StoreSearch:
         found = self._complete(stores, self.places)
         found.notices = notices
         return found
+
+    def _since_base(self, base: str) -> FoundStores:
+        from memtui.workspace.baseline import stores_since
+
+        found = named_stores(self._scope, (), self._ledger) if self._scope.paths else FoundStores()
+        stores = stores_since(base, self.places.cwd, found.stores, self._ledger)
+        return found if self._scope.paths else self._without_hidden(stores)
 
     def _added(self, path: str) -> list[Store]:
         stores = stores_named(path, self._known, self._ledger)
@@ -65,9 +89,11 @@ class StoreSearch:
         """List the known projects, the most recently changed first."""
         from memtui.workspace.agent_records import folders_worked_in
 
+        self.moves.follow_gone()
         places = Places.around(self._scope.folder)
         stores = [store for store in (*self.under_home, *self._known) if store.project]
-        recorded = [*folders_worked_in(places), *filter(None, (store.project for store in stores))]
+        moved = [path for path, mark in self.moves.marks.items() if mark.earlier_paths]
+        recorded = [*folders_worked_in(places), *filter(None, (store.project for store in stores)), *moved]
         changed = {project: _changed_at(project) for project in known_projects(places, recorded)}
         for store in stores:
             if store.project in changed:
@@ -79,13 +105,20 @@ class StoreSearch:
         """Find the stores that a run in another project would open."""
         if not os.access(places.cwd, os.R_OK | os.X_OK):
             return FoundStores(unread=[f"{places.cwd}: the project's folder cannot be listed"])
+        self._follow_moves(places.cwd)
         kept_for_it = (store for store in self.under_home if store.project == places.cwd)
         return self._complete([*discover(places), *kept_for_it], places)
 
     def of_no_project(self, projects: Iterable[Path]) -> FoundStores:
         """Find the stores under the home folder that belong to none of these projects."""
         listed = set(projects)
-        return self._without_hidden(store for store in self.under_home if store.project not in listed)
+        stores = (store for store in self.under_home if store.project not in listed)
+        return self._without_hidden(store for store in stores if not self._is_vacated(store))
+
+    def _is_vacated(self, store: Store) -> bool:
+        """Whether it is the empty place of a project that is gone, as `relink` leaves it."""
+        is_gone = store.project is not None and not os.path.exists(store.project)
+        return is_gone and is_wiped(store) and not has_lost_entries(store, self._ledger)
 
     def _complete(self, stores: list[Store], places: Places) -> FoundStores:
         """Add the wiped stores whose approved entries the ledger holds, and apply the settings."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.registry import with_agent
 from memtui.errors import Refused
-from memtui.ledger.journal import Journal, PastAction
+from memtui.ledger.journal import ActionRecord, Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.states import TrackedEntry
 from memtui.settings import Settings
@@ -19,6 +20,7 @@ from memtui.stores.base import Store
 from memtui.stores.places import Places
 from memtui.stores.reader import Reader
 from memtui.workspace.discovery import distinct, stores_at
+from memtui.workspace.known_stores import remember
 from memtui.workspace.lookup import find_entry
 from memtui.workspace.named_stores import FoundStores
 from memtui.workspace.open_store import OpenStore, hazard_of, load_open_store
@@ -26,9 +28,12 @@ from memtui.workspace.projects import is_outside_projects
 from memtui.workspace.retired import retired_entries
 from memtui.workspace.scope import Scope, store_for_new_entries
 from memtui.workspace.search import StoreSearch
+from memtui.workspace.worktrees import Worktrees
 
 if TYPE_CHECKING:
+    from memtui.workspace.ages import Ages
     from memtui.workspace.elsewhere import Elsewhere
+    from memtui.workspace.stranded import Stranded
 
 _OPENING_SECONDS = 0.1
 _SEARCHED_AT_A_TIME = 3
@@ -55,6 +60,7 @@ class Workspace:
         """The other projects that are open, each with the time of its last search."""
         found = self._search.here()
         self.places, self.notices, self._unmade = self._search.places, found.notices, found.unmade
+        self._worktrees = Worktrees(ledger, self._search.moves)
         self._take(found)
         self._here = set(self._readers)
         self.is_outside_projects = self._can_widen and is_outside_projects(self.places, found.stores)
@@ -75,7 +81,7 @@ class Workspace:
 
     @property
     def _can_widen(self) -> bool:
-        return not (self.is_wide or self.scope.paths or self.scope.base)
+        return not (self.is_wide or self.scope.paths or self.scope.base is not None)
 
     def _widen(self) -> None:
         if self._can_widen:
@@ -121,6 +127,31 @@ class Workspace:
         self._take(self._search.of_project(Places.around(project)))
         self._searched[project] = time.monotonic()
 
+    def open_project(self, project: Path) -> None:
+        """Open one more project, whatever the scope."""
+        with self.mutex:
+            self._search = self._new_search()
+            self._search_project(project)
+            self.refresh(self.identities if self._search.moves.changed else ())
+
+    def kept_under_home(self) -> list[Store]:
+        """Return what agents keep under the home folder for any project, open or not."""
+        return self._new_search().under_home
+
+    def stranded(self) -> list[Stranded]:
+        """List the memory of projects that are gone. In one project, only what seems to be its own."""
+        from memtui.workspace.stranded import find_stranded
+
+        if not (self.is_wide or self._can_widen):
+            return []
+        return find_stranded(self._new_search(), None if self.is_wide else self.places.project)
+
+    @cached_property
+    def ages(self) -> Ages:
+        from memtui.workspace.ages import Ages
+
+        return Ages(self.ledger)
+
     def elsewhere(self) -> Elsewhere:
         """Count what waits in the projects out of scope. Slow when they have changed; takes no lock."""
         from memtui.workspace.elsewhere import Elsewhere, count_elsewhere
@@ -135,15 +166,18 @@ class Workspace:
         self.notices, self.ledger.notice = [], None
         return notices
 
-    def refresh(self, decided: Sequence[str] = ()) -> bool:
-        """Read what others wrote, and the new marks of the `decided` stores. True if anything changed."""
+    def refresh(self, decided: Collection[str] = (), sharing: bool = True) -> bool:
+        """Read what others wrote, and the new marks of the `decided` stores. True if anything changed.
+
+        With `sharing`, a store that is read again takes over the decisions of the other worktrees.
+        """
         with self.mutex:
             try:
-                return self._refresh(decided)
+                return self._refresh(decided, sharing)
             except LedgerReplaced:
-                return self._refresh(list(self._readers))
+                return self._refresh(list(self._readers), sharing)
 
-    def _refresh(self, decided: Sequence[str]) -> bool:
+    def _refresh(self, decided: Collection[str], sharing: bool) -> bool:
         version = self.ledger.outside_version()
         old = {open_store.identity: open_store for open_store in self.open_stores}
         open_stores = []
@@ -156,6 +190,8 @@ class Workspace:
                 or (reader.snapshot or open_store.snapshot) is not open_store.snapshot
                 or (open_store.hazard != hazard_of(reader.store, self.ledger, self.scope.force))
             ):
+                if sharing and reader.snapshot:
+                    self._worktrees.take_over(reader.store, reader.snapshot)
                 open_store = load_open_store(reader, self.ledger, self.scope.force)
             open_stores.append(open_store)
         self._ledger_version = version
@@ -167,10 +203,9 @@ class Workspace:
     def rediscover(self) -> None:
         """Open stores that have come into being since the start. Known projects are searched in turn."""
         self._search = search = self._new_search()
-        if not self.scope.base:
-            found = search.here()
-            self._take(found)
-            self._here.update(store.identity for store in found.stores)
+        found = search.here()
+        self._take(found)
+        self._here.update(store.identity for store in found.stores)
         if self.is_wide and not self._to_open:
             projects = search.other_projects()
             self._take(search.of_no_project(()))
@@ -178,6 +213,20 @@ class Workspace:
             new = [project for project in projects if project not in self._searched]
             for project in dict.fromkeys([*new, *projects[:1], *due[:_SEARCHED_AT_A_TIME]]):
                 self._search_project(project)
+        self._worktrees = Worktrees(self.ledger, search.moves)
+        if search.moves.changed:
+            self._ledger_version = None
+
+    def record_action(self, record: ActionRecord, written: Iterable[str]) -> None:
+        """Bring the ledger's lists and the open stores up to date after an action on the `written` stores."""
+        marked = {address.store for address in record.marks}
+        identities = {*marked, *written}
+        worked_on = [each.store for each in self.open_stores if each.identity in identities]
+        remember(self.ledger, worked_on)
+        self.refresh(self.identities if record.erasure else marked, sharing=False)
+        if twins := [twin.identity for store in worked_on for twin in self._worktrees.twins(store)]:
+            self._worktrees.take_back(record, self.open_stores)
+            self.refresh(twins)
 
     def reader(self, store: Store) -> Reader:
         """Return the store's reader. The store stays open from now on."""

@@ -8,11 +8,15 @@ from memtui.cli.output import emit, say, scan, store_errors
 from memtui.cli.report_json import report_document
 from memtui.cli.report_text import ReportText
 from memtui.core import Core
+from memtui.scan.base_flags import drop_flags_of_base
 
 
 def report(core: Core, arguments: Namespace) -> int:
     scan(core, arguments.as_of)
+    if core.workspace.scope.base is not None:
+        drop_flags_of_base(core.scanner.results, core.workspace.open_stores)
     queues = core.queues(arguments.as_of)
+    core.workspace.ages.update(core.workspace.open_stores, ask_git=arguments.json)
     if arguments.json:
         emit(report_document(core, queues, arguments.reveal))
     else:

@@ -16,12 +16,14 @@ def stores(core: Core, arguments: Namespace) -> int:
     core.wait_for_tools(model=False)
     looked = list(dict.fromkeys(map(str, core.workspace.places.looked)))
     hidden = [str(store.path) for store in core.workspace.hidden]
+    stranded = core.workspace.stranded()
     if arguments.json:
         emit(
             {
                 "stores": [store_document(core, open_store) for open_store in core.workspace.open_stores],
                 "looked": looked,
                 "hidden": hidden,
+                "stranded": [each.as_json() for each in stranded],
             }
         )
         return store_errors(core)
@@ -32,6 +34,8 @@ def stores(core: Core, arguments: Namespace) -> int:
         say()
     if not core.workspace.open_stores:
         say("No stores found. Name one with --store PATH, or add it to the settings.\n")
+    for each in stranded:
+        say(f"{one_line(str(each))}\n")
     for title, paths in (("Hidden by the settings:", hidden), ("Looked in:", looked)):
         if paths:
             say("\n  ".join((title, *map(one_line, paths))))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from memtui.disk.files import walk
 from memtui.errors import Unreadable
 from memtui.formats.claude_code import discovery
+from memtui.formats.claude_code.slugs import is_slug, slug_of
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
 from memtui.stores.notes import KeepsNotes, NoteFolder
@@ -54,6 +55,12 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
             name = self.project.name if self.project and os.path.isdir(self.project) else parent.name
             return f"{self.format} ({name})"
         return f"{self.format} ({parent.name}/{self.path.name})"
+
+    def for_project(self, project: Path) -> Self | None:
+        projects = self.path.parent.parent
+        if projects.name != "projects" or not is_slug(self.path.parent.name):
+            return None
+        return type(self)(projects / slug_of(project) / self.path.name, "project", project)
 
     def files(self) -> Iterable[Path]:
         return list(walk(self.path, ".md"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
@@ -45,6 +46,14 @@ class OpenChamber(Store[RecordsFile]):
         if self.scope == "user":
             return "openchamber (global)"
         return f"openchamber (project {self.project.name if self.project else self.path.parent.name[:20]})"
+
+    def for_project(self, project: Path) -> Self | None:
+        if self.scope != "project" or not self.path.parent.name.startswith("path_"):
+            return None
+        paths = [
+            self.path.parent.with_name(name) / self.path.name for name in locations.folder_names(project)
+        ]
+        return type(self)(next(filter(os.path.exists, paths), paths[-1]), "project", project)
 
     def parse(self, image: Image) -> Snapshot[RecordsFile]:
         capacity = rules.CAPACITY[self.scope]
