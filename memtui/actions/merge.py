@@ -22,6 +22,7 @@ from memtui.stores.base import Store
 from memtui.stores.draft import try_edits
 from memtui.workspace.lookup import name_of
 
+_FORBIDS = re.compile(r"\b(?:never|not|avoid|forbidden)\b|n['’]ts?\b", re.IGNORECASE)
 _STRUCTURE = re.compile(r"\n[ \t]*(?:#+ |\||```|~~~|[-*+] |\d+[.)] )")
 """A heading, table, fence or list, which joining the lines would ruin."""
 
@@ -89,8 +90,11 @@ class MergeEntries(Action):
 
     def _proposed_text(self, plan: ActionPlan, survivor: Entry) -> str:
         merged = proposed_merge(self.entries)
+        draft = plan.drafts[self.entries[0].store]
+        notes = notes_of(draft.store, draft.snapshot)
+        if merged != survivor.text and not (notes and notes.is_note(survivor)):
+            _check_same_sense(self.entries)
         if "\n" in merged and merged != survivor.text:
-            draft = plan.drafts[self.entries[0].store]
             try:
                 try_edits(draft.store, draft.snapshot, [Update(survivor, merged)], time.time())
             except Refused:
@@ -105,6 +109,17 @@ def proposed_merge(entries: Sequence[TrackedEntry]) -> str:
     from memtui.actions.merged_text import merged_text
 
     return merged_text([tracked.entry.text for tracked in entries])
+
+
+def _check_same_sense(entries: Sequence[TrackedEntry]) -> None:
+    """Refuse to join a line from under "Never" with one that is not: either would say its opposite."""
+    forbidding = {
+        tracked: next((words for words in tracked.entry.context if _FORBIDS.search(words)), "")
+        for tracked in entries
+    }
+    if any(forbidding.values()) and not all(forbidding.values()):
+        tracked = max(forbidding, key=lambda each: bool(forbidding[each]))
+        raise Refused(f"not merged: {tracked.id} stands under “{forbidding[tracked]}” and another does not")
 
 
 def _was_reviewed(entries: Sequence[TrackedEntry], text: str) -> bool:

@@ -10,10 +10,11 @@ from difflib import SequenceMatcher
 from memtui.detectors.pairs.merge import KnownSentences, best_to_keep
 from memtui.errors import Unreadable
 from memtui.stores.markdown import MarkdownBlock, split
-from memtui.stores.sections import LEAD_IN, LEAF, STEP_NUMBER, Part, outline, title_of
+from memtui.stores.markdown.outline import LEAD_IN
+from memtui.stores.sections import LEAF, STEP_NUMBER, Part, outline, title_of
 from memtui.text.passages import passages
 
-_MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
+_MARKER = re.compile(r"\A {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
 _FACT_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s|(?<=[。！？])|\n")
 _FACT_WORDS = 60
 _OWN_WORDS = 6
@@ -164,8 +165,8 @@ def _first(part: Part) -> Part:
 
 def _key(source: str) -> str:
     """What two blocks must share to be the same. In code, case counts."""
-    words = " ".join(_MARKER.sub("", source, 1).replace("**", "").split()).rstrip(".:：。")
-    return words if "`" in words else words.casefold()
+    words = " ".join(_MARKER.sub("", source).split()).rstrip(".:：。")
+    return words if "`" in words else words.replace("**", "").rstrip(".:：。").casefold()
 
 
 def _keys(part: Part) -> set[str]:
@@ -195,6 +196,10 @@ def _counterpart(own: Sequence[Part], part: Part) -> Part | None:
 
 def _absorb(into: Part, part: Part) -> bool:
     """Add to a part what its counterpart has besides. False if they must stay apart."""
+    if LEAD_IN in (into.rank, part.rank) and {each.kind for each in into.children} != {
+        each.kind for each in part.children
+    }:
+        return False  # A lead-in governs only one run of blocks.
     if part.kind == "bullets":
         bullet = into.children[0].source.lstrip()[0]
         for item in part.children:

@@ -12,7 +12,8 @@ from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan, by_store
 from memtui.actions.promoted_text import NoteAsSection, section_level
 from memtui.actions.rearrange import notes_of, write_rearranged
-from memtui.disk.files import decode
+from memtui.disk import limits
+from memtui.disk.files import decode, read_file
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete, Entry
@@ -76,6 +77,8 @@ def promotion_targets(open_stores: Iterable[OpenStore], tracked: TrackedEntry) -
 
 def promote(plan: ActionPlan, entries: Sequence[TrackedEntry], to: OpenStore) -> None:
     """Write each note as a section of `to`, delete it, and turn the links to it into words."""
+    if entries and (warning := _hidden_by_sibling(to.store.path)):
+        plan.remarks.append(warning)
     for tracked in entries:
         plan.find(tracked)  # Promoting one may reword its links in the next.
     for tracked in entries:
@@ -97,6 +100,19 @@ def promote(plan: ActionPlan, entries: Sequence[TrackedEntry], to: OpenStore) ->
                 plan.approve_new(tracked.store, line, is_result=False)
         plan.edit(tracked.store, [Delete(draft.snapshot.by_key[note.key])], lossless=True)
         plan.forget(tracked)
+
+
+def _hidden_by_sibling(path: Path) -> str | None:
+    """Warn where a CLAUDE.md keeps Claude Code from the AGENTS.md beside it, by default."""
+    claude, agents = (path.with_name(name) for name in _NAMES)
+    if path == claude and not os.path.exists(claude) and os.path.exists(agents):
+        return (
+            "with a CLAUDE.md here, Claude Code stops loading AGENTS.md; add the line @AGENTS.md to keep it"
+        )
+    is_other_file = path == agents and os.path.realpath(claude) != os.path.realpath(agents)
+    if is_other_file and (data := read_file(claude, limits.TEXT_BYTES)) and b"AGENTS.md" not in data:
+        return "Claude Code loads CLAUDE.md here and not AGENTS.md; add the line @AGENTS.md to CLAUDE.md"
+    return None
 
 
 def _append(plan: ActionPlan, to: OpenStore, section: NoteAsSection) -> list[Entry]:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from memtui.disk.files import splice
 from memtui.errors import Refused
 from memtui.stores.markdown import MarkdownBlock, split
+from memtui.stores.markdown.outline import LABEL, LEAD_IN, paragraph_governor
 from memtui.text.links import with_links
 
-LABEL, LEAD_IN, LEAF = 7, 8, 9
-"""Ranks that follow the six levels of heading. The root has rank 0."""
+LEAF = LEAD_IN + 1
+"""The rank of a block that governs nothing. The root has rank 0, and a heading its level."""
 STEP_NUMBER = re.compile(r" {0,3}(\d{1,9})([.)])")
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*\r\n]{0,119}[^*\r\n.!?。]\1[:：]?")
 _MOST_LISTED = 30
 _ITEMS_QUOTED = 3
 
@@ -69,10 +69,9 @@ def outline(text: str, path: str = "the text") -> Part:
 
 
 def _paragraph_rank(source: str, following: Part | None) -> int:
-    if _BOLD_LINE.fullmatch(source.strip()):
-        return LABEL
-    leads = following and following.kind not in ("paragraph", "heading", "rule")
-    return LEAD_IN if leads and source.rstrip("*_ ").endswith((":", "：")) else LEAF
+    governor = paragraph_governor(source)
+    leads_nothing = not following or following.kind in ("paragraph", "heading", "rule")
+    return LEAF if not governor or (governor.rank == LEAD_IN and leads_nothing) else governor.rank
 
 
 def _parts(text: str, blocks: Sequence[MarkdownBlock]) -> list[Part]:

@@ -263,3 +263,38 @@ def test_a_supersede_says_who_loses_the_rule(home, project):
     assert any(
         "other projects will no longer" in each for each in done("supersede", users, "--by", own)["remarks"]
     )
+
+
+def test_a_prohibition_is_not_joined_with_an_order(project):
+    (project / "CLAUDE.md").write_text("Always:\n- run the tests\n\nNever:\n- skip review\n")
+    ids = [each["id"] for each in done("report", "--all")["entries"]]
+    assert "“Never:”" in refused("merge", *ids)
+
+
+@pytest.mark.parametrize(("there", "to"), [("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "CLAUDE.md")])
+def test_promoting_warns_of_a_file_that_claude_code_would_not_load(notes, project, there, to):
+    (project / there).write_text(RULE)
+    assert "@AGENTS.md" in done("promote", "tides.md", "--to", to)["remarks"][0]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["fit"], ["split", "MEMORY.md", "--at", "Route 1"], ["promote", "deploys.md"]],
+    ids=lambda w: w[0],
+)
+def test_undo_keeps_what_an_agent_wrote_since(notes, project, words):
+    (project / "CLAUDE.md").write_text(f"# Ferry\n\n## Rules\n{RULE}")
+    append(notes.index, sections(4, 55))
+    approve()
+    before = notes.files()
+    done(*words)
+    notes.replace("MEMORY.md", "Tides and sailing times", "Tides")
+    notes.replace(project / "CLAUDE.md", "a review", "two reviews")
+    done("undo")
+    before["MEMORY.md"] = before["MEMORY.md"].replace(b"Tides and sailing times", b"Tides")
+    assert {name: data.split() for name, data in notes.files().items()} == {
+        name: data.split() for name, data in before.items()
+    }
+    assert (project / "CLAUDE.md").read_text().split() == f"# Ferry ## Rules {RULE}".replace(
+        "a review", "two reviews"
+    ).split()

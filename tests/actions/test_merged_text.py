@@ -60,6 +60,11 @@ CASES = {
         "```\n# a\nmake all\n```\n\n```\n# a\nmake\n```",
         "```\n# a\nmake all\n```\n\n```\n# a\nmake\n```",
     ),
+    "a number at the end": (
+        "## Crew\nReady (after leg 2)",
+        "## Crew\nReady (after leg 3)",
+        "## Crew\nReady (after leg 2)\n\nReady (after leg 3)",
+    ),
     "nested items": ("- Ports\n  - Oban\n- Crew", "- Ports\n  - Mull", "- Ports\n  - Oban\n  - Mull\n- Crew"),
     "a shared sentence": (
         "## Why\nFog is common. Radar helps.",
@@ -94,6 +99,7 @@ BLOCKS = st.sampled_from(
         "**Crew**",
         "Never:\n- race",
         "Never:\n- drift",
+        "Never:\n```\nsink\n```",
         "Always:\n- race",
         "- moor",
         "- moor\n- refuel",
