@@ -136,9 +136,14 @@ class Entry:
         return f"{self.id}@{self.born}" if self.born else self.id
 
     @property
+    def is_markdown(self) -> bool:
+        """Whether it is a block of a Markdown file, or a note that a block of an index points at."""
+        return isinstance(self.raw, dict) and ("gaps" in self.raw or "topic" in self.raw)
+
+    @property
     def placed_fingerprint(self) -> str:
         """What an approval binds to: the fingerprint and, in Markdown, the context and order of steps."""
-        if not self.line:
+        if not (self.line and self.is_markdown):
             return self.fingerprint
         return f"{self.fingerprint}@{_place_hash(self.context, self.step)}"
 

@@ -59,8 +59,10 @@ def _revert_in(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) ->
     new = [tracked for tracked in entries if tracked.state == "new"]
     known = [tracked for tracked in entries if tracked.state == "removed" or tracked.before]
     # In Markdown a new block may stand in the way of an old one, so both change in one batch.
-    _put_back(plan, store, known, [Delete(plan.find(tracked)) for tracked in new if tracked.entry.line])
-    plan.edit(store, [Delete(plan.find(tracked)) for tracked in new if not tracked.entry.line])
+    _put_back(
+        plan, store, known, [Delete(plan.find(tracked)) for tracked in new if tracked.entry.is_markdown]
+    )
+    plan.edit(store, [Delete(plan.find(tracked)) for tracked in new if not tracked.entry.is_markdown])
 
 
 def _put_back(

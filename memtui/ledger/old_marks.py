@@ -13,7 +13,7 @@ class OldMarks:
         """`same` has the entries whose content is as it was marked, by key."""
         self._ledger, self._store, self._approved, self._same = ledger, store, approved, same
         self.keys = {
-            key for key, entry in same.items() if entry.line and approved.get(key) == entry.fingerprint
+            key for key, entry in same.items() if entry.is_markdown and approved.get(key) == entry.fingerprint
         }
         """Those of `same` that 0.1.0 approved."""
         self.headings = {

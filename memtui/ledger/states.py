@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container
+from itertools import chain
 from typing import NamedTuple
 
 from memtui.ledger.ledger import Ledger
@@ -38,7 +39,7 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
     }
     earlier = marked_entries(ledger, store, [key for key in known if key not in same])
     old_marks = None
-    if any(map(_is_markdown, stored)) or any(map(_is_markdown, earlier.values())):
+    if any(entry.is_markdown for entry in chain(stored, earlier.values())):
         from memtui.ledger.old_marks import OldMarks
 
         old_marks = OldMarks(ledger, store, approved, same)
@@ -80,10 +81,6 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
     from memtui.ledger.structure import review_places
 
     return review_places(entries, removed, old_marks.headings, placed, approved)
-
-
-def _is_markdown(entry: Entry) -> bool:
-    return isinstance(entry.raw, dict) and ("gaps" in entry.raw or "topic" in entry.raw)
 
 
 def _is_same(entry: Entry, marked: str | None) -> bool:

@@ -108,7 +108,7 @@ def compare(old: Snapshot, new: Snapshot, edits: Sequence[Edit] = ()) -> list[Ch
     unchanged = set(twins.values())
     came = [entry for entry in new.with_structure if entry not in unchanged]
     # A line that was only moved keeps its fingerprint, but undo has to know where it stood.
-    placed = (entry for entry, edit in aimed.items() if entry.line and isinstance(edit, Pin | Restore))
+    placed = (entry for entry, edit in aimed.items() if entry.is_markdown and isinstance(edit, Pin | Restore))
     moved = [
         Change(entry, twins[entry])
         for target in placed

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from memtui.disk.files import Decoded
 from memtui.errors import Refused
-from memtui.formats.claude_code import links, summaries
+from memtui.formats.claude_code import hubs, links, summaries
 from memtui.formats.claude_code.edit_index import IndexEdits
 from memtui.formats.claude_code.fit import is_index_line
 from memtui.formats.claude_code.index import MOST_LINES, IndexFile, lines_alone
@@ -120,7 +120,7 @@ class FolderEditor:
         return not self.memory.notes and not edit.title and any(facts)
 
     def _free_name(self, stem: str, joint: str) -> str:
-        dangling = {file.casefold() for files in self.memory.index.missing.values() for file in files}
+        dangling = {link.key.casefold() for dead in self.memory.index.missing.values() for link in dead}
         file, count = f"{stem}.md", 1
         while file.casefold() in self.taken or file.casefold() in dangling or file.lower() == "claude.md":
             count += 1
@@ -223,7 +223,11 @@ class FolderEditor:
             file = renamed
         self._put(file, content_of(old.raw))
         for stale, missing in self.memory.index.missing.items():
-            if missing == [file] and stale is not over and stale not in self.memory.index.on_line:
+            if (
+                [link.key for link in missing] == [file]
+                and stale is not over
+                and stale not in self.memory.index.on_line
+            ):
                 self.index.direct(Delete(stale), stale)
         self.index.restore(lines, pointers)
 
@@ -232,8 +236,19 @@ class FolderEditor:
         for file in ({entry.id for entry in referrers} & self.files.keys()) - self.exact_files:
             note = Note(self.memory.root, file, self.files[file])
             if not note.fault:
-                body = links.relinked(note.body, self.root, note.folder, self.successors)
+                body = links.relinked(self._without_hub_lines(note), self.root, note.folder, self.successors)
                 self.files[file] = note.rewritten(body, {}, None)
+
+    def _without_hub_lines(self, note: Note) -> str:
+        """Return its body less the lines that were the index lines of notes that have gone."""
+        listed = {line.link.key for line in hubs.listed_in(note)}
+        gone = {
+            file
+            for file in listed & self.successors.keys()
+            if self.successors[file] in (None, note.file, *listed)
+            if file not in self.pointers or hubs.is_hub(note)
+        }
+        return hubs.without_lines(note, gone) if gone else note.body
 
     def _new_index(self) -> IndexFile:
         return IndexFile(self.memory.root, self.memory.index_name, self.index_data, self.files)

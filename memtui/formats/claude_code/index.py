@@ -78,7 +78,8 @@ class IndexFile:
         self._files = {file.casefold(): file for file in notes} | {file: file for file in notes}
         self.pointers: dict[str, list[Pointer]] = {}
         self.on_line: dict[Entry, list[Pointer]] = {}
-        self.missing: dict[Entry, list[str]] = {}
+        self.missing: dict[Entry, list[NoteLink]] = {}
+        """By line, its links to files that are not there."""
         for line in self.document.entries:
             if line.place.kind not in _NO_POINTERS:
                 self._read_line(line)
@@ -93,7 +94,7 @@ class IndexFile:
             if file := self.note_at(link.key):
                 links.append(link._replace(key=file))
             else:
-                self.missing.setdefault(line, []).append(link.key)
+                self.missing.setdefault(line, []).append(link)
         opening = line.text[: links[0].start] if links else ""
         shared = len({link.key for link in links}) > 1
         for link, following in zip_longest(links, links[1:]):

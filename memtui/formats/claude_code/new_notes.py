@@ -75,7 +75,7 @@ class FolderDraft:
         return NewNote(file, title, hook)
 
     def _free_name(self, stem: str) -> str:
-        dangling = (file for files in self.memory.index.missing.values() for file in files)
+        dangling = (link.key for dead in self.memory.index.missing.values() for link in dead)
         taken = {file.casefold() for file in (*self.files, *dangling, links.INDEX, "CLAUDE.md", "AGENTS.md")}
         file, count = f"{stem}.md", 1
         while file.casefold() in taken:

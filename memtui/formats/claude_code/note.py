@@ -5,20 +5,24 @@ from __future__ import annotations
 import posixpath
 import re
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 
 from memtui.disk.files import Decoded, decode
 from memtui.errors import Refused, Unreadable
-from memtui.formats.claude_code.links import name_key
+from memtui.formats.claude_code.links import NoteLink, links_in, name_key
 from memtui.stores.markdown import entry_text, front_matter
 
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.{1,300})", re.MULTILINE)
+_UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:")
 _SESSION = re.compile(r"[0-9a-f-]{36}")
 
 
 class Note:
+    """It depends only on its own file and never changes, so later readings of the folder share it."""
+
     def __init__(self, root: Path, file: str, data: bytes):
-        self.file, self.data = file, data
+        self.root, self.file, self.data = root, file, data
         self.folder = posixpath.dirname(file)
         self.fault: str | None = None
         try:
@@ -37,7 +41,28 @@ class Note:
         self.type = self.keys.get(self.key_for("type"), "")
         self.modified = _time(self.keys.get(self.key_for("modified"), ""))
 
-    @property
+    @cached_property
+    def links(self) -> list[NoteLink]:
+        return list(links_in(self.body, str(self.root), self.folder))
+
+    @cached_property
+    def content(self) -> dict[str, str]:
+        """The file's bytes as JSON values, for the ledger."""
+        try:
+            return {"source": self.data.decode()}
+        except UnicodeDecodeError:
+            return {"bytes": self.data.decode("latin-1")}
+
+    @cached_property
+    def front_matter_fault(self) -> str | None:
+        """Why the agent cannot pick this note by its description, if it has front matter."""
+        if self.head_end:
+            return (
+                None if self.description.strip() else "it has no description, which the agent picks notes by"
+            )
+        return "its front matter is never closed with ---" if _UNCLOSED.match(self.body) else None
+
+    @cached_property
     def first_heading(self) -> str:
         found = _HEADING.search(self.body)
         return found[1].strip(" #") if found and "```" not in self.body[: found.start()] else ""
@@ -46,7 +71,7 @@ class Note:
     def stem(self) -> str:
         return posixpath.basename(self.file)[: -len(".md")]
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         """The keys of the `[[links]]` that mean this file."""
         return {name_key(name) for name in (self.name, self.stem, f"{self.stem}.md") if name}
@@ -60,6 +85,7 @@ class Note:
             else name
         )
 
+    @cached_property
     def other_front_matter(self) -> str:
         """Return the front matter, comments included, less the known fields and Claude Code's own keys."""
         session, node = self.key_for("originSessionId"), self.key_for("node_type")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from memtui.formats.claude_code.hubs import HubLine, Hubs, is_hub
 from memtui.formats.claude_code.index import NOT_LOADED, IndexFile, Pointer, lines_alone
-from memtui.formats.claude_code.links import INDEX, links_in, target_for
+from memtui.formats.claude_code.links import INDEX, NoteLink, links_in, target_for
 from memtui.formats.claude_code.note import Note
 from memtui.model import Advice, Entry, digest
 from memtui.stores.base import Image
@@ -19,19 +20,25 @@ from memtui.stores.markdown import steady_ids
 
 _PUNCTUATION = " \xa0\t\n-*+|>_"
 _MOST_NAMED = 3
+_MOST_DEAD_LINKS = 50
 
 
 class ParsedFolder:
     """A parsed memory folder. `Entry.place` is the `Note` for a note, and the block for an index line."""
 
-    def __init__(self, root: Path, image: Image):
+    def __init__(self, root: Path, image: Image, earlier: Mapping[str, Note]):
+        """A note of `earlier` is used again if its bytes are the same."""
         self.root = root
         start = len(os.path.join(root, ""))
         files = {part[start:]: image[part] for part in sorted(image)}
         self.index_name = next((file for file in files if file.lower() == INDEX.lower()), INDEX)
         index = files.pop(self.index_name, None)
-        self.notes = {file: Note(root, file, data) for file, data in files.items()}
+        self.notes = {
+            file: known if (known := earlier.get(file)) and known.data == data else Note(root, file, data)
+            for file, data in files.items()
+        }
         self.index = IndexFile(root, self.index_name, index, self.notes)
+        self.hubs = Hubs(self.notes, self.index.pointers, self.index.note_at)
         self.files_by_name: dict[str, list[str]] = {}
         for note in self.notes.values():
             for name in note.names:
@@ -59,8 +66,10 @@ class ParsedFolder:
         """The entries that hold each link, by the link's key."""
         found: dict[str, list[Entry]] = {}
         for entry in self.entries:
-            folder = entry.place.folder if isinstance(entry.place, Note) else ""
-            for key in {link.key for link in links_in(entry.text, str(self.root), folder)}:
+            links = (
+                entry.place.links if isinstance(entry.place, Note) else links_in(entry.text, str(self.root))
+            )
+            for key in {link.key for link in links}:
                 found.setdefault(key, []).append(entry)
         return found
 
@@ -71,19 +80,8 @@ class ParsedFolder:
         words = {word.strip(".") for word in re.findall(r"[\w.-]+", text)}
         return words | {link.key for link in links_in(text, str(self.root)) if not link.target}
 
-    @cached_property
-    def _hubs(self) -> dict[str, str]:
-        """For each note that an indexed note lists in a bullet or a table, that note."""
-        return {
-            link.key: hub.file
-            for hub in map(self.notes.__getitem__, self.index.pointers)
-            if "](" in hub.body
-            for link in links_in(hub.body, str(self.root), hub.folder)
-            if link.target and hub.body[hub.body.rfind("\n", 0, link.start) + 1] in "-*+| "
-        }
-
     def _line_advice(self, line: Entry) -> tuple[Advice, ...]:
-        advice = self._missing(line)
+        advice = _dead_links(self.index.missing.get(line, ()))
         if line.place.kind in NOT_LOADED:
             advice += (
                 Advice("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
@@ -91,10 +89,6 @@ class ParsedFolder:
         elif line.place.tail > self.index.loaded.cut_at:
             advice += (self._cut(line),)
         return advice
-
-    def _missing(self, line: Entry) -> tuple[Advice, ...]:
-        files = ", ".join(self.index.missing.get(line, ())[:_MOST_NAMED])
-        return (Advice("dangling", f"the index links to {files}, which is not there"),) if files else ()
 
     def _cut(self, line: Entry) -> Advice:
         loaded = self.index.loaded
@@ -110,7 +104,7 @@ class ParsedFolder:
         own = [
             ("description", note.description),
             ("file", file),
-            ("front matter", note.other_front_matter()),
+            ("front matter", note.other_front_matter),
         ]
         indexed = [
             (f"{name} {number}" if number > 1 else name, value)
@@ -129,23 +123,29 @@ class ParsedFolder:
             line=note.body_line,
             context=first.context if first else (),
             governors=first.governors if first else (),
-            description=note.description or (pointers[0].hook if pointers else "") or note.first_heading,
+            description=note.description or self._hook(note, pointers) or note.first_heading,
             advice=tuple(dict.fromkeys(self._note_advice(note, pointers))),
             raw={
                 "topic": note.file,
-                **_content(note.data),
+                **note.content,
                 "lines": [_remembered(*line) for line in lines_alone(pointers).items()],
             },
             place=note,
         )
 
+    def _hook(self, note: Note, pointers: list[Pointer]) -> str:
+        lines: Sequence[Pointer | HubLine] = pointers or self.hubs.lines.get(note.file, ())
+        return lines[0].hook if lines else ""
+
     def _note_advice(self, note: Note, pointers: list[Pointer]) -> Iterator[Advice]:
         if note.fault:
             yield Advice("odd", note.fault)
-        if not pointers and self._words_of_index & {os.path.basename(note.file), *note.names}:
+        if note.front_matter_fault:
+            yield Advice("front-matter", note.front_matter_fault)
+        if not pointers and (listed := self.hubs.lines.get(note.file)):
+            yield Advice("info", f"it is listed in {listed[0].hub.file}, which the agent opens on demand")
+        elif not pointers and self._words_of_index & {os.path.basename(note.file), *note.names}:
             yield Advice("info", "the index names this file, but has no link to it")
-        elif not pointers and (hub := self._hubs.get(note.file)):
-            yield Advice("info", f"it is listed in {hub}, which the agent opens on demand")
         elif not pointers:
             yield Advice(
                 "orphan", "no index line links to it: the agent is not told of it, but can still find it"
@@ -153,8 +153,11 @@ class ParsedFolder:
         elif all(pointer.line.place.start >= self.index.loaded.cut_at for pointer in pointers):
             yield self._cut(pointers[0].line)
         for pointer in pointers:
-            yield from self._missing(pointer.line)
-        named = (link for link in links_in(note.body, str(self.root)) if not link.target)
+            for dead in _dead_links(self.index.missing.get(pointer.line, ())):
+                yield Advice(dead.kind, dead.why)  # The link is not in the note's own text.
+        if (dangling := self.hubs.dangling.get(note.file)) and is_hub(note):
+            yield from _dead_links(dangling)
+        named = (link for link in note.links if not link.target)
         for link in islice((link for link in named if link.key not in self.files_by_name), _MOST_NAMED):
             yield Advice("info", "this [[link]] names no memory in the folder", link.start, link.end)
 
@@ -173,11 +176,11 @@ def _pointer_fields(pointer: Pointer, title: str) -> list[tuple[str, str]]:
     ]
 
 
-def _content(data: bytes) -> dict[str, str]:
-    try:
-        return {"source": data.decode()}
-    except UnicodeDecodeError:
-        return {"bytes": data.decode("latin-1")}
+def _dead_links(links: Sequence[NoteLink]) -> tuple[Advice, ...]:
+    return tuple(
+        Advice("dangling", f"the index links to {link.key}, which is not there", link.start, link.end)
+        for link in links[:_MOST_DEAD_LINKS]
+    )
 
 
 def content_of(raw: dict[str, Any]) -> bytes:

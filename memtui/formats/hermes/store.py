@@ -99,6 +99,7 @@ class Hermes(Store[ParsedSegments]):
             yield Entry(
                 piece.text,
                 where=f"{self.path.name}:{line}",
+                line=line,
                 advice=tuple(_advice(piece.text, block, piece.text in seen, settings)),
                 raw={"text": piece.text, "position": position, "after": after},
                 place=position,

@@ -60,6 +60,10 @@ class ComponentBlock:
         return self.source[start + len(label) + 5 : end].strip(" \t")
 
     @property
+    def text_start(self) -> int:
+        return self.spans["summary"].start if "summary" in self.spans else self.detail_start
+
+    @property
     def text(self) -> str:
         """The summary, then the detail."""
         if "summary" not in self.spans or self.detail_start == len(self.source):

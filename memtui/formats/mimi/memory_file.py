@@ -34,6 +34,7 @@ def _hash(block: ComponentBlock) -> str:
 
 class MemoryFile:
     def __init__(self, path: Path, data: bytes | None):
+        self.path = path
         self.decoded = decode(path, data or b"")
         self.text, self.newline = self.decoded.text, self.decoded.newline
         limits.check_capped(path, self.text.count("\n## ") + self.text.count("\r## "))
@@ -73,6 +74,8 @@ class MemoryFile:
             fields=tuple((label, value) for label in LABELS[1:] if (value := block.value(label))),
             created=day(block.date),
             where=f"{NAME}:{line}",
+            file=str(self.path),
+            line=line + with_lf(block.source[: block.text_start]).count("\n"),
             advice=tuple(advice),
             raw=raw | {"previous": self._hashes[position], "next": self._hashes[position + 2]},
             place=position,
