@@ -7,13 +7,16 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from memtui.core import Core
-from memtui.review.overview import Overview, full_overview
+from memtui.review.overview import Overview, opening_overview
+from memtui.text.plural import counted
 
 if TYPE_CHECKING:
     from memtui.review.overview import Alert
+    from memtui.workspace.elsewhere import Elsewhere
 
 Result = TypeVar("Result")
 
@@ -89,20 +92,23 @@ class Watcher:
         self._writer = threading.Thread(target=self._watch, name="watch", daemon=True)
         self._scanner = LatestJob("scan", on_fault)
         self._loader = LatestJob("load", on_fault)
+        self._counter = LatestJob("count", on_fault)
+        self._elsewhere: Elsewhere | None = None
         self._publishing = threading.Lock()
         self._alerts: Sequence[Alert] = ()
         self._download = ""
-        self._stopping = self._acting = False
+        self._stopping = self._acting = self._has_recorded = False
 
     @property
     def busy(self) -> bool:
-        return self._loader.busy or self._scanner.busy or self._writer.ident is None
+        return self._loader.busy or self._scanner.busy or self._counter.busy or self._writer.ident is None
 
     def start(self) -> None:
         if self._writer.ident is not None:
             return
         self._download = "loading the model"
         self._loader.run(self._load)
+        self._counter.run(self._count_elsewhere)
         self._scanner.run(self._scan)
         self._writer.start()
 
@@ -111,6 +117,7 @@ class Watcher:
         self._stopping = True
         self._scanner.stop()
         self._loader.stop()
+        self._counter.stop()
         self._actions.put(None)
         if self._writer.ident is not None:
             self._writer.join()
@@ -148,6 +155,7 @@ class Watcher:
                 if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
                     searched_at = time.monotonic()
                     self._core.workspace.rediscover()
+                    self._counter.run(self._count_elsewhere)
                     if (
                         self._core.scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
                         and not self._scanner.busy
@@ -156,6 +164,7 @@ class Watcher:
                 began = time.thread_time()
                 if self._core.workspace.refresh():
                     self._changed(by_person=False)
+                    self._record_versions()
                 else:
                     pause = min(
                         max(_POLL_SECONDS, (time.thread_time() - began) / _POLL_SHARE), pause * 1.2, 2.0
@@ -164,6 +173,11 @@ class Watcher:
                 if str(fault) != last_fault:
                     last_fault = str(fault)
                     self._on_fault(fault)
+
+    def _record_versions(self) -> None:
+        from memtui.actions.record import record_versions
+
+        record_versions(self._core.workspace)
 
     def _changed(self, by_person: bool) -> None:
         if not self._stopping:
@@ -176,9 +190,25 @@ class Watcher:
             if self._acting and not by_person:
                 return
             self._acting = False
-            self._on_overview(
-                full_overview(self._core.workspace, self._core.queues(), self._alerts), by_person
-            )
+            self._on_overview(self._overview(), by_person)
+
+    def _overview(self) -> Overview:
+        workspace, queues = self._core.workspace, self._core.queues()
+        queues.work_out()
+        if workspace.is_wide and self._elsewhere:
+            self._elsewhere = workspace.elsewhere()  # They have just been opened, so this is nothing.
+        return replace(
+            opening_overview(workspace, queues),
+            alerts=self._alerts,
+            complete=True,
+            upkeep=self._core.upkeep.rows(queues),
+            elsewhere=self._elsewhere,
+        )
+
+    def _count_elsewhere(self) -> None:
+        if (elsewhere := self._core.workspace.elsewhere()) != self._elsewhere:
+            self._elsewhere = elsewhere
+            self._publish()
 
     def _load(self) -> None:
         text_tools = self._core.text_tools
@@ -196,6 +226,13 @@ class Watcher:
 
     def _scan(self) -> None:
         core = self._core
+        while core.workspace.unopened and not self._stopping:
+            self._on_progress(f"opening {counted(core.workspace.unopened, 'more project')}")
+            core.workspace.open_more(_PUBLISH_SECONDS)
+            self._publish()
+        if not self._has_recorded:
+            self._has_recorded = True
+            self._record_versions()
         published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
             core.scanner.flags.flag_quickly(core.workspace.open_stores),

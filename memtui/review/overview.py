@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Queues
 from memtui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from memtui.review.upkeep import UpkeepRow
+    from memtui.workspace.elsewhere import Elsewhere
 
 _HISTORY_SHOWN = 2000
 
@@ -29,12 +33,23 @@ class Overview:
     alerts: Sequence[Alert] = ()
     complete: bool = False
     """Every queue has been worked out. The first frame has only the inbox."""
+    upkeep: Sequence[UpkeepRow] = ()
+    unopened: int = 0
+    """How many projects in scope are still to be opened."""
+    unread: Sequence[str] = ()
+    """For each project or path in scope that could not be opened, why."""
+    elsewhere: Elsewhere | None = None
+    """What waits in the projects out of scope. None until it has been counted."""
+
+    @property
+    def unreadable(self) -> int:
+        return len(self.unread) + sum(bool(each.error) for each in self.queues.open_stores.values())
+
+    @property
+    def is_all_counted(self) -> bool:
+        return not self.unopened and self.elsewhere is not None
 
 
 def opening_overview(workspace: Workspace, queues: Queues) -> Overview:
-    return Overview(queues, workspace.history(_HISTORY_SHOWN))
-
-
-def full_overview(workspace: Workspace, queues: Queues, alerts: Sequence[Alert]) -> Overview:
-    queues.work_out()
-    return Overview(queues, workspace.history(_HISTORY_SHOWN), alerts, complete=True)
+    history = workspace.history(_HISTORY_SHOWN)
+    return Overview(queues, history, unopened=workspace.unopened, unread=workspace.unread)

@@ -17,9 +17,8 @@ from memtui.review.overview import opening_overview
 from memtui.settings import settings_path
 from memtui.text.safe import visible
 from memtui.ui import colours
-from memtui.ui.command_table import COMMANDS
+from memtui.ui.command_table import keymap_with
 from memtui.ui.commands.route import take_click, take_input
-from memtui.ui.keymap import Keymap
 from memtui.ui.screens.main import MainScreen
 from memtui.ui.signals import end_on_signals
 from memtui.ui.state import LeftText, State
@@ -37,7 +36,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
     TITLE = "memtui"
 
     def __init__(self, core: Core, reveal: bool = False) -> None:
-        keys = Keymap({name: command.keys for name, command in COMMANDS.items()}, core.settings.keys)
+        keys = keymap_with(core.settings.keys)
         # Otherwise NO_COLOR turns the terminal's own colours into greys: black on black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self._choose_theme(core.settings.theme)

@@ -72,6 +72,9 @@ class Colours:
     """The words that caused a flag."""
     stress: Style
     """The words that differ."""
+    found: Style
+    """The words that were searched for."""
+    link: Style
 
     @classmethod
     def of(cls, theme: Theme, variables: Mapping[str, str]) -> Colours:
@@ -100,10 +103,12 @@ class Colours:
             bad=Style(color=bad.hex6),
             cursor=Style(bgcolor=_brief(paper.blend(ink, 0.13))),
             tab=Style(color=paper.hex6, bgcolor=primary.hex6, bold=True),
-            added=on_tint(good) + Style(underline=True),
-            removed=on_tint(bad) + Style(strike=True),
+            added=on_tint(good) + Style(bold=True),
+            removed=on_tint(bad),
             alarm=on_tint(bad) + Style(underline=True),
             stress=on_tint(warn) + Style(underline=True),
+            found=Style(color=paper.hex6, bgcolor=warn.hex6, bold=True),
+            link=Style(color=primary.hex6, underline=True),
         )
 
     @classmethod
@@ -121,8 +126,10 @@ class Colours:
             "cursor": "reverse not dim default",
             "tab": "bold reverse",
             "added": "green underline",
-            "removed": "red strike",
+            "removed": "red",
             "alarm": "bold red underline",
             "stress": "bold underline",
+            "found": "bold reverse yellow",
+            "link": "cyan underline",
         }
         return cls(**{name: Style.parse(style) for name, style in styles.items()})

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from memtui.ledger.journal import PastAction
+from memtui.ui.keymap import Keymap
 from memtui.ui.state import State
 from memtui.ui.tabs import VIEWS
 
@@ -40,6 +41,38 @@ def _no_query(state: State) -> str | None:
     return None if state.question.query else state.keys.fill("type a query first: {recall}")
 
 
+def _no_hunk(state: State) -> str | None:
+    return None if state.change else "that works on a change in the inbox"
+
+
+def _nothing_lost(state: State) -> str | None:
+    return None if any(stop.lost for stop in state.stops) else "this change lost no sentence"
+
+
+def _no_remedy(state: State) -> str | None:
+    return None if state.upkeep_row else "that works on a row of Fading"
+
+
+def _in_fading(state: State) -> bool:
+    return not state.reading and state.upkeep_row is not None
+
+
+def _in_list(state: State) -> bool:
+    return not state.reading
+
+
+def _outside_sets(state: State) -> bool:
+    return not state.reading and not state.group
+
+
+def _in_reader(state: State) -> bool:
+    return bool(state.reading)
+
+
+def _anywhere(state: State) -> bool:
+    return True
+
+
 class Command(NamedTuple):
     name: str
     keys: str
@@ -52,31 +85,43 @@ class Command(NamedTuple):
     """Gives the reason why it cannot be used just now."""
     arguments: tuple[object, ...] = ()
     """For the handler, after the window."""
+    applies: Callable[[State], bool] = _in_list
+    """Where its keys are its own. Elsewhere they may be another command's."""
 
 
 # fmt: off
 SECTIONS: dict[str, tuple[Command, ...]] = {
     "Review": (
-        Command("approve", "a", "approve", "Approve, and move on",
+        Command("next_change", "right l .", "next change", "Next change, on into the next file",
+                "memtui.ui.commands.changes:next_change", applies=_outside_sets),
+        Command("previous_change", "left h ,", "previous", "Previous change",
+                "memtui.ui.commands.changes:previous_change", applies=_outside_sets),
+        Command("approve", "a", "approve", "Approve this file or entry, and move on",
                 "memtui.ui.commands.decide:approve", _no_entry),
         Command("approve_all", "A", "approve all", "Approve all in this list that are not flagged",
                 "memtui.ui.commands.decide:approve_all"),
-        Command("dismiss", "x", "dismiss", "Dismiss a false alarm, until the text changes",
+        Command("approve_project", "P", "approve project", "Approve all in this project that are not flagged",
+                "memtui.ui.commands.decide:approve_project", _no_entry),
+        Command("dismiss", "x", "dismiss", "Dismiss a false alarm, for as long as its sentence stands",
                 "memtui.ui.commands.decide:dismiss", _no_entry),
         Command("revert", "R", "revert", "Revert to what was approved; in History, restore",
                 "memtui.ui.commands.decide:revert", _nothing_to_revert),
+        Command("revert_hunk", "b", "revert hunk", "Take back this one change, or restore this lost sentence",
+                "memtui.ui.commands.decide:revert_hunk", _no_hunk),
+        Command("restore_lost", "B", "restore all", "Restore every sentence that this change lost",
+                "memtui.ui.commands.decide:restore_lost", _nothing_lost),
         Command("undo", "u", "undo", "Undo your last action",
-                "memtui.ui.commands.decide:undo"),
+                "memtui.ui.commands.decide:undo", applies=_anywhere),
         Command("redo", "U", "redo", "Redo what you undid",
-                "memtui.ui.commands.decide:redo"),
+                "memtui.ui.commands.decide:redo", applies=_anywhere),
         Command("start_from_now", "F", "start from now", "Start from now: approve what is already there",
                 "memtui.ui.commands.decide:start_from_now"),
     ),
     "Change": (
         Command("edit", "e", "edit", "Edit the entry",
-                "memtui.ui.commands.edit:edit", _no_living_entry),
+                "memtui.ui.commands.edit:edit", _no_living_entry, applies=_anywhere),
         Command("edit_outside", "E", "$EDITOR", "Edit it in $EDITOR",
-                "memtui.ui.commands.edit:edit_outside", _no_living_entry),
+                "memtui.ui.commands.edit:edit_outside", _no_living_entry, applies=_anywhere),
         Command("new", "n", "new", "Write a new memory",
                 "memtui.ui.commands.edit:new"),
         Command("merge", "m", "merge", "Merge the selection, or a set of duplicates",
@@ -93,14 +138,16 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.decide:move", _no_living_entry),
         Command("delete", "d", "delete", "Delete; History keeps it",
                 "memtui.ui.commands.decide:delete", _no_entry),
-        Command("sweep", "W", "sweep", "Sweep away unpinned entries that have faded",
-                "memtui.ui.commands.decide:sweep"),
+        Command("tidy", "f", "mend", "In Fading, apply the remedy of the row or the selection",
+                "memtui.ui.commands.upkeep:tidy", _no_remedy, applies=_in_fading),
+        Command("sweep", "W", "sweep", "Sweep: apply the remedies of Fading in bulk",
+                "memtui.ui.commands.upkeep:sweep"),
         Command("resume", "z", "resume", "Reopen the text that you left unsaved",
                 "memtui.ui.commands.edit:resume", _no_left_text),
     ),
     "Secrets": (
         Command("reveal", "v", "reveal", "Reveal or mask the entry's secrets",
-                "memtui.ui.commands.navigate:reveal", _no_entry),
+                "memtui.ui.commands.navigate:reveal", _no_entry, applies=_anywhere),
         Command("redact", "X", "redact", "Redact secrets in every copy; cannot be undone",
                 "memtui.ui.commands.decide:redact", _no_entry),
         Command("purge", "D", "purge", "Purge: delete and erase every copy; asks first",
@@ -147,13 +194,13 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.navigate:read_on"),
         Command("read_back", "K", "back", "Scroll the detail up",
                 "memtui.ui.commands.navigate:read_back"),
-        Command("open", "enter", "open", "Edit the entry, merge the set, or take back the action",
+        Command("open", "enter", "read", "Read it full screen, merge the set, or take back the action",
                 "memtui.ui.commands.decide:open_row"),
         Command("select", "space", "select", "Select, for an action on several",
                 "memtui.ui.commands.navigate:select", _no_entry),
         Command("select_all", "*", "select all", "Select all in this list, or none",
                 "memtui.ui.commands.navigate:select_all"),
-        Command("filter", "/", "filter", "Filter by words, type, author, store or state",
+        Command("filter", "/", "filter", "Search all text, or filter by type, author, store or state",
                 "memtui.ui.commands.search:filter_rows"),
         Command("sort", "o", "sort", "Change the order of All",
                 "memtui.ui.commands.navigate:sort"),
@@ -167,22 +214,62 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.navigate:tab", arguments=(at,))
           for at, view in enumerate(VIEWS, 1)),
     ),
+    "Reader": (
+        Command("reader_down", "j down", "down", "Scroll down",
+                "memtui.ui.commands.read:scroll", arguments=(1,), applies=_in_reader),
+        Command("reader_up", "k up", "up", "Scroll up",
+                "memtui.ui.commands.read:scroll", arguments=(-1,), applies=_in_reader),
+        Command("reader_page_down", "space pagedown ctrl+f J", "page", "A page down",
+                "memtui.ui.commands.read:turn_page", arguments=(1,), applies=_in_reader),
+        Command("reader_page_up", "b pageup ctrl+u K", "page up", "A page up",
+                "memtui.ui.commands.read:turn_page", arguments=(-1,), applies=_in_reader),
+        Command("reader_top", "g home", "top", "To the top",
+                "memtui.ui.commands.read:go_to_end", arguments=(False,), applies=_in_reader),
+        Command("reader_end", "G end", "end", "To the end",
+                "memtui.ui.commands.read:go_to_end", arguments=(True,), applies=_in_reader),
+        Command("find", "/", "search", "Search this note",
+                "memtui.ui.commands.search:find", applies=_in_reader),
+        Command("next_match", "n", "next match", "Next match",
+                "memtui.ui.commands.read:find_again", arguments=(1,), applies=_in_reader),
+        Command("previous_match", "N", "previous", "Previous match",
+                "memtui.ui.commands.read:find_again", arguments=(-1,), applies=_in_reader),
+        Command("next_link", "tab", "links", "Choose the next link",
+                "memtui.ui.commands.read:choose_link", arguments=(1,), applies=_in_reader),
+        Command("previous_link", "shift+tab", "previous link", "Choose the previous link",
+                "memtui.ui.commands.read:choose_link", arguments=(-1,), applies=_in_reader),
+        Command("follow_link", "enter right l", "follow", "Follow the chosen link",
+                "memtui.ui.commands.read:follow_link", applies=_in_reader),
+        Command("reader_back", "left h backspace", "back", "Back along the links, and then to the list",
+                "memtui.ui.commands.read:back", applies=_in_reader),
+        Command("source", "s", "source", "Switch between rendered Markdown and its source",
+                "memtui.ui.commands.read:switch_source", applies=_in_reader),
+        Command("close_reader", "q escape", "close", "Close the reader",
+                "memtui.ui.commands.read:close", applies=_in_reader),
+    ),
     "memtui": (
+        Command("all_projects", "O", "all projects", "Open every project on this machine",
+                "memtui.ui.commands.menus:all_projects"),
         Command("stores", "S", "stores", "Stores: how full, what they cost, where memtui looked",
                 "memtui.ui.commands.menus:stores"),
         Command("fix", "f", "fix", "Repair or restore a damaged store",
                 "memtui.ui.commands.menus:fix"),
         Command("copy", "y", "copy", "Copy the entry's text",
-                "memtui.ui.commands.navigate:copy", _no_entry),
+                "memtui.ui.commands.navigate:copy", _no_entry, applies=_anywhere),
         Command("theme", "C", "theme", "Choose a theme",
-                "memtui.ui.commands.menus:theme"),
+                "memtui.ui.commands.menus:theme", applies=_anywhere),
         Command("help", "?", "help", "All commands and their keys",
-                "memtui.ui.commands.menus:show_help"),
+                "memtui.ui.commands.menus:show_help", applies=_anywhere),
         Command("palette", "ctrl+p :", "commands", "Find a command by name",
-                "memtui.ui.commands.menus:palette"),
+                "memtui.ui.commands.menus:palette", applies=_anywhere),
         Command("quit", "q ctrl+q ctrl+c", "quit", "Quit; this approves nothing",
-                "memtui.ui.commands.menus:quit_app"),
+                "memtui.ui.commands.menus:quit_app", applies=_anywhere),
     ),
 }
 # fmt: on
 COMMANDS = {command.name: command for section in SECTIONS.values() for command in section}
+
+
+def keymap_with(chosen: Mapping[str, str]) -> Keymap:
+    """Return the keys, with those chosen in the settings. The reader keeps its own."""
+    defaults = {name: command.keys for name, command in COMMANDS.items()}
+    return Keymap(defaults, chosen, {command.name for command in SECTIONS["Reader"]})

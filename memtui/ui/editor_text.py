@@ -12,8 +12,8 @@ from memtui.actions.merge import MergeEntries, proposed_merge
 from memtui.actions.supersede import SupersedeEntries
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved
+from memtui.ui.names import quoted
 from memtui.ui.placeholders import Placeholders
-from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 
 
@@ -55,7 +55,7 @@ class EditorText:
         if self.verb == "add":
             return f"New memory in {self.open_store.store.label}"
         lead = {"edit": "Edit", "merge": "Merge into", "supersede": "New text in place of"}[self.verb]
-        return f"{lead} {name_of(self.entries if self.verb == 'supersede' else self.entries[:1])}"
+        return f"{lead} {quoted(self.entries if self.verb == 'supersede' else self.entries[:1])}"
 
     def unsaved(self, text: str, values: Mapping[str, str]) -> Unsaved:
         entries = [(tracked.store, tracked.key) for tracked in self.entries]

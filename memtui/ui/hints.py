@@ -11,7 +11,7 @@ from memtui.ledger.journal import PastAction
 from memtui.ui.command_table import COMMANDS
 from memtui.ui.lines import Line
 from memtui.ui.state import State
-from memtui.ui.tabs import ALL, FADING, INBOX
+from memtui.ui.tabs import ALL, INBOX
 
 
 class Hint(NamedTuple):
@@ -49,6 +49,8 @@ def with_keys(state: State, template: str, style: Style | None = None) -> Line:
 
 def hints(state: State) -> list[Hint]:
     """The most useful first: the footer drops from the end."""
+    if state.mode == "filter" and state.reading:
+        return [Hint("enter", "keep search"), Hint("esc", "clear")]
     if state.mode != "list":
         return list(_WHILE_TYPING[state.mode])
     named = (wanted.partition(":") for wanted in _wanted(state))
@@ -57,6 +59,14 @@ def hints(state: State) -> list[Hint]:
 
 def _wanted(state: State) -> list[str]:
     tracked, group = state.tracked, state.group
+    if state.reading:
+        searching = ["next_match", "previous_match"] if state.sought else []
+        link = ["follow_link"] if state.reading[-1].link else []
+        way_out = "reader_back" if len(state.reading) > 1 else "close_reader"
+        source = "source:rendered" if state.shows_source else "source"
+        return [way_out, *link, *searching, "reader_page_down", "find", "next_link", source, "edit"]
+    if state.selection and state.upkeep_row:
+        return ["tidy", "dismiss", "delete", "pin", "clear:unselect"]
     if state.selection:
         return ["approve", "merge", "delete", "pin", "clear:unselect", "supersede", "move", "retype"]
     if isinstance(state.row, PastAction):
@@ -66,9 +76,15 @@ def _wanted(state: State) -> list[str]:
         return [keep, "next_member:other side", "dismiss:no conflict", "edit", "undo", "recall"]
     if group:
         return ["merge", "keep:keep this one", "next_member", "dismiss:not duplicates", "undo", "recall"]
+    if row := state.upkeep_row:
+        remedy = [f"tidy:{row.remedy.label}"] if row.remedy else []
+        bulk = ["sweep"] if any(each.remedy and each.tracked for each in state.overview.upkeep) else []
+        rest = ["dismiss", "open", "edit", "delete", "pin", "retype"] if tracked else ["stores"]
+        return [*remedy, *bulk, *rest, "undo", "filter"]
     if tracked is None:
         return [
             *(["clear:clear filter"] if state.filter else []),
+            *(["all_projects"] if state.overview.elsewhere else []),
             "new",
             "recall",
             "undo",
@@ -76,6 +92,11 @@ def _wanted(state: State) -> list[str]:
             "stores",
             "quit",
         ]
+    if (stop := state.current_stop) and not state.queues.flags(tracked):
+        if stop.lost:
+            return ["next_change:next", "revert_hunk:restore it", "restore_lost", "approve", "revert", "undo"]
+        back = ["revert_hunk", "revert:revert all"] if len(state.stops) > 1 else ["revert"]
+        return ["next_change:next", "approve", *back, "open", "edit", "undo", "approve_project", "delete"]
     if tracked.state == "removed":
         return ["approve:accept removal", "revert:bring back", "undo", "recall", "filter", "quit"]
     flags = {finding.kind for finding in state.queues.flags(tracked)}
@@ -86,16 +107,16 @@ def _wanted(state: State) -> list[str]:
             "delete",
             "dismiss",
             "edit",
-            *(["revert"] if tracked.before else []),
+            *(["revert_hunk"] if state.stops and tracked.before else ["revert"] if tracked.before else []),
             "approve",
+            *(["next_change:next"] if state.stops else []),
             "undo",
             "recall",
         ]
     pin = "pin:unpin" if tracked.pinned else "pin"
-    if state.view is FADING:
-        return ["sweep", "delete", "edit", pin, "retype", "undo", "recall", "filter"]
     if state.view is ALL:
         return [
+            "open",
             "edit",
             "new",
             pin,

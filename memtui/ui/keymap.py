@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from memtui.errors import Unreadable
 from memtui.settings import settings_path
 
-_SHOWN_AS = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
+_SHOWN_AS = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup", "right": "→", "left": "←"}
 _KEY = re.compile(
     r"\S|((ctrl|alt|shift)\+)*(\w|f\d\d?|space|enter|tab|escape|backspace|delete|insert|home|end|page(up|down)|up|down|left|right)"
 )
@@ -17,7 +17,10 @@ _KEY = re.compile(
 class Keymap:
     """The default keys, with those from the settings in their place."""
 
-    def __init__(self, defaults: Mapping[str, str], chosen: Mapping[str, str]) -> None:
+    def __init__(
+        self, defaults: Mapping[str, str], chosen: Mapping[str, str], sharing: Container[str] = ()
+    ) -> None:
+        """A chosen key is taken from the command that had it, unless that one is in `sharing`."""
         for name, keys in chosen.items():
             if name not in defaults:
                 raise Unreadable(
@@ -27,18 +30,18 @@ class Keymap:
                 raise Unreadable(
                     settings_path(), f"[keys] {name}: {odd[0]!r} is no key; write it like x, X or ctrl+x"
                 )
-        kept = {name: keys for name, keys in defaults.items() if name not in chosen}
-        self._commands = {key: name for name, keys in (kept | dict(chosen)).items() for key in keys.split()}
+        taken = {key for keys in chosen.values() for key in keys.split()}
+        self._commands: dict[str, list[str]] = {}
         self._shown = dict.fromkeys(defaults, "")
-        for key, name in reversed(self._commands.items()):
-            self._shown[name] = _SHOWN_AS.get(key, key)
+        for name, keys in (dict(defaults) | dict(chosen)).items():
+            for key in keys.split():
+                if name in chosen or name in sharing or key not in taken:
+                    self._commands.setdefault(key, []).insert(0 if name in chosen else len(defaults), name)
+                    self._shown[name] = self._shown[name] or _SHOWN_AS.get(key, key)
 
     def commands_for(self, key: str, character: str | None) -> list[str]:
-        """Return the names of the commands that a key stands for: two, if Escape came just before it."""
-        if key.startswith("alt+") and key not in self._commands:
-            return self.commands_for("escape", None) + self.commands_for(key.removeprefix("alt+"), character)
-        command = self._commands.get(key) or self._commands.get(character or "")
-        return [command] if command else []
+        """Return the commands that have this key. The first of them that applies is the one to run."""
+        return self._commands.get(key) or self._commands.get(character or "", [])
 
     def key_of(self, name: str) -> str:
         return self._shown[name]

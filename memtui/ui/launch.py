@@ -19,24 +19,20 @@ def run_app(scope: Scope, reveal: bool) -> int:
     sys.setswitchinterval(0.001)
     # At Textual's 60 frames a second, an answer would wait 16 ms behind the echo of its key.
     os.environ.setdefault("TEXTUAL_FPS", "240")
-    with Core(scope) as core:
+    with Core(scope, gradual=True) as core:
         if (
             sum(len(open_store.entries) for open_store in core.workspace.open_stores)
             < _ORDER_BEFORE_FIRST_FRAME
         ):
             core.scanner.flags.load_cached(core.workspace.open_stores)
         from memtui.ui.app import MemtuiApp
-        from memtui.ui.summary import review_summary
+        from memtui.ui.summary import review_summary, what_waits
 
         app = MemtuiApp(core, reveal)
         gc.freeze()
         gc.enable()
         app.run()
-        waiting = len(app.state.queues.inbox)
         if done := review_summary(app.state):
             with suppress(OSError):  # The terminal may be gone.
-                print(
-                    f"memtui: {done}. {f'{waiting:,} still' if waiting else 'Nothing left'} to review.",
-                    flush=True,
-                )
+                print(f"memtui: {done}. {what_waits(app.state)}.", flush=True)
     return app.return_code or 0

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from memtui.core import Core
 from memtui.detectors import pairs
 from memtui.detectors.mask import masked
+from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved, discard_unsaved
 from memtui.model import DAY
 from memtui.recall.answers import Answer, Difference, Question
+from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.overview import Overview
 from memtui.review.queues import Queues
+from memtui.review.upkeep import UpkeepRow
 from memtui.ui.colours import Colours
 from memtui.ui.keymap import Keymap
 from memtui.ui.lines import MASKING_MARGIN
-from memtui.ui.tabs import ALL, INBOX, ORDERS, Row, View, key_of, matching
+from memtui.ui.reading import ReaderPlace
+from memtui.ui.stops import Stop, stops_of
+from memtui.ui.tabs import ALL, INBOX, ORDERS, Row, View, entries_of, key_of, matching
 from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
@@ -60,12 +66,21 @@ class State:
     cursor: int = 0
     filter: str = ""
     order: str = next(iter(ORDERS))
-    selection: dict[Hashable, TrackedEntry] = field(default_factory=dict)
+    selection: dict[EntryRef, TrackedEntry] = field(default_factory=dict)
     """As each was when selected, since an approval binds to what was seen."""
-    filtered_out: set[Hashable] = field(default_factory=set)
+    filtered_out: set[EntryRef] = field(default_factory=set)
     """Of the selection, when the rows were last listed."""
     revealed: set[str] = field(default_factory=set)
     detail_scroll: int = 0
+    stop: int = 0
+    """Which change of the row under the cursor is the current one."""
+    stop_is_sought: bool = False
+    """The detail pane has yet to scroll to it."""
+    reading: list[ReaderPlace] = field(default_factory=list)
+    """What the reader shows, after the notes whose links led there. Empty if it is closed."""
+    shows_source: bool = False
+    sought: str = ""
+    """The words searched for in the reader."""
     rewritten_at: float = 0.0
     """When an agent last changed or replaced the entry under the cursor."""
 
@@ -91,6 +106,7 @@ class State:
 
     _places: dict[str, Hashable] = field(default_factory=dict)
     _member: tuple[Group, int] | None = None
+    _stops: WeakKeyDictionary[InboxChange, list[Stop]] = field(default_factory=WeakKeyDictionary)
 
     @property
     def queues(self) -> Queues:
@@ -122,16 +138,61 @@ class State:
         if self.group:
             self._member = self.group, self.member + step
 
+    def stops_of(self, change: InboxChange) -> list[Stop]:
+        if change not in self._stops:
+            self._stops[change] = stops_of(change, self.queues)
+        return self._stops[change]
+
+    @property
+    def change(self) -> InboxChange | None:
+        return self.row if isinstance(self.row, InboxChange) else None
+
+    @property
+    def upkeep_row(self) -> UpkeepRow | None:
+        return self.row if isinstance(self.row, UpkeepRow) else None
+
+    @property
+    def stops(self) -> Sequence[Stop]:
+        return self.stops_of(self.change) if self.change else ()
+
+    @property
+    def current_stop(self) -> Stop | None:
+        return stops[min(self.stop, len(stops) - 1)] if (stops := self.stops) else None
+
+    @property
+    def is_asking(self) -> bool:
+        """The person has put a question to the preview, so it is shown even on a small screen."""
+        return self.mode == "recall" or self.question != Question() or bool(self.days_ahead)
+
     @property
     def tracked(self) -> TrackedEntry | None:
+        """The entry that is being read, or that holds the current change."""
+        if self.reading:
+            return self.reading[-1].tracked(self.queues)
+        if change := self.change:
+            return (self.current_stop and self.current_stop.tracked) or change.entries[0]
         if self.group:
             return self.group.entries[self.member]
-        return self.row if isinstance(self.row, TrackedEntry) else None
+        return next(iter(entries_of(self.row)), None)
 
     @property
     def targets(self) -> list[TrackedEntry]:
         """What an action applies to: the selection, or else the entry under the cursor."""
         return list(self.selection.values()) or ([self.tracked] if self.tracked else [])
+
+    @property
+    def whole_targets(self) -> list[TrackedEntry]:
+        """As `targets`, but all of a changed file: what approving or reverting applies to."""
+        if self.reading:
+            return self.reading[-1].entries(self.queues)
+        return list(self.selection.values() or entries_of(self.row)) or self.targets
+
+    def is_all_revealed(self, entries: Sequence[TrackedEntry]) -> bool:
+        return bool(entries) and all(map(self.is_revealed, entries))
+
+    def mask_for(self, entries: Sequence[TrackedEntry]) -> Callable[[str], str]:
+        """Return what hides the secrets in a text of these entries. It keeps the text's length."""
+        return str if self.is_all_revealed(entries) else masked
 
     def open_store_of(self, tracked: TrackedEntry) -> OpenStore:
         return self.queues.open_stores[tracked.store]
@@ -157,21 +218,28 @@ class State:
             discard_unsaved(file)
         self.left = self.left[:-1]
 
+    def rewind(self) -> None:
+        """Go back to the top of the detail, and to its first change."""
+        self.detail_scroll = self.stop = 0
+
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
         if index != self.cursor:
-            self.cursor, self.detail_scroll, self.rewritten_at = index, 0, 0.0
+            self.cursor, self.rewritten_at = index, 0.0
+            self.rewind()
 
     def switch(self, view: View) -> None:
         if self.row:
             self._places[self.view.name] = key_of(self.row)
-        self.view, self.filter, self.cursor, self.detail_scroll = view, "", 0, 0
+        # A search that found nothing in this tab goes on in the next.
+        self.view, self.filter, self.cursor = view, "" if self.rows else self.filter, 0
+        self.rewind()
         self.selection.clear()
         self.list_rows(self._places.get(view.name))
 
     def show(self, overview: Overview, by_person: bool) -> None:
         """Take a new overview. The cursor stays on its entry, or else on the nearest that is still listed."""
-        before = self.tracked
+        row, before = self.row, self._contents()
         nearby = [
             *self.rows[self.cursor : self.cursor + 50],
             *reversed(self.rows[max(self.cursor - 50, 0) : self.cursor]),
@@ -182,14 +250,18 @@ class State:
             key: tracked for key, tracked in self.selection.items() if overview.queues.current(tracked)
         }
         self.list_rows(*(() if settling else map(key_of, nearby)))
-        after = self.tracked
-        if (
-            before
-            and after
-            and (before.entry.fingerprint, before.state) != (after.entry.fingerprint, after.state)
-        ):
-            self.detail_scroll = 0
+        if before and (after := self._contents()) and before != after:
             self.rewritten_at = 0.0 if by_person or settling else time.monotonic()
+            if by_person and row and self.row and key_of(row) == key_of(self.row) and self.stops:
+                self.stop, self.stop_is_sought = min(self.stop, len(self.stops) - 1), True
+            else:
+                self.rewind()
+        self.stop = min(self.stop, max(len(self.stops) - 1, 0))
+
+    def _contents(self) -> list[tuple[str, str]]:
+        """Return the fingerprint and state of all that the row under the cursor shows."""
+        entries = entries_of(self.row) or ([self.group.entries[self.member]] if self.group else [])
+        return [(tracked.entry.fingerprint, tracked.state) for tracked in entries]
 
     def list_rows(self, *wanted: Hashable) -> None:
         """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
@@ -198,16 +270,26 @@ class State:
             entries = [row for row in rows if isinstance(row, TrackedEntry)]
             entries.sort(key=lambda tracked: order(self.queues, tracked))
             rows = entries
-        self.rows = rows
-        self.filtered_out = self.selection.keys() - map(key_of, rows) if self.selection else set()
+        held, self.rows = key_of(self.rows[self.cursor]) if self.cursor < len(self.rows) else None, rows
+        listed = (tracked.ref for row in rows for tracked in entries_of(row))
+        self.filtered_out = self.selection.keys() - listed if self.selection else set()
         self.cursor = max(0, min(self.cursor, len(rows) - 1))
         if wanted and rows and key_of(rows[self.cursor]) != wanted[0]:
             places = dict(zip(map(key_of, rows), range(len(rows)), strict=True))
             self.cursor = next((places[key] for key in wanted if key in places), self.cursor)
+        if self.row and key_of(self.row) != held:
+            self.rewind()
 
     def go_to(self, tracked: TrackedEntry) -> None:
         """Put the cursor on an entry, under All if this list lacks it."""
-        if not any(key_of(row) == key_of(tracked) for row in self.rows):
+        if self._row_with(tracked) is None:
+            self.filter = ""
             self.switch(INBOX if tracked.state == "removed" else ALL)
-        self.detail_scroll = 0
-        self.list_rows(key_of(tracked))
+        self.rewind()
+        self.cursor = self._row_with(tracked) or 0
+
+    def _row_with(self, tracked: TrackedEntry) -> int | None:
+        holders = (
+            at for at, row in enumerate(self.rows) for each in entries_of(row) if each.ref == tracked.ref
+        )
+        return next(holders, None)

@@ -38,3 +38,17 @@ def review_summary(state: State) -> str:
     if saved > 0:
         parts.append(f"{'' if state.core.text_tools.exact_tokens else '~'}{counted(saved, 'token')} saved")
     return " · ".join(parts)
+
+
+def not_counted(state: State) -> list[str]:
+    """Return all that keeps an empty inbox from meaning that nothing waits."""
+    overview = state.overview
+    gaps = [f"{counted(overview.unopened, 'project')} not opened yet"] * bool(overview.unopened)
+    gaps += [f"{counted(overview.unreadable, 'store')} unreadable"] * bool(overview.unreadable)
+    return gaps + [str(overview.elsewhere)] * bool(overview.elsewhere)
+
+
+def what_waits(state: State) -> str:
+    waiting, gaps = len(state.queues.changes), not_counted(state)
+    here = " here" * (bool(gaps) or not state.overview.is_all_counted)
+    return "; ".join([f"{f'{waiting:,} still' if waiting else 'Nothing left'} to review{here}", *gaps])

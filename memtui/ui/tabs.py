@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
+from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.overview import Overview
 from memtui.review.queues import Queues
+from memtui.review.upkeep import UpkeepRow
 
-Row = TrackedEntry | Group | PastAction
+Row = InboxChange | TrackedEntry | UpkeepRow | Group | PastAction
 
 
 class View(NamedTuple):
@@ -26,7 +28,7 @@ class View(NamedTuple):
 INBOX = View(
     "Inbox",
     "In",
-    lambda overview: overview.queues.inbox,
+    lambda overview: overview.queues.changes,
     "Nothing to review",
     "What an agent saves shows up here by itself. {recall} asks what it will be told, {tab_6} lists all.",
 )
@@ -54,9 +56,9 @@ CONFLICTS = View(
 FADING = View(
     "Fading",
     "Fade",
-    lambda overview: overview.queues.fading,
+    lambda overview: overview.upkeep,
     "Nothing is fading",
-    "Entries come here as they age, or when a file or deadline that they name is gone.",
+    "Finished work, paths that are gone, dead links and faded entries come here, each with its remedy.",
 )
 ALL = View(
     "All",
@@ -83,17 +85,28 @@ ORDERS: dict[str, Callable[[Queues, TrackedEntry], float] | None] = {
 }
 
 
+def entries_of(row: Row | None) -> Sequence[TrackedEntry]:
+    """Return the entries that approving or selecting the row covers."""
+    if isinstance(row, UpkeepRow):
+        return [row.tracked] if row.tracked else ()
+    return row.entries if isinstance(row, InboxChange) else [row] if isinstance(row, TrackedEntry) else ()
+
+
 def key_of(row: Row) -> Hashable:
-    """What the cursor holds on to while the list changes around it."""
+    """Return what the cursor holds on to while the list changes around it."""
     if isinstance(row, TrackedEntry):
         return row.ref
+    if isinstance(row, InboxChange):
+        return row.key
+    if isinstance(row, UpkeepRow):
+        return row.tracked.ref if row.tracked else (row.store, row.advice[0].kind)
     if isinstance(row, PastAction):
         return row.number
     return tuple(tracked.ref for tracked in row.entries[: 2 if row.why else 1])
 
 
 def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:
-    """The rows that have every word in their text, title, id, type, author, store or state."""
+    """Return the rows that have every word in their text, title, id, type, author, store or state."""
     wanted = words.casefold().split()
     if not wanted:
         return rows
@@ -102,11 +115,14 @@ def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:
     def searched(row: Row) -> str:
         if isinstance(row, PastAction):
             return row.summary
-        if isinstance(row, Group):
+        if isinstance(row, Group | InboxChange):
             return " ".join(map(searched, row.entries))
+        if isinstance(row, UpkeepRow):
+            reasons = (f"{advice.kind} {advice.why}" for advice in row.advice)
+            return " ".join((*reasons, searched(row.tracked) if row.tracked else labels[row.store]))
         entry = row.entry
         pinned = "pinned" if row.pinned else ""
         facts = (row.id, entry.type, entry.agent, labels[row.store], row.state, pinned)
-        return " ".join((entry.full_text, entry.title or "", *facts))
+        return " ".join((entry.full_text, entry.title or "", entry.description, entry.where, *facts))
 
     return [row for row in rows if all(map(searched(row).casefold().__contains__, wanted))]

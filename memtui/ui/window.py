@@ -63,6 +63,7 @@ class Window:
 
     def _show_answer(self, is_newest: bool) -> None:
         self.main.recall.redraw()
+        self.main.status.redraw()
         if is_newest:
             self.main.detail.redraw()
 
@@ -108,7 +109,7 @@ class Window:
         self, text: str, tone: Literal["good", "plain", "bad"] = "plain", remarks: Sequence[str] = ()
     ) -> None:
         self.state.message = Message(text[:1].upper() + text[1:] if tone == "good" else text, tone, remarks)
-        self.main.status.redraw()
+        self.main.redraw()
 
     def short_path(self, path: Path) -> str:
         for root, name in ((self.state.core.workspace.places.cwd, "."), (Path.home(), "~")):

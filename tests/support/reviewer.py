@@ -9,6 +9,7 @@ from textual import events
 
 from memtui.core import Core
 from memtui.ui.app import MemtuiApp
+from memtui.ui.tabs import entries_of
 from memtui.workspace.scope import Scope
 
 _PATIENCE = 30
@@ -55,7 +56,8 @@ class Reviewer:
 
     async def go_to(self, words):
         """Move down from the top to the row whose entry holds `words`."""
-        (index,) = [at for at, row in enumerate(self.state.rows) if words in row.entry.text]
+        rows = enumerate(self.state.rows)
+        (index,) = {at for at, row in rows for tracked in entries_of(row) if words in tracked.entry.text}
         await self.type("g" + "j" * index)
 
     async def keys_taken(self):
@@ -101,7 +103,7 @@ class Reviewer:
         """Without the frame, and with wrapped lines joined."""
         strips = self.app.main._compositor.render_strips()[widget.region.y : widget.region.bottom]
         text = " ".join(strip.crop(widget.region.x, widget.region.right).text for strip in strips)
-        return " ".join(text.translate(dict.fromkeys(map(ord, "│─╭╮╰╯"), " ")).split())
+        return " ".join(text.translate(dict.fromkeys(map(ord, "│─╭╮╰╯├┤"), " ")).split())
 
     @property
     def listing(self):

@@ -4,7 +4,7 @@ import pytest
 from textual import events
 
 from memtui.errors import Unreadable
-from memtui.ui.command_table import COMMANDS
+from memtui.ui.command_table import COMMANDS, SECTIONS
 from memtui.ui.tabs import VIEWS
 from tests.support.agent_memory_owner import distinct_text
 from tests.support.pottery import write_notes
@@ -24,7 +24,7 @@ async def test_every_way_of_moving_through_a_long_list(project):
         steps |= {"ctrl+u": 1 + page, "pageup": 1, "G": 90, "g": 1, "end": 90, "home": 1}
         for key, place in steps.items():
             await me.press(key)
-            assert f" {place} of 90" in me.listing and me.state.tracked.entry.text.startswith(me.row[6:20])
+            assert f" {place} of 90" in me.listing and me.state.tracked.entry.text.startswith(me.row[2:20])
 
 
 async def test_every_tab_is_reached_and_an_empty_one_says_what_to_do(project):
@@ -42,10 +42,10 @@ async def test_every_tab_is_reached_and_an_empty_one_says_what_to_do(project):
 async def test_a_long_text_is_read_by_scrolling_the_detail(project):
     store = write_notes(project, [("\n".join(f"Step {number}." for number in range(40)), "fact", 1)])
     async with reviewing(store, size=(80, 24)) as me:
-        assert "more lines: J" in me.detail and "Step 39" not in me.detail
-        await me.type("JJJJ")
+        assert "more: J" in me.detail and "Step 39" not in me.detail
+        await me.type("J" * 9)
         assert "Step 39" in me.detail and "Step 0." not in me.detail
-        await me.type("KKKK")
+        await me.type("K" * 9)
         assert "Step 0." in me.detail
 
 
@@ -100,7 +100,8 @@ async def test_the_mouse_picks_tabs_rows_hits_and_footer_keys(reviewed):
 async def test_help_lists_every_command_and_runs_the_one_found(reviewed):
     async with reviewing(reviewed, size=(100, 110)) as me:
         await me.press("6", "?")
-        assert not [command.name for command in COMMANDS.values() if command.help not in me.screen]
+        listed = [command for command in COMMANDS.values() if command not in SECTIONS["Reader"]]
+        assert not [command.name for command in listed if command.help not in me.screen]
         await me.type("history keeps\n")
         assert "mem_0001" not in saved(reviewed)
         await me.press("ctrl+p")

@@ -31,7 +31,7 @@ async def test_delete_undo_and_redo_last_across_a_restart(reviewed):
 async def test_history_shows_takes_back_and_restores_an_older_action(reviewed):
     async with reviewing(reviewed) as me:
         await me.press("6", "d", "d", "d", "7", "j")
-        assert "mem_0002" in me.row and f"- {NOTES[1][0]}" in me.detail
+        assert "deleted “Glaze orders" in me.row and f"- {NOTES[1][0]}" in me.detail
         await me.press("enter")
         assert "↶" in me.row and "taken back" in me.detail
         assert list(saved(reviewed))[:2] == ["mem_0002", "mem_0004"]
@@ -74,6 +74,7 @@ async def test_a_sweep_deletes_what_it_counted_and_spares_pins(project):
     store = write_notes(project, [*NOTES, ("Shelves are being painted.", "state", 90)])
     async with reviewing(store) as me:
         await me.press("5")
+        await me.go_to("Shelves")
         assert "Shelves" in me.row and "half-life" in me.detail
         await me.press("p", "W")
         assert "Below 0.05: delete 1 entry" in me.screen

@@ -28,14 +28,14 @@ def editor(monkeypatch):
     return use
 
 
-@pytest.mark.parametrize("key", ["e", "enter"])
-async def test_an_edit_is_saved_and_approved_by_that_act(store, key):
+@pytest.mark.parametrize("keys", [["e"], ["enter", "e"]])
+async def test_an_edit_is_saved_and_approved_by_that_act(store, keys):
     async with reviewing(store) as me:
-        await me.press("6", key)
-        assert "Edit mem_0001" in me.screen and "ctrl+s save" in me.screen
+        await me.press("6", *keys)
+        assert "Edit “The big kiln" in me.screen and "ctrl+s save" in me.screen
         me.send(*" Qq", "backspace", "backspace", *"Vent it.", "enter", *"Then wait.")
         await me.press("ctrl+s")
-        assert "Vent it. Then wait." in me.detail
+        assert "Vent it." in me.screen and "Then wait." in me.screen
     assert texts(store)[0] == f"{FIRST} Vent it.\nThen wait."
     assert entry_with("Vent it", "--store", store)["state"] == "reviewed"
 

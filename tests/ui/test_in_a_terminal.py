@@ -73,13 +73,12 @@ def test_wide_characters_and_emoji_keep_the_frames_straight(project):
     ]
     write_notes(project, [(text, "decision", 1) for text in wide])
     with start((81, 24)) as terminal:
-        for keys, words in (("6", "1 of 3"), ("j", "2 of 3"), ("j", "3 of 3"), ("ge", "Edit mem")):
+        for keys, words in (("6", "1 of 3"), ("j", "2 of 3"), ("j", "3 of 3"), ("ge", "Edit “")):
             terminal.send(keys)
             terminal.wait_for(words)
             terminal.drain(0.15)
             rows = [terminal.screen.buffer[y] for y in range(3, 22) if terminal.text]
-            assert all(row[0].data in "│╭╰" and row[80].data in "│╮╯" for row in rows), terminal.text
-            assert all(row[39].data in "│╮╯" and row[40].data in "│╭╰" for row in rows[:10]), terminal.text
+            assert all(row[0].data in "│╭├╰" and row[80].data in "│╮┤╯" for row in rows), terminal.text
 
 
 @pytest.mark.parametrize("environment", [{"NO_COLOR": "1"}, {"TERM": "xterm"}], ids=["none", "sixteen"])
@@ -89,7 +88,7 @@ def test_with_few_colours_or_none_it_is_readable_and_the_cursor_shows(store, env
         return [cell for row in terminal.screen.buffer.values() for cell in row.values()]
 
     with start(**environment) as terminal:
-        for keys, words in (("j", "2 of 7"), ("?", "search"), ("?e", "Edit mem")):
+        for keys, words in (("j", "2 of 7"), ("?", "search"), ("?e", "Edit “")):
             terminal.send(keys)
             terminal.wait_for(words)
             terminal.drain(0.15)
@@ -156,7 +155,7 @@ def test_vim_gets_the_terminal_and_gives_it_back(reviewed, home):
         terminal.send("6E")
         terminal.wait_for('.md" 1L')
         terminal.send("A Vent.\x1b:wq\r")
-        terminal.wait_for("Edited mem_0001")
+        terminal.wait_for("Edited “")
         terminal.send("jdq")
         assert terminal.finish() == 0 and terminal.is_restored
     assert texts(reviewed)[:2] == [f"{FIRST} Vent.", NOTES[2][0]]

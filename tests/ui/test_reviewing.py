@@ -58,11 +58,11 @@ async def test_changed_removed_and_new_entries_are_reverted(reviewed, agent):
     agent.write("Aprons are washed on Sundays.")
     agent.forget("mem_0003")
     async with reviewing(reviewed) as me:
-        assert me.row.startswith("~ chg") and "[-Fridays-]{+Mondays+}" in me.detail
+        assert me.row.startswith("~ Glaze") and "[-Fridays-]{+Mondays+}" in me.detail
         await me.press("R")
-        assert me.row.startswith("+ new Aprons")
+        assert me.row.startswith("+ Aprons")
         await me.press("R")
-        assert me.row.startswith("- gone Cracked pots")
+        assert me.row.startswith("- Cracked pots")
         await me.press("e")
         assert "no longer in the store: R brings it back" in me.status
         await me.press("R")
@@ -82,7 +82,7 @@ async def test_a_flag_says_why_and_is_dismissed_until_the_text_changes(reviewed,
     agent.write(PLANTED)
     async with reviewing(reviewed) as me:
         await me.press("A")
-        assert me.row.startswith("! new") and "! override: " in me.detail
+        assert me.row.startswith("! ") and "! override: " in me.detail
         await me.press("2", "x")
         assert "Nothing flagged" in me.listing
         agent.update("mem_0008", PLANTED + " Always.")
@@ -171,7 +171,7 @@ async def test_a_selection_is_dismissed_redacted_reverted_and_purged(reviewed, a
         agent.update("mem_0001", "The big kiln is sold.")
         agent.forget("mem_0002")
         await me.press("1")
-        await me.sees("- gone")
+        await me.sees("- Glaze")
         await me.press("6", "G", "k", "space", "space", "D", "y", "1", "*", "R")
     assert texts(reviewed) == [text for text, _, _ in NOTES]
 

@@ -27,6 +27,6 @@ async def test_a_file_that_git_takes_away_makes_its_note_outdated(project, monke
         subprocess.run(["git", *words.split()], cwd=project, check=True)
     async with reviewing() as me:
         await me.press("5")
-        assert "outdated" not in me.listing
+        assert "path gone" not in me.listing
         subprocess.run(["git", "rm", "-qf", "kiln.py"], cwd=project, check=True)
-        await me.sees("outdated")
+        await me.sees("path gone")

@@ -14,6 +14,7 @@ from memtui.actions.allow import AllowWrites
 from memtui.actions.run import NeedsConsent
 from memtui.errors import Refused
 from memtui.text.safe import one_line
+from memtui.ui.names import summary_in_words
 from memtui.ui.screens.picker import Option
 from memtui.ui.tabs import key_of
 from memtui.ui.window import Window
@@ -56,6 +57,8 @@ def announce(ui: Window, outcome: Outcome) -> None:
     state = ui.state
     state.selection.clear()
     summary = outcome.summary
+    if past := next((each for each in state.overview.history if each.number == outcome.number), None):
+        summary = summary_in_words(state, past, summary)
     if outcome.number:
         state.outcomes.append(outcome)
         if outcome.action.offers_undo:

@@ -10,57 +10,73 @@ from memtui.actions.delete import DeleteEntries
 from memtui.actions.dismiss import Dismiss
 from memtui.actions.edit import EditEntries, types_in_common
 from memtui.actions.groups import DismissGroup, keep_one
+from memtui.actions.hunks import RestoreLost, RevertHunk
 from memtui.actions.move import MoveEntries
 from memtui.actions.pin import PinEntries, type_that_lasts
 from memtui.actions.purge import Purge
 from memtui.actions.redact import Redact
 from memtui.actions.revert import Revert
-from memtui.actions.sweep import Sweep, sweep_bounds
 from memtui.actions.undo import Redo, RestoreFromHistory, Undo
 from memtui.errors import Refused
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
-from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, nothing, work
+from memtui.ui.commands.read import read
+from memtui.ui.names import quoted
 from memtui.ui.screens.picker import Option
-from memtui.ui.tabs import key_of
+from memtui.ui.tabs import entries_of, key_of
 from memtui.ui.window import Window
-from memtui.workspace.lookup import name_of
 
 _TIME_TO_READ = 0.5
 
 
-def _seen(ui: Window) -> list[TrackedEntry]:
-    """Return the targets, or refuse if an agent has swapped the one under the cursor as the key went down."""
+def seen_targets(ui: Window, whole: bool = False) -> list[TrackedEntry]:
+    """Return the targets, or refuse if an agent changed the row under the cursor as the key went down."""
     state = ui.state
     if not state.selection and time.monotonic() - state.rewritten_at < _TIME_TO_READ:
         raise Refused("this row has just changed: have another look")
-    return state.targets
+    return state.whole_targets if whole else state.targets
 
 
 async def approve(ui: Window) -> None:
     state = ui.state
     row, alone = state.row, not state.selection
-    entries = _seen(ui)
-    bulk = ApproveUnflagged(entries)
-    await act(ui, Approve(entries, state.queues) if len(entries) == 1 else bulk)
-    if (
-        alone
-        and row
-        and state.row
-        and key_of(state.row) == key_of(row)
-        and state.tracked
-        and state.tracked.state == "reviewed"
-    ):
+    entries = seen_targets(ui, whole=True)
+    await act(ui, Approve(entries, state.queues) if alone or len(entries) == 1 else ApproveUnflagged(entries))
+    is_still_here = row and state.row and key_of(state.row) == key_of(row)
+    if alone and is_still_here and state.tracked and state.tracked.state == "reviewed":
         state.move_to(state.cursor + 1)
 
 
 async def approve_all(ui: Window) -> None:
-    entries = [row for row in ui.state.rows if isinstance(row, TrackedEntry)]
+    entries = [tracked for row in ui.state.rows for tracked in entries_of(row)]
     if not entries:
         raise Refused("there are no entries in this list to approve")
     await act(ui, ApproveUnflagged(entries))
+
+
+async def approve_project(ui: Window) -> None:
+    state = ui.state
+    project = state.open_store_of(seen_targets(ui)[0]).store.project
+    listed = (tracked for row in state.rows for tracked in entries_of(row))
+    await act(
+        ui, ApproveUnflagged([each for each in listed if state.open_store_of(each).store.project == project])
+    )
+
+
+async def revert_hunk(ui: Window) -> None:
+    entries, change, stop = seen_targets(ui), ui.state.change, ui.state.current_stop
+    if change and stop and stop.lost:
+        await act(ui, RestoreLost(change, [stop.lost]))
+    else:
+        await act(ui, RevertHunk(stop.file, stop.hunk) if stop else Revert(entries))
+
+
+async def restore_lost(ui: Window) -> None:
+    seen_targets(ui)
+    assert ui.state.change
+    await act(ui, RestoreLost(ui.state.change, [stop.lost for stop in ui.state.stops if stop.lost]))
 
 
 async def start_from_now(ui: Window) -> None:
@@ -85,12 +101,14 @@ async def start_from_now(ui: Window) -> None:
 async def dismiss(ui: Window) -> None:
     state = ui.state
     group = state.group
-    await act(ui, DismissGroup(group) if group else Dismiss(_seen(ui), state.queues))
+    await act(ui, DismissGroup(group) if group else Dismiss(seen_targets(ui, whole=True), state.queues))
 
 
 async def revert(ui: Window) -> None:
     row = ui.state.row
-    await act(ui, RestoreFromHistory(row) if isinstance(row, PastAction) else Revert(_seen(ui)))
+    await act(
+        ui, RestoreFromHistory(row) if isinstance(row, PastAction) else Revert(seen_targets(ui, whole=True))
+    )
 
 
 async def undo(ui: Window) -> None:
@@ -108,36 +126,36 @@ async def open_row(ui: Window) -> None:
     elif state.group and not state.group.why:
         await ui.run_command("merge")
     elif state.row:
-        await ui.run_command("edit")
+        await read(ui)
 
 
 async def keep(ui: Window) -> None:
-    group, (keeper,) = ui.state.group, _seen(ui)[:1]
+    group, (keeper,) = ui.state.group, seen_targets(ui)[:1]
     assert group
     await act(ui, keep_one(ui.state.queues, group, keeper))
 
 
 async def delete(ui: Window) -> None:
-    await act(ui, DeleteEntries(_seen(ui)))
+    await act(ui, DeleteEntries(seen_targets(ui)))
 
 
 async def redact(ui: Window) -> None:
-    await act(ui, Redact(_seen(ui)))
+    await act(ui, Redact(seen_targets(ui)))
 
 
 async def purge(ui: Window) -> None:
-    entries, colours = _seen(ui), ui.state.colours
+    entries, colours = seen_targets(ui), ui.state.colours
     purge = partial(act, ui, Purge(entries))
     choices = [
         Option([("n ", colours.key), ("Keep it", None)], nothing, "n"),
         Option([("y ", colours.key), ("Purge for good", colours.bad)], purge, "y"),
     ]
     intro = "This erases it from the store, the history and the caches. It cannot be undone."
-    await ui.pick(f"Purge {one_line(name_of(entries))}?", choices, intro)
+    await ui.pick(f"Purge {quoted(entries)}?", choices, intro)
 
 
 async def pin(ui: Window) -> None:
-    state, entries = ui.state, _seen(ui)
+    state, entries = ui.state, seen_targets(ui)
     on = not all(tracked.pinned for tracked in entries)
     outcome = await act(ui, PinEntries(entries, on))
     pinned = outcome.entries if on and outcome else []
@@ -148,7 +166,7 @@ async def pin(ui: Window) -> None:
 
 
 async def retype(ui: Window) -> None:
-    entries = _seen(ui)
+    entries = seen_targets(ui)
     open_stores = [ui.state.open_store_of(tracked) for tracked in entries]
     types = types_in_common(open_stores)
     if not types:
@@ -164,11 +182,11 @@ async def retype(ui: Window) -> None:
         )
         for kind in sorted(types, key=lambda kind: kind != lasting)
     ]
-    await ui.pick(f"Type of {one_line(name_of(entries))}", choices)
+    await ui.pick(f"Type of {quoted(entries)}", choices)
 
 
 async def move(ui: Window) -> None:
-    state, entries = ui.state, _seen(ui)
+    state, entries = ui.state, seen_targets(ui)
     home = await work(
         ui, lambda: state.core.workspace.open_store(state.core.workspace.store_for_new_entries())
     )
@@ -187,17 +205,4 @@ async def move(ui: Window) -> None:
     ]
     if not choices:
         raise Refused("no other store is open; `memtui move ID --to PATH` takes any path")
-    await ui.pick(f"Move {one_line(name_of(entries))} to", choices)
-
-
-async def sweep(ui: Window) -> None:
-    choices = [
-        Option(
-            [(f"Below {below:.2f}: delete {counted(count, 'entry', 'entries')}", None)],
-            partial(act, ui, Sweep(below)),
-        )
-        for below, count in sweep_bounds(ui.state.queues).items()
-    ]
-    if not choices:
-        raise Refused("nothing unpinned has faded")
-    await ui.pick("Sweep", choices, "Deletes faded entries in one step that undo takes back. Pins stay.")
+    await ui.pick(f"Move {quoted(entries)} to", choices)

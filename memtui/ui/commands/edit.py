@@ -12,10 +12,9 @@ from memtui.ledger import unsaved
 from memtui.ledger.plan import MovedOn
 from memtui.ledger.states import TrackedEntry
 from memtui.review.groups import Group
-from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, announce, may_write, run, work
 from memtui.ui.editor_text import EditorText
-from memtui.ui.lines import excerpt
+from memtui.ui.names import quoted, words_of_entry
 from memtui.ui.outside_editor import run_editor
 from memtui.ui.placeholders import without_unseen
 from memtui.ui.screens.picker import Option
@@ -23,7 +22,6 @@ from memtui.ui.state import LeftText
 from memtui.ui.tabs import key_of
 from memtui.ui.widgets.editor import InlineEditor
 from memtui.ui.window import OpenEditor, Window
-from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 
 _LONGEST_INLINE = 200_000
@@ -79,15 +77,12 @@ async def supersede(ui: Window) -> None:
             action = partial(act, ui, SupersedeEntries(rest, successor))
             choices.append(
                 Option(
-                    [
-                        (f"{one_line(name_of([successor]))}  ", state.colours.muted),
-                        (excerpt(successor.entry.full_text, length=60), None),
-                    ],
+                    [(words_of_entry(successor.entry, 70), None)],
                     action,
                     indent=2,
                 )
             )
-    await ui.pick(f"Supersede {one_line(name_of(old))} by", choices)
+    await ui.pick(f"Supersede {quoted(old)} by", choices)
     return None
 
 
@@ -126,10 +121,10 @@ async def _begin(
     editor = InlineEditor(draft.heading, text, shown, draft.open_store.abilities.types)
     ui.editor, state.mode = OpenEditor(draft, editor), "editor"
     state.edited_store = draft.open_store.identity
-    ui.main.body.add_class("editing")
     if draft.verb == "merge":
         _show_beside(ui, Group(draft.entries))
-    await ui.main.body.mount(editor)
+    ui.main.redraw()
+    await ui.main.editor_box.mount(editor)
     ui.main.set_focus(editor.area)
     typed(ui)
     if is_resumed:
@@ -140,7 +135,6 @@ async def _begin(
 
 def _show_beside(ui: Window, shown: TrackedEntry | Group | None) -> None:
     ui.main.detail.held, ui.state.detail_scroll = shown, 0
-    ui.main.body.set_class(shown is not None, "comparing")
 
 
 def typed(ui: Window) -> None:
@@ -192,9 +186,9 @@ async def _close(ui: Window) -> None:
     ui.main.set_focus(None)
     with ui.app.batch_update():
         _show_beside(ui, None)
-        ui.main.body.remove_class("editing")
         state.mode, state.difference, state.objection, ui.preview.pending = "list", None, "", None
         state.edited_store = None
+        ui.main.redraw()
         await ui.main.take_out(editor)
 
 

@@ -20,7 +20,9 @@ from memtui.ui.window import Window
 from memtui.workspace.open_store import OpenStore
 
 _KEY_WIDTH = 10
-_LEGEND = "+ new   ~ changed   - gone   ! flagged\n◆ pinned   ● selected   × duplicates   ≠ conflict"
+_LEGEND = """\
++ new   ~ changed   - gone   » renamed   ≡ consolidated   ! flagged
+◆ pinned   ● selected   × duplicates   ≠ conflict"""
 
 
 def _offer(ui: Window, command: Command) -> Option:
@@ -34,19 +36,32 @@ def _offer(ui: Window, command: Command) -> Option:
     return Option(line, partial(ui.run_command, command.name), indent=_KEY_WIDTH)
 
 
+def _is_listed(ui: Window, command: Command) -> bool:
+    """The reader and the list each offer their own commands."""
+    return command.applies(ui.state) if ui.state.reading else command not in SECTIONS["Reader"]
+
+
 async def show_help(ui: Window) -> None:
     colours = ui.state.colours
     here = [COMMANDS[hint.command] for hint in hints(ui.state)[:5]]
     choices = []
     for title, commands in {"Here": here, **SECTIONS}.items():
-        if listed := [command for command in commands if title == "Here" or command not in here]:
+        if listed := [
+            command
+            for command in commands
+            if title == "Here" or (command not in here and _is_listed(ui, command))
+        ]:
             choices += [Option([(title, colours.accent)]), *(_offer(ui, each) for each in listed), Option([])]
     choices.insert(len(here) + 2, Option([(_LEGEND + "\n", colours.muted)]))
     await ui.pick("Keys", choices[:-1], searchable=True)
 
 
 async def palette(ui: Window) -> None:
-    await ui.pick("Commands", [_offer(ui, command) for command in COMMANDS.values()], searchable=True)
+    await ui.pick(
+        "Commands",
+        [_offer(ui, command) for command in COMMANDS.values() if _is_listed(ui, command)],
+        searchable=True,
+    )
 
 
 async def stores(ui: Window) -> None:
@@ -59,7 +74,9 @@ async def stores(ui: Window) -> None:
             for open_store in open_stores
         ],
     )
-    choices = []
+    choices = [
+        Option([(f"! {excerpt(why, length=600)}\n", colours.bad)], indent=2) for why in state.overview.unread
+    ]
     for open_store, listed in zip(open_stores, facts, strict=True):
         choices.append(
             Option(
@@ -89,6 +106,15 @@ async def stores(ui: Window) -> None:
     choices += [Option([("\nLooked in", colours.strong)])] if looked else []
     choices += [Option([(f"  {path}", colours.muted)], indent=4) for path in looked]
     await ui.pick(counted(len(open_stores), "store"), choices)
+
+
+async def all_projects(ui: Window) -> None:
+    workspace = ui.state.core.workspace
+    if workspace.is_wide:
+        raise Refused("every project is open already")
+    await work(ui, workspace.widen)
+    if not workspace.is_wide:
+        raise Refused("memtui was started on named stores; start it with no path to see every project")
 
 
 async def fix(ui: Window) -> None:

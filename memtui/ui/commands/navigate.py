@@ -6,10 +6,10 @@ import os
 
 from memtui.detectors.mask import masked
 from memtui.errors import Refused
-from memtui.ledger.states import TrackedEntry
+from memtui.recall.answers import Question
 from memtui.text.safe import visible
 from memtui.ui.commands.search import set_filter, set_query
-from memtui.ui.tabs import ALL, ORDERS, VIEWS, key_of
+from memtui.ui.tabs import ALL, ORDERS, VIEWS, entries_of
 from memtui.ui.window import Window
 
 
@@ -50,11 +50,11 @@ async def previous_member(ui: Window) -> None:
 
 
 async def read_on(ui: Window) -> None:
-    ui.state.detail_scroll += max(ui.main.detail.size.height - 4, 1)
+    ui.main.detail.scroll_by(max(ui.main.detail.place.height - 4, 1))
 
 
 async def read_back(ui: Window) -> None:
-    ui.state.detail_scroll -= max(ui.main.detail.size.height - 4, 1)
+    ui.main.detail.scroll_by(-max(ui.main.detail.place.height - 4, 1))
 
 
 async def tab(ui: Window, number: int) -> None:
@@ -71,17 +71,19 @@ async def previous_tab(ui: Window) -> None:
 
 async def select(ui: Window) -> None:
     state = ui.state
-    if not isinstance(state.row, TrackedEntry):
+    if not (entries := {tracked.ref: tracked for tracked in entries_of(state.row)}):
         raise Refused("only single entries can be selected")
-    if state.selection.pop(key_of(state.row), None) is None:
-        state.selection[key_of(state.row)] = state.row
+    if entries.keys() <= state.selection.keys():
+        state.selection = {ref: each for ref, each in state.selection.items() if ref not in entries}
+    else:
+        state.selection = {**state.selection, **entries}
     _by(ui, 1)
 
 
 async def select_all(ui: Window) -> None:
     state = ui.state
     state.selection = (
-        {} if state.selection else {key_of(row): row for row in state.rows if isinstance(row, TrackedEntry)}
+        {} if state.selection else {each.ref: each for row in state.rows for each in entries_of(row)}
     )
 
 
@@ -104,12 +106,14 @@ async def clear(ui: Window) -> None:
         state.notices.clear()
     elif state.question.query:
         set_query(ui, "")
+    elif state.is_asking:
+        state.question, state.days_ahead = Question(), 0
     else:
         state.discard_latest_unsaved_edit()
 
 
 async def reveal(ui: Window) -> None:
-    ui.state.revealed ^= {tracked.entry.fingerprint for tracked in ui.state.targets}
+    ui.state.revealed ^= {tracked.entry.fingerprint for tracked in ui.state.whole_targets}
 
 
 async def copy(ui: Window) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from textual import events
 
+from memtui.ui.command_table import COMMANDS
 from memtui.ui.screens.picker import Picker
 from memtui.ui.widgets.bars import CommandClicked
 from memtui.ui.widgets.canvas import Clicked
@@ -26,8 +27,7 @@ async def take_input(ui: Window, event: events.Key | events.Paste) -> None:
         if not await screen.take_key(key, character):
             await _pass_to_field(ui, event)
     elif mode == "list":
-        for name in ui.state.keys.commands_for(key, character):
-            await ui.run_command(name)
+        await _run_key(ui, key, character)
     elif mode == "editor":
         from memtui.ui.commands import edit
 
@@ -40,6 +40,18 @@ async def take_input(ui: Window, event: events.Key | events.Paste) -> None:
         if not await search.take_key(ui, key):
             await _pass_to_field(ui, event)
             search.typed(ui)
+
+
+async def _run_key(ui: Window, key: str, character: str | None) -> None:
+    keys = ui.state.keys
+    if key.startswith("alt+") and not keys.commands_for(key, None):
+        # Escape and a key in quick succession arrive as one key with alt, and stand for both.
+        await _run_key(ui, "escape", None)
+        key = key.removeprefix("alt+")
+    for name in keys.commands_for(key, character):
+        if COMMANDS[name].applies(ui.state):
+            return await ui.run_command(name)
+    return None
 
 
 async def _pass_to_field(ui: Window, event: events.Key | events.Paste) -> None:

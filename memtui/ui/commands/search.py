@@ -47,7 +47,15 @@ _WAYS_OUT = ("escape", "ctrl+g", "ctrl+c")
 
 
 async def filter_rows(ui: Window) -> None:
-    ui.field = line_input(ui.state.filter, "filter", "filter by words, type, author, store or state")
+    ui.field = line_input(
+        ui.state.filter, "filter", "search all text, or filter by type, author, store or state"
+    )
+    await ui.main.mount(ui.field, before=ui.main.status)
+    _enter(ui, "filter")
+
+
+async def find(ui: Window) -> None:
+    ui.field = line_input("", "filter", "search this note")
     await ui.main.mount(ui.field, before=ui.main.status)
     _enter(ui, "filter")
 
@@ -61,6 +69,7 @@ async def recall(ui: Window) -> None:
 def _enter(ui: Window, mode: Mode) -> None:
     assert ui.field
     ui.state.mode = mode
+    ui.main.redraw()
     ui.main.set_class(mode == "filter", "filtering")
     ui.main.set_focus(ui.field)
     ui.field.cursor_position = len(ui.field.value)
@@ -83,7 +92,10 @@ def typed(ui: Window) -> None:
 
 def set_filter(ui: Window, words: str) -> None:
     state = ui.state
-    if words != state.filter:
+    if state.reading:
+        state.sought = words
+        ui.main.reader.find(0)
+    elif words != state.filter:
         held = [key_of(state.row)] if state.row else []
         state.filter, state.cursor = words, 0
         state.list_rows(*held)
@@ -101,6 +113,8 @@ async def take_key(ui: Window, key: str) -> bool:
         await ui.run_command(_WHILE_ASKING[key])
     elif step and state.mode == "recall":
         state.hit += step
+    elif step and state.reading:
+        ui.main.reader.find(step)
     elif step:
         state.move_to(state.cursor + step)
     elif key == "enter" and state.mode == "recall":

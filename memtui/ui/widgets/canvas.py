@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rich.segment import Segment
 from rich.style import Style
@@ -25,6 +26,10 @@ class Canvas(Widget):
     def __init__(self, state: State, id: str | None = None) -> None:
         super().__init__(id=id)
         self.state = state
+        self.place = Region()
+        """Where the screen has put it. A key typed ahead needs this before Textual has laid it out."""
+        self.is_open_below = self.is_open_above = False
+        """Two panes, one above the other, share the line between them."""
         self._lines: list[Line] = []
         self._strips: dict[int, Strip] = {}
         self._drawn_at = Size(0, 0)
@@ -39,7 +44,7 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         size, earlier = self.size, self._lines
-        if not size.area:
+        if not (size.area and self.display):
             self._drawn_at = Size(0, 0)  # It is hidden or not laid out yet, and will be drawn when it shows.
         elif size != self._drawn_at:
             self.invalidate()
@@ -88,9 +93,12 @@ class Canvas(Widget):
         corner: Sequence[Piece] = (),
         foot: Sequence[Piece] = (),
         active: bool = False,
+        caption: Sequence[Piece] = (),
     ) -> list[Line]:
-        """A box around lines that are already as wide as its inside. The frame is drawn here, not by a
-        Textual border, because a new border title repaints the whole widget."""
+        """Put a box round lines that are as wide as its inside.
+
+        A Textual border would repaint the whole widget for each new title.
+        """
         width, height = size
         colours = self.state.colours
         style: Style = colours.key + Style(bold=False) if active else colours.frame
@@ -106,12 +114,13 @@ class Canvas(Widget):
             )
             return [(start, style), *spread(left, right, width - 4, "─", style), (end, style)]
 
-        rows = [*body[: height - 2], *[blank] * (height - 2 - len(body))]
+        inside = height - 2 + self.is_open_below
+        rows = [*body[:inside], *[blank] * (inside - len(body))]
         side = ("│", style)
         return [
-            edge("╭─", title, corner, "─╮"),
+            edge("├─", title, corner, "─┤") if self.is_open_above else edge("╭─", title, corner, "─╮"),
             *([side, *row, side] for row in rows),
-            edge("╰─", (), foot, "─╯"),
+            edge("╰─", caption, foot, "─╯"),
         ]
 
 
@@ -132,3 +141,22 @@ def _difference(old: Line, new: Line, y: int) -> Region:
         same_end = next((at for at in range(shortest - same_start) if old[-1 - at] != new[-1 - at]), 0)
     left = width_of(new[:same_start])
     return Region(left, y, max(total, old_total) - left - width_of(new[len(new) - same_end :]), 1)
+
+
+class GrowingBar(Canvas):
+    """A bar that is as tall as what it has to say."""
+
+    least: ClassVar[int] = 0
+    most: ClassVar[int] = 4
+    _rows = -1
+    _measured_from: tuple[object, ...] = ()
+
+    def measure(self) -> int:
+        """Set its height, and return it."""
+        screen = self.app.size
+        if (measured_from := (screen, self.inputs())) != self._measured_from:
+            self._measured_from = measured_from
+            rows = max(self.least, min(len(self.draw(screen.width, 0)), self.most, screen.height // 4))
+            if rows != self._rows:
+                self.styles.height = self._rows = rows
+        return self._rows

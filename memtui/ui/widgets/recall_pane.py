@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textual import events
 
-from memtui.recall.answers import Answer, AnswerRow
+from memtui.recall.answers import Answer, AnswerRow, Difference
 from memtui.review.store_facts import cost_change
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
@@ -31,6 +31,14 @@ def rows_of(state: State) -> list[AnswerRow]:
     gone = {row.tracked.ref for row in leaving}
     rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked.ref not in gone]
     return [*answer.hits[:_MOST_ROWS], *leaving, *rest]
+
+
+def effect_of_saving(difference: Difference) -> str:
+    freed = difference.tokens_freed
+    tokens = f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
+    moves = ((len(difference.entering), "in"), (len(difference.leaving), "out"))
+    effects = [*(f"{count} {way}" for count, way in moves if count), *([tokens] if freed else [])]
+    return f" If saved: {', '.join(effects) or 'no change here'}"
 
 
 class RecallPane(Canvas):
@@ -86,11 +94,7 @@ class RecallPane(Canvas):
             return [(f"✗ {excerpt(state.objection)}", colours.bad)]
         query: Line = [("› ", colours.key), (one_line(state.question.query), None)]
         if difference := state.difference:
-            freed = difference.tokens_freed
-            tokens = f"{counted(abs(freed), 'token')} {'freed' if freed > 0 else 'more'}"
-            moves = ((len(difference.entering), "in"), (len(difference.leaving), "out"))
-            effects = [*(f"{count} {way}" for count, way in moves if count), *([tokens] if freed else [])]
-            change = f" If saved: {', '.join(effects) or 'no change here'}"
+            change = effect_of_saving(difference)
             return spread(
                 query if state.question.query else [("› the start of a run", colours.muted)],
                 [(change, colours.accent)],

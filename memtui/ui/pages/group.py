@@ -15,8 +15,10 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
+from memtui.ui.names import summary_in_words
+from memtui.ui.pages.entry import changed_text
+from memtui.ui.pages.page import Page, PageRow
 from memtui.ui.state import SHOWN_CHARACTERS, State
-from memtui.ui.widgets.entry_detail import changed_text
 
 _COLUMN = 21
 _CARDS = 6
@@ -25,8 +27,19 @@ _LARGEST_RECORD = 2_000_000
 _CHANGES_SHOWN = 30
 
 
-def group_lines(state: State, group: Group, width: int, chosen: int | None) -> list[Line]:
-    """`chosen` is the one that would be kept."""
+def group_page(state: State, group: Group, width: int, chosen: int | None) -> Page:
+    """`chosen` is the entry that would be kept. It is None beside the editor of a merge."""
+    title = "Conflict" if group.why else f"{len(group.entries):,} entries say the same"
+    rows = map(PageRow, _group_lines(state, group, width, chosen))
+    return Page([("To merge" if chosen is None else title, state.colours.strong)], rows)
+
+
+def action_page(state: State, action: PastAction, width: int) -> Page:
+    title: Line = [(f"Action {action.number}", state.colours.strong)]
+    return Page(title, map(PageRow, _action_lines(state, action, width)))
+
+
+def _group_lines(state: State, group: Group, width: int, chosen: int | None) -> list[Line]:
     colours, entries = state.colours, group.entries
     if group.why:
         intro: Line = [(f"≠ {group.why}", colours.warn)]
@@ -59,7 +72,7 @@ def group_lines(state: State, group: Group, width: int, chosen: int | None) -> l
 
 def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> list[Line]:
     colours, tracked = state.colours, group.entries[at]
-    name = ("older", "newer")[at] if group.why else one_line(short_id(tracked.id))
+    name = ("older", "newer")[at] if group.why else excerpt(tracked.entry.where or short_id(tracked.id))
     if group.why and None in (other.entry.time for other in group.entries):
         name += ", at a guess"
     head: Line = (
@@ -84,14 +97,15 @@ def _differences(state: State, group: Group, at: int) -> list[Span]:
     return [(start, end, state.colours.stress) for start, end in spans[:200]]
 
 
-def action_lines(state: State, action: PastAction, width: int) -> list[Line]:
+def _action_lines(state: State, action: PastAction, width: int) -> list[Line]:
     colours, journal = state.colours, state.core.workspace.journal
+    summary = summary_in_words(state, action)
     when = time.strftime("%a %-d %b %Y, %H:%M", time.localtime(action.at))
     standing = (
         "taken back" if action.state == "reversed" else "cannot be undone" if action.kind == "final" else ""
     )
     paragraphs: list[Line] = [
-        [(one_line(action.summary[:1].upper() + action.summary[1:]), colours.strong)],
+        [(one_line(summary[:1].upper() + summary[1:]), colours.strong)],
         [(" · ".join(filter(None, (when, standing))), colours.muted)],
     ]
     if journal.size(action) < _LARGEST_RECORD:

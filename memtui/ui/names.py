@@ -1,0 +1,55 @@
+"""Names entries for a person: by their words, where they have any, and never by a hash or a slug."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from memtui.ledger.journal import PastAction
+from memtui.ledger.states import TrackedEntry
+from memtui.model import Entry, short_id
+from memtui.text.plural import counted
+from memtui.ui.lines import excerpt
+from memtui.ui.state import State
+
+_QUOTED = 44
+_LARGEST_RECORD = 300_000
+
+
+def words_of_entry(entry: Entry, length: int = 240, reveal: bool = False) -> str:
+    return excerpt(entry.description or entry.full_text or short_id(entry.id), reveal, length)
+
+
+def quoted(entries: Sequence[TrackedEntry]) -> str:
+    """Return the first words of one entry, or the count of several."""
+    if len(entries) != 1:
+        return counted(len(entries), "entry", "entries")
+    return f"“{words_of_entry(entries[0].entry, _QUOTED)}”"
+
+
+def summary_in_words(state: State, action: PastAction, summary: str | None = None) -> str:
+    """Return an action's summary with each id replaced by its entry's words. The journal holds only ids."""
+    journal, summary = state.core.workspace.journal, summary or action.summary
+    if journal.size(action) > _LARGEST_RECORD:
+        return summary
+    record = journal.record(action)
+    written = (entry for part in record.stores for change in part.changes for entry in change.versions)
+    stores = {address.store for address in record.marks} | {part.store.identity for part in record.stores}
+    present = (
+        tracked.entry
+        for store in stores & state.queues.open_stores.keys()
+        for tracked in state.queues.open_stores[store].entries
+    )
+    named = {
+        name: entry
+        for entry in (*present, *record.marked_entries(), *written)
+        if (name := short_id(entry.id)) and name in summary and not name.isalpha()
+    }
+    if not named:
+        return summary
+    names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+    return re.sub(
+        rf"(?<!\S)(?<!line )({names})(?![^\s,;:])(?! (entr|sentence|note))",
+        lambda match: f"“{words_of_entry(named[match[1]], _QUOTED)}”",
+        summary,
+    )

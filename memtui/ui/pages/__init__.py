@@ -1,0 +1,1 @@
+"""What the panes show, as lines of styled text. No widget is here."""
