@@ -1,4 +1,4 @@
-"""`memtui demo`: a throw-away home with a reviewed project and one night of an agent's writing."""
+"""`memtui demo`: a throw-away home with three reviewed projects and one night of agents' writing."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from memtui.workspace.scope import Scope
 
 @contextmanager
 def demo_home() -> Iterator[list[str]]:
-    """Gives the demo's stores. They are named one by one, so that discovery never meets a real store."""
+    """Yield the demo's stores. They are named one by one, so that discovery never meets a real store."""
     real, settings = dict(os.environ), settings_path()
     cache = cache_folder()  # The model is used if it is there, and never fetched.
     with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
@@ -31,7 +31,7 @@ def demo_home() -> Iterator[list[str]]:
             stores = build_demo(home)
             if settings.is_file():
                 shutil.copyfile(settings, settings_path())
-            with chdir(home / demo_story.PROJECT):
+            with chdir(home):
                 yield stores
         finally:
             os.environ.clear()
@@ -39,6 +39,7 @@ def demo_home() -> Iterator[list[str]]:
 
 
 def build_demo(home: Path) -> list[str]:
+    """Write the evening, approve it, write the night, and return the stores."""
     now = time.time()
     stores = demo_story.write(home, now, overnight=False)
     with Core(Scope(stores, offline=True)) as core:
