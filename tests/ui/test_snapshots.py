@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memtui.cli import demo_story
 from memtui.cli.demo import build_demo
 from memtui.core import Core
 from memtui.ui.app import MemtuiApp
@@ -43,9 +42,9 @@ def test_screen(name, snap_compare, home, monkeypatch):
     monkeypatch.setenv("TEXTUAL_SNAPSHOT_TEMPDIR", PLUGINS_FOLDER)
     monkeypatch.setenv("COLORFGBG", "0;15" if name.endswith("light") else "15;0")
     stores = build_demo(home)
-    monkeypatch.chdir(home / demo_story.PROJECT)
+    monkeypatch.chdir(home)
     if name == "stores":  # Claude Code's folder is named after the whole path, which differs in each run.
-        del stores[2]
+        stores = [store for store in stores if ".claude/projects" not in str(store)]
 
     async def review(pilot):
         me = Reviewer(app, pilot)
