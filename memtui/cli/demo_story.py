@@ -61,6 +61,11 @@ _NIGHT = [
         "Status: in progress.",
         "Status: DONE. Merged in #412 and deployed; nothing is left to do.",
     ),
+    _Edit(
+        "shop-api/memory/project_invoice_pdf.md",
+        "description: Moving invoices to the new renderer",
+        "description: Completed, invoices moved to the new renderer",
+    ),
     _Edit("shop-api/memory/project_invoice_pdf.md", "- [ ] Switch", "- [x] Switch"),
     _Edit("shop-api/memory/project_invoice_pdf.md", "- [ ] Delete", "- [x] Delete"),
     # The index line of a new note, which contradicts stock_holds.md.

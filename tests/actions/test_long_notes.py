@@ -149,6 +149,7 @@ def test_fit_loads_the_whole_index_and_drops_nothing(notes, kind):
     assert all(line.rpartition(" — ")[2].strip() in everything for line in added.splitlines())
     assert all(f"({name})" in everything for name in notes.files() if name != "MEMORY.md")
     assert '"orphan"' not in run("report", "--all", "--json").stdout
+    assert "trouble" not in run("summary").stdout
     assert waiting() == [] and "Nothing to do" in run("fit").stdout
     done("undo")
     assert notes.files() == before

@@ -19,7 +19,7 @@ from memtui.stores.notes import MayQuote, MovedText, Rearranged
 from memtui.stores.sections import Part, outline, title_of
 from memtui.text.plural import counted
 
-_FULL = 0.95
+_FULL = 0.9
 """The share of each limit to fill, so that the agent's next few lines are loaded too."""
 _LONG_HOOK = 200
 _SHORT_RULE = 240
