@@ -87,3 +87,9 @@ def test_a_note_that_fits_the_budget_is_given_whole(memory):
 def test_the_model_finds_a_section_in_other_words(memory, with_model):
     (hit,) = done("recall", "who sends new kiln furniture when a piece breaks", "--rules", "memtui")["hits"]
     assert "replaced by the supplier" in hit["text"]
+
+
+def test_a_line_of_a_page_comes_with_every_heading_and_the_lead_in_over_it(project):
+    (project / "CLAUDE.md").write_text("# Production\n\n## Database\n\nNever run:\n- `make reset-db`\n")
+    answer = done("recall", "reset-db", "--rules", "memtui")
+    assert answer["context"].endswith("] Production > Database: Never run: `make reset-db`")
