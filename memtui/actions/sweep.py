@@ -9,6 +9,7 @@ from urllib.parse import quote
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.delete import take_out
+from memtui.actions.fit import FitStore
 from memtui.actions.plan import ActionPlan, by_store
 from memtui.actions.repair import Repair
 from memtui.detectors.decay import FADING_BELOW, SWEEP_BELOW
@@ -17,7 +18,7 @@ from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete, Edit, Entry, Update
 from memtui.review.queues import Queues
-from memtui.review.remedies import Deletion, Rewrite
+from memtui.review.remedies import Deletion, Rewrite, StoreFit
 from memtui.review.upkeep import UpkeepRow
 from memtui.stores.base import Gauge
 from memtui.text.plural import counted
@@ -117,7 +118,8 @@ class Tidy(Action):
 
 
 def _store_action(context: ActionContext, row: UpkeepRow) -> Action:
-    return Repair(context.workspace.open_store(row.store))
+    open_store = context.workspace.open_store(row.store)
+    return FitStore(open_store) if isinstance(row.remedy, StoreFit) else Repair(open_store)
 
 
 def _tidy_store(plan: ActionPlan, store: str, rows: Sequence[UpkeepRow]) -> list[TrackedEntry]:

@@ -38,7 +38,12 @@ class StoreRepair:
     label: str = "repair it"
 
 
-Remedy = Deletion | Rewrite | StoreRepair
+@dataclass(frozen=True)
+class StoreFit:
+    label: str = "move text to notes that are read on demand"
+
+
+Remedy = Deletion | Rewrite | StoreRepair | StoreFit
 
 
 def remedy_for(entry: Entry, advice: Sequence[Advice], abilities: Abilities, decay: float) -> Remedy | None:
@@ -50,15 +55,15 @@ def remedy_for(entry: Entry, advice: Sequence[Advice], abilities: Abilities, dec
         return Deletion()
     if "deadline" in kinds and len(passages(entry.text[:_OPENING])) == 1:
         return Deletion()
-    dead_links = [each for each in advice if each.kind == "dangling" and each.end]
-    if len(dead_links) == 1 and _is_only_its_link(entry, dead_links[0]):
-        return Deletion("drop the dead link")
-
     labels, text = [], entry.text
-    if dead_links:
+    if dead_links := [
+        each for each in advice if each.kind == "dangling" and _LINK.fullmatch(text, each.start, each.end)
+    ]:
         labels.append("drop the dead link")
-    for link in sorted(dead_links, key=lambda each: -each.start):
-        text = text[: link.start] + _LINK.sub(r"\1", text[link.start : link.end]) + text[link.end :]
+        for link in sorted(dead_links, key=lambda each: -each.start):
+            text = _without_link(text, link)
+        if not text.strip():
+            return Deletion(labels[0])
     if moved := [each for each in advice if each.moved_to]:
         labels.append("put in the new path")
         text = _with_new_paths(text, {entry.text[each.start : each.end]: each.moved_to for each in moved})
@@ -87,10 +92,15 @@ def remedy_for(entry: Entry, advice: Sequence[Advice], abilities: Abilities, dec
     )
 
 
-def _is_only_its_link(entry: Entry, link: Advice) -> bool:
-    """Whether the entry is an index line for one missing note, with nothing else on it."""
-    opens_the_line = not re.search(r"\w", entry.text[: link.start])
-    return opens_the_line and "\n" not in entry.text and "](" not in entry.text[link.end :]
+def _without_link(text: str, link: Advice) -> str:
+    """Drop a line that is only there for the link. In any other line, the link's words stay."""
+    start = text.rfind("\n", 0, link.start) + 1
+    rest_of_line, newline, below = text[link.end :].partition("\n")
+    opens_line = not re.search(r"[^\W\d]", text[start : link.start])
+    goes_on = below[:1] in (" ", "\t") or below[:1].isalnum()
+    if opens_line and not goes_on and "](" not in rest_of_line:
+        return text[:start] + below if newline else text[:start].rstrip("\n")
+    return text[: link.start] + _LINK.sub(r"\1", text[link.start : link.end]) + text[link.end :]
 
 
 def _with_new_paths(text: str, new_paths: Mapping[str, str]) -> str:

@@ -10,8 +10,9 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Entry
 from memtui.review.advice import has_faded
 from memtui.review.queues import Queues
-from memtui.review.remedies import Deletion, Remedy, Rewrite, StoreRepair, remedy_for
+from memtui.review.remedies import Deletion, Remedy, Rewrite, StoreFit, StoreRepair, remedy_for
 from memtui.review.troubles import store_troubles
+from memtui.stores.notes import KeepsNotes
 from memtui.stores.served import Hit, Request, Tools
 from memtui.workspace.open_store import OpenStore
 
@@ -132,5 +133,17 @@ def _misleads(row: UpkeepRow) -> bool:
 
 def _store_rows(open_store: OpenStore) -> Iterator[UpkeepRow]:
     for trouble in store_troubles(open_store):
-        repairable = trouble.kind == "damaged" and open_store.repair and not open_store.read_only
-        yield UpkeepRow(open_store.identity, None, [trouble], StoreRepair() if repairable else None)
+        yield UpkeepRow(open_store.identity, None, [trouble], _store_remedy(open_store, trouble))
+
+
+def _store_remedy(open_store: OpenStore, trouble: Advice) -> Remedy | None:
+    if open_store.read_only:
+        return None
+    if trouble.kind == "damaged" and open_store.repair:
+        return StoreRepair()
+    is_over = any(gauge.used > gauge.limit for gauge in open_store.snapshot.gauges)
+    return (
+        StoreFit()
+        if trouble.kind == "full" and is_over and isinstance(open_store.store, KeepsNotes)
+        else None
+    )

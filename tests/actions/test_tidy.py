@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from memtui.actions.sweep import Tidy
+from memtui.core import Core
+from memtui.workspace.scope import Scope
 from tests.support.commands import done, entry_with, refused, run
 
 RECORD = (
@@ -37,6 +40,7 @@ def memory(project, home):
         "- [cones](cones.md) — where the cones are\n"
         f"- [glazes](glazes.md) — {LONG_HOOK}\n"
         "- [port](port.md) — controller on port 5433\n"
+        "- [shelves](shelves.md) — which shelf is cracked\n"
     )
     return folder
 
@@ -50,6 +54,7 @@ def test_the_list_is_ordered_by_the_tokens_saved_in_every_run(memory):
     assert [row["kinds"] for row in rows] == [
         ["long-index-line"],
         ["finished"],
+        ["dangling"],
         ["missing-file"],
         ["index-mismatch"],
         ["orphan"],
@@ -78,7 +83,7 @@ def test_a_quoted_sentence_shows_no_secret(memory):
 
 def test_everything_is_mended_in_one_step_that_undo_takes_back(memory):
     before = contents(memory)
-    assert len(done("tidy", "--dry-run")["upkeep"]) == 5
+    assert len(done("tidy", "--dry-run")["upkeep"]) == 6
     assert contents(memory) == before
     done("tidy")
     after = contents(memory)
@@ -132,6 +137,38 @@ def test_an_index_with_no_room_gets_no_new_line(memory):
     outcome = done("tidy", "--kind", "orphan")
     assert len((memory / "MEMORY.md").read_text().splitlines()) == 200
     assert "no room" in outcome["remarks"][0]
+
+
+def test_an_index_over_its_limit_heads_the_list_and_is_fitted_by_its_remedy(memory):
+    index = memory / "MEMORY.md"
+    shelves = "".join(f"- Shelf {number} is level.\n" for number in range(200))
+    index.write_text(f"## Shelves\n{shelves}\n## Notes\n{index.read_text()}")
+    assert "1 store in trouble" in run("summary").stdout
+    assert "`memtui fit`" in run("tidy", "--dry-run").stderr
+    with Core(Scope(offline=True)) as core:
+        core.run(Tidy(core.upkeep.rows(core.scan())[:1]))
+    assert "past" not in str(done("boot")["left_out"])
+    assert all(f"Shelf {number} " in str(contents(memory)) for number in range(200))
+
+
+def test_a_dead_link_takes_its_line_along_only_if_the_line_is_about_it(memory):
+    (memory / "MEMORY.md").write_text(
+        "- [Kiln](kiln.md) — index\n- Wedge well, as [the guide](wedging.md) says.\n"
+    )
+    (memory / "kiln.md").write_text(
+        "- [Port](port.md) — its port\n- [Fuses](fuses.md) — which\n- [Clay](clay.md)\n"
+    )
+    done("tidy", "--kind", "dangling")
+    assert (
+        memory / "MEMORY.md"
+    ).read_text() == "- [Kiln](kiln.md) — index\n- Wedge well, as the guide says.\n"
+    assert (memory / "kiln.md").read_text() == "- [Port](port.md) — its port\n- [Clay](clay.md)\n"
+
+
+def test_a_blank_description_is_filled_from_the_note(memory):
+    (memory / "clay.md").write_text('---\nname: ""\ndescription: ""\n---\nOrder the white stoneware.\n')
+    done("tidy", "--kind", "front-matter")
+    assert entry_with("white stoneware")["fields"]["description"] == "Order the white stoneware."
 
 
 def test_dismissed_advice_leaves_the_list(memory):

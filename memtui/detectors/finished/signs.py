@@ -77,6 +77,7 @@ _LASTING_TYPES = frozenset(
     {"feedback", "user", "reference", "preference", "decision", "constraint", "convention", "invariant"}
 )
 _CHARACTERS_PER_OPEN_ITEM = 1000
+_CHARACTERS_PER_INDEX_LINE = 300
 _SHORT_NOTE = 700
 """Characters. In a note so short, one rule or lesson is the point of it."""
 
@@ -128,9 +129,10 @@ def _is_named_as_knowledge(entry: Entry) -> bool:
 
 
 def _is_still_of_use(summary: str, text: str) -> bool:
-    """Whether a rule or open work is a main point of the note, and not an aside in a long record."""
+    """Whether a rule, open work or a list of other notes is a main point of the note, and no aside."""
     return bool(
         _CLEAR_RULE.search(summary)
+        or text.count(".md)") * _CHARACTERS_PER_INDEX_LINE > len(text)
         or _RULE_TO_APPLY.search(text)
         or len(_CLEARLY_OPEN.findall(text)) * _CHARACTERS_PER_OPEN_ITEM > len(text)
         or (len(text) < _SHORT_NOTE and (_CLEAR_RULE.search(text) or _LESSON.search(text)))
