@@ -66,6 +66,7 @@ _PROPOSE = argument(
     "--propose", metavar="WHY", help="change nothing: file it for the person, with this evidence"
 )
 _NUMBERS = argument("numbers", nargs="+", type=_count, metavar="N")
+_AGENT = argument("agent", choices=("claude-code", "codex", "gemini"), type=str.lower)
 _TYPE = argument("--type", metavar="T", help="the type of memory")
 _TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
 REVEAL = argument("--reveal", action="store_true", help="show secrets instead of masking them")
@@ -315,6 +316,16 @@ COMMANDS = {
             _BUDGET,
         ],
     ),
+    "setup": Subcommand(
+        "add memtui's hooks to an agent's settings",
+        "memtui.cli.commands.setup:setup",
+        [
+            _AGENT,
+            argument("--remove", action="store_true", help="take them out again"),
+            argument("--dry-run", action="store_true", help="only show the change"),
+        ],
+    ),
+    "hook": Subcommand("answer an agent's hook; `setup` has the agent run it", None, [_AGENT]),
     "mcp": Subcommand(
         "serve reviewed memory over MCP on standard input and output",
         "memtui.cli.commands.mcp:mcp",

@@ -23,6 +23,7 @@ BUILT_IN = (
     "memtui.formats.openclaw:OpenClaw",
     "memtui.formats.claude_code:ClaudeCode",
     "memtui.formats.instruction_files:InstructionFile",
+    "memtui.formats.hook_settings:HookSettings",
     "memtui.formats.plain_folder:PlainFolder",
 )
 

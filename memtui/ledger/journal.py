@@ -21,6 +21,9 @@ from memtui.stores.base import Store
 ActionKind = Literal["person", "agent", "final", "undo", "redo"]
 """An agent's write is journalled only to survive a crash. A final action cannot be undone."""
 
+EVERYWHERE = "*"
+"""In place of a store: an action that marks it is in the history of every store."""
+
 
 class PastAction(NamedTuple):
     """One row of the journal, without its record."""
@@ -243,7 +246,9 @@ class Journal:
         return next((action for action in self._on(stores, condition) if action.kind == "undo"), None)
 
     def _on(self, stores: Iterable[str], condition: str) -> list[PastAction]:
-        return self._actions(f"{_ON_STORES} AND {condition}", json.dumps([storable(name) for name in stores]))
+        return self._actions(
+            f"{_ON_STORES} AND {condition}", json.dumps([storable(name) for name in (*stores, EVERYWHERE)])
+        )
 
     def _actions(self, condition: str, *values: str) -> list[PastAction]:
         rows = self._ledger.run(f"SELECT {_COLUMNS} FROM journal WHERE {condition}", values)

@@ -40,6 +40,8 @@ class MarkKind(StrEnum):
     """By time: an entry as an agent left it."""
     LAST_VERSION = "last-version"
     """By entry key: the fingerprint that was last recorded, and the key of that version."""
+    SETUP = "setup"
+    """Under `EVERYWHERE`, by agent: a value that each `memtui setup` changes."""
     RECORDED_AT = "recorded-at"
     """When the store's versions were last recorded."""
     PROJECT = "project"

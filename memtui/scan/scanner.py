@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from memtui.embeddings.text_tools import TextTools
+from memtui.hooks.status import status_folder
 from memtui.scan.came_back import find_came_back
 from memtui.scan.entry_vectors import EntryVectors
 from memtui.scan.findings import Findings, ScanResults
@@ -44,3 +46,4 @@ class Scanner:
         """Take erased texts out of the caches. A hash or a vector can betray a text too."""
         self._text_tools.vectors.forget(texts)
         self.cache.clear()
+        shutil.rmtree(status_folder(), ignore_errors=True)  # A file's name can be made of its text.

@@ -1,0 +1,42 @@
+"""`memtui setup`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from memtui.actions.action import Outcome
+from memtui.actions.setup import Setup, settings_of
+from memtui.cli.outcome import announce
+from memtui.cli.unified_diff import UnifiedDiff, wants_colour
+from memtui.core import Core
+from memtui.detectors.mask import masked
+from memtui.errors import MemtuiError
+from memtui.review.entry_files import lines_of
+from memtui.review.file_diff import FileDiff, hunks_between
+
+
+def setup(core: Core, arguments: Namespace) -> int:
+    action, settings = Setup(arguments.agent, arguments.remove), settings_of(core.workspace, arguments.agent)
+    if settings.error:
+        raise MemtuiError(
+            f"{settings.error}. It was left as it is; memtui's manual shows the hooks to add by hand"
+        )
+    path, plan = str(settings.store.path), core.runner.try_out(action, core.queues())
+    before, after = (
+        lines_of(path, each.image.get(path)) for each in (settings.snapshot, plan.drafts[settings.identity])
+    )
+    file = FileDiff(
+        settings.identity, path, "changed", before, after, hunks_between(before, after)
+    ).shown_through(masked)
+    printer = UnifiedDiff(wants_colour() and not arguments.json)
+    shown = (
+        "\n".join([*printer.header(path if before else None, path), *printer.hunks(file)])
+        if file.hunks
+        else ""
+    )
+    if shown and not arguments.json:
+        print(shown)
+    outcome = (
+        Outcome(action, "nothing was written: this was a dry run") if arguments.dry_run else core.run(action)
+    )
+    return announce(core, arguments, outcome, path=path, diff=shown, changed=outcome.number is not None)

@@ -1,0 +1,143 @@
+"""The answers to hook events that are about memory. No answer grants a permission or reaches a store."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from memtui.actions.record import record_versions
+from memtui.core import Core
+from memtui.detectors.mask import masked
+from memtui.errors import MemtuiError
+from memtui.hooks.event import AGENTS, HookEvent
+from memtui.hooks.status import Status, stamp
+from memtui.hooks.writes import planned_writes
+from memtui.ledger.versions import Version
+from memtui.review.entry_files import path_of
+from memtui.scan.write_check import findings_in_write
+from memtui.settings import Settings, load_settings
+from memtui.text.plural import counted
+from memtui.text.safe import one_line
+from memtui.workspace.open_store import OpenStore
+from memtui.workspace.scope import Scope
+
+_NAMED = 3
+
+
+def answer(event: HookEvent, status: Status) -> str:
+    if event.moment == "before":
+        reason = _objection(event, status)
+        if not reason and not status.memory_is_unchanged():
+            _look(event, status)  # So that what others wrote meanwhile is not put down to this call.
+        return reason and json.dumps(_asking(event, reason))
+    line, warning = _look(event, status)
+    if event.moment == "status":
+        return line
+    return json.dumps({"systemMessage": warning}) if event.moment == "start" and warning else ""
+
+
+def _objection(event: HookEvent, status: Status) -> str:
+    settings = Settings()
+    with suppress(MemtuiError):  # A broken settings file must not switch the check off.
+        settings = load_settings()
+    for write in planned_writes(event, status.files):
+        if found := findings_in_write(write.path, write.text, settings.patterns):
+            where = os.path.basename(write.path) if write.path else "memory"
+            reasons = "; ".join(list(dict.fromkeys(f"{each.kind}: {each.why}" for each in found))[:_NAMED])
+            return one_line(
+                masked(f"memtui: this write to {where} is flagged ({reasons}). Later runs will believe it.")
+            )
+    return ""
+
+
+def _asking(event: HookEvent, reason: str) -> Mapping[str, object]:
+    """Codex cannot put a question for a hook, so there the model is told to put it."""
+    if event.agent == "gemini":
+        return {"decision": "ask", "reason": reason, "systemMessage": reason}
+    decision = "ask"
+    if event.agent == "codex":
+        decision = "deny"
+        reason += " Do not save it another way. Ask the person first: show them the text, for them to save."
+    return {
+        "hookSpecificOutput": {
+            "hookEventName": event.name,
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }
+    }
+
+
+def _look(event: HookEvent, status: Status) -> tuple[str, str]:
+    """Record and scan what is new, and save the status. Return the status line, and a warning or nothing."""
+    with Core(Scope(offline=True, folder=Path(event.cwd))) as core:
+        workspace = core.workspace
+        files = [str(path) for each in workspace.open_stores for path in each.store.watched()]
+        folders = {
+            folder
+            for each in workspace.open_stores
+            if each.store.path.is_dir()
+            for folder in (str(each.store.path), *(os.path.dirname(part) for part in each.snapshot.image))
+        }
+        absent = (str(path) for path in workspace.places.looked if not os.path.lexists(path))
+        # Stamped before the last reading, so that a write in between is noticed next time.
+        stamps = {path: stamp(path) for path in (*files, *folders, *absent)}
+        workspace.refresh()
+        record_versions(workspace, partial(_run_of, event) if event.moment == "after" else None)
+        for _ in core.scanner.flags.flag_quickly(workspace.open_stores):
+            pass
+        queues = core.queues()
+        counts = (
+            (len(queues.inbox), "to review"),
+            (len(queues.flagged), "flagged"),
+            (len(queues.proposals), "proposed"),
+            (sum(bool(each.error) for each in workspace.open_stores), "unreadable"),
+        )
+        line = "memory: " + (
+            ", ".join(f"{count:,} {what}" for count, what in counts if count) or "reviewed here"
+        )
+        status.save(files, stamps, {str(workspace.ledger.path): stamp(str(workspace.ledger.path))}, line)
+    stores = queues.open_stores
+    flagged = [tracked for tracked in queues.flagged if _reads(event, stores[tracked.store])]
+    names = list(
+        dict.fromkeys(os.path.basename(path_of(stores[each.store].store, each.entry)) for each in flagged)
+    )
+    where = one_line(masked(", ".join(names[:_NAMED]))) + ", …" * (len(names) > _NAMED)
+    warning = f"memtui: {counted(len(flagged), 'flagged memory', 'flagged memories')} can reach this run ({where}). Run `memtui` to review."
+    return line, warning if flagged else ""
+
+
+def _reads(event: HookEvent, open_store: OpenStore) -> bool:
+    """Any agent can be given a store that is none of the three's own, through its MCP server."""
+    owner = open_store.store.owner
+    is_shared = open_store.store.path.name == "AGENTS.md"
+    return is_shared or owner == AGENTS[event.agent] or owner not in AGENTS.values()
+
+
+def _run_of(event: HookEvent, open_store: OpenStore, version: Version) -> Mapping[str, object] | None:
+    """Return the run only where its call names the file, and holds the text if it is a file tool."""
+    path, named = path_of(open_store.store, version.entry), event.given("file_path")
+    if named:
+        written = f"{event.given('content')}\n{event.given('new_string')}".split("\n")
+        wrote = os.path.realpath(event.absolute(named)) == os.path.realpath(path) and (
+            version.change == "removed"
+            or any(line.strip(" -*") in version.entry.text for line in written if line.strip(" -*"))
+        )
+    else:
+        wrote = os.path.basename(path) in event.given("command")
+    if not (wrote and event.run):
+        return None
+    when = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(version.time))
+    return {
+        "agent": event.agent,
+        "id": event.run,
+        "time": when,
+        "prompt": None,
+        "tool": event.tool,
+        "subagent": event.subagent or None,
+        "read_before": [],
+    }
