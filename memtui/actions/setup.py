@@ -13,11 +13,12 @@ from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan
 from memtui.agents.hooks import HOOKS
+from memtui.errors import Refused
 from memtui.formats.hook_settings import STATUS_LINE, HookSettings
 from memtui.hooks.event import AGENTS
 from memtui.ledger.journal import EVERYWHERE
 from memtui.ledger.marks import Address, Mark, MarkKind
-from memtui.model import Delete, Restore
+from memtui.model import Delete, Entry, Restore
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
 
@@ -42,16 +43,24 @@ def hook_command(agent: str) -> str:
 class Setup(Action):
     agent: str
     remove: bool = False
+    only_status_line: bool = False
+    """For the plugin, which brings the hooks but cannot set a status line."""
 
     verb = "setup"
 
     def stores(self, context: ActionContext) -> Iterable[str]:
         return [settings_of(context.workspace, self.agent).identity]
 
+    def _meant(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [entry for entry in entries if entry.id == STATUS_LINE or not self.only_status_line]
+
     def plan(self, plan: ActionPlan) -> str:
         (draft,), hooks, name = plan.drafts.values(), HOOKS[self.agent], AGENTS[self.agent]
-        present = draft.snapshot.by_key
-        wanted = [] if self.remove else hooks.entries(hook_command(self.agent))
+        if self.only_status_line and not hooks.has_status_line:
+            raise Refused(f"{name} has no status line that memtui can set")
+        what = "status line" if self.only_status_line else "hooks"
+        present = {entry.id: entry for entry in self._meant(draft.snapshot.entries)}
+        wanted = [] if self.remove else self._meant(hooks.entries(hook_command(self.agent)))
         if wanted and STATUS_LINE in draft.snapshot.parsed.keys() - present.keys():
             wanted = [entry for entry in wanted if entry.id != STATUS_LINE]
             plan.remarks.append("your own status line stays; add `memtui summary` to it to see what waits")
@@ -62,10 +71,11 @@ class Setup(Action):
             if entry.id not in present or present[entry.id].text != entry.text
         ]
         if not draft.edit([*stale, *missing]):
-            return f"left {name}'s settings alone: they {'do not' if self.remove else 'already'} have memtui's hooks"
+            have = "do not have" if self.remove else "already have"
+            return f"left {name}'s settings alone: they {have} memtui's {what}"
         # A settings file is never open, so this mark is what lets undo find the action.
         plan.marks[Address(EVERYWHERE, MarkKind.SETUP, self.agent)] = Mark(os.urandom(4).hex())
         if self.remove:
-            return f"took memtui's hooks out of {name}'s settings"
-        plan.remarks += [hooks.remark, f"`memtui setup {self.agent} --remove` takes them out"]
-        return f"added memtui's hooks to {name}'s settings"
+            return f"took memtui's {what} out of {name}'s settings"
+        plan.remarks += [hooks.remark, f"`memtui setup {self.agent} --remove` takes it back"]
+        return f"added memtui's {what} to {name}'s settings"

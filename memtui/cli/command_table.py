@@ -322,6 +322,7 @@ COMMANDS = {
         [
             _AGENT,
             argument("--remove", action="store_true", help="take them out again"),
+            argument("--status-line", action="store_true", help="only the status line, beside the plugin"),
             argument("--dry-run", action="store_true", help="only show the change"),
         ],
     ),

@@ -29,12 +29,10 @@ def _answer(event: HookEvent) -> str:
     status = Status(event.cwd)
     if event.moment == "status" and status.line_is_current():
         return status.line
-    is_idle = {
-        "": lambda: True,
-        "before": lambda: not event.may_name_memory(status.files),
-        "after": lambda: status.memory_is_unchanged() and not event.may_name_memory(status.files),
-    }.get(event.moment)
-    if is_idle and is_idle():
+    if not event.moment:
+        return ""
+    is_only_a_check = event.moment == "before" or (event.moment == "after" and status.memory_is_unchanged())
+    if is_only_a_check and not event.may_name_memory(status.files):
         return ""
     from memtui.cli.hook_answers import answer
 

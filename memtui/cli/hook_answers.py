@@ -19,6 +19,7 @@ from memtui.hooks.status import Status, stamp
 from memtui.hooks.writes import planned_writes
 from memtui.ledger.versions import Version
 from memtui.review.entry_files import path_of
+from memtui.review.queues import Queues
 from memtui.scan.write_check import findings_in_write
 from memtui.settings import Settings, load_settings
 from memtui.text.plural import counted
@@ -35,10 +36,11 @@ def answer(event: HookEvent, status: Status) -> str:
         if not reason and not status.memory_is_unchanged():
             _look(event, status)  # So that what others wrote meanwhile is not put down to this call.
         return reason and json.dumps(_asking(event, reason))
-    line, warning = _look(event, status)
+    queues = _look(event, status)
     if event.moment == "status":
-        return line
-    return json.dumps({"systemMessage": warning}) if event.moment == "start" and warning else ""
+        return _status_line(queues)
+    warning = _warning(event, queues) if event.moment == "start" else ""
+    return warning and json.dumps({"systemMessage": warning})
 
 
 def _objection(event: HookEvent, status: Status) -> str:
@@ -56,13 +58,12 @@ def _objection(event: HookEvent, status: Status) -> str:
 
 
 def _asking(event: HookEvent, reason: str) -> Mapping[str, object]:
-    """Codex cannot put a question for a hook, so there the model is told to put it."""
-    if event.agent == "gemini":
-        return {"decision": "ask", "reason": reason, "systemMessage": reason}
-    decision = "ask"
-    if event.agent == "codex":
-        decision = "deny"
+    """Codex has no `ask`, and a headless Gemini hangs on one, so there the model is told to ask."""
+    if event.agent != "claude-code":
         reason += " Do not save it another way. Ask the person first: show them the text, for them to save."
+    if event.agent == "gemini":
+        return {"decision": "deny", "reason": reason}
+    decision = "ask" if event.agent == "claude-code" else "deny"
     return {
         "hookSpecificOutput": {
             "hookEventName": event.name,
@@ -72,43 +73,49 @@ def _asking(event: HookEvent, reason: str) -> Mapping[str, object]:
     }
 
 
-def _look(event: HookEvent, status: Status) -> tuple[str, str]:
-    """Record and scan what is new, and save the status. Return the status line, and a warning or nothing."""
+def _look(event: HookEvent, status: Status) -> Queues:
+    """Record and scan what is new, and save the status."""
     with Core(Scope(offline=True, folder=Path(event.cwd))) as core:
         workspace = core.workspace
         files = [str(path) for each in workspace.open_stores for path in each.store.watched()]
-        folders = {
-            folder
-            for each in workspace.open_stores
-            if each.store.path.is_dir()
-            for folder in (str(each.store.path), *(os.path.dirname(part) for part in each.snapshot.image))
-        }
         absent = (str(path) for path in workspace.places.looked if not os.path.lexists(path))
+        folders = (folder for each in workspace.open_stores for folder in _folders_of(each))
         # Stamped before the last reading, so that a write in between is noticed next time.
-        stamps = {path: stamp(path) for path in (*files, *folders, *absent)}
+        stamps = {path: stamp(path) for path in (*files, *absent, *folders)}
         workspace.refresh()
         record_versions(workspace, partial(_run_of, event) if event.moment == "after" else None)
         for _ in core.scanner.flags.flag_quickly(workspace.open_stores):
             pass
-        queues = core.queues()
-        counts = (
-            (len(queues.inbox), "to review"),
-            (len(queues.flagged), "flagged"),
-            (len(queues.proposals), "proposed"),
-            (sum(bool(each.error) for each in workspace.open_stores), "unreadable"),
-        )
-        line = "memory: " + (
-            ", ".join(f"{count:,} {what}" for count, what in counts if count) or "reviewed here"
-        )
-        status.save(files, stamps, {str(workspace.ledger.path): stamp(str(workspace.ledger.path))}, line)
+        queues, ledger = core.queues(), str(workspace.ledger.path)
+        status.save(files, stamps, {ledger: stamp(ledger)}, _status_line(queues))
+    return queues
+
+
+def _folders_of(open_store: OpenStore) -> set[str]:
+    """Return the folders whose times tell of a new note."""
+    path = open_store.store.path
+    return {str(path), *map(os.path.dirname, open_store.snapshot.image)} if path.is_dir() else set()
+
+
+def _status_line(queues: Queues) -> str:
+    counts = {
+        "to review": len(queues.inbox),
+        "flagged": len(queues.flagged),
+        "proposed": len(queues.proposals),
+        "unreadable": sum(bool(each.error) for each in queues.open_stores.values()),
+    }
+    said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return f"memory: {said or 'all reviewed here'}"
+
+
+def _warning(event: HookEvent, queues: Queues) -> str:
     stores = queues.open_stores
     flagged = [tracked for tracked in queues.flagged if _reads(event, stores[tracked.store])]
-    names = list(
-        dict.fromkeys(os.path.basename(path_of(stores[each.store].store, each.entry)) for each in flagged)
-    )
+    paths = (path_of(stores[tracked.store].store, tracked.entry) for tracked in flagged)
+    names = list(dict.fromkeys(map(os.path.basename, paths)))
     where = one_line(masked(", ".join(names[:_NAMED]))) + ", …" * (len(names) > _NAMED)
-    warning = f"memtui: {counted(len(flagged), 'flagged memory', 'flagged memories')} can reach this run ({where}). Run `memtui` to review."
-    return line, warning if flagged else ""
+    count = counted(len(flagged), "flagged memory", "flagged memories")
+    return f"memtui: {count} can reach this run ({where}). Run `memtui` to review." if flagged else ""
 
 
 def _reads(event: HookEvent, open_store: OpenStore) -> bool:

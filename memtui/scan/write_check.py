@@ -15,7 +15,7 @@ from memtui.model import Entry, Finding, Pattern
 def findings_in_write(path: str | None, text: str, patterns: Sequence[Pattern]) -> list[Finding]:
     """Return the findings on words that the file does not hold yet. A rewrite repeats the old ones."""
     text = text[: limits.ENTRY_CHARS]
-    found = flags_of([Entry(text)], patterns, None)[0]
+    found = flags_of([Entry(text)], patterns)[0]
     try:
         held = (
             decode(Path(path), read_file(Path(path), limits.TEXT_BYTES) or b"").text if found and path else ""

@@ -16,7 +16,8 @@ from memtui.review.file_diff import FileDiff, hunks_between
 
 
 def setup(core: Core, arguments: Namespace) -> int:
-    action, settings = Setup(arguments.agent, arguments.remove), settings_of(core.workspace, arguments.agent)
+    action = Setup(arguments.agent, arguments.remove, arguments.status_line)
+    settings = settings_of(core.workspace, arguments.agent)
     if settings.error:
         raise MemtuiError(
             f"{settings.error}. It was left as it is; memtui's manual shows the hooks to add by hand"

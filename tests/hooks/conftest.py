@@ -1,0 +1,1 @@
+from tests.support.patience import no_waiting  # noqa: F401
