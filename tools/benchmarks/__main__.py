@@ -9,6 +9,7 @@ from unittest.mock import patch
 from tests.support.environment import scratch_environment
 from tools.benchmarks import app, memory_store
 from tools.benchmarks.bench import Bench
+from tools.benchmarks.hooks import hooks
 from tools.benchmarks.scanning import scanning
 from tools.benchmarks.table import absolute
 
@@ -19,6 +20,7 @@ for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
     costs[size] = app.launch(bench), app.session(bench)
     if size == 200:
         app.commands(bench)
+        hooks()
     if size == 10_000:
         scanning(bench)
         with (
