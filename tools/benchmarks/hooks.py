@@ -24,11 +24,11 @@ def hooks():
         for number in range(NOTES):
             notes.write(f"route-{number}.md", f"Route {number}", f"{FARES}It takes {number} minutes.\n")
 
-        def timed(command, name="", tool="", **given):
+        def timed(program, name="", tool="", **given):
             event = {"hook_event_name": name, "cwd": str(project), "tool_name": tool, "tool_input": given}
             began = time.perf_counter()
             subprocess.run(
-                command, input=json.dumps(event).encode(), env=scratch_environment(home), check=True
+                program, input=json.dumps(event).encode(), env=scratch_environment(home), check=True
             )
             return time.perf_counter() - began
 
