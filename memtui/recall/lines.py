@@ -35,12 +35,12 @@ def _headings(entry: Entry, handle: str, body: str) -> list[str]:
 
 def labels_of(entry: Entry) -> str:
     """Return the entry's title and what it says that it is about, to be searched with its text."""
-    return "\n".join(filter(None, (entry.title, entry.description or dict(entry.fields).get("description"))))
+    return "\n".join(filter(None, (entry.title, entry.description)))
 
 
 def _is_file_named_for(title: str, handle: str) -> bool:
     words = re.findall(r"[^\W_]+", title.lower())
-    return re.findall(r"[^\W_]+", handle.lower())[-len(words) - 1 :] == [*words, "md"]
+    return re.findall(r"[^\W_]+", handle.lower().removesuffix(".md"))[-len(words) :] == words
 
 
 def with_context(entry: Entry, excerpt: str) -> str:

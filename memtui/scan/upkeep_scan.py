@@ -54,7 +54,7 @@ def _advice_on(
     from memtui.detectors.structure import conflict_markers, index_line_faults
 
     # A paragraph of a page is part of something larger, and no record by itself.
-    stands_alone = open_store.abilities.own_ids or entry.id.lower().endswith(".md")
+    stands_alone = open_store.abilities.own_ids or entry.file.endswith((f"/{entry.id}", f"/{entry.id}.md"))
     return (
         *conflict_markers(entry),
         *(finished_work(entry) if stands_alone and not entry.archived else ()),

@@ -171,6 +171,14 @@ def test_a_blank_description_is_filled_from_the_note(memory):
     assert entry_with("white stoneware")["fields"]["description"] == "Order the white stoneware."
 
 
+def test_a_whole_note_can_be_finished_work_and_a_paragraph_of_a_page_cannot(project):
+    (project / ".serena/memories").mkdir(parents=True)
+    (project / ".serena/memories/scheduler_rewrite_complete.md").write_text(RECORD)
+    (project / "CLAUDE.md").write_text(f"## Scheduler rewrite, complete\n\n{RECORD}\n")
+    (row,) = done("report")["upkeep"]
+    assert (row["id"], row["kinds"]) == ("scheduler_rewrite_complete", ["finished"])
+
+
 def test_dismissed_advice_leaves_the_list(memory):
     done("dismiss", "clay.md", "rewrite.md")
     assert {"clay.md", "rewrite.md"}.isdisjoint(row["id"] for row in done("report")["upkeep"])

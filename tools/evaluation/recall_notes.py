@@ -46,7 +46,7 @@ def report():
         subprocess.run(
             [sys.executable, corpus.CORPUS / "lay-out", home, name], check=True, capture_output=True
         )
-        with Core(Scope(offline=True, folders=[home / "work" / name.partition("+")[2]])) as core:
+        with Core(Scope(offline=True, folder=home / "work" / name.partition("+")[2])) as core:
             core.wait_for_tools()
             core.scan()
             for row in (row for row in rows if row["project"] == name):
