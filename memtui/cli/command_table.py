@@ -67,6 +67,7 @@ _PROPOSE = argument(
 )
 _NUMBERS = argument("numbers", nargs="+", type=_count, metavar="N")
 _AGENT = argument("agent", choices=("claude-code", "codex", "gemini"), type=str.lower)
+_BASE = argument("--base", metavar="REV", help="count what git has at this revision as reviewed")
 _TYPE = argument("--type", metavar="T", help="the type of memory")
 _TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
 REVEAL = argument("--reveal", action="store_true", help="show secrets instead of masking them")
@@ -116,6 +117,7 @@ COMMANDS = {
             ),
             argument("--markdown", action="store_true", help="as a Markdown message"),
             argument("--all", action="store_true", help="list reviewed entries too"),
+            _BASE,
             REVEAL,
         ],
         widens=True,
@@ -126,6 +128,7 @@ COMMANDS = {
         [
             argument("paths", nargs="*", metavar="PATH", help="only these files, folders or projects"),
             argument("--stat", action="store_true", help="only count the changed lines"),
+            _BASE,
             REVEAL,
         ],
         widens=True,
@@ -283,6 +286,11 @@ COMMANDS = {
         [_NUMBERS, argument("--text", metavar="T", help="your text in place of the agent's")],
     ),
     "reject": Subcommand("drop proposals for good", "memtui.cli.commands.proposals:reject", [_NUMBERS]),
+    "relink": Subcommand(
+        "carry a moved project's memory and review state to its new folder",
+        "memtui.cli.commands.relink:relink",
+        [argument("old", metavar="OLD"), argument("new", metavar="NEW")],
+    ),
     "undo": Subcommand(
         "take back your last action",
         "memtui.cli.commands.undo:undo",
