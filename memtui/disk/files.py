@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,10 +86,16 @@ def walk(folder: Path, suffix: str) -> Iterator[Path]:
         seen += len(names) + len(folders)
         if seen > limits.FILES:
             raise Unreadable(folder, f"holds more than the limit of {limits.FILES:,} files")
-        yield from (Path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
+        yield from (_path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
     for error in errors:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             raise Unreadable(error.filename, f"is a folder that cannot be listed: {error.strerror}")
+
+
+@lru_cache(maxsize=limits.FILES)
+def _path(parent: str, name: str) -> Path:
+    """Making a `Path` costs more than listing and examining its file, and folders are polled."""
+    return Path(parent, name)
 
 
 def is_within(path: Path, folder: Path) -> bool:

@@ -46,13 +46,19 @@ def rename_to_new(source: str, target: str) -> None:
         os.replace(source, target)
 
 
+def is_on_local_disk(path: str) -> bool:
+    """Whether the path is known to be on a file system that is no network mount."""
+    about = (ctypes.c_ulong * 32)()
+    found = sys.platform == "linux" and libc().statfs(os.fsencode(path), about) == 0
+    return found and about[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS
+
+
 def is_open_for_writing(path: str) -> bool | None:
     """Whether any process has the file open to write to it. None where that cannot be told."""
     if sys.platform != "linux" or not os.path.isfile(path):
         return None
     with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-        about = (ctypes.c_ulong * 32)()
-        if libc().fstatfs(file.fileno(), about) == 0 and about[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS:
+        if is_on_local_disk(path):
             # A read lease is granted only if there is no writer, and ends when the file is closed.
             # A writer that comes in that instant is announced by a signal: choose one that does nothing.
             fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)

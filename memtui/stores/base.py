@@ -10,6 +10,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self
@@ -37,6 +38,9 @@ else:
 
 Image = dict[str, bytes]
 """A store's parts: files by absolute path, and database rows by `database.Table.part`."""
+
+UNCHANGED_FILES: ContextVar[Image | None] = ContextVar("unchanged_files", default=None)
+"""Set by the reader while it reads a store: the files whose bytes it has, and knows to be current."""
 
 
 class Duplicate(Refused):
@@ -204,12 +208,14 @@ class Store(ABC, Generic[T]):
 
     def read(self) -> Image:
         image: Image = {}
-        total = 0
+        total, unchanged = 0, UNCHANGED_FILES.get()
         for path in self.files():
-            if not self.may_follow(path):
-                if path == self.path:
-                    raise Unreadable(path, "is a link out of the project; name its target to open it")
-            elif (data := read_file(path, self.file_limit)) is not None:
+            data = unchanged.get(str(path)) if unchanged else None
+            if data is None and self.may_follow(path):
+                data = read_file(path, self.file_limit)
+            elif data is None and path == self.path:
+                raise Unreadable(path, "is a link out of the project; name its target to open it")
+            if data is not None:
                 image[str(path)] = data
                 total += len(data)
                 if total > limits.STORE_BYTES:

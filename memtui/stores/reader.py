@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.errors import Unreadable
-from memtui.stores.base import Image, Snapshot, Store
+from memtui.stores.base import UNCHANGED_FILES, Image, Snapshot, Store
 from memtui.stores.draft import parse
 
 PATIENCE = 2.0
 """Seconds for which a broken, emptied or shortened file may still be a write in progress."""
 _QUIET = 0.05
 _RECHECK = 0.005
+_MANY_FILES = 10
 _CLOCK_TICK = 2.1  # The coarsest file times, as on FAT and some network mounts.
 
 
@@ -31,12 +33,14 @@ def stamps(store: Store) -> list[Stamp]:
     """Return the times, size and inode of each watched file. ctime shows a rewrite that kept mtime."""
     found = []
     with suppress(Unreadable):
-        for path in store.watched():
-            with suppress(OSError):
+        for path in map(str, store.watched()):
+            try:
                 status = os.stat(path)
-                found.append(
-                    Stamp(str(path), status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
-                )
+            except OSError:
+                continue
+            # Made without the constructor, which would cost as much as the system call.
+            values = path, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+            found.append(tuple.__new__(Stamp, values))
     return found
 
 
@@ -51,6 +55,7 @@ class Reader:
         """The last snapshot that parsed. It stays while the store is unreadable."""
         self.error: Unreadable | None = None
         self._stamps: list[Stamp] | None = None
+        self._settled: dict[Stamp, bytes] = {}
         self._read_again_at: float | None = None
         self._revalidated_at = time.monotonic()
 
@@ -97,7 +102,7 @@ class Reader:
     def _revalidate(self) -> None:
         """Open each file, which makes a network mount refresh its cached `stat`."""
         self._revalidated_at = time.monotonic()
-        for path, *_ in self._stamps or ():
+        for path, *_ in self._stamps if self._stamps and not self._is_on_local_disk else ():
             with suppress(OSError):
                 if os.path.isfile(path):
                     os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
@@ -112,7 +117,7 @@ class Reader:
             # A second write within one tick of the file clock leaves the stamps as they are.
             recent = bool(seen) and _age(seen) < _CLOCK_TICK
             self._read_again_at = time.monotonic() + _CLOCK_TICK if recent else None
-            image = self.store.read()
+            image = self._read_changed(seen)
             finished = self._writers_have_finished(image, seen)
             # An owner's settings, such as its limits, are watched but are no part of the image.
             settings_changed = any(stamp.path not in image for stamp in set(seen) - set(earlier or seen))
@@ -134,9 +139,35 @@ class Reader:
             if time.monotonic() > deadline + (PATIENCE if settling == PATIENCE else 0):
                 return (settling == PATIENCE and self.snapshot) or snapshot
 
+    def _read_changed(self, seen: list[Stamp]) -> Image:
+        """Read the store. Of a folder of many files, read again only those whose stamps have changed."""
+        if len(seen) < _MANY_FILES or not self._is_on_local_disk:
+            return self.store.read()
+        # A file written within the last tick of the file clock can change again and keep its stamp.
+        settled_before = time.time_ns() - _CLOCK_TICK * 1e9
+        unchanged = {stamp.path: data for stamp in seen if (data := self._settled.get(stamp)) is not None}
+        earlier = UNCHANGED_FILES.set(unchanged)
+        try:
+            image = self.store.read()
+        finally:
+            UNCHANGED_FILES.reset(earlier)
+        self._settled = {
+            stamp: image[stamp.path]
+            for stamp in seen
+            if stamp.ctime_ns < settled_before and stamp.path in image
+        }
+        return image
+
+    @cached_property
+    def _is_on_local_disk(self) -> bool:
+        from memtui.disk.linux import is_on_local_disk
+
+        return is_on_local_disk(str(self.store.path))
+
     def _writers_have_finished(self, image: Image, seen: list[Stamp]) -> bool | None:
         """True if `image` was read between two writes, False if during one, None if unknown."""
-        fresh = [stamp.path for stamp in seen if stamp.path in image and _age([stamp]) < PATIENCE]
+        since = time.time_ns() - PATIENCE * 1e9
+        fresh = [stamp.path for stamp in seen if stamp.ctime_ns > since and stamp.path in image]
         if not fresh or not self.store.owner_writes_in_place:
             return None
         from memtui.disk.linux import is_open_for_writing

@@ -40,7 +40,8 @@ def _claude_code(places: Places) -> Iterator[str]:
     yield from listed
     slugs = set(map(slug_of, listed))
     for folder in places.folders_in((chosen or places.home / ".claude") / "projects"):
-        if folder.name not in slugs and (project := project_behind(folder.name, {})):
+        is_found = folder.name in slugs or os.path.isdir(folder / "memory")  # A store names its own project.
+        if not is_found and (project := project_behind(folder.name, {})):
             yield str(project)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -50,7 +50,7 @@ class Elsewhere:
         return asdict(self)
 
 
-def count_elsewhere(search: StoreSearch, ledger: Ledger, already_open: Collection[str]) -> Elsewhere:
+def count_elsewhere(search: StoreSearch, ledger: Ledger, already_open: Set[str]) -> Elsewhere:
     """Count the entries that wait in all known stores but those already open."""
     cache = _Cache(ledger, Worktrees(ledger, search.moves))
     projects = search.other_projects()
@@ -61,8 +61,8 @@ def count_elsewhere(search: StoreSearch, ledger: Ledger, already_open: Collectio
         unreadable += found is None
         stores |= {store.identity: store for store in found or ()}
     waiting: dict[Path, int] = {}
-    for store in (store for identity, store in stores.items() if identity not in already_open):
-        count = cache.waiting_in(store)
+    for identity in stores.keys() - already_open:
+        count = cache.waiting_in(store := stores[identity], identity)
         unreadable += count is None
         if count:
             project = project_of(store) or store.path
@@ -125,9 +125,8 @@ class _Cache:
                 self._changes[path] = 0
         return self._changes[path]
 
-    def waiting_in(self, store: Store) -> int | None:
+    def waiting_in(self, store: Store, identity: str) -> int | None:
         """Return how many of a store's entries wait, or None if it cannot be read."""
-        identity = store.identity
         last_action = self._journal.history(
             [identity, *(twin.identity for twin in self._worktrees.twins(store))], 1
         )

@@ -79,7 +79,7 @@ class _LeftBehind:
             if is_kept_for(stores[0], Path(old)) and os.path.isdir(path)
         }
         self.old = next(iter(self._moved_to), guess)
-        self._last_write = max((stamp[2] for store in stores for stamp in stamps(store)), default=0)
+        self._last_write = max((stamp.mtime_ns for store in stores for stamp in stamps(store)), default=0)
         self._texts: list[str] | None = None
 
     @property

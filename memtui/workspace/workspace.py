@@ -6,12 +6,13 @@ import threading
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memtui.agents.registry import with_agent
-from memtui.errors import Refused
+from memtui.errors import MemtuiError, Refused
 from memtui.ledger.journal import ActionRecord, Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.states import TrackedEntry
@@ -24,6 +25,7 @@ from memtui.workspace.known_stores import remember
 from memtui.workspace.lookup import find_entry
 from memtui.workspace.named_stores import FoundStores
 from memtui.workspace.open_store import OpenStore, hazard_of, load_open_store
+from memtui.workspace.pace import Pace
 from memtui.workspace.projects import is_outside_projects
 from memtui.workspace.retired import retired_entries
 from memtui.workspace.scope import Scope, store_for_new_entries
@@ -58,6 +60,8 @@ class Workspace:
         self._to_open: deque[Path] = deque()
         self._searched: dict[Path, float] = {}
         """The other projects that are open, each with the time of its last search."""
+        self._searching, self._counting = Pace(), Pace()
+        self._elsewhere: Elsewhere | None = None
         found = self._search.here()
         self.places, self.notices, self._unmade = self._search.places, found.notices, found.unmade
         self._worktrees = Worktrees(ledger, self._search.moves)
@@ -132,7 +136,8 @@ class Workspace:
         with self.mutex:
             self._search = self._new_search()
             self._search_project(project)
-            self.refresh(self.identities if self._search.moves.changed else ())
+            self._adopt_moves(self._search)
+            self.refresh()
 
     def kept_under_home(self) -> list[Store]:
         """Return what agents keep under the home folder for any project, open or not."""
@@ -153,12 +158,22 @@ class Workspace:
         return Ages(self.ledger)
 
     def elsewhere(self) -> Elsewhere:
-        """Count what waits in the projects out of scope. Slow when they have changed; takes no lock."""
+        """Count what waits in the projects out of scope. It takes no lock, and may repeat a recent count."""
         from memtui.workspace.elsewhere import Elsewhere, count_elsewhere
 
         if not self._can_widen:
             return Elsewhere()
-        return count_elsewhere(self._new_search(), self.ledger, set(self.identities))
+        if self._elsewhere is None or self._counting.is_due:
+            with self._counting.working():
+                search = self._new_search()
+                self._elsewhere = count_elsewhere(search, self.ledger, set(self.identities))
+            self._adopt_moves(search)
+        return self._elsewhere
+
+    def _adopt_moves(self, search: StoreSearch) -> None:
+        self._worktrees = Worktrees(self.ledger, search.moves)
+        if search.moves.changed:
+            self._ledger_version = None
 
     def take_notices(self) -> list[str]:
         """Return what the person should hear once, such as that the ledger was damaged."""
@@ -203,19 +218,19 @@ class Workspace:
     def rediscover(self) -> None:
         """Open stores that have come into being since the start. Known projects are searched in turn."""
         self._search = search = self._new_search()
-        found = search.here()
-        self._take(found)
-        self._here.update(store.identity for store in found.stores)
-        if self.is_wide and not self._to_open:
-            projects = search.other_projects()
-            self._take(search.of_no_project(()))
-            due = sorted(filter(self._searched.__contains__, projects), key=self._searched.__getitem__)
-            new = [project for project in projects if project not in self._searched]
-            for project in dict.fromkeys([*new, *projects[:1], *due[:_SEARCHED_AT_A_TIME]]):
-                self._search_project(project)
-        self._worktrees = Worktrees(self.ledger, search.moves)
-        if search.moves.changed:
-            self._ledger_version = None
+        with suppress(MemtuiError):  # A named path has gone. Its open store shows that.
+            found = search.here()
+            self._take(found)
+            self._here.update(store.identity for store in found.stores)
+        if self.is_wide and not self._to_open and self._searching.is_due:
+            with self._searching.working():
+                projects = search.other_projects()
+                self._take(search.of_no_project(()))
+                due = sorted(filter(self._searched.__contains__, projects), key=self._searched.__getitem__)
+                new = [project for project in projects if project not in self._searched]
+                for project in dict.fromkeys([*new, *projects[:1], *due[:_SEARCHED_AT_A_TIME]]):
+                    self._search_project(project)
+        self._adopt_moves(search)
 
     def record_action(self, record: ActionRecord, written: Iterable[str]) -> None:
         """Bring the ledger's lists and the open stores up to date after an action on the `written` stores."""

@@ -44,10 +44,13 @@ class Twin(NamedTuple):
 class Worktrees:
     def __init__(self, ledger: Ledger, moves: Moves) -> None:
         self._ledger, self._moves = ledger, moves
+        self._has_worktrees = any(mark.main_checkout for mark in moves.marks.values())
         self._others: dict[Path, list[Path]] = {}
 
     def twins(self, store: Store) -> list[Twin]:
-        project = store.project and store.path.is_relative_to(store.project) and project_of(store)
+        if not store.project or not (self._has_worktrees or os.path.isfile(f"{store.project}/.git")):
+            return []
+        project = store.path.is_relative_to(store.project) and project_of(store)
         if not project or not (others := self._other_checkouts(project)):
             return []
         twins = []

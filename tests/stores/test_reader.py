@@ -12,6 +12,7 @@ from memtui.stores import reader
 from memtui.stores.reader import Reader
 from memtui.workspace.discovery import stores_at
 from tests.safety.world import EXAMPLES
+from tests.support.projects import remember
 
 IN_PLACE = ["agent_memory/format1", "instruction_files/claude", "mcp_memory/graph", "gortex/gortex-gob"]
 
@@ -103,3 +104,19 @@ def test_so_is_one_within_a_tick_of_a_coarse_file_clock(rules, monkeypatch):
     clock = time.monotonic
     monkeypatch.setattr(time, "monotonic", lambda: clock() + 3)
     assert following.poll() and texts(following.snapshot)[0] == "Use taps."
+
+
+@pytest.mark.skipif(not linux.is_on_local_disk("/tmp"), reason="network mounts are always read whole")
+def test_of_many_files_only_the_changed_are_read_again_even_with_size_and_mtime_kept(project, monkeypatch):
+    monkeypatch.setattr(reader, "_CLOCK_TICK", 0.02)
+    folder = remember(project, **{f"note{number}": f"Port {number}." for number in range(12)})
+    time.sleep(0.05)
+    following = Reader(stores_at(folder)[0])
+    before = following.read().image
+    changed = folder / "note3.md"
+    status = changed.stat()
+    changed.write_text(changed.read_text().replace("Port 3", "Port 9"))
+    os.utime(changed, ns=(status.st_atime_ns, status.st_mtime_ns))
+    after = following.read().image
+    assert [path for path in after if after[path] is not before[path]] == [str(changed)]
+    assert after[str(changed)] == changed.read_bytes()

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.support.environment import scratch_environment
-from tools.benchmarks import app, memory_store
+from tools.benchmarks import app, memory_store, projects
 from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
 from tools.benchmarks.scanning import scanning
@@ -31,3 +31,6 @@ for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
     if size // 10 in costs:
         for name, now, then in zip(("launch", "memory"), costs[size], costs[size // 10], strict=True):
             absolute(f"{name}, against a tenth of the entries", now / then, "x", 10)
+if not sys.argv[1:]:
+    projects.many_projects()
+    projects.many_notes()

@@ -14,12 +14,12 @@ from tests.support.terminal import MEMTUI, Terminal
 from tools.benchmarks.bench import record
 from tools.benchmarks.table import absolute, ratio
 
-_BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
-_FIRST_ROW = b"1 of "
+BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
+FIRST_ROW = b"1 of "
 _QUERY = "how does the invoice queue retry after a deploy"
 
 
-def _until(terminal, marker, since=0):
+def until(terminal, marker, since=0):
     deadline = time.monotonic() + 300
     while marker not in terminal.raw[since:]:
         if terminal.read(1) is None or time.monotonic() > deadline:
@@ -48,16 +48,16 @@ def _family(terminal):
     return [parent, *parent.children(recursive=True)]
 
 
-def _cpu_seconds(terminal):
+def cpu_seconds(terminal):
     return sum(sum(process.cpu_times()[:2]) for process in _family(terminal))
 
 
-def _settle(terminal):
+def settle(terminal):
     """Until the background work is over."""
     while True:
-        before, began = _cpu_seconds(terminal), time.monotonic()
+        before, began = cpu_seconds(terminal), time.monotonic()
         terminal.drain(1.0)
-        if _cpu_seconds(terminal) - before < 0.05 * (time.monotonic() - began):
+        if cpu_seconds(terminal) - before < 0.05 * (time.monotonic() - began):
             return
 
 
@@ -76,13 +76,13 @@ def _open(bench, command=None, **more):
 
 
 def launch(bench):
-    cases = {"bare": (_BARE, b"ready 0", {}), "app": (None, _FIRST_ROW, {})}
-    cases["first"] = (None, _FIRST_ROW, {"MEMTUI_HOME": str(bench.home / "never-reviewed")})
+    cases = {"bare": (BARE, b"ready 0", {}), "app": (None, FIRST_ROW, {})}
+    cases["first"] = (None, FIRST_ROW, {"MEMTUI_HOME": str(bench.home / "never-reviewed")})
     times = {name: [] for name in cases}
     for _ in range(31 if bench.size <= 10_000 else 5):
         for name, (command, marker, more) in cases.items():
             with _open(bench, command, **more) as terminal:
-                times[name].append(_until(terminal, marker) - terminal.started)
+                times[name].append(until(terminal, marker) - terminal.started)
     target = 1.5 if bench.size <= 10_000 else None
     ratio("launch to rows / bare app", median(times["app"]), median(times["bare"]), target)
     ratio("  the same, with nothing reviewed", median(times["first"]), median(times["bare"]), target)
@@ -91,10 +91,10 @@ def launch(bench):
 
 def session(bench):
     """Gives the megabytes used."""
-    with _open(bench, _BARE) as bare, _open(bench) as app:
-        _until(app, _FIRST_ROW)
+    with _open(bench, BARE) as bare, _open(bench) as app:
+        until(app, FIRST_ROW)
         loading = [_press(app, "j", 0.005)[0] for _ in range(60)]
-        _settle(app)
+        settle(app)
         _press(app, "6", 0.5)
         pairs = [(_press(app, "j"), _press(bare, "j")) for _ in range(200)]
         moves, bare_keys = [move for move, _ in pairs], [seconds for _, (seconds, _) in pairs]
@@ -107,11 +107,11 @@ def session(bench):
         megabytes = _megabytes(app)
         absolute("peak memory, with the model", megabytes, "MB", 600 if bench.size <= 10_000 else None)
         _agent_writes(bench, app)
-        _settle(app)
+        settle(app)
         time.sleep(3)
-        before, began = _cpu_seconds(app), time.monotonic()
+        before, began = cpu_seconds(app), time.monotonic()
         absolute("idle output in 20 s", app.drain(20), "B", 1)
-        absolute("idle processor", (_cpu_seconds(app) - before) / (time.monotonic() - began) * 100, "%", 1)
+        absolute("idle processor", (cpu_seconds(app) - before) / (time.monotonic() - began) * 100, "%", 1)
     return megabytes
 
 
@@ -125,7 +125,7 @@ def _recall(bench, app, bare_key):
     for rules in ("the owner's", "memtui's"):
         _press(app, "r", 0.3)
         _press(app, "x", 0.3)
-        _settle(app)
+        settle(app)
         _press(app, "\x7f", 0.5)
         typed = [_press(app, letter, 0.25)[0] for letter in _QUERY]
         assert "keywords alone" not in app.text, app.text
@@ -146,12 +146,12 @@ def _agent_writes(bench, app):
         word = f"Fresh{number}note"
         bench.records.append(record(len(bench.records) + 1, f"{word} on the {number + 2} nightly exports."))
         staged, since = bench.stage(), len(app.raw)
-        _settle(app)
+        settle(app)
         time.sleep(random.random() * 0.2)
         began = time.perf_counter()
         staged.replace(bench.store)
-        seen.append(_until(app, word.encode(), since) - began)
-        _settle(app)
+        seen.append(until(app, word.encode(), since) - began)
+        settle(app)
         began = time.perf_counter()
         json.loads(bench.store.read_bytes())
         parsing.append(time.perf_counter() - began)

@@ -35,7 +35,7 @@ _OCCASIONS = (
 _TYPES = ("fact", "fact", "fact", "decision", "issue", "project", "state", "worklog")
 
 
-def _text(chance):
+def sentence(chance):
     def thing():
         return f"{chance.choice(_THINGS)} {chance.choice(_KINDS)}"
 
@@ -81,7 +81,9 @@ class Bench:
         }
         chance = random.Random(size)
         self.records = [
-            record(number, _text(chance), chance.choice(_TYPES), (size - number) / size * 200 * 86_400 + 60)
+            record(
+                number, sentence(chance), chance.choice(_TYPES), (size - number) / size * 200 * 86_400 + 60
+            )
             for number in range(1, size + 1)
         ]
         self.stage().replace(self.store)

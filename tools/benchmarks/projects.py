@@ -1,0 +1,75 @@
+"""python -m tools.benchmarks.projects: the app on many projects, and its actions on many notes."""
+
+import subprocess
+import time
+from statistics import median
+
+from tests.support.terminal import MEMTUI, Terminal
+from tools.benchmarks.app import BARE, FIRST_ROW, cpu_seconds, settle, until
+from tools.benchmarks.homes import Home
+from tools.benchmarks.table import absolute, ratio
+
+_FEW, _MANY = 20, 2000
+_ROUNDS = 7
+_ACTIONS = {"approve": ("a", b"Approved"), "delete": ("d", b"Deleted"), "undo of a delete": ("u", b"Undid")}
+
+
+def many_projects():
+    home = Home("projects")
+    print(f"\nFrom the home folder, with {home.fill()}", flush=True)
+    times = {"bare": [], "app": []}
+    for _ in range(21):
+        for name, command, marker in (("bare", BARE, b"ready 0"), ("app", [MEMTUI], FIRST_ROW)):
+            with Terminal(command, home.environment, cwd=home.folder) as terminal:
+                times[name].append(until(terminal, marker) - terminal.started)
+    ratio("launch to rows / bare app", median(times["app"]), median(times["bare"]), 2)
+    _summary(home)
+    with Terminal([MEMTUI], home.environment, cwd=home.folder) as app:
+        until(app, FIRST_ROW)
+        app.wait_for("more project", gone=True)
+        ratio("  until every project is open", time.perf_counter() - app.started, median(times["bare"]))
+        settle(app)
+        before, began = cpu_seconds(app), time.monotonic()
+        app.drain(30)
+        absolute("idle processor", (cpu_seconds(app) - before) / (time.monotonic() - began) * 100, "%", 1)
+
+
+def _summary(home):
+    project = min((home.folder / "work").iterdir())
+    times = {"all": [], "alone": []}
+    for _ in range(11):
+        for name, flags in (("all", []), ("alone", ["--store", project])):
+            began = time.perf_counter()
+            command = [MEMTUI, "summary", *flags]
+            subprocess.run(command, env=home.environment, cwd=project, check=True, capture_output=True)
+            times[name].append(time.perf_counter() - began)
+    ratio("summary in a project / without the others", median(times["all"]), median(times["alone"]))
+
+
+def many_notes():
+    print(f"\nAn action on screen, at {_MANY:,} notes against {_FEW}", flush=True)
+    with _reviewing(_FEW) as few, _reviewing(_MANY) as many:
+        times = {(name, app): [] for name in _ACTIONS for app in (few, many)}
+        for _ in range(_ROUNDS):
+            for name, app in times:
+                key, marker = _ACTIONS[name]
+                settle(app)
+                since, began = len(app.raw), time.perf_counter()
+                app.send(key)
+                times[name, app].append(until(app, marker, since) - began)
+        for name in _ACTIONS:
+            ratio(name, median(times[name, many]), median(times[name, few]), 3)
+
+
+def _reviewing(notes):
+    home = Home(f"notes-{notes}")
+    project = home.add_project("shop", notes)
+    home.review(project, waiting=_ROUNDS + 5)
+    app = Terminal([MEMTUI], home.environment, cwd=project)
+    until(app, FIRST_ROW)
+    return app
+
+
+if __name__ == "__main__":
+    many_projects()
+    many_notes()
