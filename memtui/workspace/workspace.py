@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from memtui.workspace.elsewhere import Elsewhere
     from memtui.workspace.stranded import Stranded
 
-_OPENING_SECONDS = 0.1
+_OPENING_SECONDS = 0.03
 _SEARCHED_AT_A_TIME = 3
 
 

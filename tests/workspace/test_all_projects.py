@@ -186,7 +186,7 @@ def test_the_app_opens_projects_gradually_widens_and_finds_new_ones(home, shop, 
         core.workspace.rediscover()
         core.workspace.refresh()
         assert api / "CLAUDE.md" in [open_store.store.path for open_store in core.workspace.open_stores]
-    monkeypatch.setattr("time.thread_time", iter(n * 0.06 for n in range(99)).__next__)
+    monkeypatch.setattr("time.thread_time", iter(n * 0.02 for n in range(99)).__next__)
     with Core(Scope(widens=True), gradual=True) as core:
         assert (projects(core), core.workspace.unopened) == ({api}, 2)
         while core.workspace.unopened:
