@@ -12,7 +12,7 @@ from memtui.actions.approve import Approve
 from memtui.core import Core
 from memtui.formats.claude_code.slugs import slug_of
 from memtui.workspace.scope import Scope
-from tests.support.environment import DOWNLOADS, SHARED, model_folder, scratch_environment
+from tests.support.environment import DOWNLOADS, SHARED, scratch_environment
 from tests.support.projects import note, write
 from tests.support.tokenizer import install_table
 from tools.benchmarks.bench import sentence
@@ -22,7 +22,7 @@ _PROJECTS, _NOTES_EACH = 28, 25
 
 
 class Home:
-    """Findings and vectors are kept between runs in the checkout's .cache; all else is made anew."""
+    """It has no model, which nothing timed here waits for. Findings are kept between runs in .cache."""
 
     def __init__(self, name):
         self.folder = DOWNLOADS / "benchmark" / f"home-{name}"
@@ -31,9 +31,7 @@ class Home:
         self.folder.mkdir(parents=True)
         # The checkout round it must not pass for its project.
         (self.folder / ".git").mkdir()
-        if not (cache / "models").exists():
-            cache.mkdir(exist_ok=True)
-            (cache / "models").symlink_to(model_folder())
+        cache.mkdir(exist_ok=True)
         self.environment = scratch_environment(self.folder) | {
             "MEMTUI_CACHE": str(cache),
             "TIKTOKEN_CACHE_DIR": str(install_table(cache / "tiktoken")),
