@@ -118,11 +118,11 @@ class Reader:
             recent = bool(seen) and _age(seen) < _CLOCK_TICK
             self._read_again_at = time.monotonic() + _CLOCK_TICK if recent else None
             image = self._read_changed(seen)
-            finished = self._writers_have_finished(image, seen)
             # An owner's settings, such as its limits, are watched but are no part of the image.
-            settings_changed = any(stamp.path not in image for stamp in set(seen) - set(earlier or seen))
+            settings_changed = any(stamp.path not in image and stamp not in (earlier or seen) for stamp in seen)
             if self.snapshot and image == self.snapshot.image and not settings_changed:
                 return self.snapshot
+            finished = self._writers_have_finished(image, seen)
             if finished is False and time.monotonic() < deadline:
                 time.sleep(_RECHECK)
                 continue

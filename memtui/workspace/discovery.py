@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from memtui.agents.registry import store_classes
 from memtui.disk.files import is_within, peeking_within, read_file
 from memtui.disk.limits import STORE_BYTES
-from memtui.errors import MemtuiError
+from memtui.errors import MemtuiError, Unreadable
 from memtui.formats.agent_memory import AgentMemory, default_path
 from memtui.formats.plain_folder import PlainFolder
 from memtui.stores.base import Store
@@ -32,7 +33,17 @@ def discover(places: Places) -> list[Store]:
     """Ask every format for its stores in these places. The project's come before the user's."""
     with peeking_within(None if places.home.is_relative_to(places.project) else places.project):
         found = distinct(store for kind in store_classes() for store in kind.discover(places))
+    # A project's own files stay stores of their own, as 0.1.0 has their approvals.
+    folders = {store.path: store for store in found if store.path != places.project}
+    found = [store for store in found if not _is_part_of(folders.get(store.path.parent), store)]
     return sorted(found, key=lambda store: store.scope != "project")
+
+
+def _is_part_of(folder: Store | None, store: Store) -> bool:
+    """Whether a store is one of the files of another, such as the AGENTS.md of an OpenClaw workspace."""
+    with suppress(Unreadable):
+        return folder is not None and store.path in folder.files()
+    return False
 
 
 def default_store(places: Places) -> Store:

@@ -14,6 +14,7 @@ from tests.formats.examples import agent_memory, claude_code, gortex, hermes, op
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.notebook import waiting
 from tests.support.patience import no_waiting  # noqa: F401
+from tests.support.projects import write
 
 
 def write_settings(text):
@@ -206,3 +207,9 @@ def test_a_shared_id_is_told_apart_by_the_folder_that_was_named(home):
         agent_memory.write_store(home / name / "store.json", 2)
     pinned = done("pin", "mon:mem_0001", "--store", "mon", "--store", "monday")
     assert pinned["store"] == str(home / "mon" / "store.json")
+
+
+def test_a_file_that_a_folder_store_holds_is_not_opened_a_second_time(project):
+    folder = project / ".openclaw" / "workspace"
+    write(folder, {"MEMORY.md": "- Vans leave at six.\n", "AGENTS.md": "- Be brief.\n"})
+    assert entry_with("Be brief")["store"] == str(folder)
