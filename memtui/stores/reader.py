@@ -119,7 +119,9 @@ class Reader:
             self._read_again_at = time.monotonic() + _CLOCK_TICK if recent else None
             image = self._read_changed(seen)
             # An owner's settings, such as its limits, are watched but are no part of the image.
-            settings_changed = any(stamp.path not in image and stamp not in (earlier or seen) for stamp in seen)
+            settings_changed = any(
+                stamp.path not in image and stamp not in (earlier or seen) for stamp in seen
+            )
             if self.snapshot and image == self.snapshot.image and not settings_changed:
                 return self.snapshot
             finished = self._writers_have_finished(image, seen)
