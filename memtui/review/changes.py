@@ -194,7 +194,7 @@ class StoreChanges:
         return {
             path: {
                 linked
-                for line in (*file.before, *file.after)
+                for line in {*file.before, *file.after}
                 for linked in linked_paths(path, line)
                 if diff.note_in(linked)
             }

@@ -32,7 +32,7 @@ def path_of(store: Store, entry: Entry) -> str:
 
 def is_note(path: str, entry: Entry) -> bool:
     """Whether the entry is the whole of its file."""
-    return is_markdown(path) and path.endswith(f"/{entry.id}")
+    return is_markdown(path) and path.endswith((f"/{entry.id}", f"/{entry.id}.md"))
 
 
 def lines_with_ends(text: str) -> list[str]:
@@ -45,7 +45,8 @@ def lines_of(path: str, data: bytes | None) -> list[str]:
         text = decode(Path(path), data or b"").text
     except Unreadable:
         text = (data or b"").decode("utf-8", "replace")
-    return [line.rstrip("\r\n") for line in lines_with_ends(text)]
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
 
 
 def front_matter_lines(lines: Sequence[str]) -> int:

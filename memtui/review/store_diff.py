@@ -107,16 +107,14 @@ class StoreDiff:
         if approved is None:
             return {}
         # Reverting a new note also takes out links to it, which is no change that an agent made.
+        paths = {path for path in approved.keys() | image.keys() if approved.get(path) != image.get(path)}
         unchanged_notes = {
             path
             for tracked in self._entries
-            if tracked.state == "reviewed"
-            and is_note(path := path_of(self.store, tracked.entry), tracked.entry)
+            if tracked.state == "reviewed" and (path := tracked.entry.file) in paths
+            if is_note(path, tracked.entry)
         }
-        paths = (approved.keys() | image.keys()) - unchanged_notes - set(self.renames.values())
-        differing = (
-            path for path in sorted(paths) if is_markdown(path) and approved.get(path) != image.get(path)
-        )
+        differing = filter(is_markdown, sorted(paths - unchanged_notes - set(self.renames.values())))
         return {
             file.path: file for file in with_moves_marked([self._diff(path, approved) for path in differing])
         }

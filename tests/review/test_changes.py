@@ -13,6 +13,7 @@ from memtui.workspace.scope import Scope
 from tests.support.commands import done
 from tests.support.notes import DEPLOYS, FARES, TIDES
 from tests.support.pottery import write_notes
+from tests.support.projects import write
 
 REFUNDS = "Refunds above fifty pounds need the harbour master's approval."
 
@@ -203,3 +204,9 @@ def test_reverting_a_new_note_takes_its_index_line_too(notes):
         file = core.queues().changes[0].files[0]
         core.run(RevertHunk(file, file.hunks[0]))
     assert notes.files() == before
+
+
+def test_a_note_whose_id_has_no_file_ending_is_named_by_its_heading(project):
+    write(project, {".serena/memories/deploys.md": "# How releases go out\n\nTag on main.\n"})
+    with opened() as core:
+        assert rows(core) == [("new", "How releases go out", 3, 0)]

@@ -268,3 +268,11 @@ def test_an_unpin_and_an_undo_hold_in_every_worktree(home):
     with chdir(worktree):
         done("unpin", name)
     assert {pinned for _, pinned in seen_in_both()} == {False}
+
+
+def test_a_purge_reaches_the_copies_of_marks_that_a_move_left(home, shop):
+    copy(shop, home / "backup")
+    shutil.rmtree(shop)
+    with chdir(home / "backup"):
+        done("delete", "--purge", entry_with("Never push")["id"])
+    assert b"Never push" not in Path(os.environ["MEMTUI_HOME"], "ledger.sqlite").read_bytes()

@@ -67,16 +67,9 @@ def _of_other_projects(places: Places, config: Path, state_file: Path) -> Iterat
     listed = _read_object(state_file).get("projects") if places.look(state_file) else None
     names = listed if isinstance(listed, dict) else {}
     known = {slug_of(name): Path(name) for name in names if _is_path(name)}
-    projects = dict.fromkeys(known.values())
     for folder in places.folders_in(config / "projects"):
         if places.look(folder / "memory"):
-            project = project_behind(folder.name, known)
-            yield Folder(folder / "memory", project=project)
-            if project:
-                projects[project] = None
-    for project in projects:
-        if project.is_absolute() and os.path.isdir(project / ".claude"):
-            yield from _inside(places, project)
+            yield Folder(folder / "memory", project=project_behind(folder.name, known))
 
 
 def _chosen_folder(places: Places, settings: Path) -> Path | None:

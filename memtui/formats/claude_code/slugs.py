@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 _LONGEST = 200
@@ -25,6 +26,7 @@ def slug_of(project: Path | str) -> str:
     return f"{slug[:_LONGEST]}-{digits or 0}"
 
 
+@lru_cache(maxsize=4096)  # Tracing each slug lists the same folders.
 def _dashed(text: str) -> str:
     # JavaScript sees two units in a character beyond U+FFFF.
     return re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", text)

@@ -74,7 +74,6 @@ def test_all_projects_are_traced_to_their_folders_or_shown_as_gone(home, project
     write(home, {".claude.json": json.dumps({"projects": {str(listed): {}}})})
     expected = {write(folder_of(home, each), NOTE): each for each in (living, gone, listed)}
     expected[write(home / ".claude" / "projects" / "by-hand" / "memory", NOTE)] = None
-    expected[subagent(home, living)] = living
     assert {path: store.project for path, store in found(project, True).items()} == expected
 
 
