@@ -22,7 +22,9 @@ _LINK = re.compile(r"\]\(<?([^()<>#\n]+?\.md)\b", re.IGNORECASE)
 def linked_paths(path: str, line: str) -> tuple[str, ...]:
     """Return the Markdown files that a line of the file at `path` links to."""
     folder = posixpath.dirname(path)
-    return tuple(posixpath.normpath(posixpath.join(folder, unquote(target))) for target in _LINK.findall(line))
+    return tuple(
+        posixpath.normpath(posixpath.join(folder, unquote(target))) for target in _LINK.findall(line)
+    )
 
 
 def split_by_owner(

@@ -52,9 +52,10 @@ class Moves:
                 self._follow(project, now)
 
     def follow_gone(self) -> None:
-        """Look near the old place of each project that is gone, and follow it if it is there."""
-        for old, mark in list(self.marks.items()):
-            if not os.path.isdir(old) and (new := find_nearby(old, mark.folder)):
+        """Look near the old place of each project that was acted on and is gone, and follow it there."""
+        for old in sorted({store.project for store in self.stores if store.project} & self.marks.keys()):
+            mark = self.marks.get(old)  # It may have moved with a folder above it.
+            if mark and not os.path.isdir(old) and (new := find_nearby(old, mark.folder)):
                 self.follow(new)
 
     def follow_links(self) -> None:
