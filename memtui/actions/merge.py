@@ -106,9 +106,10 @@ class MergeEntries(Action):
 
 def proposed_merge(entries: Sequence[TrackedEntry]) -> str:
     # Imported late: it loads the Markdown parser and the pair detectors.
-    from memtui.actions.merged_text import merged_text
+    from memtui.actions.merged_text import merged_text, with_summaries
 
-    return merged_text([tracked.entry.text for tracked in entries])
+    kept, *others = (tracked.entry for tracked in entries)
+    return merged_text([kept.text, *(with_summaries(other, kept) for other in others)])
 
 
 def _check_same_sense(entries: Sequence[TrackedEntry]) -> None:

@@ -9,13 +9,12 @@ from pathlib import Path
 
 from memtui.model import Entry
 from memtui.stores.notes import NoteFolder
-from memtui.stores.sections import Part, outline, plain_words, title_of, with_top_level
-from memtui.stores.titles import is_slug, readable_title
+from memtui.stores.sections import Part, outline, title_of, with_top_level
+from memtui.stores.titles import as_words, is_slug, readable_title, says_more
 from memtui.text.links import CODE, Link, with_links
 
 _IMPORT = re.compile(CODE + r"|(?<!\S)@(?P<path>[^\s`*]*[^\s`*.,])", re.MULTILINE)
 _FEWEST_WORDS = 5
-_KNOWN_SHARE = 0.75
 
 
 def section_level(root: Part) -> int:
@@ -44,7 +43,7 @@ class NoteAsSection:
             body = body[: title.start] + body[title.own_end :]
         parts = [f"{'#' * level} {heading}"]
         for summary in self.notes.summaries(self.note):
-            if _says_more(summary, " ".join((*parts, body))):
+            if says_more(summary, " ".join((*parts, body)), _FEWEST_WORDS):
                 parts.append(summary[0].upper() + summary[1:] + "." * summary[-1].isalnum())
         parts.append(with_top_level(body, level + 1).strip("\n"))
         text = with_links("\n\n".join(filter(None, parts)), self._link)
@@ -55,7 +54,7 @@ class NoteAsSection:
         own = Path(self.notes.path_of(self.note))
         named = self.notes.note_named(link.name or os.path.basename(link.path))
         if named and is_slug(link.label) and self.notes.note_named(link.label) is named:
-            link = link._replace(label=readable_title(named))
+            link = link._replace(label=as_words(link.label))
         if link.name:
             places = [Path(self.notes.path_of(named))] if named else []
         elif link.is_local:
@@ -73,11 +72,3 @@ class NoteAsSection:
         path = (match["path"] or "").partition("#")[0]
         may_import = path and (re.search(r"[./]", path) or os.path.exists(self.target.parent / path))
         return f"`{match[0]}`" if may_import else match[0]
-
-
-def _says_more(summary: str, text: str) -> bool:
-    """Whether a description is a statement of its own, and not a label or an excerpt of the text."""
-    words, known = re.findall(r"[a-z0-9]+|[^\W_]", plain_words(summary).lower()), text.lower()
-    return len(words) >= _FEWEST_WORDS and sum(word[:5] in known for word in words) < _KNOWN_SHARE * len(
-        words
-    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -113,15 +114,15 @@ def section_names(root: Part) -> dict[str, tuple[Part, ...]]:
     """Return the sections by heading. One that repeats is named `Parent > Heading`, or gets a number."""
     title = title_of(root)
     chains = list(sections(title if title and title.rank == 1 else root))
-    headings = [_folded(chain[-1].heading) for chain in chains]
+    headings = Counter(_folded(chain[-1].heading) for chain in chains)
+    told_apart = (chain if headings[_folded(chain[-1].heading)] > 1 else chain[-1:] for chain in chains)
+    names = [" > ".join(part.heading for part in chain) for chain in told_apart]
+    uses, seen = Counter(map(_folded, names)), Counter[str]()
     named: dict[str, tuple[Part, ...]] = {}
-    for chain, heading in zip(chains, headings, strict=True):
-        name = plain = " > ".join(part.heading for part in chain[-1 if headings.count(heading) == 1 else 0 :])
-        number = 1
-        while name in named:
-            number += 1
-            name = f"{plain} ({number})"
-        named[name] = chain
+    for name, chain in zip(names, chains, strict=True):
+        seen[key := _folded(name)] += 1
+        is_plain = uses[key] == 1 and headings[key] <= 1
+        named[name if is_plain else f"{name} ({seen[key]})"] = chain
     return named
 
 
@@ -129,17 +130,14 @@ def find_section(root: Part, wanted: str, file: str) -> tuple[Part, ...]:
     """Return the one section with this name, ignoring case and emphasis, or refuse and list the names."""
     named, key = section_names(root), _folded(wanted)
     alike = [name for name, chain in named.items() if key in (_folded(name), _folded(chain[-1].heading))]
-    if len(alike) == 1 or (wanted in named and wanted != named[wanted][-1].heading):
+    if wanted in named or len(alike) == 1:
         return named[wanted if wanted in named else alike[0]]
     if not named:
         raise Refused(f"{file} has no sections to split off")
     names = alike or list(named)
     listed = ", ".join(f"“{name}”" for name in names[:_MOST_LISTED]) + ", …" * (len(names) > _MOST_LISTED)
     if alike:
-        first = f" (the first as “{wanted} (1)”)" if wanted in named else ""
-        raise Refused(f"{file} has {len(alike)} headings “{wanted}”; name one of: {listed}{first}")
-    if (plain := wanted.removesuffix(" (1)")) in named:
-        return named[plain]
+        raise Refused(f"{file} has {len(alike)} headings “{wanted}”; name one of: {listed}")
     raise Refused(f"{file} has no heading “{wanted}”; it has: {listed}")
 
 

@@ -299,3 +299,22 @@ def test_undo_keeps_what_an_agent_wrote_since(notes, project, words):
     assert (project / "CLAUDE.md").read_text().split() == f"# Ferry ## Rules {RULE}".replace(
         "a review", "two reviews"
     ).split()
+
+
+def test_a_fact_that_only_an_index_line_has_survives(notes, project):
+    fact = "Winter crossings need a second engineer aboard, by order of the coastguard since March"
+    notes.write("crew.md", fact, "# Crew\nFour on each boat.\n")
+    done("merge", "deploys.md", "crew.md")
+    assert (notes.folder / "deploys.md").read_text().count(f"# Crew\n{fact}") == 1
+    done("undo")
+    done("promote", "crew.md")
+    assert (project / "CLAUDE.md").read_text() == f"## Crew\n\n{fact}.\n\nFour on each boat.\n"
+
+
+def test_a_section_with_a_pinned_line_stays_in_the_index(notes):
+    append(notes.index, sections(1, 2))
+    line = next(each["id"] for each in done("report", "--all")["entries"] if "Stop 0.1" in each["text"])
+    notes.replace("MEMORY.md", "# Memory\n", "# Memory\n## Notes\n")
+    done("pin", line)
+    assert "“Route 0 (1)”, “Route 0 (2)”" in refused("split", line, "--at", "Route 0")  # The pin copied it.
+    assert "is pinned" in refused("split", line, "--at", "Route 0 (1)")

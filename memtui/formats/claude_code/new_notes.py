@@ -118,7 +118,11 @@ class FolderDraft:
         moved = [part for part in section.walk() if any(leaf in leaves for leaf in part.leaves())]
         size = counted(len(pointers), "index line") if is_hub else counted(body.count("\n") + 1, "line")
         what = f"{size} of “{note.title}”" if named else size
-        self.moves.append(MovedText(self.entries_in(moved), note.file, what))
+        written = self.note(note.file).body
+        copied = [
+            each for each in self.document.entries if each.place.kind == "definition" and each.text in written
+        ]
+        self.moves.append(MovedText([*self.entries_in(moved), *copied], note.file, what))
         staying = {leaf for leaf in section.leaves() if leaf not in leaves}
         start = next((part.start for part in section.children if part.kind != "front matter"), section.end)
         rest = only(text, section, {leaf for leaf in staying if leaf.kind != "front matter"})

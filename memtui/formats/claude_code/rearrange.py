@@ -15,10 +15,10 @@ from memtui.formats.claude_code.new_notes import FolderDraft, NewNote, with_defi
 from memtui.formats.claude_code.note import Note
 from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
+from memtui.stores import titles
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.notes import MayQuote, MovedText, NoteFolder, Rearranged
 from memtui.stores.sections import Part, find_section, opening_words, outline, section_names, with_top_level
-from memtui.stores.titles import readable_title
 from memtui.text.plural import counted
 
 
@@ -74,7 +74,9 @@ class MemoryNotes(NoteFolder):
             section = chain[-1]
             own = text[section.start : section.end].rstrip("\n")
             body = with_top_level("".join(f"{part.source}\n\n" for part in chain[:-1]) + own, 1)
-            title = ": ".join((readable_title(entry, most=40), *(part.heading for part in chain)))
+            title = ": ".join(
+                dict.fromkeys((titles.readable_title(entry, 40), *(part.heading for part in chain)))
+            )
             hook = opening_words(section, draft.may_quote)
             note = draft.add_note(
                 title, hook, source.type or "project", with_definitions(body, text), entry.id
@@ -118,7 +120,8 @@ class MemoryNotes(NoteFolder):
         def as_words(text: str, folder: str, spared: Collection[str] = ()) -> str:
             def words(link: links.NoteLink) -> str:
                 is_name = link.label.casefold().removesuffix(".md") in (note.place.name, note.place.stem)
-                return f"{readable_title(note) if is_name else link.label}{remark}"
+                is_slug = is_name and titles.is_slug(link.label)
+                return (titles.as_words(link.label) if is_slug else link.label) + remark
 
             found = (link for link in links.links_in(text, str(memory.root), folder) if link.key in keys)
             return splice(
