@@ -318,3 +318,20 @@ def test_a_section_with_a_pinned_line_stays_in_the_index(notes):
     done("pin", line)
     assert "“Route 0 (1)”, “Route 0 (2)”" in refused("split", line, "--at", "Route 0")  # The pin copied it.
     assert "is pinned" in refused("split", line, "--at", "Route 0 (1)")
+
+
+def test_notes_in_a_hub_can_still_be_mended(notes, project):
+    append(notes.index, many_notes(notes, 220, "tides"))
+    approve()
+    done("fit")
+    assert "(deploys.md)" not in notes.index.read_text()
+    done("split", "deploys.md", "--at", "Rollback")
+    done("merge", "pier1.md", "pier2.md")
+    done("promote", "tides.md")
+    append(notes.index, sections(1, 60))
+    added = waiting()
+    done("approve", *added)
+    done("fit")
+    everything = b"\n".join(notes.files().values()).decode()
+    assert set(re.findall(r"\]\((\S+\.md)\)", everything)) == notes.files().keys() - {"MEMORY.md"}
+    assert len(added) == 60 and waiting() == []
