@@ -53,6 +53,7 @@ class Core:
     def close(self) -> None:
         """Waits for an action that is under way."""
         self.text_tools.vectors.close()
+        self.scanner.origins.close()
         with self.workspace.mutex:
             self.workspace.ledger.close()
 

@@ -298,6 +298,11 @@ COMMANDS = {
         widens=True,
     ),
     "redo": Subcommand("do again what undo took back", "memtui.cli.commands.undo:redo", [], widens=True),
+    "blame": Subcommand(
+        "which run wrote each part of an entry, and what it had read",
+        "memtui.cli.commands.blame:blame",
+        [argument("id", metavar="ID"), REVEAL],
+    ),
     "log": Subcommand(
         "what agents wrote, version by version",
         "memtui.cli.commands.log:log",

@@ -103,6 +103,13 @@ def scan(core: Core, now: float | None = None) -> None:
     _progress("")
 
 
+def trace(core: Core) -> None:
+    """Read what is new in the agents' transcripts."""
+    for step in core.scanner.origins.steps(core.workspace.open_stores):
+        _progress(step)
+    _progress("")
+
+
 def _progress(step: str) -> None:
     if sys.stderr.isatty():
         print(f"\r{step[:60]:<60}\r", end="", file=sys.stderr, flush=True)

@@ -12,6 +12,7 @@ from memtui.ledger.ledger import LedgerReplaced
 from memtui.ledger.proposals import proposals_on
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Finding
+from memtui.provenance.traces import OUTSIDE_SOURCE
 from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, standing_advice
 from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
@@ -76,7 +77,14 @@ class Queues:
 
     def advice(self, tracked: TrackedEntry) -> list[Advice]:
         remarks = (advice for advice in tracked.entry.advice if advice.kind not in FAULTS_FROM_FORMATS)
-        return [*remarks, *self.stale_advice(tracked)]
+        return [*remarks, *self.outside_sources(tracked), *self.stale_advice(tracked)]
+
+    def outside_sources(self, tracked: TrackedEntry) -> Sequence[Advice]:
+        found = self.findings.traces.advice(tracked, OUTSIDE_SOURCE)
+        is_dismissed = found and OUTSIDE_SOURCE in self.open_stores[tracked.store].dismissed_kinds(
+            tracked.entry
+        )
+        return () if is_dismissed else found
 
     def decay(self, tracked: TrackedEntry) -> float:
         return decay_in(self.open_stores[tracked.store], tracked, self.now)
@@ -102,8 +110,14 @@ class Queues:
 
     @cached_property
     def changes(self) -> list[InboxChange]:
-        """The inbox by project and then by file."""
-        return inbox_changes(self.inbox, self.flagged, self.open_stores)
+        """The inbox by project and then by file. New words from outside come next after the flagged."""
+        outside = [tracked for tracked in self.inbox if self._has_new_outside_words(tracked)]
+        return inbox_changes(self.inbox, [*self.flagged, *outside], self.open_stores)
+
+    def _has_new_outside_words(self, tracked: TrackedEntry) -> bool:
+        approved = tracked.before.text if tracked.before else ""
+        spans = self.outside_sources(tracked)
+        return any(tracked.entry.text[advice.start : advice.end] not in approved for advice in spans)
 
     def lost(self, change: InboxChange) -> list[LostSentence]:
         """Return the sentences that a change took out, and that are now found nowhere."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memtui.model import Advice, Finding
+from memtui.provenance.traces import Traces
 
 Spans = tuple[tuple[int, int], ...]
 
@@ -31,6 +32,7 @@ class Findings:
     rewordings: Sequence[Sequence[str]] = ()
     """Groups of distinct texts that say the same."""
     conflicts: Sequence[Conflict] = ()
+    traces: Traces = field(default_factory=Traces)
     compared: bool = False
     """The search for duplicates and conflicts has run at least once."""
 

@@ -14,6 +14,7 @@ from memtui.scan.entry_vectors import EntryVectors
 from memtui.scan.findings import Findings, ScanResults
 from memtui.scan.findings_cache import FindingsCache
 from memtui.scan.flag_scan import FlagScan
+from memtui.scan.origin_scan import OriginScan
 from memtui.scan.pair_scan import PairScan
 from memtui.scan.upkeep_scan import UpkeepScan
 from memtui.workspace.workspace import Workspace
@@ -28,6 +29,7 @@ class Scanner:
         self.flags = FlagScan(self.results, self.cache, workspace.settings.patterns)
         self.pairs = PairScan(self.results, self.cache, text_tools, self.vectors)
         self.upkeep = UpkeepScan(self.results)
+        self.origins = OriginScan(self.results, workspace)
 
     @property
     def findings(self) -> Findings:

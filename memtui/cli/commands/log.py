@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from memtui.actions.record import record_versions
-from memtui.cli.output import emit, page, say, store_errors
+from memtui.cli.commands.blame import run_document
+from memtui.cli.output import emit, page, say, store_errors, trace
 from memtui.cli.unified_diff import UnifiedDiff, wants_colour
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.ledger.versions import Version
+from memtui.provenance.version_runs import writes_of_versions
 from memtui.review.file_diff import FileDiff, hunks_between
 from memtui.text.safe import one_line
 from memtui.workspace.log import version_log
@@ -23,6 +25,8 @@ _EXCERPT = 80
 def log(core: Core, arguments: Namespace) -> int:
     record_versions(core.workspace)
     versions = version_log(core.workspace.ledger, core.workspace.open_stores, arguments.id)
+    trace(core)
+    versions = _with_runs(core, versions)
     show: Callable[[str], str] = str if arguments.reveal else masked
     if arguments.json:
         emit({"versions": [_document(core, version, show) for version in versions]})
@@ -31,6 +35,17 @@ def log(core: Core, arguments: Namespace) -> int:
     else:
         page(_with_diffs(versions, show) if arguments.id else (_line(version, show) for version in versions))
     return store_errors(core)
+
+
+def _with_runs(core: Core, versions: Sequence[Version]) -> list[Version]:
+    """A transcript's answer is fuller than a hook's, and takes its place unless they disagree."""
+    writes = writes_of_versions(core.scanner.findings.traces, core.workspace.open_stores, versions)
+    return [
+        version._replace(run=run_document(write))
+        if write and (not version.run or version.run["id"] == write.run.id)
+        else version
+        for version, write in zip(versions, writes, strict=True)
+    ]
 
 
 def _document(core: Core, version: Version, show: Callable[[str], str]) -> dict[str, Any]:
@@ -46,7 +61,11 @@ def _document(core: Core, version: Version, show: Callable[[str], str]) -> dict[
 
 def _line(version: Version, show: Callable[[str], str]) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(version.time))
-    by = f"  by {version.run['agent']}" if version.run else ""
+    by = (
+        f"  {'by' if version.run.get('certain', True) else 'likely by'} {version.run['agent']}"
+        if version.run
+        else ""
+    )
     return (
         f"{when}  {version.change:<7}  "
         + one_line(f"{version.id}{by}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from memtui.cli.output import emit, say, scan, store_errors
+from memtui.cli.output import emit, say, scan, store_errors, trace
 from memtui.cli.report_json import report_document
 from memtui.cli.report_text import ReportText
 from memtui.core import Core
@@ -15,6 +15,8 @@ def report(core: Core, arguments: Namespace) -> int:
     scan(core, arguments.as_of)
     if core.workspace.scope.base is not None:
         drop_flags_of_base(core.scanner.results, core.workspace.open_stores)
+    else:
+        trace(core)
     queues = core.queues(arguments.as_of)
     core.workspace.ages.update(core.workspace.open_stores, ask_git=arguments.json)
     if arguments.json:

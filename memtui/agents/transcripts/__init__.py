@@ -1,0 +1,1 @@
+"""Readers that turn each agent's transcript into the same few events. `registry` lists them."""
