@@ -17,6 +17,7 @@ from memtui.text.plural import counted
 if TYPE_CHECKING:
     from memtui.review.overview import Alert
     from memtui.workspace.elsewhere import Elsewhere
+    from memtui.workspace.stranded import Stranded
 
 Result = TypeVar("Result")
 
@@ -92,8 +93,9 @@ class Watcher:
         self._writer = threading.Thread(target=self._watch, name="watch", daemon=True)
         self._scanner = LatestJob("scan", on_fault)
         self._loader = LatestJob("load", on_fault)
-        self._counter = LatestJob("count", on_fault)
+        self._surveyor = LatestJob("survey", on_fault)
         self._elsewhere: Elsewhere | None = None
+        self._stranded: Sequence[Stranded] = ()
         self._publishing = threading.Lock()
         self._alerts: Sequence[Alert] = ()
         self._download = ""
@@ -101,14 +103,13 @@ class Watcher:
 
     @property
     def busy(self) -> bool:
-        return self._loader.busy or self._scanner.busy or self._counter.busy or self._writer.ident is None
+        return self._loader.busy or self._scanner.busy or self._surveyor.busy or self._writer.ident is None
 
     def start(self) -> None:
         if self._writer.ident is not None:
             return
         self._download = "loading the model"
         self._loader.run(self._load)
-        self._counter.run(self._count_elsewhere)
         self._scanner.run(self._scan)
         self._writer.start()
 
@@ -117,7 +118,7 @@ class Watcher:
         self._stopping = True
         self._scanner.stop()
         self._loader.stop()
-        self._counter.stop()
+        self._surveyor.stop()
         self._actions.put(None)
         if self._writer.ident is not None:
             self._writer.join()
@@ -155,7 +156,7 @@ class Watcher:
                 if time.monotonic() - searched_at > _REDISCOVER_SECONDS:
                     searched_at = time.monotonic()
                     self._core.workspace.rediscover()
-                    self._counter.run(self._count_elsewhere)
+                    self._surveyor.run(self._survey)
                     if (
                         self._core.scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
                         and not self._scanner.busy
@@ -182,6 +183,7 @@ class Watcher:
     def _changed(self, by_person: bool) -> None:
         if not self._stopping:
             self._publish(by_person)
+            self._surveyor.run(self._survey)
             self._scanner.run(self._scan)
 
     def _publish(self, by_person: bool = False) -> None:
@@ -203,11 +205,17 @@ class Watcher:
             complete=True,
             upkeep=self._core.upkeep.rows(queues),
             elsewhere=self._elsewhere,
+            stranded=self._stranded,
         )
 
-    def _count_elsewhere(self) -> None:
-        if (elsewhere := self._core.workspace.elsewhere()) != self._elsewhere:
-            self._elsewhere = elsewhere
+    def _survey(self) -> None:
+        """Count what waits in other projects, find stranded memory, and date the entries."""
+        workspace = self._core.workspace
+        elsewhere, stranded = workspace.elsewhere(), workspace.stranded()
+        if (elsewhere, stranded) != (self._elsewhere, self._stranded):
+            self._elsewhere, self._stranded = elsewhere, stranded
+            self._publish()
+        if not self._stopping and workspace.ages.update(workspace.open_stores):
             self._publish()
 
     def _load(self) -> None:
@@ -232,10 +240,10 @@ class Watcher:
             self._publish()
         if not self._has_recorded:
             self._has_recorded = True
+            self._surveyor.run(self._survey)
             self._record_versions()
         published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
-            core.scanner.flags.flag_quickly(core.workspace.open_stores),
             core.scanner.steps(cancelled=lambda: self._stopping),
             core.scanner.vectors.embed_entries(
                 core.workspace.open_stores

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
+from memtui.review.changes import InboxChange
+from memtui.review.proposals import OpenProposal
 from memtui.review.queues import Queues
 from memtui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from memtui.review.upkeep import UpkeepRow
     from memtui.workspace.elsewhere import Elsewhere
+    from memtui.workspace.stranded import Stranded
 
 _HISTORY_SHOWN = 2000
 
@@ -40,6 +45,16 @@ class Overview:
     """For each project or path in scope that could not be opened, why."""
     elsewhere: Elsewhere | None = None
     """What waits in the projects out of scope. None until it has been counted."""
+    stranded: Sequence[Stranded] = ()
+
+    @cached_property
+    def inbox(self) -> Sequence[InboxChange | OpenProposal]:
+        """The changes and the proposals, by project."""
+        by_project: dict[Path | None, list[InboxChange | OpenProposal]] = {}
+        waiting: list[InboxChange | OpenProposal] = [*self.queues.changes, *self.queues.proposals]
+        for row in waiting:
+            by_project.setdefault(row.project, []).append(row)
+        return [row for rows in by_project.values() for row in rows]
 
     @property
     def unreadable(self) -> int:

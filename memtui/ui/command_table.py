@@ -57,6 +57,14 @@ def _in_fading(state: State) -> bool:
     return not state.reading and state.upkeep_row is not None
 
 
+def _no_proposal(state: State) -> str | None:
+    return None if state.proposal else "that works on a proposal in the inbox"
+
+
+def _on_proposal(state: State) -> bool:
+    return not state.reading and not state.selection and state.proposal is not None
+
+
 def _in_list(state: State) -> bool:
     return not state.reading
 
@@ -96,6 +104,12 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.changes:next_change", applies=_outside_sets),
         Command("previous_change", "left h ,", "previous", "Previous change",
                 "memtui.ui.commands.changes:previous_change", applies=_outside_sets),
+        Command("accept", "a", "accept", "Accept the proposal",
+                "memtui.ui.commands.proposals:accept", _no_proposal, applies=_on_proposal),
+        Command("amend", "e", "amend", "Edit the proposal's text, and accept that",
+                "memtui.ui.commands.edit:amend", _no_proposal, applies=_on_proposal),
+        Command("reject", "x d", "reject", "Reject the proposal",
+                "memtui.ui.commands.proposals:reject", _no_proposal, applies=_on_proposal),
         Command("approve", "a", "approve", "Approve this file or entry, and move on",
                 "memtui.ui.commands.decide:approve", _no_entry),
         Command("approve_all", "A", "approve all", "Approve all in this list that are not flagged",
@@ -136,6 +150,12 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.decide:retype", _no_living_entry),
         Command("move", "M", "move", "Move to another store",
                 "memtui.ui.commands.decide:move", _no_living_entry),
+        Command("split", "H", "split", "Split a note, or the index, at a heading",
+                "memtui.ui.commands.notes:split", _no_living_entry, applies=_anywhere),
+        Command("promote", "^", "promote", "Promote the note to CLAUDE.md or AGENTS.md",
+                "memtui.ui.commands.notes:promote", _no_living_entry),
+        Command("fit", "L", "fit", "Fit the index under its load limit; shows the plan first",
+                "memtui.ui.commands.notes:fit"),
         Command("delete", "d", "delete", "Delete; History keeps it",
                 "memtui.ui.commands.decide:delete", _no_entry),
         Command("tidy", "f", "mend", "In Fading, apply the remedy of the row or the selection",
@@ -251,7 +271,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.menus:all_projects"),
         Command("stores", "S", "stores", "Stores: how full, what they cost, where memtui looked",
                 "memtui.ui.commands.menus:stores"),
-        Command("fix", "f", "fix", "Repair or restore a damaged store",
+        Command("fix", "f", "fix", "Repair a store, or relink the memory of a moved project",
                 "memtui.ui.commands.menus:fix"),
         Command("copy", "y", "copy", "Copy the entry's text",
                 "memtui.ui.commands.navigate:copy", _no_entry, applies=_anywhere),
@@ -261,6 +281,8 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.menus:show_help", applies=_anywhere),
         Command("palette", "ctrl+p :", "commands", "Find a command by name",
                 "memtui.ui.commands.menus:palette", applies=_anywhere),
+        Command("undo_hint", "ctrl+z", "how to undo", "Say which key undoes",
+                "memtui.ui.commands.menus:undo_hint", applies=_anywhere),
         Command("quit", "q ctrl+q ctrl+c", "quit", "Quit; this approves nothing",
                 "memtui.ui.commands.menus:quit_app", applies=_anywhere),
     ),

@@ -9,9 +9,11 @@ from memtui.actions.action import Action
 from memtui.actions.add import AddEntry
 from memtui.actions.edit import EditEntries
 from memtui.actions.merge import MergeEntries, proposed_merge
+from memtui.actions.proposals import Accept
 from memtui.actions.supersede import SupersedeEntries
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved
+from memtui.review.proposals import OpenProposal
 from memtui.ui.names import quoted
 from memtui.ui.placeholders import Placeholders
 from memtui.workspace.open_store import OpenStore
@@ -24,6 +26,8 @@ class EditorText:
     open_store: OpenStore
     entries: Sequence[TrackedEntry]
     reveal: bool = False
+    proposal: OpenProposal | None = None
+    """Saving accepts it, with the person's text in place of the agent's."""
     original: str = field(init=False)
     """The text as the editor first shows it."""
     original_values: dict[str, str] = field(init=False)
@@ -33,6 +37,9 @@ class EditorText:
             (value for tracked in self.entries for _, value in tracked.entry.readable()), self.reveal
         )
         first = self.entries[0].entry.text if self.entries else ""
+        if self.proposal:
+            self.original, self.original_values = self._placeholders.cover(self.proposal.written.text), {}
+            return
         self.original = self._placeholders.cover(
             proposed_merge(self.entries) if self.verb == "merge" else first
         )
@@ -52,6 +59,8 @@ class EditorText:
 
     @property
     def heading(self) -> str:
+        if self.proposal:
+            return f"Amend the proposal for {quoted(self.entries)}"
         if self.verb == "add":
             return f"New memory in {self.open_store.store.label}"
         lead = {"edit": "Edit", "merge": "Merge into", "supersede": "New text in place of"}[self.verb]
@@ -73,6 +82,8 @@ class EditorText:
             fields.pop("title", None),
             fields.pop("type", None),
         )
+        if self.proposal:
+            return Accept(self.proposal, whole)
         match self.verb:
             case "add":
                 return AddEntry(self.open_store, whole, type, title)

@@ -69,6 +69,9 @@ def _wanted(state: State) -> list[str]:
         return ["tidy", "dismiss", "delete", "pin", "clear:unselect"]
     if state.selection:
         return ["approve", "merge", "delete", "pin", "clear:unselect", "supersede", "move", "retype"]
+    if waiting := state.proposal:
+        amend = ["amend"] if waiting.proposal.text is not None else []
+        return [*([] if waiting.outdated else ["accept", *amend]), "reject", "next_change:next", "undo"]
     if isinstance(state.row, PastAction):
         return ["undo", "redo", "open:take this back", "revert:restore", "filter", "quit"]
     if group and group.why:
@@ -118,6 +121,7 @@ def _wanted(state: State) -> list[str]:
         return [
             "open",
             "edit",
+            *(["split", "promote"] if tracked.entry.description and len(tracked.entry.text) > 2000 else []),
             "new",
             pin,
             "delete",

@@ -20,6 +20,7 @@ from memtui.recall.answers import Answer, Difference, Question
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.overview import Overview
+from memtui.review.proposals import OpenProposal
 from memtui.review.queues import Queues
 from memtui.review.upkeep import UpkeepRow
 from memtui.ui.colours import Colours
@@ -152,7 +153,13 @@ class State:
         return self.row if isinstance(self.row, UpkeepRow) else None
 
     @property
+    def proposal(self) -> OpenProposal | None:
+        return self.row if isinstance(self.row, OpenProposal) else None
+
+    @property
     def stops(self) -> Sequence[Stop]:
+        if self.proposal:
+            return [Stop(file, hunk) for file in self.proposal.files for hunk in file.hunks]
         return self.stops_of(self.change) if self.change else ()
 
     @property
@@ -193,6 +200,10 @@ class State:
     def mask_for(self, entries: Sequence[TrackedEntry]) -> Callable[[str], str]:
         """Return what hides the secrets in a text of these entries. It keeps the text's length."""
         return str if self.is_all_revealed(entries) else masked
+
+    def time_of(self, tracked: TrackedEntry) -> float | None:
+        age = self.core.workspace.ages.of(tracked)
+        return age.time if age else None
 
     def open_store_of(self, tracked: TrackedEntry) -> OpenStore:
         return self.queues.open_stores[tracked.store]
@@ -260,15 +271,17 @@ class State:
 
     def _contents(self) -> list[tuple[str, str]]:
         """Return the fingerprint and state of all that the row under the cursor shows."""
+        if self.proposal:
+            return [(str(self.proposal.proposal.number), "proposed")]
         entries = entries_of(self.row) or ([self.group.entries[self.member]] if self.group else [])
-        return [(tracked.entry.fingerprint, tracked.state) for tracked in entries]
+        return [(tracked.entry.placed_fingerprint, tracked.state) for tracked in entries]
 
     def list_rows(self, *wanted: Hashable) -> None:
         """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
         rows = matching(self.view.rows(self.overview), self.filter, self.queues)
         if self.view is ALL and (order := ORDERS[self.order]):
             entries = [row for row in rows if isinstance(row, TrackedEntry)]
-            entries.sort(key=lambda tracked: order(self.queues, tracked))
+            entries.sort(key=lambda tracked: order(self.queues, tracked, self.time_of(tracked)))
             rows = entries
         held, self.rows = key_of(self.rows[self.cursor]) if self.cursor < len(self.rows) else None, rows
         listed = (tracked.ref for row in rows for tracked in entries_of(row))

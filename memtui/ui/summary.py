@@ -49,6 +49,6 @@ def not_counted(state: State) -> list[str]:
 
 
 def what_waits(state: State) -> str:
-    waiting, gaps = len(state.queues.changes), not_counted(state)
+    waiting, gaps = len(state.overview.inbox), not_counted(state)
     here = " here" * (bool(gaps) or not state.overview.is_all_counted)
     return "; ".join([f"{f'{waiting:,} still' if waiting else 'Nothing left'} to review{here}", *gaps])

@@ -10,10 +10,11 @@ from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.overview import Overview
+from memtui.review.proposals import OpenProposal
 from memtui.review.queues import Queues
 from memtui.review.upkeep import UpkeepRow
 
-Row = InboxChange | TrackedEntry | UpkeepRow | Group | PastAction
+Row = InboxChange | OpenProposal | TrackedEntry | UpkeepRow | Group | PastAction
 
 
 class View(NamedTuple):
@@ -28,7 +29,7 @@ class View(NamedTuple):
 INBOX = View(
     "Inbox",
     "In",
-    lambda overview: overview.queues.changes,
+    lambda overview: overview.inbox,
     "Nothing to review",
     "What an agent saves shows up here by itself. {recall} asks what it will be told, {tab_6} lists all.",
 )
@@ -76,12 +77,12 @@ HISTORY = View(
 )
 VIEWS = (INBOX, FLAGGED, DUPLICATES, CONFLICTS, FADING, ALL, HISTORY)
 
-ORDERS: dict[str, Callable[[Queues, TrackedEntry], float] | None] = {
+ORDERS: dict[str, Callable[[Queues, TrackedEntry, float | None], float] | None] = {
     "store order": None,
-    "newest first": lambda queues, tracked: -(tracked.entry.time or 0.0),
-    "oldest first": lambda queues, tracked: tracked.entry.time or float("inf"),
-    "longest first": lambda queues, tracked: -len(tracked.entry.text),
-    "most faded first": lambda queues, tracked: queues.decay(tracked),
+    "newest first": lambda queues, tracked, time: -(time or 0.0),
+    "oldest first": lambda queues, tracked, time: time or float("inf"),
+    "longest first": lambda queues, tracked, time: -len(tracked.entry.text),
+    "most faded first": lambda queues, tracked, time: queues.decay(tracked),
 }
 
 
@@ -96,6 +97,8 @@ def key_of(row: Row) -> Hashable:
     """Return what the cursor holds on to while the list changes around it."""
     if isinstance(row, TrackedEntry):
         return row.ref
+    if isinstance(row, OpenProposal):
+        return row.proposal.number
     if isinstance(row, InboxChange):
         return row.key
     if isinstance(row, UpkeepRow):
@@ -117,6 +120,8 @@ def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:
             return row.summary
         if isinstance(row, Group | InboxChange):
             return " ".join(map(searched, row.entries))
+        if isinstance(row, OpenProposal):
+            return f"proposal {row.title} {row.proposal.why} {row.proposal.text or ''}"
         if isinstance(row, UpkeepRow):
             reasons = (f"{advice.kind} {advice.why}" for advice in row.advice)
             return " ".join((*reasons, searched(row.tracked) if row.tracked else labels[row.store]))

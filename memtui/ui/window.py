@@ -127,6 +127,8 @@ class Window:
     async def pick(
         self, heading: str, choices: Sequence[Option], intro: str | None = None, searchable: bool = False
     ) -> None:
+        if isinstance(self.app.screen, Picker):  # Two clicks that came together would open two.
+            return
         guarded = [
             choice._replace(run=partial(self._run_choice, choice.run)) if choice.run else choice
             for choice in choices

@@ -4,6 +4,7 @@ from tests.support.agent_memory_owner import Owner
 from tests.support.commands import done
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.pottery import write_notes
+from tests.ui.kiln_notes import AFTER, BEFORE, approve_everything, write_memory
 
 
 @pytest.fixture
@@ -21,3 +22,11 @@ def reviewed(store):
 @pytest.fixture
 def agent(store):
     return Owner(store, name="night agent")
+
+
+@pytest.fixture
+def night(home, project):
+    """The folder of kiln notes, approved in the evening and changed overnight."""
+    write_memory(home, project, BEFORE)
+    approve_everything()
+    return write_memory(home, project, AFTER)

@@ -2,6 +2,10 @@
 
 import re
 
+from memtui.actions.approve import Approve
+from memtui.core import Core
+from memtui.workspace.scope import Scope
+
 
 def note(name, description, body):
     return f"---\nname: {name}\ndescription: {description}\ntype: project\n---\n\n{body}\n"
@@ -57,3 +61,8 @@ def write_memory(home, project, files):
     for name, text in files.items():
         (folder / name).write_text(text)
     return folder
+
+
+def approve_everything():
+    with Core(Scope(offline=True)) as core:
+        core.run(Approve(core.queues().entries))

@@ -9,21 +9,14 @@ import sys
 import pytest
 
 from memtui.actions.approve import Approve
-from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.text.safe import visible
-from memtui.workspace.scope import Scope
 from tests.support.environment import SHARED
 from tests.support.reviewer import reviewing
-from tests.ui.kiln_notes import AFTER, BEFORE, write_memory
+from tests.ui.kiln_notes import AFTER, BEFORE, approve_everything
 
 NIGHTS = sorted((SHARED / "corpus" / "nights").glob("*.json"))
 SIZES = [(80, 24), (160, 45)]
-
-
-def approve_everything():
-    with Core(Scope(offline=True)) as core:
-        core.run(Approve(core.queues().entries))
 
 
 def squeezed(text):
@@ -95,25 +88,22 @@ async def check_night(before, after, size):
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
-async def test_a_night_at_the_pottery(project, home, size):
-    write_memory(home, project, BEFORE)
-    approve_everything()
-    write_memory(home, project, AFTER)
+async def test_a_night_at_the_pottery(night, size):
     await check_night(BEFORE, AFTER, size)
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
-@pytest.mark.parametrize("night", NIGHTS, ids=lambda night: night.stem)
-async def test_a_real_night(night, size, home, monkeypatch):
+@pytest.mark.parametrize("real", NIGHTS, ids=lambda night: night.stem)
+async def test_a_real_night(real, size, home, monkeypatch):
     (home / "data").mkdir()  # With no projects folder, only the night's memory is laid out.
-    (home / "data" / "nights").symlink_to(night.parent)
+    (home / "data" / "nights").symlink_to(real.parent)
 
     def lay_out(state):
-        command = [SHARED / "corpus" / "lay-out", home, "--data", home / "data", "--night", night.stem, state]
+        command = [SHARED / "corpus" / "lay-out", home, "--data", home / "data", "--night", real.stem, state]
         return subprocess.check_output([sys.executable, *command], text=True).strip()
 
     monkeypatch.chdir(lay_out("before"))
     approve_everything()
     lay_out("after")
-    record = json.loads(night.read_bytes())
+    record = json.loads(real.read_bytes())
     await check_night(record["before_files"], record["after_files"], size)

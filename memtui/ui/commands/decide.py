@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
+from collections.abc import Callable
 from functools import partial
 
 from memtui.actions.approve import Approve, ApproveUnflagged, tracked_by_git
@@ -20,6 +22,7 @@ from memtui.actions.undo import Redo, RestoreFromHistory, Undo
 from memtui.errors import Refused
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
+from memtui.review.queues import Queues
 from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, nothing, work
 from memtui.ui.commands.read import read
@@ -79,15 +82,28 @@ async def restore_lost(ui: Window) -> None:
     await act(ui, RestoreLost(ui.state.change, [stop.lost for stop in ui.state.stops if stop.lost]))
 
 
+async def _wait_until(ui: Window, is_done: Callable[[], bool]) -> None:
+    """Wait for the watcher, whose progress is in the status bar meanwhile."""
+    while ui.watcher.busy and ui.app.is_running and not is_done():
+        await asyncio.sleep(0.05)
+
+
+def _are_scanned(queues: Queues, entries: list[TrackedEntry]) -> bool:
+    current = filter(None, map(queues.current, entries))
+    return all(tracked.state == "removed" or queues.is_scanned(tracked) for tracked in current)
+
+
 async def start_from_now(ui: Window) -> None:
-    queues = ui.state.queues
-    everything = list(queues.inbox)
+    await _wait_until(ui, lambda: not ui.state.overview.unopened)
+    everything = list(ui.state.queues.inbox)
     tracked = await work(ui, partial(tracked_by_git, ui.state.core.workspace, everything))
+
+    async def start(entries: list[TrackedEntry]) -> None:
+        await _wait_until(ui, lambda: _are_scanned(ui.state.queues, entries))
+        await act(ui, ApproveUnflagged(entries))
+
     choices = [
-        Option(
-            [(f"{what} ({len(entries):,})", None)],
-            partial(act, ui, ApproveUnflagged(entries)),
-        )
+        Option([(f"{what} ({len(entries):,})", None)], partial(start, entries))
         for what, entries in (
             ("All stores", everything),
             ("Only the instruction files that git tracks", tracked),

@@ -24,6 +24,7 @@ from memtui.ui.widgets.editor import InlineEditor
 from memtui.ui.window import OpenEditor, Window
 from memtui.workspace.open_store import OpenStore
 
+_LONG_IN_LINES = 8
 _LONGEST_INLINE = 200_000
 
 
@@ -39,6 +40,22 @@ async def edit(ui: Window) -> None:
 
 async def edit_outside(ui: Window) -> None:
     await _begin(ui, _compose(ui, "edit", [ui.state.tracked or ui.state.targets[0]]), outside=True)
+
+
+async def amend(ui: Window) -> None:
+    waiting = ui.state.proposal
+    assert waiting
+    if waiting.outdated or waiting.proposal.text is None or not waiting.entries:
+        raise Refused("this proposal has no text that can be amended")
+    await _begin(
+        ui,
+        EditorText(
+            waiting.proposal.verb,
+            ui.state.open_store_of(waiting.entries[0]),
+            waiting.entries,
+            proposal=waiting,
+        ),
+    )
 
 
 async def new(ui: Window) -> None:
@@ -118,7 +135,9 @@ async def _begin(
     if len(text) > _LONGEST_INLINE and not outside:
         raise Refused(state.keys.fill("it is too long for this editor; {edit_outside} opens it in $EDITOR"))
     shown = {name: (values or {}).get(name, value) for name, value in draft.original_values.items()}
-    editor = InlineEditor(draft.heading, text, shown, draft.open_store.abilities.types)
+    editor = InlineEditor(
+        draft.heading, text, shown, draft.open_store.abilities.types, _line_at_issue(ui, draft)
+    )
     ui.editor, state.mode = OpenEditor(draft, editor), "editor"
     state.edited_store = draft.open_store.identity
     if draft.verb == "merge":
@@ -131,6 +150,22 @@ async def _begin(
         state.discard_latest_unsaved_edit()
     if outside:
         await _go_outside(ui)
+
+
+def _line_at_issue(ui: Window, draft: EditorText) -> int | None:
+    """Return the line of a long entry's text that the person was looking at."""
+    state, stop = ui.state, ui.state.current_stop
+    if draft.verb != "edit" or draft.proposal or draft.original.count("\n") < _LONG_IN_LINES:
+        return None
+    tracked = draft.entries[0]
+    entry = tracked.entry
+    if state.reading:
+        return state.reading[-1].line - (entry.line - 1 if state.reading[-1].path else 0)
+    if stop:
+        return stop.hunk.new_start - (entry.line - 1) if stop.file.path == entry.file else 0
+    flags = [flag.start for flag in state.queues.flags(tracked) if flag.field == "text"]
+    starts = [*flags, *(advice.start for advice in state.queues.stale_advice(tracked) if advice.end), 0]
+    return entry.text.count("\n", 0, starts[0])
 
 
 def _show_beside(ui: Window, shown: TrackedEntry | Group | None) -> None:
@@ -195,7 +230,7 @@ async def _close(ui: Window) -> None:
 async def _save(ui: Window) -> None:
     assert ui.editor
     draft, editor = ui.editor
-    if draft.verb in ("edit", "supersede") and not _is_touched(ui):
+    if draft.verb in ("edit", "supersede") and not draft.proposal and not _is_touched(ui):
         await _close(ui)
         return ui.say("Nothing changed, so nothing was written")
     ui.saving = True

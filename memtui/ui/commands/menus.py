@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from memtui.actions.action import Action
+from memtui.actions.fit import can_fit
+from memtui.actions.relink import Relink
 from memtui.actions.repair import Rebuild, Repair
 from memtui.errors import Refused
 from memtui.review.store_facts import facts_about
@@ -13,16 +15,18 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.command_table import COMMANDS, SECTIONS, Command
 from memtui.ui.commands.act import act, work
+from memtui.ui.commands.notes import show_fit
 from memtui.ui.hints import hints
 from memtui.ui.lines import Line, bar, excerpt
 from memtui.ui.screens.picker import Option
 from memtui.ui.window import Window
 from memtui.workspace.open_store import OpenStore
+from memtui.workspace.stranded import Stranded
 
 _KEY_WIDTH = 10
 _LEGEND = """\
 + new   ~ changed   - gone   » renamed   ≡ consolidated   ! flagged
-◆ pinned   ● selected   × duplicates   ≠ conflict"""
+? proposal   ◆ pinned   ● selected   × duplicates   ≠ conflict"""
 
 
 def _offer(ui: Window, command: Command) -> Option:
@@ -118,12 +122,31 @@ async def all_projects(ui: Window) -> None:
 
 
 async def fix(ui: Window) -> None:
+    strong = ui.state.colours.strong
     choices = [
         choice for open_store in ui.state.queues.open_stores.values() for choice in _remedies(ui, open_store)
     ]
+    intro = "A file that cannot be read is kept beside the mended one." if choices else None
+    choices += [_relinking(ui, stranded) for stranded in ui.state.overview.stranded]
+    choices += [
+        Option(
+            [(f"{one_line(each.store.label)}: ", strong), ("fit it under its limit", None)],
+            partial(show_fit, ui, each),
+        )
+        for each in ui.state.queues.open_stores.values()
+        if can_fit(each)
+    ]
     if not choices:
         raise Refused("no store needs mending")
-    await ui.pick("Mend a store", choices, "A file that cannot be read is kept beside the mended one.")
+    await ui.pick("Mend a store", choices, intro)
+
+
+def _relinking(ui: Window, stranded: Stranded) -> Option:
+    if stranded.likely is None:
+        return Option([(one_line(str(stranded)), None)], indent=2)
+    move = f"move its {counted(stranded.entries, 'memory', 'memories')} to {ui.short_path(stranded.likely)}"
+    line: Line = [(f"{ui.short_path(stranded.old)} is gone: ", ui.state.colours.strong), (move, None)]
+    return Option(line, partial(act, ui, Relink(stranded.old, stranded.likely)), indent=2)
 
 
 def _remedies(ui: Window, open_store: OpenStore) -> list[Option]:
@@ -143,6 +166,10 @@ async def theme(ui: Window) -> None:
 
     names = sorted(ui.app.available_themes, key=lambda name: (not name.startswith("memtui"), name))
     await ui.pick("Theme", [Option([(name, None)], partial(use, name)) for name in names], searchable=True)
+
+
+async def undo_hint(ui: Window) -> None:
+    ui.say(ui.state.keys.fill("To undo your last action, press {undo}."))
 
 
 async def quit_app(ui: Window) -> None:

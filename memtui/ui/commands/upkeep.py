@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from memtui.actions.fit import can_fit
 from memtui.actions.sweep import Sweep, Tidy, sweep_bounds
 from memtui.errors import Refused
 from memtui.review.remedies import Deletion
@@ -12,6 +13,7 @@ from memtui.review.upkeep import Saving, UpkeepRow
 from memtui.text.plural import counted
 from memtui.ui.commands.act import act
 from memtui.ui.commands.decide import seen_targets
+from memtui.ui.commands.notes import show_fit
 from memtui.ui.screens.picker import Option
 from memtui.ui.window import Window
 
@@ -20,8 +22,12 @@ async def tidy(ui: Window) -> None:
     state = ui.state
     seen_targets(ui)
     assert state.upkeep_row
+    store = state.queues.open_stores[state.upkeep_row.store]
+    if not (state.upkeep_row.tracked or state.selection) and can_fit(store) and not store.repair:
+        return await show_fit(ui, store)
     selected = [row for row in state.overview.upkeep if row.tracked and row.tracked.ref in state.selection]
     await act(ui, Tidy(selected or [state.upkeep_row]))
+    return None
 
 
 async def sweep(ui: Window) -> None:

@@ -19,7 +19,7 @@ from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, bar, excerpt, fit, joined, marked, wrap
 from memtui.ui.names import words_of_entry
-from memtui.ui.pages.hunks import HunkRows, flag_line, source_spans
+from memtui.ui.pages.hunks import HunkRows, flag_line, source_spans, wrap_item
 from memtui.ui.pages.page import Page, PageRow, plain_rows
 from memtui.ui.pages.word_marks import is_continued
 from memtui.ui.state import SHOWN_CHARACTERS, State
@@ -29,6 +29,12 @@ _MOST_MATCHES = 4
 _SHORT = 400
 """A longer text may not fit the pane, so what is said of it comes first and quotes it."""
 _QUOTED = 200
+_AGES = {
+    "owner": "dated {}",
+    "git": "committed {}",
+    "file": "file written {}",
+    "first seen": "first seen {}",
+}
 _STATES = {"new": "New", "changed": "Changed", "removed": "Removed", "reviewed": "Approved"}
 
 
@@ -37,7 +43,7 @@ def entry_page(
 ) -> Page:
     """`lead` stands at the top, and has already given the advice in `told`."""
     colours, entry = state.colours, tracked.entry
-    name = excerpt(entry.description or " › ".join(entry.context), state.is_revealed(tracked))
+    name = excerpt(entry.description, state.is_revealed(tracked))
     title: Line = [(name or _STATES[tracked.state], colours.strong)]
     title += [(f" · {excerpt(entry.type)}", colours.muted)] * bool(entry.type)
     return Page(title, _entry_rows(state, tracked, width, lead, told))
@@ -55,8 +61,9 @@ def _entry_rows(
         top += islice(matching_lines(state, tracked, width), _MOST_MATCHES)
     yield from plain_rows([*top, []] if top else [], width, 2)
     stop = None if tracked.state == "reviewed" else 0
+    yield from (PageRow(line, stop) for part in _place(state, tracked) for line in wrap(part, width))
     title = _piece(state, tracked, "title", flags, colours.strong)
-    # A note's name is a slug and a bullet's is its heading. The frame says more, unless the name is at issue.
+    # A note's title is a slug, and a bullet's its heading. Either is shown only where it is at issue.
     if title and (len(title) > 1 or not (tracked.entry.description or tracked.entry.context)):
         yield from (PageRow(line, stop) for line in wrap(title, width))
     if is_long and tracked.before and tracked.before.text != tracked.entry.text:
@@ -65,11 +72,23 @@ def _entry_rows(
             yield row if row.stop is None else row._replace(stop=0)
     else:
         yield from (
-            PageRow(line, stop) for part in _text(state, tracked, flags) for line in wrap(part, width)
+            PageRow(line, stop) for part in _text(state, tracked, flags) for line in wrap_item(part, width)
         )
     if fields := list(_fields(state, tracked, flags)):
         yield from (PageRow(line, stop) for field in ([], *fields) for line in wrap(field, width, 2))
     yield from closing_rows(state, tracked, width, told)
+
+
+def _place(state: State, tracked: TrackedEntry) -> Iterator[Line]:
+    """Yield the headings and lead-in that govern the entry, and how its place has changed."""
+    mask, old = state.mask_for([tracked]), tracked.before or tracked.entry
+    then, now = (mask(" › ".join(entry.context)) for entry in (old, tracked.entry))
+    if then != now:
+        yield changed_text(state, then, now)
+    elif now and not tracked.entry.description:
+        yield marked(now, (), state.colours.accent)
+    if old.step != tracked.entry.step:
+        yield [("~ its place among the steps has changed", state.colours.warn)]
 
 
 def closing_rows(
@@ -82,7 +101,9 @@ def closing_rows(
 
 
 def age_of(state: State, tracked: TrackedEntry) -> str:
-    return ago(state.queues.now - tracked.entry.time) if tracked.entry.time else ""
+    """Return how old the entry is, and who says so."""
+    age = state.core.workspace.ages.of(tracked)
+    return _AGES[age.source].format(ago(state.queues.now - age.time)) if age else ""
 
 
 def matching_lines(state: State, tracked: TrackedEntry, width: int) -> Iterator[Line]:
@@ -90,10 +111,14 @@ def matching_lines(state: State, tracked: TrackedEntry, width: int) -> Iterator[
     words = state.filter.split()
     if not words:
         return
-    pattern = re.compile("|".join(map(re.escape, [" ".join(words), *words])), re.IGNORECASE)
-    if not pattern.search(tracked.entry.text):
+    text = tracked.entry.text
+    # The words side by side are what the person most likely means.
+    sought = (
+        re.compile("|".join(map(re.escape, each)), re.IGNORECASE) for each in ([" ".join(words)], words)
+    )
+    if (pattern := next((each for each in sought if each.search(text)), None)) is None:
         return
-    lines = filter(pattern.search, state.mask_for([tracked])(tracked.entry.text).split("\n"))
+    lines = filter(pattern.search, state.mask_for([tracked])(text).split("\n"))
     for line in sorted(lines, key=lambda line: -sum(word.casefold() in line.casefold() for word in words)):
         spans = [(*match.span(), state.colours.found) for match in pattern.finditer(line.strip())]
         start = 0 if not spans or spans[0][1] < width * 3 // 4 else max(spans[0][0] - width // 4, 0)
@@ -113,8 +138,16 @@ def _quote(state: State, tracked: TrackedEntry, start: int, end: int, style: Sty
     touched = [each for each in near if base + each.start < end and base + each.end > start]
     first = max(min([start, *(base + each.start for each in touched)]), start - _QUOTED // 3)
     last = min(max([end, *(base + each.end for each in touched)]), first + _QUOTED)
+    if is_cut_before := first > 0 and not text[first - 1].isspace():
+        first = text.find(" ", first, start) + 1 or first
+    if is_cut_after := last < len(text) and not text[last].isspace():
+        last = max(text.rfind(" ", min(end, last), last), 0) or last
     words = marked(text, [(start, end, style)], None, first, last)
-    return [("\n“", None), *((re.sub(r"\s+", " ", part), own) for part, own in words), ("”", None)]
+    return [
+        ("\n“" + "…" * is_cut_before, None),
+        *((re.sub(r"\s+", " ", part), own) for part, own in words),
+        ("…" * is_cut_after + "”", None),
+    ]
 
 
 def advice_line(state: State, tracked: TrackedEntry | None, advice: Advice) -> Line:

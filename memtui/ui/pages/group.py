@@ -14,9 +14,9 @@ from memtui.review.groups import Group
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
-from memtui.ui.lines import Line, Span, ago, excerpt, fit, marked, wrap
+from memtui.ui.lines import Line, Span, excerpt, fit, marked, wrap
 from memtui.ui.names import summary_in_words
-from memtui.ui.pages.entry import changed_text
+from memtui.ui.pages.entry import age_of, changed_text
 from memtui.ui.pages.page import Page, PageRow
 from memtui.ui.state import SHOWN_CHARACTERS, State
 
@@ -82,7 +82,7 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     )
     head += [(" ◆", colours.accent)] if tracked.pinned else []
     head += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
-    when = f"\n{ago(state.queues.now - tracked.entry.time)}" if tracked.entry.time else ""
+    when = f"\n{age}" if (age := age_of(state, tracked)) else ""
     source: Line = [(one_line(state.open_store_of(tracked).store.label) + when, colours.muted)]
     text = marked(
         state.shown(tracked, tracked.entry.full_text), _differences(state, group, at), end=SHOWN_CHARACTERS

@@ -23,7 +23,7 @@ _CONTEXT = 2
 _BULLET = re.compile(r" {0,12}(?:[-*+] |\d{1,3}[.)] )?")
 _HEADING = re.compile(r"#{1,6} ")
 _CODE = re.compile(r"`[^`\n]+`")
-_BOLD = re.compile(r"\*\*[^*\n]+\*\*")
+_BOLD = re.compile(r"(?<!\w)\*\*[^*\s][^*\n]*(?<!\s)\*\*")
 _LONGEST_STYLED = 4000
 
 
@@ -92,8 +92,7 @@ class HunkRows:
             if move or line.words[0].text.strip():
                 last_move = move
             sign, pieces = self._styled(hunk, line, flags, bool(move))
-            bullet = _BULLET.match(line.words[0].text)
-            for at, row in enumerate(wrap(pieces, self._width - 2, bullet.end() if bullet else 0)):
+            for at, row in enumerate(wrap_item(pieces, self._width - 2)):
                 yield PageRow([("  ", None) if at else sign, *row], stop)
             for flag in flags:
                 for row in wrap(flag_line(colours, flag.finding), self._width - 2, 2):
@@ -146,6 +145,12 @@ class HunkRows:
     def _alarms(self, text: str, flags: Sequence[PlacedFlag]) -> list[Span]:
         found = ((text.find(flag.words), flag.words) for flag in flags)
         return [(at, at + len(words), self._colours.alarm) for at, words in found if at >= 0]
+
+
+def wrap_item(line: Line, width: int) -> list[Line]:
+    """Wrap a line of Markdown, with the rest of a list item indented as its first words are."""
+    bullet = _BULLET.match(line[0][0]) if line else None
+    return wrap(line, width, bullet.end() if bullet else 0)
 
 
 def source_spans(colours: Colours, line: str) -> list[Span]:

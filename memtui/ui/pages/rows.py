@@ -10,6 +10,7 @@ from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
+from memtui.review.proposals import OpenProposal
 from memtui.review.upkeep import UpkeepRow
 from memtui.text.safe import one_line
 from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread
@@ -44,6 +45,8 @@ def row_line(state: State, row: Row, width: int) -> Line:
     colours = state.colours
     if isinstance(row, InboxChange):
         return _change_line(state, row, width)
+    if isinstance(row, OpenProposal):
+        return _proposal_line(state, row, width)
     if isinstance(row, UpkeepRow):
         return _upkeep_line(state, row, width)
     if isinstance(row, PastAction):
@@ -68,7 +71,7 @@ def row_line(state: State, row: Row, width: int) -> Line:
             text for text, _ in fit([(one_line(state.open_store_of(row).store.label), None)], 22)
         )
     if width >= _ROOM_FOR_AGE:
-        aside += f" {age(state.queues.now - row.entry.time) if row.entry.time else '':>6}"
+        aside += f" {_age(state, row):>6}"
     return spread(left, [(aside + " ", colours.muted)], width)
 
 
@@ -94,10 +97,22 @@ def _change_line(state: State, change: InboxChange, width: int) -> Line:
     )
     right: Line = []
     if not change.paths:
-        right = [(f" {age(state.queues.now - first.entry.time)}", colours.muted)] if first.entry.time else []
+        right = [(f" {_age(state, first)}", colours.muted)]
     elif state.overview.complete or change.store == (state.change and state.change.store):
         right = line_counts(state, change.added, change.removed)  # The first frame waits for no other diff.
     return spread(left, [*right, (" ", None)], width)
+
+
+def _proposal_line(state: State, proposal: OpenProposal, width: int) -> Line:
+    colours = state.colours
+    sign = ("! ", colours.bad + colours.strong) if proposal.flags else ("? ", colours.key)
+    said = (" out of date ", colours.warn) if proposal.outdated else (" proposal ", colours.muted)
+    return spread([sign, (excerpt(proposal.title), None)], [said], width)
+
+
+def _age(state: State, tracked: TrackedEntry) -> str:
+    known = state.core.workspace.ages.of(tracked)
+    return age(state.queues.now - known.time) if known else ""
 
 
 def _with_match(state: State, entries: Sequence[TrackedEntry], headline: Piece, width: int) -> Line:

@@ -11,10 +11,16 @@ from memtui.text.diff import word_diff
 Kind = Literal["same", "removed", "added"]
 
 _WORD = r"[\u3040-\u9fff]|\w+"  # Its range is too slow to compile at start-up.
-_OPENS_BLOCK = re.compile(r"\s*($|[-*+>|#]|\d+[.)]\s|```|~~~|[\w-]+:(\s|$))")
+_OPENS_BLOCK = re.compile(
+    r"\s*($|[-*+]\s|---|[>|#]|\*\*[^*]{1,40}(:\*\*|\*\*:)|\d+[.)]\s|```|~~~|[\w-]+:(\s|$))"
+)
 _ENDS_BLOCK = re.compile(r"\s*($|[|#]|---|```|~~~)")
 _WRAPPED_AT = range(50, 125)
 """The lengths of a line that an editor broke, as against one that its writer ended."""
+_NAME_BEFORE = re.compile(r"(?a)(?<![\w./-])\w[\w./-]*$")
+_NAME_AFTER = re.compile(r"(?a)[\w./-]*\w(?![./-]*\w)")
+_GOES_ON = re.compile(r"(?a)[./-]?\w")
+_LONGEST_NAME = 40
 _ALIKE = 0.45
 _LEAST_KEPT = 0.4
 _LOOK_AHEAD = 40
@@ -106,6 +112,31 @@ def marked_words(old: str, new: str) -> list[Words] | None:
         else:
             out += text * (span.kind != "added")
             into += text * (span.kind != "removed")
-    words = [each for each in (*words, Words("removed", out), Words("added", into)) if each.text]
-    kept = sum(len(each.text) for each in words if each.kind == "same")
-    return words if kept >= _LEAST_KEPT * min(len(old), len(new)) else None
+    if sum(len(each.text) for each in words if each.kind == "same") < _LEAST_KEPT * min(len(old), len(new)):
+        return None
+    return _in_whole_words([*words, Words("removed", out), Words("added", into), Words("same", "")])
+
+
+def _in_whole_words(words: Sequence[Words]) -> list[Words]:
+    """Widen each change to whole names, and move the spaces that both sides have out of it.
+
+    `words` goes removed, added, same, over and over.
+    """
+    made: list[Words] = []
+    same = ""
+    for (_, out), (_, into), (_, following) in zip(words[::3], words[1::3], words[2::3], strict=True):
+        if out or into:
+            head = _NAME_BEFORE.search(same[-_LONGEST_NAME:])
+            if head and any(_GOES_ON.match(side) for side in (out, into)):
+                same, out, into = same[: -len(head[0])], head[0] + out, head[0] + into
+            tail = _NAME_AFTER.match(following[:_LONGEST_NAME])
+            if tail and any(side[-1:].isalnum() or side.endswith(tuple("-_./")) for side in (out, into)):
+                following, out, into = following[tail.end() :], out + tail[0], into + tail[0]
+            if out.endswith(" ") and into.endswith(" "):
+                out, into, following = out[:-1], into[:-1], " " + following
+            if out.startswith(" ") and into.startswith(" "):
+                same, out, into = same + " ", out[1:], into[1:]
+            made += [Words("same", same), Words("removed", out), Words("added", into)]
+            same = ""
+        same += following
+    return [each for each in (*made, Words("same", same)) if each.text]

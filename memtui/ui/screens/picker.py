@@ -35,6 +35,7 @@ class _Sheet(Canvas):
         super().__init__(state)
         self._picker = picker
         self.top = 0
+        self.follows_cursor = True
         self.choice_at: dict[int, int] = {}
 
     def lines(self, width: int) -> list[tuple[int, Line]]:
@@ -48,7 +49,8 @@ class _Sheet(Canvas):
         picker, colours = self._picker, self.state.colours
         body = padded([[("› ", colours.key)]], width) if picker.field else []
         lines, page = self.lines(width), height - 2 - len(body)
-        if own := [at for at, (index, _) in enumerate(lines) if index == picker.cursor]:
+        own = [at for at, (index, _) in enumerate(lines) if index == picker.cursor]
+        if own and self.follows_cursor:
             self.top = max(min(self.top, own[0] - 1), own[-1] - page + 1)
         self.top = max(0, min(self.top, len(lines) - page))
         self.choice_at = {}
@@ -105,7 +107,7 @@ class Picker(ModalScreen[None]):
         ]
         if shown != self.shown:
             self.shown = shown
-            self.cursor, self._sheet.top = self._first(), 0
+            self.cursor, self._sheet.top, self._sheet.follows_cursor = self._first(), 0, True
             self._sheet.redraw()
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -129,11 +131,14 @@ class Picker(ModalScreen[None]):
         return True
 
     def _step(self, step: int) -> None:
-        if self.cursor is None:
-            self._sheet.top += step
-        else:
+        """Move to another choice, or scroll where there is only text to read that way."""
+        earlier = self.cursor
+        if self.cursor is not None:
             runnable = [at for at, choice in enumerate(self.shown) if choice.run]
             self.cursor = runnable[max(0, min(runnable.index(self.cursor) + step, len(runnable) - 1))]
+        self._sheet.follows_cursor = self.cursor != earlier
+        if self.cursor == earlier:
+            self._sheet.top += step
         self._sheet.redraw()
 
     async def _pick(self, choice: Option | None) -> None:

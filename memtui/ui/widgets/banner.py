@@ -45,14 +45,22 @@ def _banners(state: State) -> Iterator[Line]:
         (open_store, trouble)
         for open_store in open_stores
         if open_store.error or open_store.snapshot.owner_error or tells_all
+        if not (open_store.project_is_gone and state.overview.stranded)
         for trouble in troubles_of(open_store)
     ]
     troubled.sort(key=lambda pair: not (pair[0].error or pair[0].repair))
     for open_store, trouble in troubled[:1]:
         offer = "  {fix} mends it" if open_store.error or open_store.repair else "  {stores} tells more"
+        if any(gauge.used > gauge.limit for gauge in open_store.snapshot.gauges):
+            offer = "  {fit} fits it"
         more = f" (and {len(troubled) - 1} more)" if len(troubled) > 1 else ""
         tone = colours.bad if open_store.error or open_store.snapshot.owner_error else colours.warn
         yield [(excerpt(f"{open_store.store.label}: {trouble}{more}"), tone), *with_keys(state, offer)]
+    for stranded in state.overview.stranded[:1]:
+        said = f"{stranded.old.name} is gone from its folder, so no agent is given its memory."
+        offer = "  {fix} moves it to " if stranded.likely else "  {fix} tells more"
+        new = [(excerpt(stranded.likely.name), None)] if stranded.likely else []
+        yield [(excerpt(said), colours.warn), *with_keys(state, offer), *new]
     for why in state.overview.unread[:1]:
         yield [(excerpt(why), colours.bad), *with_keys(state, "  {stores} tells more")]
     for alert in state.overview.alerts[:1]:

@@ -52,7 +52,7 @@ class TitleBar(Canvas):
 
 def _waiting(state: State) -> Line:
     """Return how much waits. It says "all reviewed" only when that is true of every project."""
-    colours, overview, waiting = state.colours, state.overview, len(state.queues.changes)
+    colours, overview, waiting = state.colours, state.overview, len(state.overview.inbox)
     parts: list[Line] = [[(f"{waiting:,}{'+' * bool(overview.unopened)} to review", None)]] if waiting else []
     if overview.unreadable:
         parts.append([(f"{counted(overview.unreadable, 'store')} unreadable", colours.bad)])
@@ -88,7 +88,7 @@ class TabBar(_Buttons):
         return self.state.overview, self.state.view
 
     def draw(self, width: int, height: int) -> list[Line]:
-        for roominess in range(3, -1, -1):
+        for roominess in range(4, -1, -1):
             parts = [(self._tab(view, at, roominess), f"tab_{at}") for at, view in enumerate(VIEWS, 1)]
             line = self.lay_out([([(" " * (roominess > 0), None)], ""), *parts])
             if width_of(line) <= width:
@@ -99,23 +99,16 @@ class TabBar(_Buttons):
         state, colours = self.state, self.state.colours
         current = view is state.view
         name = view.name if current or roominess > 1 else view.short
-        count = self._count(view)
+        key = f"{state.keys.key_of(f'tab_{number}')} " if roominess > 3 else ""
+        count, gap = self._count(view), " " * (roominess > 3)
         if current:
-            key = f"{state.keys.key_of(f'tab_{number}')} " if roominess > 2 else ""
-            return [(f" {key}{name}{count} ", colours.tab), (" " * (roominess > 2), None)]
-        key = f"{state.keys.key_of(f'tab_{number}')} " if roominess > 2 else ""
-        tone = (
-            colours.muted
-            if count in (" 0", " …")
-            else colours.bad + colours.strong
-            if view is FLAGGED
-            else colours.strong
-        )
+            return [(f" {key}{name}{count} ", colours.tab), (gap, None)]
+        tone = colours.bad + colours.strong if view is FLAGGED else colours.strong
         return [
             (f" {key}", colours.muted),
             (name, None),
-            (count, tone),
-            (" " * ((roominess > 0) + (roominess > 2)), None),
+            (count, colours.muted if count in (" 0", " …") else tone),
+            (gap + " " * (roominess not in (0, 2)), None),
         ]
 
     def _count(self, view: View) -> str:

@@ -7,6 +7,7 @@ import os
 from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
+from memtui.review.proposals import OpenProposal
 from memtui.review.upkeep import UpkeepRow
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt, fit, joined
@@ -14,6 +15,7 @@ from memtui.ui.pages.change import change_page
 from memtui.ui.pages.entry import age_of, entry_page
 from memtui.ui.pages.group import action_page, group_page
 from memtui.ui.pages.page import Page
+from memtui.ui.pages.proposal import proposal_page
 from memtui.ui.pages.upkeep import upkeep_page
 from memtui.ui.state import State
 from memtui.ui.tabs import Row
@@ -55,6 +57,8 @@ class DetailPane(Canvas):
             return entry_page(state, row.entries[0], width)
         if isinstance(row, TrackedEntry):
             return entry_page(state, row, width)
+        if isinstance(row, OpenProposal):
+            return proposal_page(state, row, width)
         if isinstance(row, UpkeepRow):
             return upkeep_page(state, row, width)
         if isinstance(row, Group):

@@ -16,8 +16,12 @@ from memtui.ui.widgets.line_input import line_input
 
 
 class InlineEditor(Vertical):
-    def __init__(self, heading: str, text: str, values: Mapping[str, str], types: Sequence[str]) -> None:
+    def __init__(
+        self, heading: str, text: str, values: Mapping[str, str], types: Sequence[str], line: int | None
+    ) -> None:
+        """The cursor starts on `line`, or else at the end."""
         super().__init__(id="editor")
+        self._line = line
         self.border_title = Content(one_line(heading))
         self.area = TextArea(text, compact=True, highlight_cursor_line=False)
         self.area.cursor_blink = False
@@ -32,7 +36,11 @@ class InlineEditor(Vertical):
             yield Horizontal(Label(Content(one_line(name))), field)
 
     def on_mount(self) -> None:
-        self.area.move_cursor(self.area.document.end)
+        if self._line is None:
+            self.area.move_cursor(self.area.document.end)
+        else:
+            self.area.move_cursor((max(0, min(self._line, self.area.document.line_count - 1)), 0))
+            self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
 
     def on_click(self, event: events.Click) -> None:
         if isinstance(event.widget, Label) and event.widget.parent:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from textual import events
 
 from memtui.review.changes import InboxChange
+from memtui.review.proposals import OpenProposal
 from memtui.text.safe import one_line
 from memtui.ui.lines import Line, Piece, spread
 from memtui.ui.pages.empty import empty_list
@@ -139,7 +140,11 @@ class ListPane(Canvas):
 
 def _headings_of(state: State) -> list[_Heading]:
     headings: list[_Heading] = []
-    changes = (row for row in state.rows if isinstance(row, InboxChange)) if state.view is INBOX else ()
+    changes = (
+        (row for row in state.rows if isinstance(row, InboxChange | OpenProposal))
+        if state.view is INBOX
+        else ()
+    )
     for project, group in groupby(changes, lambda change: change.project):
         stores, start = [change.store for change in group], headings[-1].rows.stop if headings else 0
         opened = (state.queues.open_stores[store].store for store in stores)
