@@ -218,7 +218,8 @@ class State:
 
     def current_question(self) -> Question:
         """Return the question to preview. Under owner rules it goes to the store of the entry in view."""
-        store = self.tracked.store if self.tracked else self.answered and self.answered.store
+        own = self.tracked or self.upkeep_row or self.proposal
+        store = own.store if own else self.answered and self.answered.store
         store = self.edited_store or store
         store = store if store in self.queues.open_stores else next(iter(self.queues.open_stores), None)
         as_of = self.queues.now + self.days_ahead * DAY if self.days_ahead else None

@@ -148,7 +148,7 @@ async def test_a_proposal_is_accepted_amended_or_rejected(night, keys, text):
     async with reviewing() as me:
         await me.press("A")
         assert "1 to review" in me.screen and "? Edit: Which clay we buy" in me.row
-        assert "the invoice says so" in me.detail and "We buy porcelain." in me.detail
+        assert "the invoice says so" in me.detail and "{+porcelain.+}" in me.detail
         await me.press(*(key.replace("\x13", "ctrl+s") for key in keys))
         assert "proposal" not in me.listing
     written = (night / "clay.md").read_text()

@@ -37,6 +37,7 @@ _REASONS = {
     "long-index-line": "index long",
     "conflict-markers": "git merge",
     "cut": "not loaded",
+    "full": "its limit",
 }
 _ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 76
 
@@ -162,6 +163,8 @@ def _upkeep_line(state: State, row: UpkeepRow, width: int) -> Line:
         left = [*decay_bar(state, score, 6), (f" {score:.2f} ", colours.muted)]
     left += [("◆ ", colours.accent)] if tracked and tracked.pinned else []
     store = state.queues.open_stores[row.store].store
-    left.append((headline_of(state, tracked) if tracked else one_line(store.label), None))
+    left.append(
+        (headline_of(state, tracked) if tracked else excerpt(f"{store.label}: {row.advice[0].why}"), None)
+    )
     saved = row.saves.at_start
     return spread(left, [(f" -{saved:,} tok" * bool(saved), colours.good), (" ", None)], width)

@@ -81,6 +81,8 @@ class ListPane(Canvas):
                 (own.project, colours.accent),
                 (own.agents, colours.muted),
             ]
+        elif not own and (projects := _projects_at_cursor(state)):
+            title += [(" · ", colours.muted), (projects, colours.accent)]
         wanted_for = (id(state.overview), state.view, colours, width, len(state.revealed), state.filter)
         if len(self._drawn) > 500 or wanted_for != self._drawn_for[1:]:
             self._drawn, self._drawn_for = {}, (state.overview, *wanted_for)
@@ -136,6 +138,16 @@ class ListPane(Canvas):
 
     def on_mouse_scroll_up(self) -> None:
         self.post_message(RowClicked(self.state.cursor - 1))
+
+
+def _projects_at_cursor(state: State) -> str:
+    """Return the projects that the row under the cursor is in, where several are open."""
+    open_stores = state.queues.open_stores
+    if len({each.project for each in open_stores.values()} - {None}) < 2:
+        return ""
+    rows = state.group.entries if state.group else filter(None, [state.upkeep_row or state.tracked])
+    projects = dict.fromkeys(open_stores[row.store].project for row in rows)
+    return one_line(", ".join(project.name if project else "your own" for project in projects))
 
 
 def _headings_of(state: State) -> list[_Heading]:

@@ -50,11 +50,14 @@ class StatusBar(GrowingBar):
         )
         if not (answer and open_store):
             return []
+        store = open_store.store  # An agent starts with several stores, and this is the share of one.
+        name = store.path.name if store.follows_branches else f"{store.owner}'s memory"
         text_tools = state.core.text_tools
         change = cost_change(answer.tokens, open_store.costs_at_last_review.get(text_tools.tokens.name))
         line: Line = [
-            (f" {one_line(open_store.store.owner)} starts with ", colours.muted),
+            (f" {one_line(name)} adds ", colours.muted),
             (f"{'' if text_tools.exact_tokens else '~'}{answer.tokens:,} tok", None),
+            (" a run", colours.muted),
             (f" ({change})" * bool(change), colours.muted),
         ]
         limits = [(gauge.used, gauge.limit, gauge.unit) for gauge in open_store.snapshot.gauges]
