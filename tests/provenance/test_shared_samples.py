@@ -101,9 +101,9 @@ def test_the_writes_of_codex_and_gemini(agent, shared, home, shop):
     lay(samples / f"{agent}-home", home / f".{agent}", home)
     lay(samples / "shop-api", shop, home)
     expected = json.loads(moved((samples / "expected.json").read_text(), home))
-    entries = done("report")["entries"]
+    files = {line["file"] for line in (*expected["writes"], *expected["unexplained"])}
+    entries = [entry for file in files for entry in done("report", "--store", file)["entries"]]
     for write in expected["writes"]:
-        entries += done("report", "--store", write["file"])["entries"]  # Codex's waiting notes must be named.
         _, part = blamed(entries, write["file"], write["text"])
         run = {name: value for name, value in write["run"].items() if name not in ("turn", "call")}
         assert part["run"] == run | {"certain": run["tool"] not in ("CommandExecution", "run_shell_command")}
