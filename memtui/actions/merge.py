@@ -15,7 +15,6 @@ from memtui.actions.rearrange import notes_of
 from memtui.actions.supersede import mark_replaced, supersede_or_delete
 from memtui.actions.text_checks import check_writing
 from memtui.errors import Refused
-from memtui.ledger.marks import Address, MarkKind
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Edit, Entry, Update
 from memtui.stores.base import Store
@@ -61,15 +60,12 @@ class MergeEntries(Action):
         text = self._proposed_text(plan, survivor) if self.text is None else self.text
         if text != survivor.text:
             text = _with_mended_links(plan, keeper, absorbed, text)
-        seen = self.text is not None or _was_reviewed(self.entries, text)
         groups = by_store(absorbed)
         for store, edits in _merge_edits(plan, keeper, groups, text).items():
             changes = plan.edit(store, edits)
             if store == keeper.store:
                 pinned = any(tracked.pinned for tracked in (keeper, *absorbed))
-                plan.wrote(keeper._replace(pinned=pinned), merged := after_edit(changes, survivor))
-                if not seen:  # With no approval to file it under, it may get a new key.
-                    plan.added[plan.results[-1]] = merged
+                plan.wrote(keeper._replace(pinned=pinned), after_edit(changes, survivor))
             mark_replaced(plan, groups.get(store, []), changes, keeper)
         updated = [tracked for tracked in mirrors if _update_mirror(plan, tracked, kept_in, text)]
         if not absorbed and not updated and text == survivor.text:
@@ -83,8 +79,6 @@ class MergeEntries(Action):
             plan.remarks.append(
                 f"{label} keeps {'the merged text' if tracked in updated else 'its copy'}, for {who}"
             )
-        if not seen:
-            _leave_waiting(plan, [keeper, *absorbed, *updated])
         plan.count = len(self.entries)
         return f"merged {name_of(others)} into {name_of([keeper])}"
 
@@ -121,21 +115,6 @@ def _check_same_sense(entries: Sequence[TrackedEntry]) -> None:
     if any(forbidding.values()) and not all(forbidding.values()):
         tracked = max(forbidding, key=lambda each: bool(forbidding[each]))
         raise Refused(f"not merged: {tracked.id} stands under “{forbidding[tracked]}” and another does not")
-
-
-def _was_reviewed(entries: Sequence[TrackedEntry], text: str) -> bool:
-    """Whether the reviewed entries alone give the merged text."""
-    reviewed = [tracked for tracked in entries if tracked.state == "reviewed"]
-    return len(reviewed) == len(entries) or (bool(reviewed) and proposed_merge(reviewed) == text)
-
-
-def _leave_waiting(plan: ActionPlan, entries: Iterable[TrackedEntry]) -> None:
-    """Keep the approvals as they were, so that the inbox shows the merge and can revert it."""
-    for tracked in (each for row in entries for each in (row, *row.along)):
-        plan.marks.pop(Address(tracked.store, MarkKind.APPROVED, tracked.key), None)
-    for address in [address for address in plan.marks if address.kind == MarkKind.ONCE_APPROVED]:
-        del plan.marks[address]
-    plan.remarks.append("some of the text was not reviewed, so the result waits in the inbox")
 
 
 def _update_mirror(plan: ActionPlan, tracked: TrackedEntry, kept_in: Store, text: str) -> bool:

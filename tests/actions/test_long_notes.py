@@ -225,11 +225,11 @@ def test_merged_notes_keep_their_links_alive(notes):
     assert waiting() == []
 
 
-def test_a_merge_that_nobody_read_approves_nothing_new(notes):
+def test_a_merge_is_approved_like_all_that_the_person_writes(notes):
     approve()
     notes.write("dogs.md", "Dogs", "## Dogs\nDogs travel on deck.\n")
     done("merge", "fares.md", "dogs.md")
-    assert waiting() == ["fares.md"]
+    assert waiting() == []
 
 
 def both(first, second, other=RULE):
