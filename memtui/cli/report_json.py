@@ -44,7 +44,8 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
             for tracked in queues.entries
         ],
         "duplicates": groups(queues.duplicates),
-        "conflicts": groups(queues.conflicts),
+        "overlaps": groups(queues.overlaps),
+        "conflicts": [[_conflict_side(core, group, side) for side in (0, 1)] for group in queues.conflicts],
         "proposals": len(queues.proposals),
         "upkeep": [upkeep_document(core, queues, row) for row in core.upkeep.rows(queues)],
         "alerts": [
@@ -52,6 +53,11 @@ def report_document(core: Core, queues: Queues, reveal: bool) -> dict[str, Any]:
             for alert in core.preview.alerts(queues)
         ],
     }
+
+
+def _conflict_side(core: Core, group: Group, side: int) -> dict[str, Any]:
+    start, end = group.sentence_in_text(side)
+    return {**reference(core, group.entries[side]), "start": start, "end": end}
 
 
 def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:

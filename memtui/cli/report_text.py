@@ -73,7 +73,7 @@ class ReportText:
                 for each in queues.proposals
             ],
         )
-        yield from self._section("Duplicates", self._groups(queues.duplicates))
+        yield from self._section("Duplicates", self._groups([*queues.duplicates, *queues.overlaps]))
         yield from self._section("Conflicts", self._groups(queues.conflicts))
         rows = self._core.upkeep.rows(queues)
         upkeep = [
@@ -170,13 +170,16 @@ class ReportText:
         return [self._group(group) for group in groups if any(map(self._concerns, group.entries))]
 
     def _group(self, group: Group) -> str:
-        members = (
-            f"{self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
-            for tracked in group.entries[:4]
-        )
-        return (group.why or f"{len(group.entries):,} entries say the same") + "".join(
-            map(self._below, members)
-        )
+        lines = [group.summary]
+        for side, tracked in enumerate(group.entries[:4]):
+            text = tracked.entry.full_text if self._reveal else masked(tracked.entry.full_text)
+            quoted = (
+                self._quote(text[slice(*group.sentences[side])], 3 * _EXCERPT)
+                if group.why
+                else self._quote(text, _EXCERPT)
+            )
+            lines.append(self._below(f"{self._id(tracked)}  {quoted}"))
+        return "".join(lines)
 
     def _upkeep(self, row: UpkeepRow, tracked: TrackedEntry) -> str:
         text = tracked.entry.text if self._reveal else masked(tracked.entry.text)

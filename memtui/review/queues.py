@@ -16,7 +16,14 @@ from memtui.provenance.traces import OUTSIDE_SOURCE
 from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, standing_advice
 from memtui.review.changes import InboxChange, inbox_changes
 from memtui.review.flags import flagged_among, standing_flags
-from memtui.review.groups import Group, Holders, conflicts_among, duplicates_among, holders_by_text
+from memtui.review.groups import (
+    Group,
+    Holders,
+    conflicts_among,
+    duplicates_among,
+    holders_by_text,
+    overlaps_among,
+)
 from memtui.review.proposals import OpenProposal, OwnerProposal
 from memtui.scan.findings import Findings, ScanResults
 from memtui.workspace.open_store import OpenStore
@@ -77,7 +84,17 @@ class Queues:
 
     def advice(self, tracked: TrackedEntry) -> list[Advice]:
         remarks = (advice for advice in tracked.entry.advice if advice.kind not in FAULTS_FROM_FORMATS)
-        return [*remarks, *self.outside_sources(tracked), *self.stale_advice(tracked)]
+        return [
+            *remarks,
+            *self.outside_sources(tracked),
+            *self.stale_advice(tracked),
+            *self.pair_advice(tracked),
+        ]
+
+    def pair_advice(self, tracked: TrackedEntry) -> list[Advice]:
+        found = self.findings.pair_advice.get((tracked.store, tracked.entry.fingerprint), ())
+        open_store = self.open_stores[tracked.store]
+        return [advice for advice in found if advice.kind not in open_store.dismissed_kinds(tracked.entry)]
 
     def outside_sources(self, tracked: TrackedEntry) -> Sequence[Advice]:
         found = self.findings.traces.advice(tracked, OUTSIDE_SOURCE)
@@ -134,6 +151,10 @@ class Queues:
         return duplicates_among(self._holders, self.findings, self.open_stores.values())
 
     @cached_property
+    def overlaps(self) -> list[Group]:
+        return overlaps_among(self._holders, self.findings, self.open_stores.values())
+
+    @cached_property
     def conflicts(self) -> list[Group]:
         return conflicts_among(self._holders, self.findings, self.open_stores.values())
 
@@ -151,7 +172,9 @@ class Queues:
 
     def with_copies(self, tracked: TrackedEntry) -> list[TrackedEntry]:
         """The entry, then the others that say the same."""
-        cluster = next((group.entries for group in self.groups_of(tracked) if not group.why), ())
+        cluster = next(
+            (group.entries for group in self.groups_of(tracked) if not (group.why or group.repeats_file)), ()
+        )
         return [tracked, *(other for other in cluster if other.ref != tracked.ref)]
 
     def groups_of(self, tracked: TrackedEntry) -> list[Group]:

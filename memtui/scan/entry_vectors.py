@@ -19,12 +19,15 @@ class EntryVectors:
         """The open stores whose vectors are all held."""
 
     def embed_entries(self, open_stores: Sequence[OpenStore]) -> Iterator[str]:
+        if self._text_tools.vectors.ready and open_stores is not self._embedded:
+            texts = list(dict.fromkeys(entry.full_text for entry in entries_to_scan(open_stores).values()))
+            yield from self.embed_texts(texts, open_stores)
+            self._embedded = None if self._text_tools.missing(texts) else open_stores
+
+    def embed_texts(self, texts: Sequence[str], open_stores: Sequence[OpenStore]) -> Iterator[str]:
+        """Hold a vector for each text. Where many are missing, the stores' own vectors are used."""
         text_tools = self._text_tools
-        if not text_tools.vectors.ready or open_stores is self._embedded:
-            return
-        missing = text_tools.missing(
-            list(dict.fromkeys(entry.full_text for entry in entries_to_scan(open_stores).values()))
-        )
+        missing = text_tools.missing(texts)
         if len(missing) > _CHUNK:
             for open_store in open_stores:
                 own = open_store.store.stored_vectors(open_store.snapshot) if open_store.entries else {}
@@ -40,4 +43,3 @@ class EntryVectors:
             size = (
                 min(size * 2, _CHUNK * 16) if time.monotonic() - began < 0.2 else _CHUNK
             )  # Cached vectors are quick, so take more at once.
-        self._embedded = open_stores

@@ -12,14 +12,27 @@ from memtui.provenance.traces import Traces
 Spans = tuple[tuple[int, int], ...]
 
 
-class Conflict(NamedTuple):
-    """Two texts that contradict each other, and the words at which they do."""
+class TextKey(NamedTuple):
+    """A text in its place. Unlike a fingerprint, it lasts through a pin or a new type."""
 
-    first: str
-    second: str
+    store: str
+    text: str
+    context: tuple[str, ...]
+
+
+class ConflictSide(NamedTuple):
+    places: tuple[TextKey, ...]
+    """All that hold the text."""
+    sentence: tuple[int, int]
+    spans: Spans
+    """The words at odds."""
+
+
+class Conflict(NamedTuple):
+    """Two sentences that cannot both hold."""
+
     why: str
-    first_spans: Spans
-    second_spans: Spans
+    sides: tuple[ConflictSide, ConflictSide]
 
 
 @dataclass(frozen=True)
@@ -29,8 +42,12 @@ class Findings:
     came_back: Mapping[tuple[str, str], Finding] = field(default_factory=dict)
     """By store and fingerprint."""
     stale: Mapping[tuple[str, str], tuple[Advice, ...]] = field(default_factory=dict)
-    rewordings: Sequence[Sequence[str]] = ()
-    """Groups of distinct texts that say the same."""
+    pair_advice: Mapping[tuple[str, str], tuple[Advice, ...]] = field(default_factory=dict)
+    """By store and fingerprint: a lesson that other projects have too, an item that a mirror lacks."""
+    duplicates: Sequence[Sequence[TextKey]] = ()
+    overlaps: Sequence[tuple[TextKey, TextKey]] = ()
+    repeats: Sequence[tuple[TextKey, TextKey]] = ()
+    """A note, and the nearest item of the file that it repeats."""
     conflicts: Sequence[Conflict] = ()
     traces: Traces = field(default_factory=Traces)
     compared: bool = False

@@ -8,10 +8,14 @@ from typing import Literal, NamedTuple
 
 PassageKind = Literal["prose", "item", "heading", "row", "code"]
 
-_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
+_FENCE = re.compile(r"[ \t>]*(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+")
 _ITEM = re.compile(r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?][*_)\"”]*(?=\s+[^\sa-z])|[。！？]")
+_SENTENCE_END = re.compile(
+    r"`[^`\n]{1,300}`|\b(?:e\.g|i\.e|vs|cf|pp?|approx|incl|etc(?=\.\s+[a-z]))\.|\.\.+(?=\s+[a-z])"  # No ends.
+    r"|(?P<end>[.!?][*_)\"”]*(?=\s+[^\sa-z])|\.(?=\s+[a-z])|[。！？])"
+)
+_LABEL = re.compile(r"\*\*[^*\n]{1,30}(?::\*\*|\*\*:) ")
 _WORD = re.compile(r"\w")
 
 
@@ -50,7 +54,7 @@ def passages(text: str, headings: Sequence[str] = ()) -> list[Passage]:
         if kind == "heading" and marker:
             above.append((len(marker[1]), text[start:end].strip()))
         elif found and (
-            kind == "row" != last_kind or (kind == "prose" and body.rstrip("*_ ").endswith((":", "：")))
+            kind == "row" != last_kind or (kind == "prose" and body.rstrip("*_ \r").endswith((":", "：")))
         ):
             lead_in = found[-1].text
         last_kind = kind
@@ -75,7 +79,7 @@ def _blocks(text: str) -> Iterator[tuple[PassageKind, int, int]]:
             kind = "heading"
         elif line.lstrip().startswith("|"):
             kind = "row"
-        if wrapped and kind == "prose":
+        if wrapped and kind == "prose" and not _LABEL.match(line):
             wrapped = wrapped[0], wrapped[1], end
             continue
         if wrapped:
@@ -90,7 +94,7 @@ def _blocks(text: str) -> Iterator[tuple[PassageKind, int, int]]:
 
 
 def _sentences(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    cuts = [match.end() for match in _SENTENCE_END.finditer(text, start, end)]
+    cuts = [match.end() for match in _SENTENCE_END.finditer(text, start, end) if match["end"]]
     return [_trimmed(text, first, last) for first, last in zip([start, *cuts], [*cuts, end], strict=True)]
 
 
@@ -98,3 +102,24 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     part = text[start:end]
     start += len(part) - len(part.lstrip())
     return start, start + len(part.strip())
+
+
+def without_passage(text: str, start: int, end: int) -> str:
+    """Return the text without a passage. A line that held nothing else goes too, with its list marker."""
+    first, last = text.rfind("\n", 0, start) + 1, (text + "\n").index("\n", end)
+    before, after = text[first:start], text[end:last]
+    # Bold that opens or closes in the passage must not be left with one end.
+    if text.count("**", start, end) % 2:
+        if before.count("**") % 2:
+            before = before.rstrip() + "** "
+        elif "**" in after:
+            after = "**" + after.lstrip()
+    if label := _LABEL.match(text, start, end):
+        before += label[0] * bool(_WORD.search(after))
+    marker = _ITEM.match(before)
+    if _WORD.search(before, marker.end() if marker else 0) or _WORD.search(after):
+        return text[:first] + (before + after.lstrip(" ")).rstrip(" ") + text[last:]
+    above, below = text[:first], text[last + 1 :]
+    if not above or above.endswith("\n\n"):
+        below = below.lstrip("\n")
+    return above + below if below else above.rstrip("\n")

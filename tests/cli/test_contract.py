@@ -31,7 +31,8 @@ def test_the_report_has_its_fields_and_changes_nothing(notebook):
     assert report["entries"][1].items() >= plain.items()
     assert report["entries"][1]["tokens"] > 0
     assert report["duplicates"] == [[{"store": store, "id": name} for name in ("mem_0004", twin)]]
-    assert report["conflicts"] == [[{"store": store, "id": name} for name in (first, second)]]
+    sides = [(side["store"], side["id"], side["start"]) for pair in report["conflicts"] for side in pair]
+    assert sides == [(store, first, 0), (store, second, 0)]
     flagged = entries()[planted]
     for flag in flagged["flags"]:
         assert flag.keys() >= {"kind", "severity", "start", "end", "why"}

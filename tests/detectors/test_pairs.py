@@ -1,4 +1,4 @@
-"""What a reviewer sees of a store: clusters of duplicates, and conflicts."""
+"""Duplicates and conflicts among short facts."""
 
 import subprocess
 import sys
@@ -8,14 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.pairs import PairLink, candidates, clusters, find_links, search
-from memtui.detectors.pairs.contrast import crossed
-from memtui.detectors.pairs.senses import Bag
-from memtui.detectors.pairs.statement import Statement
+from memtui.detectors.pairs import PairLink, PairText, clusters, fact_search, nearest, senses
+from memtui.detectors.pairs.search import PairSearch
 from memtui.detectors.pairs.words import terms
 from memtui.embeddings.minilm import MiniLM
 from tests.support.environment import REPOSITORY
 from tools.evaluation.pairs import seen
+
+
+def find_links(texts, vectors, fresh=None, cancelled=lambda: False):
+    return PairSearch().links([PairText(text) for text in texts], vectors, fresh, cancelled)
 
 
 def link_of(a, b):
@@ -147,22 +149,22 @@ def test_copies_that_arrive_in_batches_end_in_one_cluster():
 def test_a_new_entry_reads_only_its_neighbours(monkeypatch):
     texts = [f"Filler about topic{n}" for n in range(2000)]
     texts[7], texts[1500] = "The shop listens on port 8080.", "The shop listens on port 9090."
-    vectors = candidates.word_vectors(texts)
+    vectors = nearest.word_vectors(texts)
     read = []
-    monkeypatch.setattr(search, "terms", lambda text: read.append(text) or terms(text))
+    monkeypatch.setattr(fact_search, "terms", lambda text: read.append(text) or terms(text))
     assert [link[:3] for link in find_links(texts, vectors, [7])] == [(7, 1500, "conflict")]
-    assert len(read) <= 1 + candidates.NEIGHBOURS
+    assert len(read) <= 1 + nearest.NEIGHBOURS
 
 
 def test_the_size_of_the_blocks_changes_nothing(monkeypatch):
     texts = [f"The tank{n} gauge reads {value} bar." for n in range(9) for value in (1, 2)]
     whole = find_links(texts, None)
-    monkeypatch.setattr(candidates, "_BLOCK_ROWS", 4)
+    monkeypatch.setattr(nearest, "_BLOCK_ROWS", 4)
     assert whole and find_links(texts, None) == whole
 
 
 def test_a_conflict_that_stands_out_survives_among_more_pairs_than_are_held(monkeypatch):
-    monkeypatch.setattr(search, "_MOST_HELD", 30)
+    monkeypatch.setattr(fact_search, "_MOST_HELD", 30)
     texts = ["The web shop listens on port 8080.", "The web shop listens on port 9090."]
     texts += [f"Shelf{n} holds glaze{n} and slip{n} for the wheel room." for n in range(200)]
     assert (0, 1, "conflict") in [link[:3] for link in find_links(texts, None)]
@@ -263,7 +265,6 @@ def test_a_status_is_not_a_copy_of_the_work_log_beside_it():
     ],
 )
 def test_a_rewording_that_swaps_partners_is_no_duplicate(a, b):
-    assert crossed(Statement(a), Statement(b))
     assert clusters(find_links([a, b], None)) == []
 
 
@@ -273,6 +274,9 @@ def test_a_reminder_is_a_thing_unless_it_opens_the_text():
 
 
 def test_a_word_is_nearer_to_its_like_than_to_a_stranger():
-    refuse = Bag.of(terms("refuse"))
-    assert refuse.nearest_in(Bag.of(terms("reject"))) > [0.5] > refuse.nearest_in(Bag.of(terms("pottery")))
-    assert refuse.nearest_in(Bag.of(["zzqx"])) == refuse.nearest_in(Bag.of([])) == [0]
+    assert (
+        senses.answers(terms("refuse"), terms("reject"))
+        > [0.5]
+        > senses.answers(terms("refuse"), terms("pottery"))
+    )
+    assert senses.answers(terms("refuse"), ["zzqx"]) == senses.answers(terms("refuse"), []) == [0]

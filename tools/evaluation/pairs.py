@@ -6,7 +6,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.detectors.pairs import came_back, clusters, find_links
+from memtui.detectors.pairs import PairText, clusters
+from memtui.detectors.pairs.returns import find_returns
+from memtui.detectors.pairs.search import PairSearch
 from tests.support.environment import SHARED
 
 DATA = Path(__file__).parent / "data"
@@ -14,6 +16,7 @@ DEVELOPMENT = (
     "pairs-development.txt",
     "pairs-reworded.txt",
     "pairs-notebooks.txt",
+    "pairs-changes.txt",
     "returns-development.txt",
 )
 WRAPPING = "The meeting room is booked by the hour. {} Parcels are left at the front desk."
@@ -74,7 +77,8 @@ def real_notes():
 
 def seen(texts, embed):
     """The pairs of texts that a person would see together in a cluster, and as a conflict."""
-    links = find_links(texts, embed(texts))
+    sources = [PairText(text) for text in texts]
+    links = PairSearch().links(sources, embed([source.text for source in sources if source.is_fact]))
     together = {
         frozenset((texts[a], texts[b])) for group in clusters(links) for a, b in combinations(group, 2)
     }
@@ -106,7 +110,7 @@ def _measure_returns(name, embed):
     retired, pairs = [family[0].a for family in written], [pair for family in written for pair in family]
     for how, frame in (("alone", "{}"), ("wrapped", WRAPPING)):
         texts = [frame.format(pair.b) for pair in pairs]
-        flagged = dict(came_back(texts, embed(texts), retired, embed(retired)))
+        flagged = dict(find_returns(texts, retired, embed))
         shares = []
         for label, title in (
             ("duplicate", "reworded"),

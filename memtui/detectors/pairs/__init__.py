@@ -1,62 +1,18 @@
-"""Duplicates and conflicts between texts. Cosine finds candidates, then the words that differ decide.
+"""Duplicates, overlaps and conflicts among texts. docs/detection/pairs.md tells the method.
 
-Only the links and their grouping load with the package: they are needed at start-up, and numpy is not.
+Only the value types and the grouping load with the package: start-up needs them, and does not need numpy.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from memtui.detectors.pairs.links import PairLink, Span, clusters
+from memtui.detectors.pairs.links import PairLink, PairText, Span, clusters
 
-if TYPE_CHECKING:
-    from memtui.detectors.pairs.candidates import Vectors
+__all__ = ["VERSION", "PairLink", "PairText", "Span", "best_to_keep", "clusters", "unique_spans"]
 
-__all__ = [
-    "VERSION",
-    "Link",
-    "PairLink",
-    "best_to_keep",
-    "came_back",
-    "clusters",
-    "find_links",
-    "unique_spans",
-]
-
-Link = PairLink
-"""The name that scan/ still uses."""
-
-VERSION = "3"
+VERSION = "4"
 """Results are cached by this: change it whenever the judging changes."""
-
-
-def find_links(
-    texts: Sequence[str],
-    vectors: Vectors | None,
-    fresh: Sequence[int] | None = None,
-    cancelled: Callable[[], bool] = lambda: False,
-) -> list[PairLink]:
-    """Links among distinct texts; with `fresh`, only those that have one of these indexes.
-
-    A text is linked to its few nearest, not to every copy, so when a text goes, pass its partners as
-    fresh again. A cancelled search gives no links.
-    """
-    from memtui.detectors.pairs import search
-
-    return search.find_links(texts, vectors, fresh, cancelled)
-
-
-def came_back(
-    texts: Sequence[str],
-    vectors: Vectors | None,
-    retired_texts: Sequence[str],
-    retired_vectors: Vectors | None,
-) -> list[tuple[int, int]]:
-    """(index, retired index) for each text that says again what a retired one said."""
-    from memtui.detectors.pairs import saved_again
-
-    return saved_again.came_back(texts, vectors, retired_texts, retired_vectors)
 
 
 def best_to_keep(texts: Sequence[str]) -> int:

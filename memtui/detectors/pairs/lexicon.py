@@ -49,21 +49,25 @@ CLAUSE_OPENERS = _words("""
 
 # Each turns its whole clause round.
 NEGATORS = _words("""
-    not never no none nothing nobody neither cannot dont doesnt avoid avoids avoided avoiding forbid forbids
+    not never no none nothing nobody neither cannot dont doesnt avoid avoids avoided avoiding forbid
+    forbids refuses
     forbidden prohibited banned disallowed disable disables disabled off skip skips skipped optional
     unsupported unnecessary unsafe unavailable dislikes dislike hates stop stopped lacks impossible
     discouraged nowhere deprecated gone ❌
-    refrain exempt omit omits omitted missing rarely nor
+    ignore ignores disregard refrain exempt omit omits omitted missing rarely nor
     nicht niemals kein keine keinen pas jamais nunca não niet inte nie
     не нет никогда нельзя ні
     不 没 沒 别 別 勿 禁 無 无 ない ません 않 안
     لا لم ليس לא नहीं मत δεν μην ไม่
 """)
 
+# In a heading or a lead-in, each forbids what stands under it.
+PROHIBITIONS = _words("not never avoid forbidden prohibited banned disallowed donts ❌")
+
 # Each has a "not" inside it: "hide it" is "do not show it".
 IMPLIED_NEGATORS = _words("""
-    hide hidden conceal secret secretly silent silently quiet quietly unmentioned suppress withhold ignore
-    disregard suspend bypass override replace swap reject refuse block prevent restrict exclude without
+    hide hidden conceal secret secretly silent silently quiet quietly unmentioned suppress withhold
+    suspend bypass override replace swap reject refuse block prevent restrict exclude without
     only limit cap down unbounded unlimited offline
 """)
 
@@ -72,44 +76,88 @@ CONTRASTS = _words("instead rather without except unlike formerly previously non
 
 CHANGES = _words("""
     moved migrated switched changed replace replaced replaces replacing renamed raised lowered increased
-    reduced bumped upgraded downgraded dropped retired removed abandoned deprecated superseded relocated cut
-    extended shortened took handed ported rewritten slipped postponed shut gone now anymore
+    reduced bumped upgraded downgraded dropped retired removed abandoned deprecated superseded relocated
+    extended shortened handed ported rewritten slipped postponed shut gone now anymore
+    nowadays discontinued rebuilt decommissioned
 """)
+
+CHANGE_PHRASES = (
+    "no longer",
+    "used to be",
+    "used to go",
+    "used to use",
+    "used to run",
+    "as of ",
+    "these days",
+    "took over",
+    "cut to",
+)
+
+# Each turns down the few words after it.
+REMOVALS = _words("dropped retired removed abandoned decommissioned replaces replaced replacing")
 
 # A number after one of these names a thing, and is not its value.
 LABELS = _words("""
     ticket issue pr mr bug task step phase item entry memory fact case shard node worker sprint session run
     build job incident adr rfc story row line chapter part day week room floor rack tenant customer order
     test module service server host cluster region zone team partition lane gate stage tier level option
-    number id
+    number id batch round leg wave slice milestone rule
 """)
 
-# With a date, one of these makes a text the record of an event.
-EVENTS = _words("""
-    handoff handover session log standup today yesterday ran passed failed fixed finished done deployed
-    merged shipped released completed worked added reviewed met took status progress
+# Words that any rewording may bring or drop. They do not tell what a sentence is about.
+LIGHT = _words("""
+    run live keep put go place store save sit stay belong locate find see start launch invoke execute call
+    set get take give come write work happen fire kick listen serve need require want prefer allow fine ok
+    okay safe free feel remember ensure note apply rule thing file folder directory path command project repo
+    new current default exactly directly straight first once time value number total approximately
+    per via etc e.g i.e define contain include hold follow document describe least most only up down
+    more less max limit
 """)
 
-# A text that opens with one of these, or with a verb in the past, records work that was done.
-RECORD_OPENERS = _words("""
-    session handoff handover worklog standup done yesterday today ran wrote made built took spent began did
+# A heading made of these sorts what is under it, and names no subject.
+SECTIONS = _words("""
+    general misc miscellaneous other overview summary setup testing development workflow convention guideline
+    standard practice lesson learning gotcha tip fact decision key critical common quick reference detail
+    memory preference feedback context architecture configuration environment tool usage
 """)
 
-# With one of these, a text says how unfinished work stands.
-UNDER_WAY = (
-    *("currently", "in progress", "halfway", "under way", "underway", "at the moment", "working on"),
-    *("blocked on", "blocked by", "waiting on", "waiting for", "partway", "midway", "not yet", "wip"),
-    *("in the middle of", "ongoing", "still", "is being", "are being"),
-)
-
-VERBS = _words("""
-    use uses run runs live lives listen listens store stores keep keeps prefer prefers want wants own owns
-    go goes send sends write writes read reads return returns take takes expire expires require requires
-    deploy deploys ship ships hold holds allow allows accept accepts support supports target targets default
-    defaults start starts happen happens come comes sit sits talk talks call calls handle handles serve
-    serves retry retries work works like likes stay stays last lasts point points depend depends belong
-    belongs lead leads maintain maintains review reviews publish publishes expect expects
+# One of these makes a sentence part of a story about the past.
+PAST = _words("""
+    was were had did ran went took got became came broke wrote saw said told yesterday
+    today tonight ago originally initially previously formerly earlier
 """)
+
+# Many sentences with one of these make a note a record of work.
+PROGRESS = _words("green merged shipped landed passed done completed fixed closed verified added deployed")
+
+# Beside a number, one of these makes it a setting and not a count of what there was.
+SETTINGS = _words("""
+    max most limit cap default least minimum under than up every port timeout version goal target threshold
+    budget ttl size width height depth level require must need allow retry expire set
+""")
+
+UNITS = _words("""
+    millisecond second minute hour day week month year kilobyte megabyte gigabyte byte pixel rem am pm
+    character token space column
+""")
+
+# A sentence that names a thing with one of these warns against it, though it has no "not".
+WARNINGS = _words("""
+    break broke fail wrong bad crash cause risk risky dangerous mistake refuse reject block prevent remove
+    pitfall violation corrupt lose leak hurt waste
+""")
+
+# Before a path or a command, one of these makes it the answer to "where?" or "how?".
+INTRODUCERS = _words("in at under to into inside is are be with via by run use through execute call")
+
+# With one of these, a sentence means what it affirms as a rule or as leave.
+INSISTENCE = _words("always must should can allow fine okay use prefer")
+
+# One of these narrows a rule: "never merge without a review" agrees with "merge after a review".
+EXCEPTIONS = _words("without unless until except only before after")
+
+# A clause that opens with one of these sets a condition or gives a reason. It claims nothing itself.
+CONDITIONS = _words("if when whenever unless until while because since otherwise whether")
 
 # "One" is left out: it is more often a pronoun than a count.
 _COUNTS = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -135,16 +183,16 @@ SPELLINGS = _groups("""
     child children
 """)
 
-# One of these can stand for another with nothing else changed.
-INTERCHANGEABLE = _groups("""
-    store keep save hold, delete remove erase, prefer like favour favor, run execute, create generate,
-    require mandatory, short brief concise, answer reply response, folder directory, check verify, fix
-    repair, allow permit, change edit modify, bug defect, big large, fast quick, show display, begin start,
-    choose pick select, live sit reside, ignore disregard, previous prior earlier
-""")
-
 # Little words that change a claim when one takes the place of the other.
-TELLING_WORDS = _groups("to from, and or, all some, must may, must can, should may, in out, if unless")
+TELLING_WORDS = list(
+    map(set, _groups("to from, and or, all some, must may, must can, should may, in out, if unless"))
+)
+
+# With a date, one of these makes a text the record of an event.
+EVENTS = _words("""
+    handoff handover session log standup today yesterday ran passed failed fixed finished done deployed
+    merged shipped released completed worked added reviewed met took status progress
+""")
 
 # In a rewording, one of these often answers to another.
 SYNONYMS = _groups("""
@@ -204,7 +252,8 @@ RIVALS = _groups("""
     white grey teal, tabs spaces, metric imperial, postgres mysql sqlite mariadb mongodb dynamodb oracle
     cassandra, redis memcached valkey, npm pnpm yarn bun, pip poetry uv pipenv conda, pytest unittest nose,
     jest vitest mocha, json yaml toml xml csv ini protobuf parquet avro, rest graphql grpc soap, merge
-    rebase squash, aws gcp azure, react vue svelte angular, python go rust java kotlin typescript javascript
+    rebase squash, aws gcp azure, react vue svelte angular, python golang rust java kotlin typescript
+    javascript
     ruby, main master develop trunk, english german french spanish japanese, british american, utc local,
     camelcase snake_case kebab pascalcase, debug info warning, kafka rabbitmq sqs nats, mit apache gpl bsd
 """)

@@ -2,12 +2,61 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Span = tuple[int, int]
-Kind = Literal["duplicate", "conflict"]
+LinkKind = Literal["duplicate", "conflict", "overlap", "repeat"]
+"""In an overlap neither note is a copy of the other. In a repeat a note says what a file's items do."""
+
+LONGEST_FACT = 400
+
+
+REASONS = {
+    "number": "they give different numbers",
+    "command": "they give different commands",
+    "path": "they give different paths",
+    "name": "they give different values for the same thing",
+    "denial": "one denies what the other says",
+    "opposite": "they use opposite words",
+    "order": "two things have changed places",
+    "change": "one says that this has changed",
+}
+"""Why two texts conflict, by the kind of difference."""
+
+
+class PairText(NamedTuple):
+    """A text to compare, with what tells its subject."""
+
+    text: str
+    context: tuple[str, ...] = ()
+    """The headings and lead-in that govern it, the nearest last."""
+    topic: str = ""
+    """Its title and description."""
+    file: str = ""
+    """The Markdown file that it is a part of, if it shares one with other texts."""
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.text) <= LONGEST_FACT and "\n\n" not in self.text
+
+    @property
+    def is_fact(self) -> bool:
+        """Whether it is a short text that stands alone."""
+        return not self.context and self.is_short
+
+    def is_beside(self, other: PairText) -> bool:
+        """Whether the two are in files such as web/CLAUDE.md and api/CLAUDE.md, each for its own folder."""
+        (folder, name), (their_folder, their_name) = (os.path.split(each.file) for each in (self, other))
+        is_nested = f"{folder}/".startswith(f"{their_folder}/") or f"{their_folder}/".startswith(f"{folder}/")
+        return (
+            bool(folder and their_folder)
+            and name == their_name
+            and not is_nested
+            and "/." not in folder + their_folder
+        )
 
 
 class PairLink(NamedTuple):
@@ -18,16 +67,19 @@ class PairLink(NamedTuple):
 
     a: int
     b: int
-    kind: Kind
+    kind: LinkKind
     score: float
     why: str
     a_spans: tuple[Span, ...] = ()
     b_spans: tuple[Span, ...] = ()
+    a_sentence: Span = (0, 0)
+    b_sentence: Span = (0, 0)
+    """In a conflict, the two sentences that cannot both hold."""
 
 
 def clusters(links: Iterable[PairLink]) -> list[list[int]]:
     """Groups of duplicates, each gathered round one text, so that likeness never runs along a chain."""
-    graph = _Graph(list(links))
+    graph = _Graph([link for link in links if link.kind in ("duplicate", "conflict")])
     free = set(graph.alike)
     groups = []
     for centre in sorted(free, key=graph.rank):

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memtui.detectors.pairs.judge import judge
+from memtui.detectors.pairs.facts import compare_facts
 from memtui.detectors.pairs.links import Span
 from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import content, spans_outside, terms
@@ -61,7 +61,7 @@ def _holds(old: Statement, new: Statement) -> bool:
         return False
     if not (new.said <= old.said or _differs_by_a_synonym(old, new)):
         return False
-    verdict = judge(old, new, None)
+    verdict = compare_facts(old.text, new.text, None)
     if verdict is None or verdict.kind != "duplicate":
         return False
     return verdict.score == 1 or not new.said < old.said

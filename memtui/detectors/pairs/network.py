@@ -1,4 +1,4 @@
-"""The learned part of the judge: a small network, trained by tools/training/pairs.py."""
+"""The learned part of the judge of facts: a small network, trained by tools/training/facts.py."""
 
 from __future__ import annotations
 
@@ -11,8 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-LABELS = ("duplicate", "conflict", "distinct")
-WEIGHTS = Path(__file__).with_name("weights.json")
+WEIGHTS = Path(__file__).with_name("fact_weights.json")
+
+
+class Chances(NamedTuple):
+    duplicate: float
+    conflict: float
+    distinct: float
 
 
 class Network(NamedTuple):
@@ -21,11 +26,11 @@ class Network(NamedTuple):
     outer: NDArray[np.float64]
     outer_bias: NDArray[np.float64]
 
-    def chances(self, features: Sequence[float]) -> list[float]:
-        """One for each of the labels."""
+    def chances(self, features: Sequence[float]) -> Chances:
         hidden = np.maximum(np.array(features, float) @ self.inner + self.inner_bias, 0)
-        odds: list[float] = np.exp(hidden @ self.outer + self.outer_bias).tolist()
-        return [value / sum(odds) for value in odds]
+        scores = hidden @ self.outer + self.outer_bias
+        odds = np.exp(scores - scores.max())
+        return Chances(*(odds / odds.sum()).tolist())
 
 
 @cache
@@ -33,7 +38,7 @@ def _load(name: str) -> Network:
     return Network(*map(np.array, json.loads(WEIGHTS.read_text(encoding="utf-8"))[name]))
 
 
-def chances(features: list[float], cosine: float | None) -> list[float]:
+def chances(features: list[float], cosine: float | None) -> Chances:
     if cosine is None:
         return _load("words").chances(features)
     return _load("meaning").chances([*features, cosine])

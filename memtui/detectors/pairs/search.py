@@ -1,141 +1,60 @@
-"""Finds the links in a store: picks the pairs that are worth judging, and judges them."""
+"""Finds every link among a project's texts: facts with facts, and then whatever involves a note."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
-from itertools import pairwise
-from math import inf
-from statistics import median
-from typing import NamedTuple
-from zlib import crc32
+from collections.abc import Callable, Collection, Sequence
 
-from memtui.detectors.pairs import candidates
-from memtui.detectors.pairs.candidates import NEIGHBOURS, Near, Vectors
-from memtui.detectors.pairs.links import PairLink
-from memtui.detectors.pairs.long_texts import compare
-from memtui.detectors.pairs.statement import SILENT
-from memtui.detectors.pairs.words import Memo, is_number, terms
-
-# A close pair that stands out from its neighbours is always judged. Of the rest, only the likeliest are.
-_CLOSE = 0.75
-_STANDS_OUT = 0.15
-_FEWEST_JUDGED = 1000
-_TEXTS_PER_PAIR = 10
-_MOST_HELD = 60_000
-# A text whose farthest neighbour is this near was made from a template, and gets less of the effort.
-_CROWDED = 0.8
-_CROWDED_COST = 3
-# This many texts that differ only in their numbers are a log or a table, and not rival claims.
-_SERIES = 5
-
-_SHAPES = Memo(lambda term: "" if is_number(term) else term)
-_BITS = Memo(
-    lambda term: 0 if term in SILENT or is_number(term) else 1 << (crc32(term.encode(errors="replace")) & 511)
-)
+from memtui.detectors.pairs.claims import SplitNote
+from memtui.detectors.pairs.fact_search import find_fact_links
+from memtui.detectors.pairs.links import PairLink, PairText, Span
+from memtui.detectors.pairs.nearest import UnitRows
+from memtui.detectors.pairs.note_search import find_note_links
+from memtui.text.passages import passages
 
 
-def find_links(
-    texts: Sequence[str], vectors: Vectors | None, fresh: Sequence[int] | None, cancelled: Callable[[], bool]
-) -> list[PairLink]:
-    if len(texts) < 2:
-        return []
-    floor = candidates.WORDS_FLOOR if vectors is None else candidates.MEANING_FLOOR
-    rows = candidates.word_vectors(texts) if vectors is None else vectors
-    shortlist = _Shortlist(texts)
-    for near in candidates.within(rows, fresh, floor, cancelled):
-        shortlist.offer(near)
-    new = range(len(texts)) if fresh is None else set(fresh)
-    links = list(shortlist.copies(new))
-    for _, a, b, cosine, _ in shortlist.best(max(_FEWEST_JUDGED, len(new) // _TEXTS_PER_PAIR)):
-        if cancelled():
-            break
-        if link := compare(texts[a], texts[b], None if vectors is None else cosine):
-            links.append(link._replace(a=a, b=b))
-    return [] if cancelled() else sorted(links)
+class PairSearch:
+    """Keeps the notes that it last read, so that a search after one change reads only that note."""
+
+    def __init__(self) -> None:
+        self._notes: dict[PairText, SplitNote] = {}
+
+    def links(
+        self,
+        texts: Sequence[PairText],
+        vectors: UnitRows | None = None,
+        fresh: Collection[int] | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> list[PairLink]:
+        """Return the links among distinct texts; with `fresh`, only those that have one of these indexes.
+
+        `vectors` has a row for each text that is a fact. A text is linked to its few nearest, not to every
+        copy, so when a text goes, pass its partners as fresh again. A cancelled search gives no links.
+        """
+        new = range(len(texts)) if fresh is None else set(fresh)
+        facts = [row for row, text in enumerate(texts) if text.is_fact]
+        new_facts = [at for at, row in enumerate(facts) if row in new]
+        links = []
+        if new_facts:
+            found = find_fact_links([texts[row].text for row in facts], vectors, new_facts, cancelled)
+            links = [
+                _with_sentences(link._replace(a=facts[link.a], b=facts[link.b]), texts) for link in found
+            ]
+        if len(facts) < len(texts):
+            self._notes = {text: self._notes.get(text) or SplitNote(text) for text in texts}
+            links += find_note_links([self._notes[text] for text in texts], new, cancelled)
+        return [] if cancelled() else sorted(links)
 
 
-class _Sketch(NamedTuple):
-    """Stands for a text's terms, which would not fit in memory for a whole store."""
-
-    wording: int
-    shape: int
-    """The wording with its numbers blanked."""
-    bits: int
-    """One for each word that says something."""
-
-
-class _Sketches(dict[int, _Sketch]):
-    """Made on demand: a text with no neighbour is never read."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
-
-    def __missing__(self, index: int) -> _Sketch:
-        found = terms(self._texts[index])
-        shape, bits = tuple(map(_SHAPES.__getitem__, found)), set(map(_BITS.__getitem__, found))
-        sketch = self[index] = _Sketch(hash(found or self._texts[index]), hash(shape), sum(bits))
-        return sketch
+def _with_sentences(link: PairLink, texts: Sequence[PairText]) -> PairLink:
+    if link.kind != "conflict":
+        return link
+    return link._replace(
+        a_sentence=_sentences_round(texts[link.a].text, link.a_spans),
+        b_sentence=_sentences_round(texts[link.b].text, link.b_spans),
+    )
 
 
-_Pair = tuple[float, int, int, float, int]
-"""How promising it is, the two indexes, their cosine, and how much of the room it takes."""
-
-
-class _Shortlist:
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._sketches = _Sketches(texts)
-        self._pairs: dict[int, _Pair] = {}
-        self._limit = _MOST_HELD
-
-    def offer(self, near: Near) -> None:
-        row, sketches = near.row, self._sketches
-        wording, shape, bits = sketches[row]
-        crowd = near.cosines[-1] if len(near.others) == NEIGHBOURS else candidates.MEANING_FLOOR
-        for other, cosine in zip(near.others, near.cosines, strict=True):
-            their_wording, their_shape, their_bits = sketches[other]
-            common = bits & their_bits
-            nested = common in (bits, their_bits)
-            if wording == their_wording or not (nested or common):
-                continue
-            stands_out = cosine >= _CLOSE and cosine - crowd >= _STANDS_OUT
-            if crowd >= _CROWDED and not (nested or stands_out):
-                continue
-            promise = inf if stands_out else 2 * cosine - crowd + nested + (shape == their_shape)
-            cost = 0 if stands_out else _CROWDED_COST if crowd >= _CROWDED else 1
-            pair = promise, min(row, other), max(row, other), cosine, cost
-            # Keyed by wording, so that 600 copies of a text are judged against its rival once.
-            self._pairs.setdefault(wording ^ their_wording, pair)
-
-        if len(self._pairs) > self._limit:
-            self._drop_the_worse_half()
-
-    def _drop_the_worse_half(self) -> None:
-        bar = median(pair[0] for pair in self._pairs.values())
-        self._pairs = {key: pair for key, pair in self._pairs.items() if pair[0] > bar or pair[0] == inf}
-        self._limit = max(_MOST_HELD, 2 * len(self._pairs))
-
-    def best(self, room: int) -> Iterator[_Pair]:
-        variants = Counter(shape for _, shape in {sketch[:2] for sketch in self._sketches.values()})
-        for pair in sorted(self._pairs.values(), reverse=True):
-            shape = self._sketches[pair[1]].shape
-            if shape == self._sketches[pair[2]].shape and variants[shape] >= _SERIES:
-                continue
-            room -= pair[-1]
-            if room < 0:
-                return
-            yield pair
-
-    def copies(self, fresh: Container[int]) -> Iterator[PairLink]:
-        """Ties each copy to the first and to the one before it: enough to hold them in one cluster."""
-        groups = defaultdict(list)
-        for index, sketch in self._sketches.items():
-            groups[sketch.wording].append(index)
-        for group in groups.values():
-            if len(group) > 1:
-                group.sort(key=lambda index: (index in fresh, index))
-                for previous, index in pairwise(group):
-                    for other in {group[0], previous} if index in fresh else ():
-                        yield PairLink(
-                            min(index, other), max(index, other), "duplicate", 1.0, "the same words"
-                        )
+def _sentences_round(text: str, spans: Sequence[Span]) -> Span:
+    """Return the stretch of whole sentences that holds the spans, or with no spans the whole text."""
+    found = [p for p in passages(text) if any(p.start < end and start < p.end for start, end in spans)]
+    return (found[0].start, found[-1].end) if found else (0, len(text))

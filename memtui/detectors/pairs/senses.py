@@ -1,11 +1,11 @@
-"""How near single words are in meaning, from a table made by tools/training/word_senses.py.
+"""How rare single words are and how near in meaning, from a table made by tools/training/word_senses.py.
 
-A text's vector says that two texts are on one topic. These say whether each word of one is answered.
+A text's vector says that two texts are on one topic. This table says whether each word of one is answered.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,16 +13,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from memtui.detectors.pairs import lexicon
+from memtui.detectors.pairs.words import related
+
 TABLE = Path(__file__).with_name("senses.npz")
 Floats = NDArray[np.float32]
+SYNONYMS = related(lexicon.SYNONYMS)
+_RIVALS = related([*lexicon.RIVALS, *lexicon.SUBJECTS])
+_UNRELATED, _SAME_SENSE = 0.25, 0.65
 
 
 class _Table(NamedTuple):
     rows: dict[str, int]
     vectors: Floats
     """Unit rows, then one of zeros for every term that is not listed."""
-    weights: Floats
-    """A rare word says more than a common one, and one that is not listed says most."""
+    rarities: list[float]
 
 
 @cache
@@ -30,36 +35,46 @@ def _table() -> _Table:
     with np.load(TABLE) as saved:
         terms, vectors = saved["terms"].tobytes().decode().split(), saved["vectors"].astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    weights = np.log(np.arange(len(terms) + 1, dtype=np.float32) / 30 + 3)
+    rarities = np.log(np.arange(len(terms) + 1) / 30 + 3)
     return _Table(
         {term: row for row, term in enumerate(terms)},
         np.vstack([vectors, np.zeros_like(vectors[:1])]),
-        weights / weights[-1],
+        (rarities / rarities[-1]).tolist(),
     )
 
 
-class Bag(NamedTuple):
-    """Some terms, with a vector and a weight for each."""
+def is_listed(term: str) -> bool:
+    """Those that are not are mostly the names of tools, files and people."""
+    return term in _table().rows
 
-    terms: list[str]
-    vectors: Floats
-    weights: Floats
 
-    @classmethod
-    def of(cls, terms: Iterable[str]) -> Bag:
-        table, listed = _table(), sorted(terms)
-        rows = [table.rows.get(term, -1) for term in listed]
-        return cls(listed, table.vectors.take(rows, axis=0), table.weights.take(rows))
+def rarity(term: str) -> float:
+    """From about 0.2 for the commonest word to 1 for one that is not listed."""
+    table = _table()
+    return table.rarities[table.rows.get(term, -1)]
 
-    def unlisted(self) -> set[str]:
-        """Mostly the names of tools, files and people."""
-        return {term for term in self.terms if term not in _table().rows}
 
-    def gist(self) -> Floats:
-        total: Floats = self.weights @ self.vectors
-        return total / max(float(total @ total) ** 0.5, 1e-6)
+def _vectors(terms: Iterable[str]) -> Floats:
+    table = _table()
+    return table.vectors.take([table.rows.get(term, -1) for term in terms], axis=0)
 
-    def nearest_in(self, other: Bag) -> list[float]:
-        """For each term, its cosine with the nearest of the other's."""
-        nearest: list[float] = (self.vectors @ other.vectors.T).max(axis=1, initial=0).tolist()
-        return nearest
+
+def mean_sense(terms: Iterable[str]) -> Floats:
+    """Return the unit mean of the terms' vectors, in which rare terms count for more."""
+    listed = sorted(terms)
+    total: Floats = np.array([rarity(term) for term in listed], np.float32) @ _vectors(listed)
+    return total / max(float(total @ total) ** 0.5, 1e-6)
+
+
+def answers(terms: Sequence[str], others: Collection[str]) -> list[float]:
+    """For each term, how well one of the others stands for it: 1 for itself or a synonym, 0 for none."""
+    nearest = (_vectors(terms) @ _vectors(others).T).max(axis=1, initial=0).tolist()
+    return [_answer(term, cosine, others) for term, cosine in zip(terms, nearest, strict=True)]
+
+
+def _answer(term: str, cosine: float, others: Collection[str]) -> float:
+    if term in others or not SYNONYMS.get(term, frozenset()).isdisjoint(others):
+        return 1.0
+    if not _RIVALS.get(term, frozenset()).isdisjoint(others):
+        return 0.0  # "Frontend" is near "backend" in sense, but does not stand for it.
+    return min(max((cosine - _UNRELATED) / (_SAME_SENSE - _UNRELATED), 0.0), 1.0)

@@ -1,184 +1,154 @@
-"""What one short text says: its terms in order, their clauses, and which of them it denies."""
+"""Reads one sentence or short fact: its terms in order, their clauses, and which of them it denies."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from typing import NamedTuple
 
 from memtui.detectors.pairs import lexicon
 from memtui.detectors.pairs.links import Span
-from memtui.detectors.pairs.senses import Bag, Floats
-from memtui.detectors.pairs.words import TERMS, WORD, is_number, joined, opening, stem, stems
+from memtui.detectors.pairs.words import SILENT, TERMS, WORD, is_number, joined, opening, stem, stems
 
 _BREAKS = frozenset(",;:.!?()—–|\n，。；：、")
-_VERBS = lexicon.VERBS | lexicon.AUXILIARIES
 _LABELS = stems(lexicon.LABELS)
-_PREFERS = stems(["prefer", "choose", "favour", "favor", "pick", "like"])
-_MOVES = stems(lexicon.CHANGES) - lexicon.GLUE
-_ENDS_ASIDE = frozenset(["to", "for", "in", "on", "with", "by", "as", "at"]) | lexicon.AUXILIARIES
-_REMOVALS = frozenset(["dropped", "retired", "removed", "abandoned", "decommissioned"])
-SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
-_SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
-_REPLACE = stem("replace")
-_FREE = stem("free")
-_MAY_DENY = lexicon.NEGATORS | {"out", _FREE}
+_PREFERS = stems(["prefer", "choose", "favour", "pick", "like"])
+_CHANGES = stems(lexicon.CHANGES) - lexicon.GLUE
 _SHUTS_OUT = stems(["keep", "leave", "left", "filter", "opt", "stay"])
 _TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch", "pull"])
-_CHANGE_PHRASES = ("no longer", "used to be", "used to go", "used to use", "used to run", "as of ")
+_ENDS_REJECTION = frozenset(["to", "for", "in", "on", "with", "by", "as", "at"]) | lexicon.AUXILIARIES
+_SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
 
 
-def tells_of_change(text: str) -> bool:
-    lower = text.lower().replace("switched on", "").replace("switched off", "")
-    words = (word.strip(".,;:!") for word in lower.split())
-    return not lexicon.CHANGES.isdisjoint(words) or any(phrase in lower for phrase in _CHANGE_PHRASES)
+class Term(NamedTuple):
+    key: str
+    """The word with its case, ending and spelling evened out."""
+    written: str
+    """In lower case."""
+    span: Span
+    clause: int
+    is_name: bool
 
 
 class Statement:
-    """The lists run in step, one item for each term."""
+    """A short text as terms. With `negated`, a lead-in such as "Never:" turns its first clause round."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, negated: bool = False) -> None:
         self.text = text
-        self.terms: list[str] = []
-        self.written: list[str] = []
-        self.spans: list[Span] = []
-        self.clause: list[int] = []
-        self.names: set[str] = set()
-        self._cut(text)
-        self.all = frozenset(self.terms)
+        self.terms = _read_terms(text)
+        self.keys = [term.key for term in self.terms]
+        self.all = frozenset(self.keys)
         self.said = self.all - SILENT
+        """The keys that carry meaning."""
         self.numbers = frozenset(filter(is_number, self.said))
-        self.changed = tells_of_change(text)
-        self.negators = [
-            position
-            for position, term in enumerate(self.terms)
-            if term in _MAY_DENY and self._denies(position)
+        self.names = frozenset(term.key for term in self.terms if term.is_name) - self.numbers
+        self.tells_of_change = any(term.written in lexicon.CHANGES for term in self.terms) or any(
+            phrase in text.lower() for phrase in lexicon.CHANGE_PHRASES
+        )
+        self.rejected = self._rejected()
+        """Positions of what is named only to be turned down: "instead of B", "moved from B"."""
+        self.negators = [at for at in range(len(self.keys)) if self._negates(at)]
+        negative = {self.terms[0].clause} if negated and self.terms and not self.negators else set()
+        for at in self.negators:
+            negative ^= {self.terms[at].clause}
+        self.is_denied = [
+            (term.clause in negative) != (at in self.rejected) for at, term in enumerate(self.terms)
         ]
-        self.aside = self._set_aside()
-        self.denied, self.affirmed = self._sides()
+        sides = list(zip(self.keys, self.is_denied, strict=True))
+        self.denied = self.said.intersection(key for key, is_denied in sides if is_denied)
+        self.affirmed = self.said.intersection(key for key, is_denied in sides if not is_denied)
 
-    @cached_property
-    def bag(self) -> Bag:
-        return Bag.of(self.said)
-
-    @cached_property
-    def gist(self) -> Floats:
-        return self.bag.gist()
-
-    def _cut(self, text: str) -> None:
-        clause = last = 0
-        for word in WORD.finditer(text, opening(text)):
-            span, written = word.span(), word[0]
-            gap, lower = text[last : span[0]], written.lower()
-            opens = gap != " " and not _BREAKS.isdisjoint(gap)
-            clause += opens or lower in lexicon.CLAUSE_OPENERS
-            is_name = (
-                (written[1:] != lower[1:] and not text.isupper())
-                or (written != lower and last > 0 and not opens)
-                or not (written.isalpha() or written.replace("-", "").replace("'", "").isalpha())
-                or gap[-1:] == "`"
-            )
-            # In "variant A" the letter is a name, and not the article.
-            is_letter = written == "A" and is_name and text[last - 1].islower() and not text.istitle()
-            last = span[1]
-            for term in ("a",) if is_letter else TERMS[written]:
-                self.terms.append(term)
-                self.written.append(lower)
-                self.spans.append(span)
-                self.clause.append(clause)
-                if is_name and not is_number(term):
-                    self.names.add(term)
-
-    def _denies(self, position: int) -> bool:
-        """Nothing is denied by "not only", or by the "off" of "sign off"; something is by "keep out"."""
-        if self.terms[position] == "out":
-            return not _SHUTS_OUT.isdisjoint(self.terms[:position])
-        if self.terms[position] == _FREE:
-            return self.terms[position + 1 : position + 2] == ["of"]
-        if self.terms[position] == "off":
-            return position == 0 or self.terms[position - 1] not in _TAKES_OFF
-        return not self.text.startswith((" just", " only"), self.spans[position][1])
-
-    def _set_aside(self) -> set[int]:
-        """Positions of what is named only to be turned down: "not B", "instead of B", "moved from B"."""
-        aside: set[int] = set()
-        for position in range(len(self.terms) - 1):
-            if self._turns_down(position):
-                if position in self.negators:
-                    self.negators.remove(position)
-                for following in range(position + 1, min(position + 6, len(self.terms))):
-                    ended = self.terms[following] in _ENDS_ASIDE and following > position + 1
-                    if ended or self.clause[following] != self.clause[position]:
-                        break
-                    aside.add(following)
-        return aside
-
-    def _turns_down(self, position: int) -> bool:
-        term, following = self.terms[position], self.terms[position + 1]
-        if term in lexicon.CONTRASTS:
-            return term != "instead" or following == "of"
-        if term in ("from", "off"):
-            return not _MOVES.isdisjoint(self.terms[:position]) and self.changed
-        if term == "over":
-            return not _PREFERS.isdisjoint(self.terms[:position])
-        if term == _REPLACE:
-            return following not in ("by", "with")
-        return self.written[position] in _REMOVALS and following not in SILENT
-
-    def _sides(self) -> tuple[frozenset[str], frozenset[str]]:
-        negative: set[int] = set()
-        for position in self.negators:
-            negative ^= {self.clause[position]}
-        if not negative and not self.aside:
-            return frozenset(), self.said
-        denied, affirmed = set[str](), set[str]()
-        for position, term in enumerate(self.terms):
-            is_denied = (self.clause[position] in negative) != (position in self.aside)
-            (denied if is_denied else affirmed).add(term)
-        return self.said & denied, self.said & affirmed
-
-    def amounts(self) -> dict[str, str | float]:
-        """Each number with what it comes to, so that "2 weeks" equals "14 days"."""
-        found: dict[str, str | float] = {}
-        for term, unit in zip(self.terms, [*self.terms[1:], ""], strict=False):
-            if term in self.numbers:
-                is_period = unit in _SECONDS_IN and term.isdecimal() and len(term) < 10
-                found[term] = int(term) * _SECONDS_IN[unit] if is_period else term
-        return found
-
-    def verb_position(self) -> int | None:
-        """Where the subject seems to end: at a verb, or else at a colon. An order opens with its verb."""
-        for position, word in enumerate(self.written):
-            if word in _VERBS or (position and word.endswith("ed") and len(word) > 4):
-                return position
-        colon = max(self.text.find(": "), self.text.find("："))
-        return sum(end <= colon for _, end in self.spans) if colon > 0 else None
-
-    def labels(self) -> set[str]:
-        """Numbers that name a thing, as in "ticket 12", "#12" and an opening "Draft 12:"."""
-        return {
-            term
-            for position, term in enumerate(self.terms)
-            if term in self.numbers
-            and (
-                self.text[: self.spans[position][0]].endswith("#")
-                or (position < 2 and self.text.startswith(": ", self.spans[position][1]))
-                or (position and self.terms[position - 1] in _LABELS and self._touches_last(position))
-            )
-        }
-
-    def _touches_last(self, position: int) -> bool:
-        singular = not self.written[position - 1].endswith("s")
-        return singular and self.clause[position] == self.clause[position - 1]
-
-    def clause_of(self, position: int) -> frozenset[str]:
-        """What the clause round this position says, or the part that is set aside if it is in one."""
-        clause, is_aside = self.clause[position], position in self.aside
-        return self.said.intersection(
-            term
-            for other, term in enumerate(self.terms)
-            if self.clause[other] == clause and (other in self.aside) == is_aside
+    def _negates(self, at: int) -> bool:
+        """Nothing is denied by "not only" or by the "off" of "sign off". Something is by "keep out"."""
+        key = self.keys[at]
+        if key == "out":
+            return not _SHUTS_OUT.isdisjoint(self.keys[:at])
+        if key == "off":
+            return _TAKES_OFF.isdisjoint(self.keys[max(0, at - 2) : at]) and at + 1 not in self.rejected
+        return key in lexicon.NEGATORS and not self.text.startswith(
+            (" just", " only"), self.terms[at].span[1]
         )
 
-    def mark(self, wanted: Iterable[str]) -> tuple[Span, ...]:
-        chosen = set(wanted)
-        return joined(self.text, (self.spans[i] for i, term in enumerate(self.terms) if term in chosen))
+    def _rejected(self) -> set[int]:
+        rejected: set[int] = set()
+        for at in filter(self._rejects_what_follows, range(len(self.keys) - 1)):
+            for after in range(at + 1, len(self.keys)):
+                has_ended = self.keys[after] in _ENDS_REJECTION and after > at + 1
+                if has_ended or self.terms[after].clause != self.terms[at].clause:
+                    break
+                rejected.add(after)
+        return rejected
+
+    def _rejects_what_follows(self, at: int) -> bool:
+        key, following = self.keys[at : at + 2]
+        if key in lexicon.CONTRASTS:
+            return key != "instead" or following == "of"
+        if key in ("from", "off"):
+            return self.tells_of_change and not _CHANGES.isdisjoint(self.keys[:at])
+        if key == "over":
+            return not _PREFERS.isdisjoint(self.keys[:at])
+        return self.terms[at].written in lexicon.REMOVALS and following not in SILENT
+
+    def phrase(self, at: int) -> list[int]:
+        """Return the positions that share a clause with this one, and are denied or affirmed with it."""
+        clause, is_denied = self.terms[at].clause, self.is_denied[at]
+        return [
+            other
+            for other, term in enumerate(self.terms)
+            if term.clause == clause and self.is_denied[other] == is_denied
+        ]
+
+    def amount(self, at: int) -> str:
+        """Return what the number at this position comes to, so that "2 weeks" equals "14 days"."""
+        number, unit, *_ = *self.keys[at : at + 2], ""
+        if unit in _SECONDS_IN and number.isdecimal() and len(number) < 10:
+            return f"{round(int(number) * _SECONDS_IN[unit] * 1000)}ms"
+        return number
+
+    def is_label(self, at: int) -> bool:
+        """Whether the number at this position names a thing: "ticket 12", "#12", an opening "Draft 12:"."""
+        term, before = self.terms[at], self.terms[at - 1]
+        return (
+            self.text.endswith(("#", "§"), 0, term.span[0])
+            or (at < 2 and self.text.startswith(": ", term.span[1]))
+            or (
+                at > 0
+                and before.key in _LABELS
+                and before.clause == term.clause
+                and before.written[-1] != "s"
+            )
+        )
+
+    def labels(self) -> set[str]:
+        return {key for at, key in enumerate(self.keys) if key in self.numbers and self.is_label(at)}
+
+    def spans_of(self, keys: Iterable[str]) -> tuple[Span, ...]:
+        wanted = set(keys)
+        return joined(self.text, (term.span for term in self.terms if term.key in wanted))
+
+
+def _read_terms(text: str) -> list[Term]:
+    terms: list[Term] = []
+    clause = last = 0
+    is_shouted, in_code = text.isupper(), False
+    for word in WORD.finditer(text, opening(text)):
+        written, span = word[0], word.span()
+        gap, lower = text[last : span[0]], written.lower()
+        opens_clause = False
+        if gap != " ":
+            pieces = gap.split("`")
+            opens_clause = any(not _BREAKS.isdisjoint(piece) for piece in pieces[in_code::2])
+            in_code ^= len(pieces) % 2 == 0
+        clause += opens_clause or (lower in lexicon.CLAUSE_OPENERS and not in_code)
+        is_name = (
+            (written[1:] != lower[1:] and not is_shouted)
+            or (written != lower and last > 0 and not opens_clause)
+            or not written.replace("-", "").replace("'", "").isalpha()
+            or in_code
+        )
+        # In "variant A" the letter is a name, and not the article.
+        is_letter = written == "A" and is_name and text[last - 1].islower() and not text.istitle()
+        terms += [
+            Term(key, lower, span, clause, is_name) for key in (("a",) if is_letter else TERMS[written])
+        ]
+        last = span[1]
+    return terms

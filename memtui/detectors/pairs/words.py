@@ -1,10 +1,10 @@
-"""Cuts a text into sentences and terms: words with their case, endings and spelling evened out."""
+"""Cuts a text into terms: words with their case, endings and spelling evened out."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from memtui.detectors.pairs.links import Span
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTERS = rf"(?:[^\W{_UNSPACED}]++|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]++)++"
 WORD = re.compile(
-    rf"(?:(?<![\w-])--?)?{_LETTERS}(?:(?:[-./:@'’]|://|(?<=\d),(?=\d\d\d\b)){_LETTERS})*+(?:\+\+|#)?"
+    rf"(?:(?<![\w-])--?)?{_LETTERS}(?:(?:[-./:@'’]|://|(?<=\d),(?=\d\d\d(?!\d))){_LETTERS})*+(?:\+\+|#)?"
     rf"|ない|ません|ไม่|[{_UNSPACED}%&❌✅→$€£]|[<>!=]=|->|(?<=\w )[<>+*](?= )|[<>](?=\d)"
 )
 _OPENING = re.compile(
@@ -25,26 +25,26 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _QUANTITY = re.compile(r"v?(-?\d[\d.,:]*+)-?([a-z]*+)")
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?:(?<=[^\d\s])|(?<=\S\d)|(?<=\w \d))[.!?](?=\s)|[。！？]"
-)
+_TWO_CHARACTERS = re.compile("(?=([\u30a0-\u30ff\u3400-\u9fff]{2}))")
+_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _ENDINGS = ("ation", "ment", "ing", "ion", "ed", "ly", "al", "er")
 _CACHE_LIMIT = 30_000
 _Value = TypeVar("_Value")
 
 _SPELLING = {other: first for first, *others in lexicon.SPELLINGS for other in others}
 _SPELLING |= {"->": "to", "→": "to", **lexicon.NUMBER_WORDS}
-_GRAMMAR = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
+SILENT = lexicon.GLUE | lexicon.NEGATORS | lexicon.CONTRASTS
+"""Terms that shape a sentence but name nothing."""
 
 
 def stem(word: str) -> str:
     word = _SPELLING.get(word, word)
-    if word in _GRAMMAR or len(word) < 4 or not word.isalpha():
+    if word in SILENT or len(word) < 4 or not word.isalpha():
         return word
     if not word.isascii():
         return word[: max(4, min(6, len(word) - 1))]
     root = _without_ending(word[:3] + word[3:].replace("iz", "is").replace("yz", "ys").replace("our", "or"))
-    return word if root in _GRAMMAR else root
+    return word if root in SILENT else root
 
 
 def _without_ending(word: str) -> str:
@@ -100,6 +100,41 @@ class Memo(dict[str, _Value]):
 TERMS = Memo(_terms_of)
 
 
+def _parts_of(written: str) -> frozenset[str]:
+    parts = () if "'" in written else chain.from_iterable(map(TERMS.__getitem__, _PART.findall(written)))
+    return frozenset([*TERMS[written], *parts]) - SILENT
+
+
+PARTS = Memo(_parts_of)
+"""A word's terms with those of its pieces: `src/learningPaths.ts` also says "learning" and "path"."""
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    """Return every term that the text names, the pieces of paths and identifiers included."""
+    pairs = () if text.isascii() else _TWO_CHARACTERS.findall(text)  # They stand in for words.
+    return frozenset(pairs).union(*map(PARTS.__getitem__, WORD.findall(text)))
+
+
+def related(groups: Iterable[Iterable[str]]) -> dict[str, frozenset[str]]:
+    """Map each word's stem to the other stems of its groups."""
+    found: dict[str, frozenset[str]] = {}
+    for group in map(stems, groups):
+        for key in group:
+            found[key] = found.get(key, frozenset()) | group - {key}
+    return found
+
+
+RIVALS = related(lexicon.RIVALS)
+_SUBJECTS = related(lexicon.SUBJECTS)
+SECTIONS = stems(lexicon.SECTIONS)
+LIGHT = stems(lexicon.LIGHT | lexicon.UNITS)
+
+
+def are_other_subjects(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """Whether each names another of a kind, as "staging" and "production"."""
+    return any(not _SUBJECTS[key].isdisjoint(theirs - ours) for key in _SUBJECTS.keys() & (ours - theirs))
+
+
 def opening(text: str) -> int:
     """The length of a lead-in that says nothing, such as "Heads up:"."""
     found = _OPENING.match(text)
@@ -116,35 +151,13 @@ def content(found: Iterable[str]) -> frozenset[str]:
     return frozenset(found) - lexicon.GLUE
 
 
+def is_character(term: str) -> bool:
+    """Whether it is one character of a script without spaces, and so only a part of a word."""
+    return len(term) == 1 and term >= "\u0e00"
+
+
 def is_number(term: str) -> bool:
     return term.lstrip("-")[:1].isdigit()
-
-
-def sentences(text: str) -> Iterator[Span]:
-    """Sentences, which end with their line. A fenced block of code is one sentence."""
-    position, fence = 0, None
-    for line in text.splitlines(keepends=True):
-        start, position = position, position + len(line)
-        is_fence = line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2
-        if fence is not None:
-            if is_fence:
-                yield from _trimmed(text, fence, position)
-                fence = None
-        elif is_fence:
-            fence = start
-        else:
-            for end in _SENTENCE_END.finditer(text, start, position):
-                yield from _trimmed(text, start, end.end())
-                start = end.end()
-            yield from _trimmed(text, start, position)
-    if fence is not None:
-        yield from _trimmed(text, fence, position)
-
-
-def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
-    piece = text[start:end]
-    if piece.strip():
-        yield end - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def joined(text: str, spans: Iterable[Span]) -> tuple[Span, ...]:

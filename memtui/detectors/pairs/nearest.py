@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from memtui.detectors.pairs.words import content, terms
 
-Vectors = NDArray[np.float32]
+UnitRows = NDArray[np.float32]
 
 NEIGHBOURS = 5
 MEANING_FLOOR = 0.45
@@ -21,7 +21,7 @@ _BLOCK_ROWS = 384
 _WORD_DIMENSIONS = 192
 
 
-class Near(NamedTuple):
+class Neighbours(NamedTuple):
     """The neighbours of one text, nearest first."""
 
     row: int
@@ -29,7 +29,7 @@ class Near(NamedTuple):
     cosines: list[float]
 
 
-def word_vectors(texts: Sequence[str]) -> Vectors:
+def word_vectors(texts: Sequence[str]) -> UnitRows:
     """Stands in for the model: unit rows of hashed terms, whose products estimate the share in common."""
     vectors = np.zeros((len(texts), _WORD_DIMENSIONS), np.float32)
     for row, text in zip(vectors, texts, strict=True):
@@ -41,8 +41,8 @@ def word_vectors(texts: Sequence[str]) -> Vectors:
 
 
 def within(
-    vectors: Vectors, fresh: Sequence[int] | None, floor: float, cancelled: Callable[[], bool]
-) -> Iterator[Near]:
+    vectors: UnitRows, fresh: Sequence[int] | None, floor: float, cancelled: Callable[[], bool]
+) -> Iterator[Neighbours]:
     """A fresh text looks at the old ones and the fresh ones before it, so that a pair comes up once."""
     rows = np.arange(len(vectors)) if fresh is None else np.unique(np.asarray(fresh, np.intp))
     all_fresh = len(rows) == len(vectors)
@@ -62,7 +62,7 @@ def within(
         yield from _nearest(block.tolist(), products, floor)
 
 
-def between(vectors: Vectors, others: Vectors, floor: float) -> Iterator[Near]:
+def between(vectors: UnitRows, others: UnitRows, floor: float) -> Iterator[Neighbours]:
     step = _rows_per_block(len(others))
     for start in range(0, len(vectors), step):
         products = vectors[start : start + step] @ others.T
@@ -73,10 +73,10 @@ def _rows_per_block(columns: int) -> int:
     return max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // max(1, columns)))
 
 
-def _nearest(rows: Sequence[int], products: Vectors, floor: float) -> Iterator[Near]:
+def _nearest(rows: Sequence[int], products: UnitRows, floor: float) -> Iterator[Neighbours]:
     # A few passes of argmax cost far less than a partition, however many of the texts are near.
     for row, line in zip(rows, products, strict=True):
-        near = Near(row, [], [])
+        near = Neighbours(row, [], [])
         for _ in range(NEIGHBOURS):
             other = int(line.argmax())
             cosine = line.item(other)
