@@ -46,6 +46,8 @@ class Revert(Action):
         ]
         for store, rows in by_store([*restored, *unwanted]).items():
             _revert_in(plan, store, with_all_along(rows))
+            if all(row.entry.scaffold for row in rows) and not plan.drafts[store].parts:
+                raise Refused(f"{name_of(rows)} governs the lines under it; edit it, or revert those too")
         for tracked in unwanted:
             if not tracked.entry.scaffold:
                 plan.retire(tracked, "deleted")

@@ -12,6 +12,7 @@ class OldMarks:
     def __init__(self, ledger: Ledger, store: str, approved: dict[str, str], same: dict[str, Entry]) -> None:
         """`same` has the entries whose content is as it was marked, by key."""
         self._ledger, self._store, self._approved, self._same = ledger, store, approved, same
+        self._unchanged = set(same.values())
         self.keys = {
             key for key, entry in same.items() if entry.is_markdown and approved.get(key) == entry.fingerprint
         }
@@ -31,11 +32,10 @@ class OldMarks:
             if not olds[key].line and key in self._approved:
                 self.headings.update(old_entries.old_headings(olds[key]))
         for key, entry in blocks.items():
-            old = old_entries.completed(olds[key], entry)
+            old = self.completed(olds[key], entry)
             if (old.context, old.step) == (entry.context, entry.step):
                 del olds[key]
         return olds
 
-    @staticmethod
-    def completed(old: Entry, now: Entry) -> Entry:
-        return old_entries.completed(old, now)
+    def completed(self, old: Entry, now: Entry) -> Entry:
+        return old_entries.completed(old, now, self._unchanged)

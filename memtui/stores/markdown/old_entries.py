@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
@@ -85,8 +85,8 @@ def with_places(olds: Mapping[str, Entry]) -> dict[str, Entry]:
     return {**olds, **placed}
 
 
-def completed(old: Entry, now: Entry) -> Entry:
-    """Fill what is still unknown of an old entry's place from the entry as it is now."""
+def completed(old: Entry, now: Entry, unchanged: Container[Entry]) -> Entry:
+    """Fill what is still unknown of an old entry's place from what is `unchanged` above it now."""
     raw = block_raw(old)
     if old.line or not raw:
         return old
@@ -94,7 +94,8 @@ def completed(old: Entry, now: Entry) -> Entry:
     ranks = [rank for rank, _ in raw["under"] if rank < LABEL]
     outermost = min(ranks, default=LABEL if raw["kind"] == "heading" else 0)
     parents = [words for rank, words in under if rank < outermost]
-    leads = [] if "leads known" in raw else [words for rank, words in under if rank >= LABEL]
+    fresh = {governor.governs for governor in now.governors if governor not in unchanged}
+    leads = [words for rank, words in under if rank >= LABEL and words not in fresh and "leads known" not in raw]
     return replace(
         old, context=tuple(filter(None, (*parents, *old.context, *leads))), step=old.step or now.step
     )
@@ -124,8 +125,11 @@ def _with_first(lines: list[dict[str, Any]], raw: dict[str, Any]) -> list[dict[s
     return [{**first, "raw": raw}, *rest]
 
 
-def _hash(old: Entry) -> str:
-    return hash_of(old.raw.get("source") or entry_text.written(old.text, old.raw["marker"], "\n"))
+def _hashes(old: Entry) -> set[str]:
+    """Return what its block may have hashed to. 0.1.0 did not keep which of two plain ways it was written in."""
+    marker = old.raw["marker"]
+    ways = (old.raw.get("source", marker + old.text), entry_text.written(old.text, marker, "\n"))
+    return set(map(hash_of, ways))
 
 
 def _were_approved_together(blocks: list[Entry]) -> bool:
@@ -133,7 +137,7 @@ def _were_approved_together(blocks: list[Entry]) -> bool:
     for first, second in pairwise(blocks):
         apart = second.raw["at"] - first.raw["at"]
         if not apart or (apart == 1) != (
-            first.raw["next"] == _hash(second) and second.raw["previous"] == _hash(first)
+            first.raw["next"] in _hashes(second) and second.raw["previous"] in _hashes(first)
         ):
             return False
     return True

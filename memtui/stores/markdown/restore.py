@@ -26,7 +26,10 @@ class OldPlace:
         governors = tuple(Governor(rank, words) for rank, words in under)
         self.wanted = WantedContext(governors, is_partial="under" not in raw or "partial" in raw)
         self.marker: str = raw.get("marker", "- ")
-        self.source: str = raw.get("source", "")
+        # 0.1.0 kept no source for an item whose further lines were indented by tabs.
+        is_tabbed = self.wanted.is_partial and "\n\t" in old.text
+        as_it_reads = self.marker + old.text.replace("\n", raw.get("newline", "\n"))
+        self.source: str = raw.get("source", as_it_reads if is_tabbed else "")
         self.newline: str = raw.get("newline", "\n")
         self.at: int = raw.get("at", -1)
         self.previous: str | None = raw.get("previous")
