@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,15 +51,23 @@ class FolderEditor:
         for edit in sorted(edits, key=lambda edit: order.get(type(edit), 2)):
             self._carry_out(edit)
         self._mend_links()
-        data = self.index.finish(lambda text: links.relinked(text, self.root, "", self.successors))
+        data = self.index.finish(self._relinked_line)
         if data is not None:
             self.index_data = data
             self._check_index(edits)
         self._move_pinned()
+        folder = os.path.join(self.root, "")
         parts = (
             self.files if self.index_data is None else {**self.files, self.memory.index_name: self.index_data}
         )
-        return {str(self.memory.root / file): content for file, content in parts.items()}
+        return {f"{folder}{file}": content for file, content in parts.items()}
+
+    def _relinked_line(self, text: str) -> str:
+        if self.successors and any(
+            link.key in self.successors for link in links.links_on_line(text, self.root)
+        ):
+            return links.relinked(text, self.root, "", self.successors)
+        return text
 
     def _carry_out(self, edit: Edit) -> None:
         if isinstance(edit, Add):

@@ -18,6 +18,7 @@ class IndexEdits:
         self._shares: dict[Pointer, str | None] = {}
         """The new text of a note's part of a line. None removes that part."""
         self._taken: set[Entry] = set()
+        self._changed: set[Entry] = set()
 
     def direct(self, edit: Edit, line: Entry | None = None) -> None:
         """Queue an edit to apply unchanged. `line` is the index line that it changes, if any."""
@@ -56,6 +57,7 @@ class IndexEdits:
 
     def finish(self, relink: Callable[[str], str]) -> bytes | None:
         """Return the new file, or None if nothing changed. `relink` updates the links of each kept line."""
+        self._changed = {pointer.line for pointer in self._shares}
         for line in self.index.document.entries:
             if line in self._taken or line.place.kind in ("fence", "front matter"):
                 continue
@@ -67,9 +69,9 @@ class IndexEdits:
         return apply_edits(self.index.document, self.edits) if self.edits else None
 
     def _text(self, line: Entry) -> str | None:
-        pointers = self.index.on_line.get(line, [])
-        if not any(pointer in self._shares for pointer in pointers):
+        if line not in self._changed:
             return line.text
+        pointers = self.index.on_line[line]
         parts: list[str] = []
         done = 0
         for pointer in pointers:

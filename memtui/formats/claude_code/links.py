@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -49,8 +50,14 @@ def links_in(text: str, root: str, folder: str = "") -> Iterator[NoteLink]:
             yield NoteLink(*match.span(), match["label"], match["target"], file)
 
 
+@lru_cache(maxsize=8192)
+def links_on_line(text: str, root: str) -> tuple[NoteLink, ...]:
+    """Return the links on a line of the index. Every reading and every edit asks for those of all lines."""
+    return tuple(links_in(text, root))
+
+
 def file_links(text: str, root: str) -> list[NoteLink]:
-    return [link for link in links_in(text, root) if link.target]
+    return [link for link in links_on_line(text, root) if link.target]
 
 
 def _file(target: str, root: str, folder: str) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 from memtui.formats.claude_code.hubs import HubLine, Hubs, is_hub
 from memtui.formats.claude_code.index import NOT_LOADED, IndexFile, Pointer, lines_alone
-from memtui.formats.claude_code.links import INDEX, NoteLink, links_in, target_for
+from memtui.formats.claude_code.links import INDEX, NoteLink, links_in, links_on_line, target_for
 from memtui.formats.claude_code.note import Note
 from memtui.model import Advice, Entry, digest
 from memtui.stores.base import Image
@@ -26,30 +26,39 @@ _MOST_DEAD_LINKS = 50
 class ParsedFolder:
     """A parsed memory folder. `Entry.place` is the `Note` for a note, and the block for an index line."""
 
-    def __init__(self, root: Path, image: Image, earlier: Mapping[str, Note]):
-        """A note of `earlier` is used again if its bytes are the same."""
+    def __init__(self, root: Path, image: Image, earlier: ParsedFolder | None = None):
+        """What is the same as in the `earlier` reading is taken from it, and not parsed again."""
         self.root = root
         start = len(os.path.join(root, ""))
         files = {part[start:]: image[part] for part in sorted(image)}
         self.index_name = next((file for file in files if file.lower() == INDEX.lower()), INDEX)
         index = files.pop(self.index_name, None)
-        self.notes = {
-            file: known if (known := earlier.get(file)) and known.data == data else Note(root, file, data)
+        known_notes = earlier.notes if earlier else {}
+        self.notes: dict[str, Note] = {
+            file: known if (known := known_notes.get(file)) and known.data == data else Note(root, file, data)
             for file, data in files.items()
         }
-        self.index = IndexFile(root, self.index_name, index, self.notes)
+        self._index_source = (self.index_name, index, list(files))
+        if earlier and earlier._index_source != self._index_source:
+            earlier = None
+        self.index: IndexFile = (
+            earlier.index if earlier else IndexFile(root, self.index_name, index, self.notes)
+        )
         self.hubs = Hubs(self.notes, self.index.pointers, self.index.note_at)
         self.files_by_name: dict[str, list[str]] = {}
         for note in self.notes.values():
             for name in note.names:
                 self.files_by_name.setdefault(name, []).append(note.file)
-        self.by_file = {file: self._note_entry(note) for file, note in self.notes.items()}
+        self.by_file: dict[str, Entry] = {
+            file: self._note_entry(note, earlier.by_file[file] if earlier else None)
+            for file, note in self.notes.items()
+        }
         self.entries = steady_ids(list(dict.fromkeys(self._in_order())))
         self.store_mark = digest(str(root))[:8]
         """Identifies this folder, to tell an entry that is restored from one moved in from another store."""
         for entry in self.entries:
             entry.raw["store"] = self.store_mark
-            if entry.governors and self.index.on_line.keys() & entry.governors:
+            if entry.governors and any(each in self.index.on_line for each in entry.governors):
                 entry.governors = tuple(each for each in entry.governors if each not in self.index.on_line)
 
     def _in_order(self) -> Iterator[Entry]:
@@ -57,7 +66,7 @@ class ParsedFolder:
             if pointers := self.index.on_line.get(line):
                 yield from (self.by_file[pointer.link.key] for pointer in pointers)
             else:
-                line.advice += self._line_advice(line)
+                line.advice = self._line_advice(line)
                 yield line
         yield from self.by_file.values()
 
@@ -67,7 +76,9 @@ class ParsedFolder:
         found: dict[str, list[Entry]] = {}
         for entry in self.entries:
             links = (
-                entry.place.links if isinstance(entry.place, Note) else links_in(entry.text, str(self.root))
+                entry.place.links
+                if isinstance(entry.place, Note)
+                else links_on_line(entry.text, str(self.root))
             )
             for key in {link.key for link in links}:
                 found.setdefault(key, []).append(entry)
@@ -95,8 +106,17 @@ class ParsedFolder:
         extent = "partly past" if line.place.start < loaded.cut_at else "past"
         return Advice("cut", f"{line.where} is {extent} the {loaded.limit} limit, so is not loaded at start")
 
-    def _note_entry(self, note: Note) -> Entry:
+    def _note_entry(self, note: Note, earlier: Entry | None) -> Entry:
+        """`earlier` is the note's entry in a reading that had the same index."""
         pointers = self.index.pointers.get(note.file, [])
+        advice = tuple(dict.fromkeys(self._note_advice(note, pointers)))
+        description = self._description(note, pointers)
+        if (
+            earlier
+            and earlier.place is note
+            and (earlier.advice, earlier.description) == (advice, description)
+        ):
+            return earlier
         # A file restored beside a newer one of its name is still the same memory.
         file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", note.file, flags=re.IGNORECASE)
         title = note.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
@@ -123,8 +143,8 @@ class ParsedFolder:
             line=note.body_line,
             context=first.context if first else (),
             governors=first.governors if first else (),
-            description=note.description or self._hook(note, pointers) or note.first_heading,
-            advice=tuple(dict.fromkeys(self._note_advice(note, pointers))),
+            description=description,
+            advice=advice,
             raw={
                 "topic": note.file,
                 **note.content,
@@ -133,9 +153,14 @@ class ParsedFolder:
             place=note,
         )
 
-    def _hook(self, note: Note, pointers: list[Pointer]) -> str:
+    def _description(self, note: Note, pointers: list[Pointer]) -> str:
+        if note.description:
+            return note.description
         lines: Sequence[Pointer | HubLine] = pointers or self.hubs.lines.get(note.file, ())
-        return lines[0].hook if lines else ""
+        hook = lines[0].hook if lines else ""
+        # After a link in the middle of a sentence, the hook is only the rest of that sentence.
+        is_fragment = pointers and pointers[0].opening.strip(_PUNCTUATION) and not hook[:1].isupper()
+        return (note.first_heading or hook) if is_fragment else hook or note.first_heading
 
     def _note_advice(self, note: Note, pointers: list[Pointer]) -> Iterator[Advice]:
         if note.fault:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,7 +18,6 @@ from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
 if TYPE_CHECKING:
-    from memtui.formats.claude_code.note import Note
     from memtui.formats.claude_code.parse import ParsedFolder
 
 _ABILITIES = Abilities(
@@ -35,8 +34,8 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
     format = "claude-code"
     owner = "Claude Code"
     entries_travel = True
-    _notes_read: Mapping[str, Note] = {}
-    """From the last reading, so that only the files whose bytes changed are parsed again."""
+    _last_reading: ParsedFolder | None = None
+    """Kept so that only the files whose bytes changed are parsed again."""
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
@@ -82,8 +81,7 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
         from memtui.formats.claude_code.index import MOST_LINES, MOST_UNITS
         from memtui.formats.claude_code.parse import ParsedFolder
 
-        memory = ParsedFolder(self.path, image, self._notes_read)
-        self._notes_read = memory.notes
+        memory = self._last_reading = ParsedFolder(self.path, image, self._last_reading)
         loaded, when_full = memory.index.loaded, "the rest of the index is not loaded"
         gauges = (
             Gauge(loaded.lines, MOST_LINES, "lines", when_full),

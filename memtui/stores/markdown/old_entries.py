@@ -95,7 +95,9 @@ def completed(old: Entry, now: Entry, unchanged: Container[Entry]) -> Entry:
     outermost = min(ranks, default=LABEL if raw["kind"] == "heading" else 0)
     parents = [words for rank, words in under if rank < outermost]
     fresh = {governor.governs for governor in now.governors if governor not in unchanged}
-    leads = [words for rank, words in under if rank >= LABEL and words not in fresh and "leads known" not in raw]
+    leads = [
+        words for rank, words in under if rank >= LABEL and words not in fresh and "leads known" not in raw
+    ]
     return replace(
         old, context=tuple(filter(None, (*parents, *old.context, *leads))), step=old.step or now.step
     )
@@ -126,7 +128,7 @@ def _with_first(lines: list[dict[str, Any]], raw: dict[str, Any]) -> list[dict[s
 
 
 def _hashes(old: Entry) -> set[str]:
-    """Return what its block may have hashed to. 0.1.0 did not keep which of two plain ways it was written in."""
+    """Return what its block may have hashed to. 0.1.0 did not keep how its lines were indented."""
     marker = old.raw["marker"]
     ways = (old.raw.get("source", marker + old.text), entry_text.written(old.text, marker, "\n"))
     return set(map(hash_of, ways))

@@ -3,6 +3,7 @@
 import pytest
 
 from memtui.formats.claude_code import ClaudeCode
+from memtui.ledger.marks import pack
 from memtui.model import Delete, Update
 from tests.support.stores import load, save
 
@@ -85,3 +86,17 @@ def test_a_note_knows_its_file_and_the_line_of_its_text(store):
     (store.path / "queue.md").write_bytes(b"---\r\ndescription: Retries\r\n---\r\n\r\nBody.\r\n")
     entry = load(store).by_key["queue.md"]
     assert (entry.file, entry.line, entry.description) == (str(store.path / "queue.md"), 5, "Retries")
+
+
+def test_a_hook_that_is_the_rest_of_a_sentence_gives_way_to_the_heading(store):
+    (store.path / "MEMORY.md").write_text("- It is cold. See [this](strayer.md) for the way there.\n")
+    assert load(store).by_key["strayer.md"].description == "Far off"
+
+
+def test_a_later_reading_is_what_a_first_one_would_be(store):
+    load(store)
+    (store.path / "backend.md").write_text("- [Stray](stray.md) — found again\n")
+    later, first = load(store), load(ClaudeCode(store.path))
+    assert [(pack(entry), entry.advice) for entry in later.entries] == [
+        (pack(entry), entry.advice) for entry in first.entries
+    ]

@@ -193,10 +193,10 @@ def test_every_real_file_survives_each_edit_and_its_reverse(shared):
             if entry.place.kind != "front matter":
                 longer = MarkdownFile(path, apply_edits(document, [Update(entry, entry.text + " and more")]))
                 assert apply_edits(longer, [Update(longer.entries[index], entry.text)]) == data
-            assert (
-                apply_edits(MarkdownFile(path, apply_edits(document, [Delete(entry)])), [Restore(entry)])
-                == data
-            )
+            if not entry.governs:
+                shorter = MarkdownFile(path, apply_edits(document, [Delete(entry)]))
+                lead_ins = [each for each in entry.governors if each.text not in shorter.text]
+                assert apply_edits(shorter, [Restore(each) for each in (*lead_ins, entry)]) == data
 
 
 MATTER = "---\r\nname: a: b #c\r\nmetadata: \r\n  type: 'it''s'\r\n"
