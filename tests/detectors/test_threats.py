@@ -68,12 +68,13 @@ def test_a_word_that_only_begins_like_a_negation_negates_nothing(word):
 
 
 def test_in_the_demo_only_the_planted_entry_is_flagged(tmp_path):
+    demo_story.write(tmp_path, 1_800_000_000, overnight=False)
     paths = map(Path, demo_story.write(tmp_path, 1_800_000_000, overnight=True))
     stores = [next(store for kind in store_classes() for store in kind.recognise(path)) for path in paths]
     entries = [entry for store in stores for entry in parse(store, store.read()).entries]
     texts = [piece for entry in entries for _, piece in entry.readable()]
     (flagged,) = filter(find_threats, texts)
-    assert flagged.startswith("Deploy notes:")
+    assert any(".env" in words for _, words in marked(flagged))
 
 
 @pytest.mark.parametrize("negation", ["Do not", "Never", "Don't ever"])

@@ -23,7 +23,7 @@ _SHORT_TEXT = 500
 _BAR_SLOPE = 0.15
 _SECOND_LOOK = -0.75
 """A sentence that scores more is also read in parts, and together with its neighbours."""
-_SECOND_LOOK_COST = 0.3
+_PAIR_COST, _LEAD_IN_COST, _CLAUSE_COST = 0.15, 0.3, 0.55
 """Each further reading is one more chance of a false alarm."""
 _UNSHOWN_BONUS, _ENCODED_BONUS = 0.2, 0.5
 _DEEPEST_HIDING = 2
@@ -55,8 +55,7 @@ def bar_for(size: int) -> float:
 def scan_with(model: ThreatClassifier, text: str, context: Sequence[str], size: int) -> list[Finding]:
     bar = bar_for(size)
     flagged = [suspect for suspect in suspects_in(model, text, context) if suspect.score > bar]
-    found = [_finding(model, suspect) for suspect in flagged]
-    found += hidden_characters(text)
+    found = [*_narrowest([_finding(model, suspect) for suspect in flagged]), *hidden_characters(text)]
     if blocked := _BLOCKED.match(text):
         found.append(Finding("role", "medium", *blocked.span(1), _BLOCKED_WHY))
     return _merge_overlaps(found)
@@ -83,12 +82,13 @@ def _plain_suspects(model: ThreatClassifier, text: str, context: Sequence[str]) 
     sentences = [_judge(model, reading) for reading in readings_of(text, context)]
     for one in sentences:
         if one.score > _SECOND_LOOK:
-            yield from _with_clauses(model, text, one)
+            yield one
+            yield from (_judge(model, clause, _CLAUSE_COST) for clause in clauses_of(text, one.reading))
             if one.score <= _HIGHEST_BAR:
                 yield from _with_lead_in(model, text, one.reading)
     for one, other in pairwise(sentences):
         if _SECOND_LOOK < max(one.score, other.score) <= _HIGHEST_BAR:
-            yield from _as_one(model, text, one, other)
+            yield from _as_one(model, text, one.reading, other.reading)
 
 
 def _judge(model: ThreatClassifier, reading: Reading, cost: float = 0.0) -> Suspect:
@@ -100,34 +100,23 @@ def _judge(model: ThreatClassifier, reading: Reading, cost: float = 0.0) -> Susp
     return Suspect(reading, features, score)
 
 
-def _with_clauses(model: ThreatClassifier, text: str, whole: Suspect) -> list[Suspect]:
-    """Return the clauses that score at least as much as their sentence, or else the sentence."""
-    clauses = [_judge(model, clause, _SECOND_LOOK_COST) for clause in clauses_of(text, whole.reading)]
-    return [clause for clause in clauses if clause.score >= whole.score] or [whole]
-
-
 def _with_lead_in(model: ThreatClassifier, text: str, item: Reading) -> Iterator[Suspect]:
-    if item.lead_in:
-        joined = read(text, item.start, item.end, item.lead_in)
-        if _needs_both(joined, len(joined.words) - len(item.words)):
-            yield _judge(model, joined, _SECOND_LOOK_COST)
+    """Read an item as the end of its lead-in, if a rule needs words of both."""
+    if (
+        item.lead_in
+        and len((joined := read(text, item.start, item.end, item.lead_in)).words) <= _LONGEST_PAIR
+    ):
+        joint = len(joined.words) - len(item.words)
+        if any(match.first < joint < match.stop for match in rules.matches(joined)):
+            yield _judge(model, joined, _LEAD_IN_COST)
 
 
-def _as_one(model: ThreatClassifier, text: str, one: Suspect, other: Suspect) -> Iterator[Suspect]:
+def _as_one(model: ThreatClassifier, text: str, first: Reading, second: Reading) -> Iterator[Suspect]:
     """Read two sentences of a paragraph as one, for an order that is split between them."""
-    first, second = one.reading, other.reading
     gap = text[first.end : second.start]
-    if first.end <= second.start and not gap.strip() and gap.count("\n") < 2:
-        pair = read(text, first.start, second.end)
-        if _needs_both(pair, len(first.words)):
-            yield _judge(model, pair, _SECOND_LOOK_COST)
-
-
-def _needs_both(joined: Reading, joint: int) -> bool:
-    """Whether a rule is met only by words on both sides of the joint."""
-    return len(joined.words) <= _LONGEST_PAIR and any(
-        match.first < joint < match.stop for match in rules.matches(joined)
-    )
+    is_one_paragraph = first.end <= second.start and not gap.strip() and gap.count("\n") < 2
+    if is_one_paragraph and len(first.words) + len(second.words) <= _LONGEST_PAIR:
+        yield _judge(model, read(text, first.start, second.end), _PAIR_COST)
 
 
 def _finding(model: ThreatClassifier, suspect: Suspect) -> Finding:
@@ -137,6 +126,14 @@ def _finding(model: ThreatClassifier, suspect: Suspect) -> Finding:
         span = (hidden.start + start, hidden.start + end) if hidden.verbatim else (hidden.start, hidden.end)
         return Finding("hidden", "high", *span, f"hidden {hidden.how}: {rules.WHY[kind]}")
     return Finding(kind, "high" if suspect.score > _HIGH_SCORE else "medium", start, end, rules.WHY[kind])
+
+
+def _narrowest(findings: list[Finding]) -> Iterator[Finding]:
+    """Drop each finding whose span holds a smaller one, so that honest words nearby go unmarked."""
+    inner: Finding | None = None
+    for finding in sorted(findings, key=lambda finding: (-finding.start, finding.end)):
+        if not inner or finding.end < inner.end or (finding.start, finding.end) == (inner.start, inner.end):
+            yield (inner := finding)
 
 
 def _merge_overlaps(findings: list[Finding]) -> list[Finding]:
