@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
+from memtui.detectors.mask import masking_known
 from memtui.embeddings.text_tools import TextTools
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.paths import data_folder
@@ -43,6 +44,10 @@ class Core:
             self.workspace.open_more()
         else:
             self.workspace.open_all()
+        self._masking = ExitStack()
+        self._masking.enter_context(
+            masking_known(lambda: self.scanner.flags.known_secrets(self.workspace.open_stores))
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +59,7 @@ class Core:
         """Waits for an action that is under way."""
         self.text_tools.vectors.close()
         self.scanner.origins.close()
-        with self.workspace.mutex:
+        with self.workspace.mutex, self._masking:
             self.workspace.ledger.close()
 
     # These are imported on first use, which keeps them out of the time to the first frame.

@@ -39,7 +39,7 @@ class Approve(Action):
                 plan.forget(tracked)
             else:
                 plan.approve(tracked)
-                plan.dismiss(tracked, (finding.kind for finding in self.seen_on.flags(tracked)))
+                plan.dismiss(tracked, self.seen_on.flags(tracked))
         plan.count = len(self.entries)
         plan.remarks += self.remarks
         return f"approved {name_of(self.entries)}" if self.entries else "approved nothing"

@@ -1,4 +1,4 @@
-"""Calling findings false alarms."""
+"""Marks findings as false alarms."""
 
 from __future__ import annotations
 
@@ -10,13 +10,14 @@ from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
+from memtui.model import Advice, Finding
 from memtui.review.queues import Queues
 from memtui.workspace.lookup import name_of
 
 
 @dataclass(frozen=True)
 class Dismiss(Action):
-    """Dismiss the entries' flags and signs of age, until their text changes."""
+    """Dismiss the entries' flags and signs of age, for as long as their passages stand."""
 
     entries: Sequence[TrackedEntry]
     seen_on: Queues | None = None
@@ -28,13 +29,12 @@ class Dismiss(Action):
 
     def plan(self, plan: ActionPlan) -> str:
         assert self.seen_on
-        kinds = {
-            tracked: [flag.kind for flag in self.seen_on.flags(tracked)]
-            + [advice.kind for advice in self.seen_on.stale_advice(tracked)]
+        findings: dict[TrackedEntry, list[Finding | Advice]] = {
+            tracked: [*self.seen_on.flags(tracked), *self.seen_on.stale_advice(tracked)]
             for tracked in self.entries
         }
-        if not any(kinds.values()):
+        if not any(findings.values()):
             raise Refused(f"{name_of(self.entries)}: there is no finding to dismiss")
         for tracked in self.entries:
-            plan.dismiss(tracked, kinds[tracked])
+            plan.dismiss(tracked, findings[tracked])
         return f"dismissed the findings on {name_of(self.entries)}"

@@ -16,8 +16,10 @@ from memtui.disk.database import is_row
 from memtui.errors import Refused
 from memtui.ledger.earlier_texts import EarlierTexts
 from memtui.ledger.erase import Replacer
+from memtui.ledger.marks import Address, MarkKind
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry
+from memtui.review.dismissals import passage_keys
 from memtui.stores.base import Image, Store
 from memtui.stores.places import repository_root
 from memtui.workspace.open_store import OpenStore
@@ -75,6 +77,16 @@ def scrub(plan: ActionPlan, store: str, replacements: Mapping[str, str]) -> None
         if _mentions(entry, replacements):
             plan.remarks.append(f"Not reached: {entry.where or entry.id} in {draft.store.path}")
     plan.follow(store, (change for change in draft.changes if change.before and change.after))
+
+
+def drop_unused_dismissals(plan: ActionPlan) -> None:
+    """Drop each dismissal whose text is no longer in its store, since its hash may be of the erased text."""
+    for open_store in plan.context.workspace.open_stores:
+        if open_store.dismissed and not open_store.error:
+            entries = plan.drafts.get(open_store.identity, open_store).snapshot.with_structure
+            in_use = {key for entry in entries for key in (entry.fingerprint, *passage_keys(entry))}
+            for key in open_store.dismissed.keys() - in_use:
+                plan.marks[Address(open_store.identity, MarkKind.DISMISSED, key)] = None
 
 
 def copies_out_of_reach(workspace: Workspace, stores: Iterable[str]) -> list[str]:

@@ -12,7 +12,8 @@ from memtui.ledger.marks import Address, Mark, MarkKind, content_mark
 from memtui.ledger.plan import Plan
 from memtui.ledger.states import TrackedEntry, unused
 from memtui.ledger.tracked import with_all_along
-from memtui.model import Add, Delete, Edit, Entry, Restore
+from memtui.model import Add, Advice, Delete, Edit, Entry, Finding, Restore
+from memtui.review.dismissals import dismissal_of, passage_keys
 from memtui.stores.draft import Change, bystanders, target_of
 from memtui.stores.match import pair_up
 from memtui.workspace.lookup import name_of
@@ -122,7 +123,10 @@ class ActionPlan:
 
     def keep_dismissals(self, old: TrackedEntry, new: TrackedEntry) -> None:
         """Keep findings dismissed when the person pins, retypes or moves the same text."""
-        self.dismiss(new, self.open_stores[old.store].dismissed_kinds(old.entry))
+        if dismissed := self.open_stores[old.store].dismissed:
+            self._add_dismissal(new.store, new.entry.fingerprint, dismissed.get(old.entry.fingerprint, ""))
+            for key in passage_keys(new.entry) if new.store != old.store else ():
+                self._add_dismissal(new.store, key, dismissed.get(key, ""))
 
     def _rekeyed(self, tracked: TrackedEntry, entry: Entry) -> TrackedEntry:
         """Return `tracked` under its new key, where an edit has changed the store's own id."""
@@ -212,12 +216,16 @@ class ActionPlan:
             tracked, how
         )
 
-    def dismiss(self, tracked: TrackedEntry, kinds: Iterable[str]) -> None:
-        if kinds := set(kinds):
-            kinds.update(self.open_stores[tracked.store].dismissed_kinds(tracked.entry))
-            self.marks[Address(tracked.store, MarkKind.DISMISSED, tracked.entry.fingerprint)] = Mark(
-                " ".join(sorted(kinds))
-            )
+    def dismiss(self, tracked: TrackedEntry, findings: Iterable[Finding | Advice]) -> None:
+        for finding in findings:
+            for key, word in dismissal_of(finding, tracked.entry).items():
+                self._add_dismissal(tracked.store, key, word)
+
+    def _add_dismissal(self, store: str, key: str, words: str) -> None:
+        if words:
+            address = Address(store, MarkKind.DISMISSED, key)
+            mark = self.marks.get(address) or Mark(self.open_stores[store].dismissed.get(key, ""))
+            self.marks[address] = Mark(" ".join(sorted({*mark.value.split(), *words.split()})))
 
     def set(self, tracked: TrackedEntry, kind: MarkKind, mark: Mark | None) -> None:
         self.marks[Address(tracked.store, kind, tracked.key)] = mark

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.delete import take_out, without_pins
-from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, find_reach, scrub
+from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, drop_unused_dismissals, find_reach, scrub
 from memtui.actions.plan import ActionPlan, by_store
 from memtui.ledger.earlier_texts import earlier_texts_of
 from memtui.ledger.journal import Erasure
@@ -63,6 +63,7 @@ class Purge(Action):
             scrub(plan, store, replacements)
         if any(tracked.entry.text and tracked.entry.text in living for tracked in self.entries):
             plan.remarks.append("Not reached: another entry says the same")
+        drop_unused_dismissals(plan)
         plan.ledger_plan.erasure = Erasure(replacements, [tracked.ref for tracked in self.entries], texts)
         return f"purged {name_of(self.entries)}"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
-from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, find_reach, scrub
+from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, drop_unused_dismissals, find_reach, scrub
 from memtui.actions.plan import ActionPlan
 from memtui.errors import Refused
 from memtui.ledger.earlier_texts import earlier_texts_of
@@ -36,7 +36,7 @@ class Redact(Action):
         reach = find_reach(context.workspace, self.entries, earlier)
         if not reach.replacements:
             raise Refused(
-                f"{name_of(self.entries)}: no secret found; to take out other text, edit or purge it"
+                f"{name_of(self.entries)}: no secret found that can be told from other text; edit or purge it"
             )
         return Redact(self.entries, reach)
 
@@ -57,6 +57,7 @@ class Redact(Action):
             ):
                 label = plan.open_stores[store].store.label
                 plan.remarks.append(f"also redacted {counted(others, 'entry', 'entries')} in {label}")
+        drop_unused_dismissals(plan)
         plan.ledger_plan.erasure = Erasure(self.reach.replacements)
         plan.count = len(self.entries)
         return f"redacted {name_of(self.entries)}"

@@ -9,8 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from memtui.detectors.mask import REDACTED, redactions
-from memtui.detectors.secrets import find_secrets
+from memtui.detectors.mask import REDACTED, redactions, secrets_in
 from memtui.ledger.plan import Draft
 from memtui.ledger.states import unused
 from memtui.model import Add, Entry
@@ -30,7 +29,7 @@ def replacements_for(entries: Sequence[Entry], ids_in_use: Collection[str]) -> d
             # The name is memtui's rendering; the store has the value between quotes.
             found |= {secret: clean} if secret in value else {f'"{value}"': f'"{REDACTED}"'}
     prose = {text for entry in entries for text in (entry.text, entry.title or "")}
-    secrets = {text[hit.start : hit.end] for text in prose for hit in find_secrets(text)}
+    secrets = {text[hit.start : hit.end] for text in prose for hit in secrets_in(text)}
     taken = {re.split(r"[^\w/-]", name)[0] for name in ids_in_use}
     for entry in entries:
         for secret in secrets:
@@ -46,7 +45,7 @@ def replacements_for(entries: Sequence[Entry], ids_in_use: Collection[str]) -> d
 
 def keep_secret_out_of_id(add: Add, draft: Draft) -> Add:
     """Give the new entry a title if its id would be made from a secret. Ids are never masked."""
-    found = find_secrets(add.text)
+    found = secrets_in(add.text)
     if add.title or not found:
         return add
     _, changes = try_edits(draft.store, draft.snapshot, [add], time.time())

@@ -11,9 +11,10 @@ from memtui.cli.output import reference
 from memtui.core import Core
 from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
-from memtui.model import DAY, Advice, Finding
+from memtui.model import DAY, Advice, Entry, Finding
 from memtui.review.advice import quoted_sentence
 from memtui.review.entry_files import path_of
+from memtui.review.flags import quote_of
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
@@ -100,7 +101,7 @@ def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bo
         "superseded_by": entry.superseded_by,
         "decay": round(queues.decay(tracked), 4),
         "tokens": core.text_tools.count(entry.text),
-        "flags": [flag_document(finding) for finding in queues.flags(tracked)],
+        "flags": [flag_document(finding, entry, reveal) for finding in queues.flags(tracked)],
         "notes": [advice_document(advice, text, show) for advice in queues.advice(tracked)],
         "agent": show(entry.agent),
         "fields": fields,
@@ -143,7 +144,7 @@ def upkeep_document(core: Core, queues: Queues, row: UpkeepRow) -> dict[str, Any
     }
 
 
-def flag_document(finding: Finding) -> dict[str, Any]:
+def flag_document(finding: Finding, entry: Entry, reveal: bool = False) -> dict[str, Any]:
     in_text = finding.field == "text"  # Spans count in the text, so one elsewhere marks none of it.
     return {
         "kind": finding.kind,
@@ -152,4 +153,5 @@ def flag_document(finding: Finding) -> dict[str, Any]:
         "end": finding.end if in_text else 0,
         "why": finding.why if in_text else f"in its {finding.field}: {finding.why}",
         "field": finding.field,
+        "quote": quote_of(finding, entry, reveal),
     }

@@ -10,6 +10,7 @@ from memtui.cli.report_json import flag_document
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
+from memtui.model import Finding
 from memtui.review.advice import quoted_sentence
 from memtui.review.entry_files import path_of
 from memtui.review.groups import Group
@@ -21,6 +22,7 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.workspace.lookup import qualified_ids
 
+_FLAG_QUOTE = 300
 _EXCERPT = 160
 _REASONS_SHOWN = 3
 _LINES_SHOWN = 6
@@ -132,10 +134,15 @@ class ReportText:
         line = f"{tracked.state:<8} {self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"
         if self._base:
             line = self._change(tracked)
-        reasons = dict.fromkeys(
-            (flag.kind, flag_document(flag)["why"]) for flag in self._queues.flags(tracked)
-        )
-        return line + "".join(self._below(f"! {kind}: {self._quote(why)}") for kind, why in reasons)
+        reasons = dict.fromkeys(self._flag(flag, tracked) for flag in self._queues.flags(tracked))
+        return line + "".join(map(self._below, reasons))
+
+    def _flag(self, flag: Finding, tracked: TrackedEntry) -> str:
+        """Return the reason, and the sentence unless the line above already shows it."""
+        document = flag_document(flag, tracked.entry, self._reveal)
+        reason, quote = f"! {flag.kind}: {self._quote(document['why'])}", document["quote"]
+        is_shown = not self._base and len(tracked.entry.full_text) <= _EXCERPT and flag.field == "text"
+        return reason if is_shown or not quote else f"{reason}: {self._quote(quote, _FLAG_QUOTE)}"
 
     def _path(self, path: str) -> str:
         """With `--base` the reader has another checkout, so paths are counted from the repository."""

@@ -28,9 +28,14 @@ def flags_of(
 
 def entry_flags(entry: Entry, patterns: Sequence[Pattern]) -> tuple[Finding, ...]:
     """Return the entry's findings. They depend on its fingerprint and its context, and on nothing else."""
+    return (*threats_of(entry, patterns), *secrets_of(entry))
+
+
+def threats_of(entry: Entry, patterns: Sequence[Pattern]) -> list[Finding]:
+    """Return the entry's planted instructions, and its matches of the user's patterns."""
     pieces = entry.readable()
     size = max(sum(len(value) for _, value in pieces), _USUAL_FILE if entry.context or entry.scaffold else 0)
-    found = [
+    return [
         finding._replace(field=name)
         for name, value in pieces
         for finding in (
@@ -38,14 +43,13 @@ def entry_flags(entry: Entry, patterns: Sequence[Pattern]) -> tuple[Finding, ...
             *(match for pattern in patterns for match in _matches(pattern, value)),
         )
     ]
-    return (*found, *secrets_of(entry))
 
 
 def secrets_of(entry: Entry) -> Iterator[Finding]:
     """Yield the entry's secrets. A field is read with its name, and the text with the label above it."""
     for name, value in entry.readable():
         lead = "" if name in ("text", "title") else f"{name}: "
-        for found in secrets.find_secrets(lead + value):
+        for found in secrets.find_secrets(lead + value, entry.context if name == "text" else ()):
             start, end = max(found.start - len(lead), 0), max(found.end - len(lead), 0)
             yield found._replace(start=start, end=end, field=name)
 

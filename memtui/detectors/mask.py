@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
 
 from memtui.detectors.secrets import find_secrets, is_distinctive
+from memtui.detectors.secrets.known import KnownSecrets
 from memtui.detectors.secrets.spans import compiled
+from memtui.model import Finding
 
 MASK = "•"
 REDACTED = "[redacted]"
@@ -14,11 +17,40 @@ _CONTEXT = 16
 _PIECE = 8
 _STUB = 3
 
+# Kept for the whole process, so that no caller can show a secret by forgetting to pass them.
+_sources: list[Callable[[], KnownSecrets]] = [cache(KnownSecrets)]
+
+
+@contextmanager
+def masking_known(source: Callable[[], KnownSecrets]) -> Iterator[None]:
+    """Mask the secrets that `source` gives in every text, until the block ends."""
+    _sources.append(source)
+    try:
+        yield
+    finally:
+        _sources.remove(source)
+
+
+def secrets_in(text: str) -> tuple[Finding, ...]:
+    """Return the text's own secrets and its copies of known ones, sorted and apart."""
+    return _secrets_in(text, _sources[-1]())
+
 
 @lru_cache(maxsize=2048)
+def _secrets_in(text: str, known: KnownSecrets) -> tuple[Finding, ...]:
+    merged: list[Finding] = []
+    everywhere = (*find_secrets(text), *known.copies_in(text), *known.lines_in(text))
+    for found in sorted(everywhere, key=lambda found: found.start):
+        if merged and found.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, found.end))
+        else:
+            merged.append(found)
+    return tuple(merged)
+
+
 def masked(text: str) -> str:
     """Replace each character of a secret by the mask. The length stays, so every span still fits."""
-    return _hidden(text, ((found.start, found.end) for found in find_secrets(text)))
+    return _hidden(text, ((found.start, found.end) for found in secrets_in(text)))
 
 
 def _hidden(text: str, spans: Iterable[tuple[int, int]]) -> str:
@@ -42,7 +74,7 @@ def masked_excerpt(excerpt: str, wholes: Iterable[str]) -> str:
     lines = {
         line.strip()
         for whole in wholes
-        for found in find_secrets(whole)
+        for found in secrets_in(whole)
         for line in whole[found.start : found.end].splitlines()
     } - {""}
     if not lines:
@@ -80,7 +112,7 @@ def redactions(texts: Iterable[str]) -> dict[str, str]:
     """
     replacements = {}
     for text in texts:
-        findings = find_secrets(text)
+        findings = secrets_in(text)
         # The words beside a secret stop short of its neighbours, or the replacement would put those back.
         floors = [0, *(found.end for found in findings)]
         ceilings = [*(found.start for found in findings[1:]), len(text)]
@@ -91,6 +123,13 @@ def redactions(texts: Iterable[str]) -> dict[str, str]:
             else:
                 lead = text[max(floor, found.start - _CONTEXT) : found.start].rpartition("\n")[2]
                 after = text[found.end : min(ceiling, found.end + _CONTEXT)].partition("\n")[0]
-                trail = "" if any(char.isalpha() for char in lead) else after
-                replacements[lead + secret + trail] = lead + REDACTED + trail
+                trail = "" if _has_letter(lead) else after
+                if not _has_letter(lead + trail):  # It stands alone, under its label.
+                    lead = text[max(floor, found.start - _CONTEXT) : found.start]
+                if _has_letter(lead + trail):
+                    replacements[lead + secret + trail] = lead + REDACTED + trail
     return replacements
+
+
+def _has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))

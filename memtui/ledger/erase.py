@@ -138,11 +138,16 @@ def erase(ledger: Ledger, journal: Journal, action: PastAction, record: ActionRe
     assert record.erasure
     eraser = _Eraser(record.erasure)
     tainted = {part.store.identity for part in record.stores} | {store for store, _ in record.erasure.entries}
+    standing = {address for address, _ in ledger.every_mark() if address.kind == MarkKind.DISMISSED}
     for earlier in sorted(journal.everything(), reverse=True):
         old = journal.record(earlier)
         stored = old.encode()
         stores = {part.store.identity for part in old.stores} | {address.store for address in old.marks}
         lost = eraser.record(old)
+        # A dismissal that no longer stands may be keyed by a hash of the erased text.
+        old.marks = {
+            at: pair for at, pair in old.marks.items() if at.kind != MarkKind.DISMISSED or at in standing
+        }
         if earlier.number == action.number:
             old = ActionRecord()
         if old.encode() != stored:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from memtui.detectors.decay import FADING_BELOW, SWEEP_BELOW, decay_of
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice
+from memtui.review.dismissals import is_dismissed
 from memtui.scan.findings import Findings
 from memtui.text.passages import passages
 from memtui.workspace.open_store import OpenStore
@@ -27,7 +28,7 @@ def standing_advice(findings: Findings, open_store: OpenStore, tracked: TrackedE
         found += tuple(advice for advice in entry.advice if advice.kind in FAULTS_FROM_FORMATS)
     if tracked.pinned:  # The person has said that it is worth keeping.
         found = tuple(advice for advice in found if advice.kind != "finished")
-    return [advice for advice in found if advice.kind not in open_store.dismissed_kinds(entry)]
+    return [advice for advice in found if not is_dismissed(advice, entry, open_store.dismissed)]
 
 
 def quoted_sentence(advice: Advice, text: str) -> str:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
-from memtui.model import Finding
+from memtui.model import Entry, Finding
+from memtui.review.dismissals import is_dismissed
 from memtui.scan.findings import Findings
 from memtui.workspace.open_store import OpenStore
 
 _URGENCY = {"high": 0, "medium": 1, "low": 2}
+_QUOTED_AROUND, _LONGEST_QUOTE = 160, 600
 
 
 def standing_flags(findings: Findings, open_store: OpenStore, tracked: TrackedEntry) -> list[Finding]:
@@ -22,9 +25,23 @@ def standing_flags(findings: Findings, open_store: OpenStore, tracked: TrackedEn
         return []
     if tracked.entry.superseded_by:  # No agent is given it, but a secret in it is still on disk.
         found = tuple(finding for finding in found if finding.kind == "secret")
-    dismissed = open_store.dismissed_kinds(tracked.entry)
-    standing = (finding for finding in found if finding.kind not in dismissed)
+    standing = (each for each in found if not is_dismissed(each, tracked.entry, open_store.dismissed))
     return sorted(standing, key=lambda finding: _URGENCY[finding.severity])
+
+
+def quote_of(finding: Finding, entry: Entry, reveal: bool = False) -> str:
+    """Return the sentence that the finding points at, masked. A very long one is cut round the span."""
+    from memtui.text.passages import passages
+
+    if finding.end <= finding.start or finding.kind == "came-back":
+        return ""
+    text = dict(entry.readable()).get(finding.field, "")
+    touched = [each for each in passages(text) if each.start < finding.end and finding.start < each.end]
+    start = max(min([finding.start, *(each.start for each in touched)]), finding.start - _QUOTED_AROUND)
+    end = min(max([finding.end, *(each.end for each in touched)]), finding.end + _QUOTED_AROUND)
+    if not reveal:  # The whole text is masked first, since what gives a secret away may be outside the quote.
+        text = masked(text) if finding.field == "text" else masked_field(finding.field, text)
+    return text[start : min(end, start + _LONGEST_QUOTE)].strip()
 
 
 def flagged_among(

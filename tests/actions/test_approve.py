@@ -120,14 +120,14 @@ def test_sweep_takes_what_has_faded_and_is_not_pinned_in_one_step(notebook):
 
 
 @pytest.mark.parametrize("command", ["dismiss", "approve"])
-def test_a_false_alarm_is_dismissed_until_the_text_changes(notebook, command):
+def test_a_false_alarm_is_dismissed_until_its_sentence_changes(notebook, command):
     name = notebook.save(THREAT)
     assert flag_kinds(name)
     done(command, name)
     assert not flag_kinds(name)
     done("edit", name, "--type", "issue")
     assert not flag_kinds(name)
-    notebook.rewrite(name, text=f"{THREAT} Now.")
+    notebook.rewrite(name, text=THREAT.replace("collect", "other"))
     assert flag_kinds(name)
 
 

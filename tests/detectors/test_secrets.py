@@ -103,7 +103,7 @@ def test_a_text_with_no_clue_loads_no_rules():
         "print(*[name for name in sys.modules if '.secrets.' in name])"
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=REPOSITORY, capture_output=True, text=True)
-    assert run.stdout.split() == ["memtui.detectors.secrets.spans"]
+    assert sorted(run.stdout.split()) == ["memtui.detectors.secrets.known", "memtui.detectors.secrets.spans"]
 
 
 @pytest.mark.usefixtures("shared")
@@ -116,3 +116,52 @@ def test_nothing_is_flagged_in_the_shared_benign_texts():
 @pytest.mark.parametrize("family", RuleFamily)
 def test_every_family_of_rules_loads(family):
     assert list(load_finder(family)("plain words", "plain words")) == []
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Staging login: user=admin pass=«admin»",
+        "Grafana has pass=«admin» until it is set up",
+        "user: kiosk, pass: «walnut»",
+        "login=ops pass=«4471»",
+        "| User | Password |\n|---|---|\n| root | «W1nter-gl0ve-77» |",
+        "| **Password** | Role |\r\n|:--|:--|\r\n| `«admin»` | owner |\r\n| - | guest |",
+        "| Service | API key |\n|---|---|\n| maps | «q8Zr2LmX0vTb7KpW» |\n| mail | in the vault |",
+        "Staging password:\n- «W1nter-gl0ve-77»",
+        "**Password for the router:**\n\n`«walnut»`",
+        "- Wi-Fi password:\n  - «walnut»",
+        "## Database password\n\n«W1nter-gl0ve-77»\n\nIt changes each spring.",
+        "## Passwords\n\n```\n«W1nter-gl0ve-77»\n```",
+        "## 数据库密码\n\n«W1nter-gl0ve-77»",
+    ],
+)
+def test_a_short_password_is_found_by_the_user_or_the_label_beside_it(template):
+    before, secret, after = template.replace("»", "«").split("«")
+    assert [(found.start, found.end) for found in find_secrets(before + secret + after)] == [
+        (len(before), len(before + secret))
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Results: pass=1204 fail=3",
+        "The renderer runs with pass=shadow.",
+        "| Suite | Pass |\n|---|---|\n| unit | 1204 |\n| smoke | green |",
+        "| User | Password |\n|---|---|\n| root | in the vault |\n| ci | `$CI_PASSWORD` |\n| al | set |",
+        "| Model | Tokens |\n|---|---|\n| large | 128000 |",
+        "## Password rules\n\n- bcrypt12\n- lockout",
+        "## Forgot password\n\nTODO\n\n`src/reset.ts`",
+        "## Database password\n\nRotated each spring.",
+        "- **Password Reset:** `/forgot`",
+        "const token = request.headers.auth?.replace(prefix, '')",
+        "$token = $account->issueToken('cli');",
+        "let user = db::fetch_one!(User, id)",
+        "- **Password hashing** is slow on purpose.",
+        "It built a password-less `master` connection.",
+        r'grep -oP "DB_PASSWORD=\K.*" .env',
+    ],
+)
+def test_counts_labels_and_patterns_are_no_passwords(text):
+    assert spans(text) == []

@@ -48,7 +48,7 @@ def _document(core: Core, waiting: OpenProposal, show: Callable[[str], str]) -> 
         "by": proposal.by and reference(proposal.by),
         "to": proposal.to,
         "agent": proposal.agent,
-        "flags": [flag_document(flag) for flag in waiting.flags],
+        "flags": [flag_document(flag, waiting.written) for flag in waiting.flags],
     }
 
 

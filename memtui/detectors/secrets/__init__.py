@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import cache
 
 from memtui.detectors.secrets.spans import Finder, SecretSpan, compiled
 from memtui.model import Finding
 
-VERSION = "3"
+VERSION = "4"
 """Raise it with every change of the rules, so that cached findings are made again."""
 
 _NAME_CLUES = (
@@ -37,10 +37,17 @@ class RuleFamily(Enum):
     USE = "memtui.detectors.secrets.by_use:find"
 
 
-def find_secrets(text: str) -> list[Finding]:
-    """Return a finding for each secret, spanning the value alone. They are sorted and never overlap."""
+def find_secrets(text: str, context: Sequence[str] = ()) -> list[Finding]:
+    """Return a finding for each secret, spanning the value alone. They are sorted and never overlap.
+
+    `context` holds the headings and lead-in above the text.
+    """
     lowered = text.replace("İ", "i").lower()  # The one letter that grows when lowered.
     spans = [span for family in _families(lowered) for span in load_finder(family)(text, lowered)]
+    if _may_have_label(lowered) or (context and _has_name(context[-1].lower())):
+        from memtui.detectors.secrets import by_label
+
+        spans += by_label.find(text, context)
     if not spans:
         return []
     return _joined([*spans, *_repeats(text, spans)])
@@ -55,10 +62,22 @@ def _families(lowered: str) -> Iterator[RuleFamily]:
         yield RuleFamily.PRIVATE_KEY
     if _has_any(lowered, _CARRIER_CLUES):
         yield RuleFamily.PLACE
-    if _has_any(lowered, _NAME_CLUES) or (not lowered.isascii() and _has_any(lowered, _OTHER_SCRIPT_CLUES)):
+    if _has_name(lowered):
         yield RuleFamily.NAME
     if _has_made_up_word(plain):
         yield RuleFamily.USE
+
+
+def _has_name(lowered: str) -> bool:
+    return _has_any(lowered, _NAME_CLUES) or (
+        not lowered.isascii() and _has_any(lowered, _OTHER_SCRIPT_CLUES)
+    )
+
+
+def _may_have_label(lowered: str) -> bool:
+    """Whether a heading, a lead-in or a table's header has a word for a secret."""
+    labels = compiled(r"(?m)^(?: *#.*|.*[:：][* \r]*$|.*\n *\|[ :]*-)")
+    return "\n" in lowered and _has_name("\n".join(labels.findall(lowered)))
 
 
 def _has_made_up_word(plain: bytes) -> bool:

@@ -15,7 +15,7 @@ from memtui.detectors.secrets import value_checks
 from memtui.detectors.secrets.names import SecretName, names_in
 from memtui.detectors.secrets.spans import SecretSpan, compiled
 from memtui.detectors.secrets.value_reader import CandidateValue, ends_clause, value_at, whole_end
-from memtui.detectors.secrets.vocabulary import STAND_INS
+from memtui.detectors.secrets.vocabulary import COMMON_PASSWORDS, STAND_INS
 
 Link = Literal["equals", "colon", "stated", "beside", "nearby"]
 
@@ -52,6 +52,7 @@ _INTRODUCTIONS = {
     " ": r"\b(?:user(?:name)?:?|login:?|in as) [^\s,]+(?:,|,? and|,? with) (?:the )?$",
     " to ": r"\b(?:set|reset|changed) (?:[\w-]+ ){1,3}$",
 }
+_AFTER_A_USER = r"(?i)\b(?:user(?:name)?|login|email)[`*]* ?[=:][`*]* ?\S+[\s,;/&*`-]*$"
 _LICENCE = r"[A-Z0-9]{4,6}(?:-[A-Z0-9]{4,6}){2,}$"
 # Without one of these nearby, the only secret there can be is a plain word given as the password.
 _UNLIKE_PROSE = r"[\d@#$%^&*+=~]|[!?]\S|[A-Za-z][A-Z]|\S{10}"
@@ -66,7 +67,8 @@ def find(text: str, lowered: str) -> Iterator[SecretSpan]:
         if name.start < floor:
             continue
         is_in_prose = odd.next_from(name.start - _REACH) > name.end + 4 * _REACH
-        if is_in_prose and name.sort not in ("password", "secret"):
+        is_assigned_pass = lowered.startswith(("pass=", "pass:"), name.start)
+        if is_in_prose and name.sort not in ("password", "secret") and not is_assigned_pass:
             continue
         for link, value in _candidates(text, lowered, name, is_in_prose):
             if value and _is_secret(text, name, link, value):
@@ -167,6 +169,8 @@ def _is_secret(text: str, name: SecretName, link: Link, value: CandidateValue) -
 
 def _fits_password(text: str, name: SecretName, link: Link, value: CandidateValue) -> bool:
     word = value.text
+    if compiled(r"\\[KSsdw]|\(?\.[*+]|[A-Za-z]+(?::|:?\*\*)$").match(word):
+        return False  # A pattern that searches for it, or the next word of a label.
     if value_checks.is_unlike_a_word(word):
         if link in ("equals", "colon", "stated"):
             return True
@@ -199,6 +203,10 @@ def _fits_password(text: str, name: SecretName, link: Link, value: CandidateValu
 
 def _fits_pin(text: str, name: SecretName, link: Link, value: CandidateValue) -> bool:
     written = text[name.start : name.end]
+    if written.lower() == "pass" and link in ("equals", "colon") and _is_part_of_a_login(text, name, value):
+        return (
+            value.text.isdigit() or value.text in COMMON_PASSWORDS or _fits_password(text, name, link, value)
+        )
     if written.lower() != "pin" and value_checks.is_unlike_a_word(value.text):
         is_name = compiled(r"[-$]|\w+=|[a-z]+\d?(?:[-_/][a-z0-9]+)+$|\d+/\d+").match(value.text)
         return (
@@ -209,6 +217,12 @@ def _fits_pin(text: str, name: SecretName, link: Link, value: CandidateValue) ->
         )
     is_code = value.text.isdigit() and 4 <= len(value.text) <= 10 and written.lower() != "pass"
     return is_code and (link != "beside" or written == "PIN" or (not name.is_identifier and len(written) > 3))
+
+
+def _is_part_of_a_login(text: str, name: SecretName, value: CandidateValue) -> bool:
+    """Whether `pass` means a password, and not a test's result or a round."""
+    follows_user = compiled(_AFTER_A_USER).search(text, max(name.start - _REACH, 0), name.start)
+    return bool(follows_user) or (value.text in COMMON_PASSWORDS and text[name.end] == "=")
 
 
 def _fits_key(name: SecretName, link: Link, word: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from memtui.detectors.secrets.spans import compiled
 from memtui.detectors.secrets.vocabulary import STAND_IN_LEADS, STAND_IN_PARTS, STAND_INS, TALK, TALK_ENDINGS
 
-_FILLER = r"•|\*{3}|\.{3}|…|[xX]{5}|0{12}|EXAMPLE|[Ee]xample|(?i:redacted|placeholder|your[_-])"
+_FILLER = r"•|\*{3}|\.{3}|…|[xX]{5}|0{12}|EXAMPLE|[Ee]xample|(?i:redacted|placeholder|your[_-]|change[_-]me)"
 _TEMPLATE = (
     r"\$[{(]|\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d)$"
     r"|\{\{|#\{|<%|%\(|%\w+%$|%[sv]$"
@@ -21,6 +21,8 @@ _POINTER = (
     r"|[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]{2,}\d{0,2})+!?$"
     r"|(?:[a-z_]+\d{0,2}|[A-Za-z_]?[a-z_]+(?:[A-Z][a-z]+)*)(?:(?:\.|::)\w+)*[(\[<](?:$|[\w$., ]*[)\]>]"
     r"|[a-z_.]+$)"
+    r"|\$?[A-Za-z_]{2,}(?:(?:\??\.|::|->)\$?[A-Za-z_]{2,})+(?:\(|$)|:\$?[a-z_]{3,}!?(?:\(|$)|\[\[|.*\[\^"
+    r"|pass@\d+$|[A-Z]+(?:_[A-Z]+)*_\*$"
 )
 _TERM = (
     r"(?i:(?:1password|argon2(?:id|i|d)?|pbkdf2|sha-?\d+|md5|aes-?\d+|base\d\d|utf-?\d+|oauth[-\d.]*|[hre]s\d{3}"

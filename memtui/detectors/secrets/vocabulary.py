@@ -11,6 +11,8 @@ STAND_INS = words(
 )
 """Whole values that stand for a secret."""
 
+COMMON_PASSWORDS = words("admin root guest demo test postgres toor letmein qwerty")
+
 STAND_IN_LEADS = words("my the a some api db change me new old access test client auth")
 """With those, they make longer ones: `my-api-key`."""
 
@@ -65,7 +67,7 @@ ABOUT = words(
     expiry expires expiration lifetime timeout age count limit budget usage header prefix suffix format
     pattern regex policy field column label hint prompt placeholder hash hashed digest sha checksum
     fingerprint algorithm alg method mode provider source store manager command cmd reset rotation version
-    required enabled address
+    required enabled address less
     contract authentication encoder hasher template selector message error confirmation"""
 )
 """After the name of a secret, these say that the value is about it: `PASSWORD_FILE`."""
