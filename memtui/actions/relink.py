@@ -151,7 +151,13 @@ def _merge(plan: ActionPlan, carry: Carry) -> None:
             f"{', '.join(clashes[:5])}. Merge or delete one of each (with --all-projects), and try again"
         )
     if arriving:
-        MoveEntries(arriving, target).resolve(plan.context).plan(plan)
+        try:
+            MoveEntries(arriving, target).resolve(plan.context).plan(plan)
+        except Refused as why:
+            raise Refused(
+                f"nothing was moved: {source.store.path} cannot be merged into {target.store.path} ({why})\n"
+                "--store PATH opens either of them, for `memtui fit` or any other command"
+            ) from why
     keys = {entry.text: ref.key for ref, entry in plan.added.items() if ref.store == carry.target}
     ledger = plan.context.workspace.ledger
     marks = ledger.marks_of(carry.source)

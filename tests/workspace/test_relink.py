@@ -9,6 +9,8 @@ from contextlib import chdir
 import pytest
 
 from tests.formats.examples import openchamber
+from tests.safety.kill import killed_at, steps_that_write
+from tests.safety.world import HomeCopy
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.projects import memory_of, remember, repository, states, write
@@ -149,3 +151,34 @@ def test_relink_brings_approvals_that_did_not_follow_by_themselves(home):
         assert set(states().values()) == {"reviewed"}
         done("undo")
         assert set(states().values()) == {"new"}
+
+
+def test_a_merge_that_would_overfill_the_index_moves_nothing(home):
+    shop, store = home / "shop", repository(home / "store", {})
+    remember(shop, tills=TILLS, vans=VANS)
+    write(memory_of(store), {"MEMORY.md": "".join(f"- Fact {number}.\n" for number in range(199))})
+    before = files(home / ".claude")
+    assert "memtui fit" in refused("relink", shop, store)
+    assert files(home / ".claude") == before
+
+
+@pytest.mark.parametrize("merging", [False, True])
+def test_a_relink_that_is_killed_happens_wholly_or_not_at_all(home, merging):
+    shop, store = home / "shop", write(home / "store", {".git/HEAD": ""})
+    remember(shop, tills=TILLS, vans=VANS)
+    if merging:
+        remember(store, stock="Stock is counted on Fridays.")
+    done("approve", "--all", "--all-projects")
+    expected, start, outcomes = states(), HomeCopy(home), []
+
+    def relink():
+        run("relink", shop, store)
+
+    for step in steps_that_write(relink, home):
+        start.return_to()
+        killed_at(step, relink)
+        assert states() == expected, step
+        (moved,) = {(memory_of(store) / name).exists() for name in ("tills.md", "vans.md")}
+        assert (memory_of(shop) / "tills.md").exists() != moved
+        outcomes.append(moved)
+    assert outcomes == sorted(outcomes) and set(outcomes) == {False, True}
