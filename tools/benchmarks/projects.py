@@ -2,7 +2,8 @@
 
 import subprocess
 import time
-from statistics import median
+from statistics import mean, median
+from typing import NamedTuple
 
 from tests.support.terminal import MEMTUI, Terminal
 from tools.benchmarks.app import BARE, FIRST_ROW, cpu_seconds, settle, until
@@ -14,6 +15,16 @@ _ROUNDS = 7
 _ACTIONS = {"approve": ("a", b"Approved"), "delete": ("d", b"Deleted"), "undo of a delete": ("u", b"Undid")}
 
 
+class Took(NamedTuple):
+    wall: float
+    processor: float
+
+
+def _compare(name, times, baselines, limit):
+    ratio(name, *(median(took.wall for took in side) for side in (times, baselines)), limit)
+    ratio("  in processor time", *(mean(took.processor for took in side) for side in (times, baselines)))
+
+
 def many_projects():
     home = Home("projects")
     print(f"\nFrom the home folder, with {home.fill()}", flush=True)
@@ -21,16 +32,17 @@ def many_projects():
     for _ in range(21):
         for name, command, marker in (("bare", BARE, b"ready 0"), ("app", [MEMTUI], FIRST_ROW)):
             with Terminal(command, home.environment, cwd=home.folder) as terminal:
-                times[name].append(until(terminal, marker) - terminal.started)
-    ratio("launch to rows / bare app", median(times["app"]), median(times["bare"]), 2)
+                times[name].append(Took(until(terminal, marker) - terminal.started, cpu_seconds(terminal)))
+    _compare("launch to rows / bare app", times["app"], times["bare"], 2)
+    bare = median(took.wall for took in times["bare"])
     _summary(home)
     with Terminal([MEMTUI], home.environment, cwd=home.folder) as app:
         until(app, FIRST_ROW)
         app.wait_for("more project", gone=True)
-        ratio("  until every project is open", time.perf_counter() - app.started, median(times["bare"]))
+        ratio("  until every project is open", time.perf_counter() - app.started, bare)
         settle(app)
         before, began = cpu_seconds(app), time.monotonic()
-        app.drain(30)
+        app.drain(60)
         absolute("idle processor", (cpu_seconds(app) - before) / (time.monotonic() - began) * 100, "%", 1)
 
 
@@ -54,11 +66,11 @@ def many_notes():
             for name, app in times:
                 key, marker = _ACTIONS[name]
                 settle(app)
-                since, began = len(app.raw), time.perf_counter()
+                since, used, began = len(app.raw), cpu_seconds(app), time.perf_counter()
                 app.send(key)
-                times[name, app].append(until(app, marker, since) - began)
+                times[name, app].append(Took(until(app, marker, since) - began, cpu_seconds(app) - used))
         for name in _ACTIONS:
-            ratio(name, median(times[name, many]), median(times[name, few]), 3)
+            _compare(name, times[name, many], times[name, few], 3)
 
 
 def _reviewing(notes):
