@@ -43,7 +43,7 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
         from memtui.ledger.old_marks import OldMarks
 
         old_marks = OldMarks(ledger, store, approved, same)
-        earlier = old_marks.with_places(earlier)
+        earlier = old_marks.with_places(earlier, stored)
     if not own_ids:
         _keys_by_likeness(stored, keys, {key: earlier[key] for key in earlier if key not in same}, set(known))
 

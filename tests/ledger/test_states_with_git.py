@@ -94,3 +94,26 @@ def test_outside_git_an_earlier_wording_is_a_change(project):
     done("edit", entry_with("Weigh")["id"], "--text", "Weigh crates last.")
     file.write_text(RULES)
     assert waiting() == {"Weigh crates first.": "changed"}
+
+
+def test_staging_does_not_hide_a_removal(rules):
+    rules.write_text(RULES.replace("- Label crates in capitals.\n", ""))
+    git("add", ".")
+    assert waiting() == {"Label crates in capitals.": "removed"}
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_a_replaced_rule_that_an_agent_writes_back_is_a_change(rules, is_staged):
+    commit(rules, RULES.replace("first", "last"))
+    done("approve", "--all")
+    rules.write_text(RULES)
+    if is_staged:
+        git("add", ".")
+    assert waiting() == {"Weigh crates first.": "changed"}
+
+
+def test_a_committed_move_under_another_lead_in_is_a_change(rules):
+    commit(rules, "Always:\n- weigh\n\nNever:\n- drop crates\n- guess\n")
+    done("approve", "--all")
+    commit(rules, "Always:\n- weigh\n- guess\n\nNever:\n- drop crates\n")
+    assert waiting() == {"guess": "changed"}

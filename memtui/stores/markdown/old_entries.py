@@ -13,6 +13,7 @@ from memtui.stores.markdown.document import hash_of
 from memtui.stores.markdown.outline import (
     LABEL,
     Governor,
+    Governors,
     Scope,
     as_phrase,
     context_of,
@@ -71,8 +72,11 @@ def old_heading(words: str, now: Entry) -> Entry | None:
     return replace(now, text=text, governs=words, raw=raw, place=None, governors=())
 
 
-def with_places(olds: Mapping[str, Entry]) -> dict[str, Entry]:
-    """Give entries that 0.1.0 packed as much of their context as its marks, taken together, tell."""
+def with_places(olds: Mapping[str, Entry], present: Container[str]) -> dict[str, Entry]:
+    """Give entries that 0.1.0 packed as much of their context as its marks, taken together, tell.
+
+    `present` has the texts of the governors that the store has now.
+    """
     placed = {key: _with_headings(old) for key, old in olds.items() if not old.line and block_raw(old)}
     blocks = sorted(
         (old for old in placed.values() if "gaps" in old.raw),
@@ -82,11 +86,13 @@ def with_places(olds: Mapping[str, Entry]) -> dict[str, Entry]:
         if _were_approved_together(group := list(in_file)):
             _add_lead_ins(group)
             _add_steps(group)
+        else:
+            _add_lost_lead_ins(group, present)
     return {**olds, **placed}
 
 
-def completed(old: Entry, now: Entry, unchanged: Container[Entry]) -> Entry:
-    """Fill what is still unknown of an old entry's place from what is `unchanged` above it now."""
+def completed(old: Entry, now: Entry, marked: Container[str]) -> Entry:
+    """Fill what is still unknown of an old entry's place from what is above it now, if that text was `marked`."""
     raw = block_raw(old)
     if old.line or not raw:
         return old
@@ -94,7 +100,7 @@ def completed(old: Entry, now: Entry, unchanged: Container[Entry]) -> Entry:
     ranks = [rank for rank, _ in raw["under"] if rank < LABEL]
     outermost = min(ranks, default=LABEL if raw["kind"] == "heading" else 0)
     parents = [words for rank, words in under if rank < outermost]
-    fresh = {governor.governs for governor in now.governors if governor not in unchanged}
+    fresh = {governor.governs for governor in now.governors if governor.text not in marked}
     leads = [
         words for rank, words in under if rank >= LABEL and words not in fresh and "leads known" not in raw
     ]
@@ -159,10 +165,29 @@ def _add_lead_ins(blocks: list[Entry]) -> None:
         if scope is not None:
             own = paragraph_governor(old.text) if raw["kind"] == "paragraph" else None
             leads, scope = scope.above(raw["kind"], own), scope.after(raw["kind"], own)
-            raw["under"] += [[each.rank, each.words] for each in leads]
+            _put_under(old, leads)
             raw["leads known"] = True
-            old.context += context_of(leads)
-            old.lead_in = "" if own else as_phrase(context_of(leads))
+
+
+def _add_lost_lead_ins(blocks: list[Entry], present: Container[str]) -> None:
+    """Follow the marks from each lead-in that has gone, so that its lines can come back under it."""
+    by_hash = {hashed: old for old in blocks for hashed in _hashes(old)}
+    for lost in blocks:
+        own = paragraph_governor(lost.text) if lost.governs and lost.text not in present else None
+        scope, old = Scope().after("paragraph", own), lost
+        while own and (following := by_hash.pop(old.raw["next"], None)):
+            old, kind = following, following.raw["kind"]
+            inner = paragraph_governor(old.text) if kind == "paragraph" else None
+            if kind == "heading" or own not in scope.above(kind, inner):
+                break
+            scope = scope.after(kind, inner)
+            _put_under(old, (own,))
+
+
+def _put_under(old: Entry, leads: Governors) -> None:
+    old.raw["under"] += [[each.rank, each.words] for each in leads]
+    old.context += context_of(leads)
+    old.lead_in = "" if old.governs else as_phrase(context_of(leads))
 
 
 def _add_steps(blocks: list[Entry]) -> None:
