@@ -9,7 +9,7 @@ from memtui.detectors.pairs import Span
 from memtui.ledger.states import TrackedEntry
 from memtui.model import digest
 from memtui.scan.entries import comparable
-from memtui.scan.findings import Findings, Spans, TextKey
+from memtui.scan.findings import ConflictSide, Findings, Spans, TextKey
 from memtui.scan.pair_texts import key_of
 from memtui.workspace.open_store import OpenStore
 
@@ -106,13 +106,16 @@ def conflicts_among(holders: Holders, findings: Findings, open_stores: Iterable[
             older, newer = (tracked for tracked, _ in sides)
             if (older.entry.time is None) != (newer.entry.time is None) and older.state != "reviewed":
                 sides.reverse()
-            entries, found = zip(*sides, strict=True)
-            groups.append(
-                Group(
-                    entries, conflict.why, [side.spans for side in found], [side.sentence for side in found]
-                )
-            )
+            spans = [_in_full_text(tracked, side, side.spans) for tracked, side in sides]
+            sentences = [_in_full_text(tracked, side, [side.sentence])[0] for tracked, side in sides]
+            groups.append(Group([tracked for tracked, _ in sides], conflict.why, spans, sentences))
     return _not_dismissed(groups, open_stores)
+
+
+def _in_full_text(tracked: TrackedEntry, side: ConflictSide, spans: Iterable[Span]) -> Spans:
+    """The full text may have a lead-in before the text that was compared."""
+    before = len(tracked.entry.full_text) - len(side.places[0].text)
+    return tuple((before + start, before + end) for start, end in spans)
 
 
 def _not_dismissed(groups: Iterable[Group], open_stores: Iterable[OpenStore]) -> list[Group]:

@@ -14,7 +14,7 @@ from memtui.text.passages import passages
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
 
-_FEWEST_WORDS = 3
+_FEWEST_WORDS = 4
 _OPENING_READ = 1000
 
 
@@ -44,16 +44,9 @@ def _opening(text: str) -> PairText:
     """A note gives its rule first, and then its reasons, which differ from project to project."""
     if PairText(text).is_short:
         return PairText(text)
-    return PairText(
-        next(
-            (
-                each.text
-                for each in passages(text[:_OPENING_READ])
-                if each.kind in ("prose", "item") and not each.text.rstrip("*").endswith(":")
-            ),
-            "",
-        )
-    )
+    first = next((each for each in passages(text[:_OPENING_READ]) if each.kind != "heading"), None)
+    is_rule = first and first.kind in ("prose", "item") and not first.text.rstrip("*").endswith(":")
+    return PairText(first.text if first and is_rule else "")
 
 
 def shared_lesson_advice(

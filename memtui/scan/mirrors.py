@@ -22,10 +22,12 @@ _NO_WORD = re.compile(r"\W+")
 
 def agent_of(store: Store) -> str:
     """Return a name for the agent that an instruction file is meant for. Empty for any other store."""
-    names = (
-        _AGENT_OF_FILE.findall("/".join(store.path.parts[-3:])) if store.format == "instruction-files" else []
-    )
-    return str(names[-1].lower()) if names else ""
+    return agent_of_path("/".join(store.path.parts[-3:])) if store.format == "instruction-files" else ""
+
+
+def agent_of_path(path: str) -> str:
+    names: list[str] = _AGENT_OF_FILE.findall(path)
+    return names[-1].lower() if names else ""
 
 
 def split_by_agent(copies: Sequence[TextKey], agents: Mapping[str, str]) -> list[list[TextKey]]:

@@ -18,7 +18,8 @@ Texts = dict[PairText, list[TextKey]]
 
 
 def key_of(store: str, entry: Entry) -> TextKey:
-    return TextKey(store, entry.full_text, entry.context)
+    """A lead-in is left out of the text, since the context has it."""
+    return TextKey(store, entry.text if entry.lead_in else entry.full_text, entry.context)
 
 
 def project_of(store: Store) -> Path | None:

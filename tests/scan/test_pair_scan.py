@@ -126,6 +126,14 @@ def test_one_bullet_under_two_headings_is_no_duplicate(project, one, other, conf
     assert (len(report["conflicts"]), report["duplicates"]) == (conflicts, [])
 
 
+def test_a_lead_in_governs_its_items_and_is_no_part_of_their_sentences(home, project):
+    (project / "CLAUDE.md").write_text("Never use:\n- pnpm for installs\n- `docs/a.md`\n- `docs/b.md`\n")
+    save_note(home, project, "yes", YES)
+    with scanned() as core:
+        (group,) = core.queues().conflicts
+        assert {group.sentence(0), group.sentence(1)} == {"pnpm for installs", "Use pnpm for installs."}
+
+
 def test_mirrors_are_no_duplicates_and_their_drift_is_told(project):
     rules = "# {0}\n\nThis file guides {0}.\n\n- Never push to main without a review.\n- Format with ruff.\n"
     (project / "CLAUDE.md").write_text(rules.format("Claude Code") + "- Tag each release.\n")

@@ -147,21 +147,23 @@ def _verdicts():
     return {(project, kind, frozenset(places)): verdict == "yes" for project, kind, verdict, *places in rows}
 
 
+@cache
+def labels_of(project):
+    return [label for label in corpus.labels(project in corpus.HELD_OUT) if label["project"] == project]
+
+
+def is_about(label, places):
+    """Whether a label's two passages hold these two places, each a path and a line."""
+
+    def holds(side, path, line):
+        return side["path"] == path and side["line"] <= line <= side["end"]
+
+    return any(holds(label["a"], *one) and holds(label["b"], *other) for one, other in (places, places[::-1]))
+
+
 def is_real(project, kind, places):
     """Whether a pair is what it was raised as, by a later reading or the labels. None if neither tells."""
     read = _verdicts().get((project, kind, frozenset(f"{path}:{line}" for path, line in places)))
     kinds = ("conflict",) if kind == "conflict" else ("repeat", "overlap")
-
-    def holds(side, place):
-        return side["path"] == place[0] and side["line"] <= place[1] <= side["end"]
-
-    labelled = any(
-        holds(label["a"], one) and holds(label["b"], other)
-        for label in _labels(project in corpus.HELD_OUT)
-        if label["project"] == project and label["kind"] in kinds
-        for one, other in (places, places[::-1])
-    )
-    return read if read is not None else labelled or None
-
-
-_labels = cache(corpus.labels)
+    is_labelled = any(label["kind"] in kinds and is_about(label, places) for label in labels_of(project))
+    return read if read is not None else is_labelled or None

@@ -167,7 +167,7 @@ def _literal_signs(one: Value, other: Value) -> dict[str, float] | None:
     if one.kind == other.kind == "path" and not introduced:
         return None
     if one.kind == "command" and (
-        (alike == 1 and ours != theirs) or (alike > 0.5 and min(one.key.count(" "), other.key.count(" ")) > 3)
+        (alike == 1 and ours != theirs) or (alike > 0.5 and min(one.key.count(" "), other.key.count(" ")) > 2)
     ):
         return None  # Two spellings of one command.
     if are_named_for_their_subjects(one, other):

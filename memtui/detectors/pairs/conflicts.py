@@ -10,7 +10,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import filterfalse
 from math import log
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +23,7 @@ from memtui.detectors.pairs.claim_differences import (
 )
 from memtui.detectors.pairs.claim_index import ClaimIndex
 from memtui.detectors.pairs.claims import Claim
-from memtui.detectors.pairs.words import LIGHT, PARTS, SILENT, are_other_subjects, is_number
+from memtui.detectors.pairs.words import LIGHT, PARTS, SILENT, are_other_subjects, is_character, is_number
 
 WEIGHTS = Path(__file__).with_name("conflict_weights.json")
 _STORY = 0.12
@@ -94,7 +93,7 @@ def _are_one_sentence(a: Claim, b: Claim, found: Difference) -> bool:
 
 
 def _telling(claim: Claim) -> set[str]:
-    return set(filterfalse(is_number, claim.prose - LIGHT))
+    return {key for key in claim.prose - LIGHT if not (is_number(key) or is_character(key))}
 
 
 def _test_total(claim: Claim) -> int | None:
