@@ -63,6 +63,7 @@ class Runner:
         outcome.proposal = plan.proposal
         self._describe(outcome, written)
         action.finish(context, outcome)
+        outcome.remarks = list(dict.fromkeys(outcome.remarks))
         return outcome
 
     def try_out(self, action: Action, queues: Queues) -> Plan:

@@ -86,6 +86,7 @@ def _look(event: HookEvent, status: Status) -> Queues:
         record_versions(workspace, partial(_run_of, event) if event.moment == "after" else None)
         for _ in core.scanner.flags.flag_quickly(workspace.open_stores):
             pass
+        core.scanner.find_came_back()
         queues, ledger = core.queues(), str(workspace.ledger.path)
         status.save(files, stamps, {ledger: stamp(ledger)}, _status_line(queues))
     return queues

@@ -40,9 +40,14 @@ class Scanner:
         open_stores = self._workspace.open_stores
         yield from self.flags.flag_quickly(open_stores)
         yield from self.pairs.compare(open_stores, cancelled)
-        came_back = find_came_back(self._workspace.ledger, open_stores, self._text_tools)
-        self.results.findings = replace(self.findings, came_back=came_back)
+        self.find_came_back()
         self.upkeep.find_stale(open_stores, now or time.time())
+
+    def find_came_back(self) -> None:
+        """Quick unless something was thrown out. Until the model is loaded it goes by the words alone."""
+        workspace = self._workspace
+        came_back = find_came_back(workspace.ledger, workspace.open_stores, self._text_tools)
+        self.results.findings = replace(self.findings, came_back=came_back)
 
     def forget_texts(self, texts: Sequence[str]) -> None:
         """Take erased texts out of the caches. A hash or a vector can betray a text too."""

@@ -83,3 +83,13 @@ def test_bash_completes_commands_flags_choices_and_paths(project):
     assert completions("memtui recall kiln --r") == ["--reveal", "--reviewed-only", "--rules"]
     assert completions("memtui boot --rules ") == ["memtui", "owner"]
     assert completions("memtui report --store no") == ["notes.json"]
+
+
+def test_the_summary_counts_what_came_back(project):
+    rules = project / "CLAUDE.md"
+    rules.write_text(text := "- Use pnpm for all installs.\n- Wrap at 100.\n")
+    done("approve", "--all")
+    done("delete", done("report")["entries"][0]["id"])
+    rules.write_text(text)
+    done("report")
+    assert run("summary").stdout == "1 to review, 1 flagged\n"

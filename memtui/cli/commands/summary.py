@@ -13,6 +13,7 @@ from memtui.text.plural import counted
 def summary(core: Core, arguments: Namespace) -> int:
     workspace = core.workspace
     core.scanner.flags.load_cached(workspace.open_stores)
+    core.scanner.find_came_back()
     queues, elsewhere = core.queues(), workspace.elsewhere()
     readable = [open_store for open_store in workspace.open_stores if not open_store.error]
     counts = {
