@@ -157,10 +157,9 @@ class Watcher:
                     searched_at = time.monotonic()
                     self._core.workspace.rediscover()
                     self._surveyor.run(self._survey)
-                    if (
-                        self._core.scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
-                        and not self._scanner.busy
-                    ):
+                    scanner = self._core.scanner
+                    has_moved = scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
+                    if (has_moved or scanner.origins.is_due) and not self._scanner.busy:
                         self._scanner.run(self._scan)
                 began = time.thread_time()
                 if self._core.workspace.refresh():
@@ -245,6 +244,7 @@ class Watcher:
         published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
             core.scanner.steps(cancelled=lambda: self._stopping),
+            core.scanner.origins.steps(core.workspace.open_stores),
             core.scanner.vectors.embed_entries(
                 core.workspace.open_stores
             ),  # For the preview: a cached scan loads no vectors.

@@ -30,7 +30,11 @@ class Dismiss(Action):
     def plan(self, plan: ActionPlan) -> str:
         assert self.seen_on
         findings: dict[TrackedEntry, list[Finding | Advice]] = {
-            tracked: [*self.seen_on.flags(tracked), *self.seen_on.stale_advice(tracked)]
+            tracked: [
+                *self.seen_on.flags(tracked),
+                *self.seen_on.outside_sources(tracked),
+                *self.seen_on.stale_advice(tracked),
+            ]
             for tracked in self.entries
         }
         if not any(findings.values()):

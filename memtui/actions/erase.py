@@ -36,6 +36,8 @@ class Reach:
     stores: Sequence[str] = ()
     unreached: Sequence[str] = ()
     """A line for each store that may hold a secret but cannot be written."""
+    texts: Sequence[str] = ()
+    """Every wording that the entries have had."""
 
 
 def find_reach(workspace: Workspace, entries: Sequence[TrackedEntry], earlier: EarlierTexts) -> Reach:
@@ -52,7 +54,7 @@ def find_reach(workspace: Workspace, entries: Sequence[TrackedEntry], earlier: E
                 unreached.append(f"Not reached: {open_store.store.path}, which is read-only")
             else:
                 stores.append(open_store.identity)
-    return Reach(replacements, stores, unreached)
+    return Reach(replacements, stores, unreached, [entry.text for entry in earlier.wordings])
 
 
 def scrub(plan: ActionPlan, store: str, replacements: Mapping[str, str]) -> None:

@@ -43,11 +43,8 @@ class RevertHunk(Action):
     def plan(self, plan: ActionPlan) -> str:
         file, hunk = self.file, self.hunk
         draft, name = plan.drafts[file.store], os.path.basename(file.path)
-        if lines_of(file.path, draft.image.get(file.path)) != list(file.after):
-            raise Refused(f"{name} was changed by someone else, so nothing was written")
-        _replace_lines(
-            draft, file.path, range(hunk.new_start, hunk.new_start + len(hunk.added)), hunk.removed
-        )
+        refuse_if_changed(draft, file)
+        replace_lines(draft, file.path, range(hunk.new_start, hunk.new_start + len(hunk.added)), hunk.removed)
         plan.count = 1
         return f"reverted the change at line {hunk.new_start + 1} of {name}"
 
@@ -75,7 +72,7 @@ class RestoreLost(Action):
                 self._bring_back_empty(plan, source)
             now = lines_of(path, draft.image.get(path))
             at, lines = placed_as_before(now, source.before, sentence.line, sentence.passage)
-            _replace_lines(draft, path, range(at, at), lines)
+            replace_lines(draft, path, range(at, at), lines)
             targets[os.path.basename(path)] = None
         return f"restored {counted(len(self.sentences), 'sentence')} to {', '.join(targets)}"
 
@@ -84,10 +81,15 @@ class RestoreLost(Action):
         draft = plan.drafts[file.store]
         draft.edit([Restore(tracked.entry) for hunk in file.hunks for tracked in hunk.entries])
         now = lines_of(file.path, draft.image.get(file.path))
-        _replace_lines(draft, file.path, range(front_matter_lines(now), len(now)), [])
+        replace_lines(draft, file.path, range(front_matter_lines(now), len(now)), [])
 
 
-def _replace_lines(draft: Draft, path: str, span: range, lines: Sequence[str]) -> None:
+def refuse_if_changed(draft: Draft, file: FileDiff) -> None:
+    if lines_of(file.path, draft.image.get(file.path)) != list(file.after):
+        raise Refused(f"{os.path.basename(file.path)} was changed by someone else, so nothing was written")
+
+
+def replace_lines(draft: Draft, path: str, span: range, lines: Sequence[str]) -> None:
     """Every other line keeps its bytes, and the file its encoding and its way of ending."""
     decoded = decode(Path(path), draft.image.get(path, b""))
     is_open_ended = bool(decoded.text) and not decoded.text.endswith(("\n", "\r"))

@@ -9,6 +9,7 @@ from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.delete import take_out, without_pins
 from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, drop_unused_dismissals, find_reach, scrub
+from memtui.actions.erase_from_runs import erase_from_runs
 from memtui.actions.plan import ActionPlan, by_store
 from memtui.ledger.earlier_texts import earlier_texts_of
 from memtui.ledger.journal import Erasure
@@ -72,6 +73,7 @@ class Purge(Action):
             outcome.remarks += [
                 *self.reach.unreached,
                 *copies_out_of_reach(context.workspace, self.reach.stores),
+                *erase_from_runs(context, self.reach.replacements, self.reach.texts, wholly=True),
             ]
             outcome.remarks += [ROTATE] if self.reach.replacements else []
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.erase import ROTATE, Reach, copies_out_of_reach, drop_unused_dismissals, find_reach, scrub
+from memtui.actions.erase_from_runs import erase_from_runs
 from memtui.actions.plan import ActionPlan
 from memtui.errors import Refused
 from memtui.ledger.earlier_texts import earlier_texts_of
@@ -66,5 +67,6 @@ class Redact(Action):
         outcome.remarks += [
             *self.reach.unreached,
             *copies_out_of_reach(context.workspace, self.reach.stores),
+            *erase_from_runs(context, self.reach.replacements, self.reach.texts, wholly=False),
             ROTATE,
         ]

@@ -270,7 +270,12 @@ COMMANDS = {
     "revert": Subcommand(
         "return entries to their approved content",
         "memtui.cli.commands.revert:revert",
-        [argument("ids", nargs="*", metavar="ID"), _FILE, _EXPECT],
+        [
+            argument("ids", nargs="*", metavar="ID"),
+            _FILE,
+            argument("--run", metavar="ID", help="all that this run wrote, as blame names it"),
+            _EXPECT,
+        ],
     ),
     "audit": Subcommand(
         "print a brief that sends your agent to check the notes in doubt",

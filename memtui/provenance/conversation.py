@@ -61,6 +61,15 @@ def is_call_of(write: Write, event: Event) -> bool:
     return isinstance(event, ToolCall) and (event.id, event.time) == (write.call, write.stamp)
 
 
+def removed_lines(write: Write) -> list[str]:
+    """Read from the transcript, unmasked, the lines that a call took out of the file."""
+    for event in events_around(write):
+        if isinstance(event, ToolCall) and is_call_of(write, event):
+            changes = (each for each in event.writes if os.path.realpath(each.path) == write.path)
+            return [line for each in changes for line in each.removed]
+    return []
+
+
 def conversation_around(write: Write) -> Conversation:
     """Reads the transcript. It shows the prompt, the last steps before the write, and a few after."""
     before: deque[Turn] = deque(maxlen=_BEFORE)

@@ -63,8 +63,10 @@ class FileHistory:
 
     def remover(self, line: str) -> Write | None:
         """Return the write that took out a line which the file no longer has."""
-        key = line_hash(line)
-        if self._standing.get(key) or not line.strip():
+        return self.remover_of(line_hash(line)) if line.strip() else None
+
+    def remover_of(self, key: bytes) -> Write | None:
+        if self._standing.get(key):
             return None
         if key in self._removers or not self.writes:
             return self._removers.get(key)

@@ -22,7 +22,7 @@ from memtui.agents.transcripts.registry import READERS
 from memtui.provenance.background import backgrounds_of
 from memtui.provenance.run_index import Bookmark, News, RunIndex, Sighting, ToldText
 from memtui.provenance.transcript_file import Block, TranscriptFile
-from memtui.provenance.write import Background, Write, line_hash, seconds_of
+from memtui.provenance.write import Background, Write, is_stamp, line_hash, seconds_of
 from memtui.stores.places import Places
 
 _LINK = re.compile(r"\]\(<?([^()<>#\n]{1,500}?\.md)\b")
@@ -137,7 +137,7 @@ class Indexer:
         self._news.reads += [Sighting(path, run.id, seconds) for path in map(self._real, event.reads) if path]
         for path, change in _by_file(event, self._real).items():
             added, removed = (
-                Counter(line_hash(line) for line in lines if line.strip())
+                Counter(line_hash(line) for line in lines if line.strip() and not is_stamp(line))
                 for lines in (change.added, change.removed)
             )
             write = Write(

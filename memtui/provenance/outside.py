@@ -11,7 +11,7 @@ from memtui.agents.transcripts.events import Source
 
 _WORD = re.compile(r"[^\W_]{3,}|\d+")
 _LINK_TARGET = re.compile(r"\]\([^():\s]*\)")
-_STAMP = re.compile(r"(?:name|type|node_type|originSessionId|modified): \S+")
+_LABEL = re.compile(r"(?:name|type): \S+")
 _FETCHES = re.compile(r"\b(?:curl|wget|gh|glab|https?)\b")
 _COMMON = frozenset(
     """the and for are was were not but you your with that this from have has had will would should must can
@@ -73,7 +73,7 @@ def source_of(line: str, persons_words: set[str], readings: Iterable[Reading]) -
     """
     words = words_of(_LINK_TARGET.sub("]", line))
     foreign = words - persons_words
-    if len(foreign) < _FEWEST_WORDS or len(foreign) <= (1 - _SHARE) * len(words) or _STAMP.fullmatch(line):
+    if len(foreign) < _FEWEST_WORDS or len(foreign) <= (1 - _SHARE) * len(words) or _LABEL.fullmatch(line):
         return None
     quotes = _quotes(line.lower())
     for reading in sorted(readings, key=lambda reading: not reading.is_remote):

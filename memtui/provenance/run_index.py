@@ -199,8 +199,8 @@ class RunIndex:
         rows = self._rows("SELECT * FROM reads")
         return [Sighting(restored(path), restored(run), time) for path, run, time in rows]
 
-    def erase(self, replaced: Callable[[str], str], lines: Collection[bytes]) -> None:
-        """Replace secrets in all that is kept, and drop the hashes of these lines."""
+    def erase(self, replaced: Callable[[str], str], lines: set[bytes], with_prompts: bool) -> None:
+        """Replace secrets in all that is kept, and drop these lines' hashes, and if asked their prompts."""
 
         def without(joined: bytes) -> bytes:
             return b"".join(each for each in _split(joined) if each not in lines)
@@ -209,11 +209,14 @@ class RunIndex:
             return Source(source.kind, replaced(source.what))
 
         with self._writing() as db:
-            for row in db.execute("SELECT * FROM writes").fetchall():
-                write = _write_of(row)
+            rows = {_write_of(row): row for row in db.execute("SELECT * FROM writes").fetchall()}
+            prompts = {
+                each.background.prompt for each in rows if with_prompts and not lines.isdisjoint(each.added)
+            }
+            for write, row in rows.items():
                 old = write.background
                 new = Background(
-                    old.prompt and replaced(old.prompt),
+                    replaced(old.prompt) if old.prompt and old.prompt not in prompts else None,
                     [cleaned(source) for source in old.read_before],
                     {line: cleaned(source) for line, source in old.outside.items() if line not in lines},
                     old.repeated.difference(lines),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import groupby
 
@@ -44,7 +45,7 @@ class Tracer:
         if not (self._is_kept or any(any(reader.transcripts(places)) for reader in READERS.values())):
             return
         files = MemoryFiles(open_stores)
-        try:
+        with self._reporting_errors():
             try:
                 yield from self._update(open_stores, files)
             except (sqlite3.OperationalError, sqlite3.ProgrammingError):
@@ -52,8 +53,6 @@ class Tracer:
             except sqlite3.DatabaseError:
                 self._index.start_again()
                 yield from self._update(open_stores, files)
-        except sqlite3.Error as error:
-            raise MemtuiError(f"{self._index.path}: cannot be used ({error})") from error
 
     def _update(self, open_stores: Sequence[OpenStore], files: MemoryFiles) -> Iterator[float]:
         index = self._index
@@ -73,8 +72,16 @@ class Tracer:
         }
         self.traces, self._made_from = Traces(histories, entries), made_from
 
-    def erase(self, replaced: Callable[[str], str], texts: Iterable[str]) -> None:
-        """Take secrets out of the kept prompts and sources, and drop the hashes of the lines of `texts`."""
+    def erase(self, replaced: Callable[[str], str], lines: Iterable[str], with_prompts: bool) -> None:
+        """Take secrets out of the kept prompts and sources. The lines' hashes go too: one can be guessed."""
         if self._is_kept:
-            self._index.erase(replaced, {line_hash(line) for text in texts for line in text.split("\n")})
+            with self._reporting_errors():
+                self._index.erase(replaced, set(map(line_hash, lines)), with_prompts)
             self.traces = Traces()
+
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise MemtuiError(f"{self._index.path}: cannot be used ({error})") from error

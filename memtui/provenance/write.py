@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -11,11 +12,17 @@ from typing import NamedTuple
 from memtui.agents.transcripts.events import Run, Source
 
 HASH_BYTES = 8
+_STAMP = re.compile(r" *(?:node_type|originSessionId|modified): \S+\s*")
 
 
 def line_hash(line: str) -> bytes:
     """White space at either end does not count. Every other character does."""
     return blake2b(line.strip().encode("utf-8", "surrogatepass"), digest_size=HASH_BYTES).digest()
+
+
+def is_stamp(line: str) -> bool:
+    """Whether Claude Code put this line in a note's front matter by itself. No run is its author."""
+    return bool(_STAMP.fullmatch(line))
 
 
 def seconds_of(stamp: str) -> float | None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from memtui.detectors.decay import FADING_BELOW, SWEEP_BELOW, decay_of
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice
+from memtui.provenance.traces import NEVER_READ
 from memtui.review.dismissals import is_dismissed
 from memtui.scan.findings import Findings
 from memtui.text.passages import passages
@@ -26,8 +27,9 @@ def standing_advice(findings: Findings, open_store: OpenStore, tracked: TrackedE
     found = findings.stale.get((tracked.store, entry.fingerprint), ())
     if entry.advice and tracked.state != "removed":
         found += tuple(advice for advice in entry.advice if advice.kind in FAULTS_FROM_FORMATS)
+    found += findings.traces.advice(tracked, NEVER_READ)
     if tracked.pinned:  # The person has said that it is worth keeping.
-        found = tuple(advice for advice in found if advice.kind != "finished")
+        found = tuple(advice for advice in found if advice.kind not in ("finished", NEVER_READ))
     return [advice for advice in found if not is_dismissed(advice, entry, open_store.dismissed)]
 
 

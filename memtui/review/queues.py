@@ -15,6 +15,7 @@ from memtui.model import Advice, Finding
 from memtui.provenance.traces import OUTSIDE_SOURCE
 from memtui.review.advice import FAULTS_FROM_FORMATS, decay_in, fading_among, standing_advice
 from memtui.review.changes import InboxChange, inbox_changes
+from memtui.review.dismissals import is_dismissed
 from memtui.review.flags import flagged_among, standing_flags
 from memtui.review.groups import (
     Group,
@@ -98,10 +99,8 @@ class Queues:
 
     def outside_sources(self, tracked: TrackedEntry) -> Sequence[Advice]:
         found = self.findings.traces.advice(tracked, OUTSIDE_SOURCE)
-        is_dismissed = found and OUTSIDE_SOURCE in self.open_stores[tracked.store].dismissed_kinds(
-            tracked.entry
-        )
-        return () if is_dismissed else found
+        dismissed = self.open_stores[tracked.store].dismissed
+        return [advice for advice in found if not is_dismissed(advice, tracked.entry, dismissed)]
 
     def decay(self, tracked: TrackedEntry) -> float:
         return decay_in(self.open_stores[tracked.store], tracked, self.now)

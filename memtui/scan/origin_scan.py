@@ -46,6 +46,9 @@ class OriginScan:
         for share in self.tracer.steps(open_stores):
             if (step := f"reading transcripts {share:.0%}") != shown:
                 yield (shown := step)
+        self.publish()
+
+    def publish(self) -> None:
         if self.tracer.traces != self._results.findings.traces:
             self._results.findings = replace(self._results.findings, traces=self.tracer.traces)
 

@@ -39,6 +39,7 @@ def change_page(state: State, change: InboxChange, width: int, height: int) -> P
         for tracked, flag in unseen[:_FLAGS_ON_TOP]
         for line in _at_most(wrap(quoted_flag(state, tracked, flag), width, 2), 3, width)
     ]
+    top[:0] = _origin_rows(state, change, width)
     if more := len(unseen[_FLAGS_ON_TOP:]):
         top += plain_rows(
             [with_keys(state, f"! and {more:,} more: {{tab_2}} lists them", colours.bad)], width
@@ -49,6 +50,16 @@ def change_page(state: State, change: InboxChange, width: int, height: int) -> P
     title: Line = [(excerpt(change.title, state.is_all_revealed(change.entries)), colours.strong)]
     closing = closing_rows(state, change.entries[0], width) if len(change.entries) == 1 else ()
     return Page(title, chain(top, first_screen, body, closing))
+
+
+def _origin_rows(state: State, change: InboxChange, width: int) -> list[PageRow]:
+    if not state.queues.findings.traces.files:
+        return []
+    from memtui.review.origins import origin_line
+
+    key = with_keys(state, " {origin}")
+    said = origin_line(state.queues, change, width - 3)
+    return [PageRow(fit([(said, state.colours.muted), *key], width))] if said else []
 
 
 def _at_most(lines: list[Line], most: int, width: int) -> list[Line]:
