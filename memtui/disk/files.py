@@ -86,16 +86,19 @@ def walk(folder: Path, suffix: str) -> Iterator[Path]:
         seen += len(names) + len(folders)
         if seen > limits.FILES:
             raise Unreadable(folder, f"holds more than the limit of {limits.FILES:,} files")
-        yield from (_path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
+        yield from _files_among(parent, tuple(names), suffix)
     for error in errors:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             raise Unreadable(error.filename, f"is a folder that cannot be listed: {error.strerror}")
 
 
-@lru_cache(maxsize=limits.FILES)
-def _path(parent: str, name: str) -> Path:
-    """Making a `Path` costs more than listing and examining its file, and folders are polled."""
-    return Path(parent, name)
+# Folders are polled, and making their paths costs more than listing and examining their files.
+_path = lru_cache(maxsize=limits.FILES)(Path)
+
+
+@lru_cache(maxsize=256)
+def _files_among(parent: str, names: tuple[str, ...], suffix: str) -> tuple[Path, ...]:
+    return tuple(_path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
 
 
 def is_within(path: Path, folder: Path) -> bool:

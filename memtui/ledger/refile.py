@@ -41,6 +41,14 @@ class Refiling:
         if mark and address.kind == MarkKind.QUERY:
             answers = [[self(store), key] for store, key in mark.detail["answers"]]
             return mark._replace(detail={**mark.detail, "answers": answers})
+        if mark and address.kind == MarkKind.PROPOSAL:
+            detail = mark.detail
+            *entries, by = (
+                seen and [self(seen[0]), *seen[1:]] for seen in (*detail["entries"], detail["by"])
+            )
+            return mark._replace(
+                detail={**detail, "entries": entries, "by": by, "to": detail["to"] and self(detail["to"])}
+            )
         return mark
 
     def record(self, record: ActionRecord) -> ActionRecord:

@@ -276,3 +276,13 @@ def test_a_purge_reaches_the_copies_of_marks_that_a_move_left(home, shop):
     with chdir(home / "backup"):
         done("delete", "--purge", entry_with("Never push")["id"])
     assert b"Never push" not in Path(os.environ["MEMTUI_HOME"], "ledger.sqlite").read_bytes()
+
+
+def test_a_proposal_that_waits_names_the_new_folder(home, shop):
+    write(shop, {"AGENTS.md": "- Tag on main.\n"})
+    with chdir(shop):
+        done("move", entry_with("Never push")["id"], "--to", "AGENTS.md", "--propose", "Codex needs it.")
+    with chdir(shop.rename(home / "store")):
+        done("accept", 1)
+    assert "Never push" in (home / "store" / "AGENTS.md").read_text()
+    assert not shop.exists()

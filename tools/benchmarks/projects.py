@@ -38,7 +38,7 @@ def many_projects():
     _summary(home)
     with Terminal([MEMTUI], home.environment, cwd=home.folder) as app:
         until(app, FIRST_ROW)
-        app.wait_for("more project", gone=True)
+        app.wait_for("+ to review", gone=True)  # Until then the count is marked as a lower bound.
         ratio("  until every project is open", time.perf_counter() - app.started, bare)
         settle(app)
         before, began = cpu_seconds(app), time.monotonic()
