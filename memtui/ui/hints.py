@@ -77,6 +77,10 @@ def _wanted(state: State) -> list[str]:
     if group and group.why:
         keep = "keep:keep the newer" if state.member else "keep:keep the older"
         return [keep, "next_member:other side", "dismiss:no conflict", "edit", "undo", "recall"]
+    if group and group.is_overlap:
+        return ["merge", "next_member:which stays", "dismiss:keep both", "undo", "recall"]
+    if group and group.repeats_file:
+        return ["keep:keep this one", "next_member", "dismiss:keep both", "edit", "undo", "recall"]
     if group:
         return ["merge", "keep:keep this one", "next_member", "dismiss:not duplicates", "undo", "recall"]
     if row := state.upkeep_row:

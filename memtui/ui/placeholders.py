@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from memtui.detectors.secrets import find_secrets
+from memtui.detectors.mask import secrets_in
 from memtui.errors import Refused
 from memtui.model import digest
 from memtui.text.safe import visible
@@ -31,7 +31,7 @@ class Placeholders:
         self._reveal = reveal
         self._secrets: dict[str, str] = {}
         for text in sources:
-            for found in find_secrets(text):
+            for found in secrets_in(text):
                 self._name(text[found.start : found.end])
 
     def _name(self, secret: str) -> str:
@@ -44,7 +44,7 @@ class Placeholders:
         """`label` is a field's name, which may be all that marks its value as a secret."""
         lead = f"{label}: " if label else ""
         whole, pieces, done = lead + text, [], len(lead)
-        for found in () if self._reveal else find_secrets(whole):
+        for found in () if self._reveal else secrets_in(whole):
             start = max(found.start, done)
             pieces += [without_unseen(whole[done:start]), f"‹secret {self._name(whole[start : found.end])}›"]
             done = found.end

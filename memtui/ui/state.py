@@ -132,7 +132,7 @@ class State:
             fullest = (
                 pairs.best_to_keep([tracked.entry.text for tracked in weighed]) if pinned is None else pinned
             )
-            self._member = group, 1 if group.why else fullest
+            self._member = group, 1 if group.why or group.repeats_file else fullest
         return self._member[1] % len(group.entries)
 
     def choose_member(self, step: int) -> None:

@@ -43,7 +43,7 @@ FLAGGED = View(
 DUPLICATES = View(
     "Duplicates",
     "Dup",
-    lambda overview: overview.queues.duplicates,
+    lambda overview: [*overview.queues.duplicates, *overview.queues.overlaps],
     "No duplicates found",
     "To merge entries yourself, select them with {select} in any list and press {merge}.",
 )
@@ -105,7 +105,8 @@ def key_of(row: Row) -> Hashable:
         return row.tracked.ref if row.tracked else (row.store, row.advice[0].kind)
     if isinstance(row, PastAction):
         return row.number
-    return tuple(tracked.ref for tracked in row.entries[: 2 if row.why else 1])
+    refs = tuple(tracked.ref for tracked in row.entries[: 2 if row.why or row.is_overlap else 1])
+    return (*refs, row.signature) if row.why else refs
 
 
 def matching(rows: Sequence[Row], words: str, queues: Queues) -> Sequence[Row]:

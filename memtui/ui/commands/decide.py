@@ -101,6 +101,7 @@ async def start_from_now(ui: Window) -> None:
     async def start(entries: list[TrackedEntry]) -> None:
         await _wait_until(ui, lambda: _are_scanned(ui.state.queues, entries))
         await act(ui, ApproveUnflagged(entries))
+        ui.state.move_to(0)
 
     choices = [
         Option([(f"{what} ({len(entries):,})", None)], partial(start, entries))

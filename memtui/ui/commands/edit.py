@@ -75,6 +75,8 @@ async def merge(ui: Window) -> None:
         if state.group and state.group.why:
             raise Refused(state.keys.fill("these disagree, and a merge would blur that: {keep} keeps one"))
         entries = state.queues.with_copies(tracked)
+        if state.group and not state.selection:
+            entries = [tracked, *(each for each in state.group.entries if each.ref != tracked.ref)]
     if len(entries) < 2:
         raise Refused(state.keys.fill("select the entries to merge with {select} first"))
     await _begin(ui, _compose(ui, "merge", entries))
@@ -161,6 +163,8 @@ def _line_at_issue(ui: Window, draft: EditorText) -> int | None:
     entry = tracked.entry
     if state.reading:
         return state.reading[-1].line - (entry.line - 1 if state.reading[-1].path else 0)
+    if state.group and state.group.sentences:
+        return entry.text.count("\n", 0, state.group.sentence_in_text(state.member)[0])
     if stop:
         return stop.hunk.new_start - (entry.line - 1) if stop.file.path == entry.file else 0
     flags = [flag.start for flag in state.queues.flags(tracked) if flag.field == "text"]

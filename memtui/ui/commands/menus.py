@@ -26,7 +26,7 @@ from memtui.workspace.stranded import Stranded
 _KEY_WIDTH = 10
 _LEGEND = """\
 + new   ~ changed   - gone   » renamed   ≡ consolidated   ! flagged
-? proposal   ◆ pinned   ● selected   × duplicates   ≠ conflict"""
+? proposal   ◆ pinned   ● selected   × duplicates   ≈ overlap   ≠ conflict"""
 
 
 def _offer(ui: Window, command: Command) -> Option:

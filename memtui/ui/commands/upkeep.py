@@ -49,6 +49,7 @@ async def sweep(ui: Window) -> None:
             partial(act, ui, Sweep(below)),
         )
         for below, count in sweep_bounds(state.queues).items()
+        if any(advice.kind == "faded" for row in listed for advice in row.advice)
     ]
     if not options:
         raise Refused("nothing unpinned has faded, or has a remedy")

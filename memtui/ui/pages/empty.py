@@ -55,7 +55,7 @@ def _worth_fixing(state: State, width: int) -> list[Line]:
     saved = sum(row.saves.at_start for row in upkeep)
     tabs = (
         ("tab_4", len(queues.conflicts), "conflict", "conflicts"),
-        ("tab_3", len(queues.duplicates), "set of duplicates", "sets of duplicates"),
+        ("tab_3", len(DUPLICATES.rows(state.overview)), "set of duplicates", "sets of duplicates"),
         ("tab_5", len(upkeep), "thing to tidy", "things to tidy"),
     )
     lines = [

@@ -13,6 +13,7 @@ from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Entry, Finding, short_id
 from memtui.review.file_diff import entry_diff
+from memtui.review.flags import quote_of
 from memtui.text.diff import word_diff
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
@@ -162,6 +163,8 @@ def quoted_flag(state: State, tracked: TrackedEntry, flag: Finding) -> Line:
     line = flag_line(state.colours, flag)
     if flag.field == "text" and flag.kind != "came-back":
         line += _quote(state, tracked, flag.start, flag.end, state.colours.alarm)
+    elif flag.field != "text" and (quote := quote_of(flag, tracked.entry, state.is_revealed(tracked))):
+        line.append((f"\n“{excerpt(quote, True, _QUOTED)}”", None))
     return line
 
 

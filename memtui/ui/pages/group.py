@@ -21,6 +21,7 @@ from memtui.ui.pages.page import Page, PageRow
 from memtui.ui.state import SHOWN_CHARACTERS, State
 
 _COLUMN = 21
+_FOLLOWING = 90
 _CARDS = 6
 _COMPARED = 20
 _LARGEST_RECORD = 2_000_000
@@ -29,7 +30,7 @@ _CHANGES_SHOWN = 30
 
 def group_page(state: State, group: Group, width: int, chosen: int | None) -> Page:
     """`chosen` is the entry that would be kept. It is None beside the editor of a merge."""
-    title = "Conflict" if group.why else f"{len(group.entries):,} entries say the same"
+    title = "Conflict" if group.why else group.summary.capitalize()
     rows = map(PageRow, _group_lines(state, group, width, chosen))
     return Page([("To merge" if chosen is None else title, state.colours.strong)], rows)
 
@@ -42,7 +43,14 @@ def action_page(state: State, action: PastAction, width: int) -> Page:
 def _group_lines(state: State, group: Group, width: int, chosen: int | None) -> list[Line]:
     colours, entries = state.colours, group.entries
     if group.why:
-        intro: Line = [(f"≠ {group.why}", colours.warn)]
+        intro: Line = [(f"≠ {excerpt(group.why)}", colours.warn)]
+    elif group.is_overlap or group.repeats_file:
+        said = (
+            "Each has something of its own, so they are best merged."
+            if group.is_overlap
+            else "The agent is given the file anyway."
+        )
+        intro = [(said, None)]
     else:
         text_tools = state.core.text_tools
         counts = [text_tools.count(tracked.entry.text) for tracked in entries[:2000]]
@@ -76,7 +84,7 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     if group.why and None in (other.entry.time for other in group.entries):
         name += ", at a guess"
     head: Line = (
-        [(f"● {name}", colours.key), (" ← keep", colours.key)]
+        [(f"● {name}", colours.key), (" ← keep" * (not group.is_overlap), colours.key)]
         if is_chosen
         else [(f"○ {name}", colours.muted)]
     )
@@ -84,10 +92,26 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     head += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
     when = f"\n{age}" if (age := age_of(state, tracked)) else ""
     source: Line = [(one_line(state.open_store_of(tracked).store.label) + when, colours.muted)]
-    text = marked(
-        state.shown(tracked, tracked.entry.full_text), _differences(state, group, at), end=SHOWN_CHARACTERS
-    )
-    return [head, *wrap(text, width), *wrap(source, width)]
+    about = excerpt(tracked.entry.description or " › ".join(tracked.entry.context))
+    heading = [fit([(about, colours.strong)], width)] * bool(about)
+    if group.sentences:
+        return [head, *heading, *wrap(_sentence(state, group, at), width), *wrap(source, width)]
+    text = marked(state.shown(tracked, tracked.entry.full_text), _differences(state, group, at))
+    return [head, *heading, *wrap(text, width), *wrap(source, width)]
+
+
+def _sentence(state: State, group: Group, at: int) -> Line:
+    """Return one side's sentence, with the words at odds marked and a little of what follows it dimmed."""
+    tracked, (start, end), muted = group.entries[at], group.sentences[at], state.colours.muted
+    text = state.mask_for([tracked])(tracked.entry.full_text).replace("\n", " ")
+    rest = text[end : end + _FOLLOWING].rstrip()
+    is_cut = len(text.rstrip()) > end + len(rest)
+    return [
+        ("… " * bool(start), muted),
+        *marked(text, _differences(state, group, at), None, start, end),
+        *marked(rest.rpartition(" ")[0] if is_cut else rest, (), muted),
+        (" …" * is_cut, muted),
+    ]
 
 
 def _differences(state: State, group: Group, at: int) -> list[Span]:

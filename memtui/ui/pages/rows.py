@@ -61,7 +61,12 @@ def row_line(state: State, row: Row, width: int) -> Line:
         )
     if isinstance(row, Group):
         tag: Piece = ("≠  ", colours.warn) if row.why else (f"×{len(row.entries):<2}", colours.accent)
-        return [*fit([tag, (f" {headline_of(state, row.entries[-1])}", None)], width - 1), (" ", None)]
+        last = row.entries[0 if row.repeats_file else -1]
+        words = headline_of(state, last)
+        if row.sentences:
+            words = excerpt(state.mask_for([last])(last.entry.full_text)[slice(*row.sentences[-1])], True)
+        tag = ("≈  ", colours.accent) if row.is_overlap else tag
+        return [*fit([tag, (f" {words}", None)], width - 1), (" ", None)]
     left = [_tag(state, row)]
     dim = row.state == "removed" or row.entry.superseded_by
     left += [("◆ ", colours.accent)] if row.pinned else []

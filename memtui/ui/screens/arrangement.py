@@ -62,7 +62,13 @@ def arrange(state: State, whole: Region, list_lines: int, is_comparing: bool) ->
         if has_room and not recall:
             listing, recall = listing.split_horizontal(listing.height - min(whole.height // 4, 14))
     else:
-        share = 2 if _are_short(state.rows) else 4 if state.view is INBOX or state.group else 3
+        share = (
+            2
+            if state.upkeep_row or _are_short(state.rows)
+            else 4
+            if state.view is INBOX or state.group
+            else 3
+        )
         most = max(rest.height // share, 3)
         listing, detail = rest.split_horizontal(min(list_lines + 1 if state.rows else most, most))
     return Arrangement(listing, detail, recall)

@@ -77,7 +77,8 @@ class ReaderPane(Canvas):
     def text(self) -> _Text:
         state, at = self.state, self._at
         source = (state.queues.open_stores.get(at.ref.store), at.path or at.ref, len(state.revealed))
-        key = (*source, state.queues.findings.compared, state.shows_source, state.colours, self._width)
+        # The scan may find, in another entry, a secret that this one repeats.
+        key = (*source, len(state.queues.findings.flags), state.shows_source, state.colours, self._width)
         if not self._made or self._made[0] != key:
             self._made = key, _Text(state, at, self._width)
         return self._made[1]
