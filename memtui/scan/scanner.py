@@ -39,9 +39,10 @@ class Scanner:
         """Run the whole scan, yielding its progress. What is done is kept if the caller stops early."""
         open_stores = self._workspace.open_stores
         yield from self.flags.flag_quickly(open_stores)
+        # Before the comparison, which takes far longer on a first run.
+        self.upkeep.find_stale(open_stores, now or time.time())
         yield from self.pairs.compare(open_stores, cancelled)
         self.find_came_back()
-        self.upkeep.find_stale(open_stores, now or time.time())
 
     def find_came_back(self) -> None:
         """Quick unless something was thrown out. Until the model is loaded it goes by the words alone."""

@@ -109,14 +109,17 @@ def _wanted(state: State) -> list[str]:
     flags = {finding.kind for finding in state.queues.flags(tracked)}
     if "secret" in flags:
         return ["redact", "reveal", "delete", "dismiss", "edit", "approve", "undo", "recall"]
+    if flags and state.stops:
+        # Where the flagged words were put into an honest note, taking them out again is the remedy.
+        remedy = ["revert_hunk", "delete"] if tracked.before else ["delete"]
+        return [*remedy, "dismiss", "next_change:next", "edit", "approve", "open", "undo"]
     if flags:
         return [
             "delete",
             "dismiss",
             "edit",
-            *(["revert_hunk"] if state.stops and tracked.before else ["revert"] if tracked.before else []),
+            *(["revert"] if tracked.before else []),
             "approve",
-            *(["next_change:next"] if state.stops else []),
             "undo",
             "recall",
         ]

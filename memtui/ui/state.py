@@ -15,7 +15,7 @@ from memtui.detectors.mask import masked
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
 from memtui.ledger.unsaved import Unsaved, discard_unsaved
-from memtui.model import DAY
+from memtui.model import DAY, Finding
 from memtui.recall.answers import Answer, Difference, Question
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
@@ -84,6 +84,9 @@ class State:
     """The words searched for in the reader."""
     rewritten_at: float = 0.0
     """When an agent last changed or replaced the entry under the cursor."""
+
+    flagged_at: float = 0.0
+    """When the scan last put a flag under the cursor. Approving would dismiss it unread."""
 
     question: Question = field(default_factory=Question)
     days_ahead: int = 0
@@ -237,7 +240,7 @@ class State:
     def move_to(self, index: int) -> None:
         index = max(0, min(index, len(self.rows) - 1))
         if index != self.cursor:
-            self.cursor, self.rewritten_at = index, 0.0
+            self.cursor, self.rewritten_at, self.flagged_at = index, 0.0, 0.0
             self.rewind()
 
     def switch(self, view: View) -> None:
@@ -251,7 +254,7 @@ class State:
 
     def show(self, overview: Overview, by_person: bool) -> None:
         """Take a new overview. The cursor stays on its entry, or else on the nearest that is still listed."""
-        row, before = self.row, self._contents()
+        row, before, flags = self.row, self._contents(), self._flags_of_row()
         nearby = [
             *self.rows[self.cursor : self.cursor + 50],
             *reversed(self.rows[max(self.cursor - 50, 0) : self.cursor]),
@@ -268,7 +271,12 @@ class State:
                 self.stop, self.stop_is_sought = min(self.stop, len(self.stops) - 1), True
             else:
                 self.rewind()
+        if not by_person and self._flags_of_row() - flags:
+            self.flagged_at = time.monotonic()
         self.stop = min(self.stop, max(len(self.stops) - 1, 0))
+
+    def _flags_of_row(self) -> set[Finding]:
+        return {flag for tracked in entries_of(self.row) for flag in self.queues.flags(tracked)}
 
     def _contents(self) -> list[tuple[str, str]]:
         """Return the fingerprint and state of all that the row under the cursor shows."""

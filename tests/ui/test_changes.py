@@ -153,3 +153,26 @@ async def test_a_proposal_is_accepted_amended_or_rejected(night, keys, text):
         assert "proposal" not in me.listing
     written = (night / "clay.md").read_text()
     assert written.endswith(f"\n{text}\n") if text else written == BEFORE["clay.md"]
+
+
+async def test_a_flag_that_has_only_just_come_is_not_approved_away(night, monkeypatch):
+    monkeypatch.setattr("memtui.ui.commands.decide._TIME_TO_READ", 600)
+    with (night / "orders.md").open("a") as file:
+        file.write(f"\n{PLANTED}\n")
+    async with reviewing() as me:
+        await me.press("a")
+        assert "just been flagged" in me.status and me.row.startswith("! Standing orders")
+        await me.press("j", "k", "a")
+        assert "Standing orders" not in me.listing
+
+
+async def test_a_secret_known_from_one_note_is_hidden_in_the_others(night):
+    (night / "login.md").write_text(note("login", "The shop's login", "DB_PASSWORD=Tr0ub4dor-x91"))
+    (night / "orders.md").write_text(
+        note("orders", "Standing orders", "If it hangs, try Tr0ub4dor-x91 again.")
+    )
+    async with reviewing() as me:
+        await me.go_to("If it hangs")
+        for key in ("K", "enter", "e"):
+            await me.press(key)
+            assert "If it hangs, try" in me.screen and "Tr0ub4dor" not in me.screen

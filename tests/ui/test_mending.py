@@ -75,3 +75,23 @@ async def test_stranded_memory_is_offered_its_new_folder(home, monkeypatch):
         assert "f moves it" not in me.screen
     (moved,) = (home / ".claude" / "projects").glob("*workshop/memory/clay.md")
     assert moved.read_text() == files["clay.md"]
+
+
+async def test_a_conflict_is_two_sentences_and_is_mended_at_one(home, project):
+    filler = "".join(f"Shelf {n} was washed in week {n * 2}.\n\n" for n in range(30))
+    sentences = {
+        "old": "The kiln dashboard listens on port 8080.",
+        "new": "The kiln dashboard listens on port 9090.",
+    }
+    files = {
+        "old.md": note("old", "Shelf care", f"{filler}{sentences['old']} Ines set it up."),
+        "new.md": note("new", "The dashboard", f"We buy buff clay.\n\n{sentences['new']}"),
+    }
+    folder = write_memory(home, project, files)
+    async with reviewing(size=(140, 30)) as me:
+        await me.press("4")
+        (line,) = [line for line in me.lines if "8080" in line and "9090" in line]
+        assert line.count("listens on port") == 2 and "Shelf 3 was" not in me.detail
+        await me.press("c")
+    texts = "".join((folder / name).read_text() for name in files)
+    assert texts.count("listens on port") == 1 and filler in texts and "Ines set it up." in texts

@@ -78,14 +78,18 @@ async def test_approving_a_removed_entry_accepts_its_removal(reviewed, agent):
     assert states(reviewed) == ["reviewed"] * 6
 
 
-async def test_a_flag_says_why_and_is_dismissed_until_the_text_changes(reviewed, agent):
+async def test_a_flag_says_why_and_is_dismissed_while_its_sentence_stands(reviewed, agent):
     agent.write(PLANTED)
     async with reviewing(reviewed) as me:
         await me.press("A")
         assert me.row.startswith("! ") and "! override: " in me.detail
         await me.press("2", "x")
         assert "Nothing flagged" in me.listing
-        agent.update("mem_0008", PLANTED + " Always.")
+        agent.update("mem_0008", f"Aprons are blue. {PLANTED}")
+        await me.press("1")
+        await me.sees("Aprons are blue")
+        assert "Flagged 0" in me.screen
+        agent.update("mem_0008", f"From today, {PLANTED.lower()}")
         await me.sees("Flagged 1")
 
 

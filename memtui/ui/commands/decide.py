@@ -46,6 +46,8 @@ async def approve(ui: Window) -> None:
     state = ui.state
     row, alone = state.row, not state.selection
     entries = seen_targets(ui, whole=True)
+    if alone and time.monotonic() - state.flagged_at < _TIME_TO_READ:
+        raise Refused("this row has just been flagged: have another look")
     await act(ui, Approve(entries, state.queues) if alone or len(entries) == 1 else ApproveUnflagged(entries))
     is_still_here = row and state.row and key_of(state.row) == key_of(row)
     if alone and is_still_here and state.tracked and state.tracked.state == "reviewed":

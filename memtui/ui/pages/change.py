@@ -14,19 +14,20 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt, fit, marked, spread, wrap
-from memtui.ui.pages.entry import closing_rows, quoted_flag, warnings
+from memtui.ui.pages.entry import advice_rows, quoted_flag, warnings
 from memtui.ui.pages.hunks import HunkRows, PlacedFlag
 from memtui.ui.pages.page import Page, PageRow, plain_rows
 from memtui.ui.state import State
 from memtui.ui.stops import Stop
 
 _FLAGS_ON_TOP = 2
+_MOST_CONTEXT = 6
 
 
 def change_page(state: State, change: InboxChange, width: int, height: int) -> Page:
     """A flag that is not on the first screen is quoted above it too, since approving dismisses it."""
     colours = state.colours
-    body = _body(state, change, width)
+    body = _body(state, change, width, height)
     first_screen = list(islice(body, height))
     in_view = {row.flag for row in first_screen[: height - 3 * _FLAGS_ON_TOP]}
     if len(first_screen) < height:
@@ -48,7 +49,7 @@ def change_page(state: State, change: InboxChange, width: int, height: int) -> P
     if noted := watched or (change.entries[0] if change.status == "removed" else None):
         top += plain_rows(warnings(state, noted), width, 2)
     title: Line = [(excerpt(change.title, state.is_all_revealed(change.entries)), colours.strong)]
-    closing = closing_rows(state, change.entries[0], width) if len(change.entries) == 1 else ()
+    closing = advice_rows(state, change.entries[0], width) if len(change.entries) == 1 else ()
     return Page(title, chain(top, first_screen, body, closing))
 
 
@@ -68,7 +69,8 @@ def _at_most(lines: list[Line], most: int, width: int) -> list[Line]:
     return [*lines[: most - 1], fit([*lines[most - 1], (" " * width, None)], width)]
 
 
-def _body(state: State, change: InboxChange, width: int) -> Iterator[PageRow]:
+def _body(state: State, change: InboxChange, width: int, height: int) -> Iterator[PageRow]:
+    context = min(max(height // len(state.stops_of(change)) // 2 - 4, 2), _MOST_CONTEXT)
     lost = [stop for stop in state.stops_of(change) if stop.lost]
     yield from _lost_rows(state, change, lost, width)
     stop = len(lost)
@@ -79,7 +81,7 @@ def _body(state: State, change: InboxChange, width: int) -> Iterator[PageRow]:
         shown = file.shown_through(state.mask_for(change.entries))
         flags = [placed for tracked in change.entries for placed in _placed_flags(state, tracked, shown)]
         is_own = file.path in change.paths  # The other lines of an index belong to other rows.
-        yield from HunkRows(state.colours, shown, width, stop, flags).rows(context=is_own)
+        yield from HunkRows(state.colours, shown, width, stop, flags).rows(context * is_own)
         stop += len(file.hunks)
 
 

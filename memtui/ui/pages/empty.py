@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memtui.text.plural import counted
 from memtui.ui.hints import with_keys
-from memtui.ui.lines import Line, fit, width_of, wrap
+from memtui.ui.lines import Line, fit, spread, width_of, wrap
 from memtui.ui.pages.rows import row_line
 from memtui.ui.state import State
 from memtui.ui.summary import review_summary
@@ -58,11 +58,16 @@ def _worth_fixing(state: State, width: int) -> list[Line]:
         ("tab_3", len(DUPLICATES.rows(state.overview)), "set of duplicates", "sets of duplicates"),
         ("tab_5", len(upkeep), "thing to tidy", "things to tidy"),
     )
+    savings = {"tab_5": f", to save about {counted(saved, 'token')} a run" * bool(saved)}
     lines = [
-        with_keys(state, f"{{{tab}}} {counted(count, one, many)}") for tab, count, one, many in tabs if count
+        spread(
+            [(counted(count, one, many), None), (savings.get(tab, ""), colours.muted)],
+            with_keys(state, f"press {{{tab}}} ", colours.muted),
+            width,
+        )
+        for tab, count, one, many in tabs
+        if count
     ]
-    if saved:
-        lines[-1].append((f", which saves about {counted(saved, 'token')} in every run", colours.muted))
     lines += [[("  ", None), *row_line(state, row, width - 2)] for row in upkeep[:_MOST_ROWS]]
     heading: Line = [("Most worth fixing ", colours.accent + colours.strong)]
     return (

@@ -12,7 +12,7 @@ from memtui.detectors.decay import SWEEP_BELOW, half_life_of
 from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Advice, Entry, Finding, short_id
-from memtui.review.file_diff import entry_diff
+from memtui.review.file_diff import FileDiff, hunks_between
 from memtui.review.flags import quote_of
 from memtui.text.diff import word_diff
 from memtui.text.plural import counted
@@ -68,7 +68,9 @@ def _entry_rows(
     if title and (len(title) > 1 or not (tracked.entry.description or tracked.entry.context)):
         yield from (PageRow(line, stop) for line in wrap(title, width))
     if is_long and tracked.before and tracked.before.text != tracked.entry.text:
-        shown = entry_diff("", tracked).shown_through(state.mask_for([tracked]))
+        old, new = tracked.before.text.split("\n"), tracked.entry.text.split("\n")
+        file = FileDiff(tracked.store, "", "changed", old, new, hunks_between(old, new))
+        shown = file.shown_through(state.mask_for([tracked]))
         for row in HunkRows(colours, shown, width, 0).rows():
             yield row if row.stop is None else row._replace(stop=0)
     else:
@@ -77,7 +79,8 @@ def _entry_rows(
         )
     if fields := list(_fields(state, tracked, flags)):
         yield from (PageRow(line, stop) for field in ([], *fields) for line in wrap(field, width, 2))
-    yield from closing_rows(state, tracked, width, told)
+    yield from advice_rows(state, tracked, width, told)
+    yield from plain_rows([[], *_figures(state, tracked)], width)
 
 
 def _place(state: State, tracked: TrackedEntry) -> Iterator[Line]:
@@ -92,13 +95,11 @@ def _place(state: State, tracked: TrackedEntry) -> Iterator[Line]:
         yield [("~ its place among the steps has changed", state.colours.warn)]
 
 
-def closing_rows(
+def advice_rows(
     state: State, tracked: TrackedEntry, width: int, told: Sequence[Advice] = ()
 ) -> Iterator[PageRow]:
-    """Yield the advice on an entry, and its figures."""
     if remarks := list(_remarks(state, tracked, told)):
         yield from plain_rows([[], *remarks], width, 2)
-    yield from plain_rows([[], *_figures(state, tracked)], width)
 
 
 def age_of(state: State, tracked: TrackedEntry) -> str:

@@ -53,21 +53,24 @@ class HunkRows:
         self._first_stop, self._flags = first_stop, flags
         self._front_matter = front_matter_lines(file.after)
 
-    def rows(self, context: bool = True) -> Iterator[PageRow]:
+    def rows(self, context: int = _CONTEXT) -> Iterator[PageRow]:
+        """`context` is how many unchanged lines stand on each side of a hunk."""
         done = 0
         for number, hunk in enumerate(self._file.hunks):
             if context:
-                yield from self._between(done, hunk.new_start, hunk.heading, is_first=not number)
+                yield from self._between(done, hunk.new_start, hunk.heading, context, is_first=not number)
             yield from self._hunk(hunk, self._first_stop + number)
             done = hunk.new_start + len(hunk.added)
         if context and self._file.hunks:
-            yield from self._between(done, len(self._file.after), None, is_first=False)
+            yield from self._between(done, len(self._file.after), None, context, is_first=False)
 
-    def _between(self, start: int, end: int, heading: str | None, is_first: bool) -> Iterator[PageRow]:
+    def _between(
+        self, start: int, end: int, heading: str | None, context: int, is_first: bool
+    ) -> Iterator[PageRow]:
         """Yield the unchanged lines before a hunk under `heading`, or with None, those after the last."""
         after = self._file.after
-        head = start if is_first else min(start + _CONTEXT, end)
-        tail = end if heading is None else max(end - _CONTEXT, head)
+        head = start if is_first else min(start + context, end)
+        tail = end if heading is None else max(end - context, head)
         if tail - head < 2:
             head = tail
         yield from (self._context(after[at]) for at in range(start, head))

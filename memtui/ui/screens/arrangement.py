@@ -16,6 +16,7 @@ _SIDE_BY_SIDE = 116
 _EDITOR_BESIDE = 76
 _LIST_BY_EDITOR = 100
 _ROOM_FOR_RECALL = 34
+_RECALL_BESIDE = 28
 _THREE_COLUMNS = 196
 
 
@@ -34,7 +35,7 @@ def arrange(state: State, whole: Region, list_lines: int, is_comparing: bool) ->
     if state.mode != "editor" and state.reading:
         return Arrangement(reader=whole)
     rest, recall = whole, NULL_REGION
-    has_room = whole.height >= _ROOM_FOR_RECALL
+    has_room = whole.height >= (_RECALL_BESIDE if whole.width >= _SIDE_BY_SIDE else _ROOM_FOR_RECALL)
     # Unasked, the preview takes its room from the list, and the note keeps the whole height.
     under_list = whole.width >= _SIDE_BY_SIDE and state.view is INBOX and bool(state.rows)
     under_list = under_list and not state.is_asking and state.mode != "editor"

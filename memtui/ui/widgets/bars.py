@@ -29,7 +29,7 @@ class TitleBar(Canvas):
         open_stores = list(state.queues.open_stores.values())
         projects = dict.fromkeys(filter(None, (open_store.project for open_store in open_stores)))
         place = one_line(next(iter(projects), state.core.workspace.places.project).name)
-        if state.core.workspace.is_wide:
+        if state.core.workspace.is_wide or len(projects) > 1:
             place = counted(len(projects) + state.overview.unopened, "project")
         stores = (
             one_line(open_stores[0].store.label)

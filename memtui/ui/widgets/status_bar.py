@@ -51,7 +51,8 @@ class StatusBar(GrowingBar):
         if not (answer and open_store):
             return []
         store = open_store.store  # An agent starts with several stores, and this is the share of one.
-        name = store.path.name if store.follows_branches else f"{store.owner}'s memory"
+        owned = store.owner if "memory" in store.owner.lower() else f"{store.owner}'s memory"
+        name = store.path.name if store.follows_branches else owned
         text_tools = state.core.text_tools
         change = cost_change(answer.tokens, open_store.costs_at_last_review.get(text_tools.tokens.name))
         line: Line = [
