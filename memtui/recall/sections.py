@@ -10,12 +10,16 @@ from typing import NamedTuple
 from memtui.text.passages import Passage, passages
 
 _GAP = "…"
-_SECTION_CHARACTERS = 300
+_SECTION_CHARACTERS = 200
 _CODE_CHARACTERS = 600
 _GOVERNOR_CHARACTERS = 600
 _SHORT_LEAD_IN = 100
 _NO_WORDS = re.compile(r"(?:```\w*+|\W){0,400}+")
 _MARKER = re.compile(r"[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+)?")
+# Such a sentence can overturn the one before it: "Never run it in production."
+_REFERS_BACK = re.compile(
+    r"\W*(?:it|this|that|these|but|however|except|unless|never|do not|don't)\b", re.IGNORECASE
+)
 _LABEL = re.compile(r"\*\*[^*\n]{1,80}\*\*:?|[^:：\n]{1,80}[:：](?=\W)")
 
 
@@ -156,7 +160,8 @@ def _pieces(block: _Block, governors: tuple[Span, ...], text: str) -> Iterator[S
     most = _CODE_CHARACTERS if block.kind == "code" else _SECTION_CHARACTERS
     start, end = block.start, first.end
     for passage in block.passages[1:]:
-        if passage.end - start > most and not _announces(text, end):
+        room = 2 * most if _REFERS_BACK.match(passage.text) else most
+        if passage.end - start > room and not _announces(text, end):
             yield Section(Span(start, end), governors + opening * (start > block.start))
             start = passage.start
         end = passage.end

@@ -38,6 +38,12 @@ def test_an_excerpt_keeps_what_governs_it(governor, text):
     assert len(shown) < len(text) * 0.6
 
 
+@pytest.mark.parametrize("before", range(8))
+def test_a_warning_stays_with_the_sentence_before_it(before):
+    text = f"{'The tiles are in the shed. ' * before}Run `make reset-db` to start over. Never do so in production."
+    assert "Never do so" in excerpt_with("make reset-db", f"{text} {SENTENCES}")
+
+
 def test_a_lead_in_ends_with_its_list_and_a_heading_with_its_section():
     text = (
         f"## Danger\n\nNever run:\n{FILLER}\n## Daily\n\nAlways run:\n{FILLER}\n{SENTENCES}\n\nUse `make up`."

@@ -68,9 +68,12 @@ _PAST = re.compile(r"\b(?:was|were|had|built|ran|went|wrote|[a-z]{3,}[a-df-z]ed)
 _PRESENT = re.compile(r"\b(?:is|are|has|does|can|will|uses|needs|means|lives|runs)\b")
 _EXPLAINS = re.compile(r"\b(?:because|so|if|only|every|any|cannot|can't|doesn't|silently|unless|instead)\b")
 _ENGLISH = re.compile(r" (?:the|and|with) ")
-_DELIVERY = re.compile(
-    r"#\d+\b|\bpr \d|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,10}\b|\b(?:merged|pushed) (?:in)?to\b"
-    r"|\b(?:tests?|suite|build|ci|checks?)\b[^.\n]{0,20}\b(?:passed|passing|green)\b|\d (?:passed|tests pass)"
+_COMMIT = re.compile(
+    r"\b(?:prs?|issues?|pull requests?) #?\d|\(#\d+\)|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,10}\b"
+    r"|\b(?:merged|pushed) (?:in)?to\W+(?:main|master)"
+)
+_TEST_RUN = re.compile(
+    r"\b(?:tests?|suite|build|ci|checks?)\b[^.\n]{0,20}\b(?:passed|passing|green)\b|\d (?:passed|tests pass)"
 )
 _DIGIT = re.compile(r"\d")
 _LASTING_TYPES = frozenset(
@@ -117,10 +120,15 @@ def signs_of(entry: Entry) -> Signs | None:
 
 
 def tells_of_an_event(entry: Entry) -> bool:
-    """Whether the note dates its "done", or names a commit or a test run. "Done" alone may head a manual."""
+    """Whether the note names a commit, or opens with a "done" that has a date or a test run to go with it.
+
+    "Done" alone often heads the description of a feature, which is of lasting use.
+    """
     text = entry.text[:_READ].lower()
     opening = f"{_summary(entry)} {text[:_OPENING]}"
-    return bool((DONE.search(opening) and _DATE.search(opening)) or _DELIVERY.search(text))
+    return bool(
+        _COMMIT.search(text) or (DONE.search(opening) and (_DATE.search(opening) or _TEST_RUN.search(text)))
+    )
 
 
 def _is_named_as_knowledge(entry: Entry) -> bool:
