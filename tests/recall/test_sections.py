@@ -40,7 +40,7 @@ def test_an_excerpt_keeps_what_governs_it(governor, text):
 
 @pytest.mark.parametrize("before", range(8))
 def test_a_warning_stays_with_the_sentence_before_it(before):
-    text = f"{'The tiles are in the shed. ' * before}Run `make reset-db` to start over. Never do so in production."
+    text = f"{'The tiles are in the shed. ' * before}Run `make reset-db` here. Never do so live."
     assert "Never do so" in excerpt_with("make reset-db", f"{text} {SENTENCES}")
 
 
