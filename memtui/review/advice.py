@@ -24,7 +24,8 @@ def decay_in(open_store: OpenStore, tracked: TrackedEntry, now: float) -> float:
 def standing_advice(findings: Findings, open_store: OpenStore, tracked: TrackedEntry) -> list[Advice]:
     """Return the advice that asks for upkeep, less what was dismissed."""
     entry = tracked.entry
-    found = findings.stale.get((tracked.store, entry.fingerprint), ())
+    key = tracked.store, entry.fingerprint
+    found = findings.stale.get(key, ()) + findings.pair_advice.get(key, ())
     if entry.advice and tracked.state != "removed":
         found += tuple(advice for advice in entry.advice if advice.kind in FAULTS_FROM_FORMATS)
     found += findings.traces.advice(tracked, NEVER_READ)

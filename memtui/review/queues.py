@@ -89,13 +89,7 @@ class Queues:
             *remarks,
             *self.outside_sources(tracked),
             *self.stale_advice(tracked),
-            *self.pair_advice(tracked),
         ]
-
-    def pair_advice(self, tracked: TrackedEntry) -> list[Advice]:
-        found = self.findings.pair_advice.get((tracked.store, tracked.entry.fingerprint), ())
-        open_store = self.open_stores[tracked.store]
-        return [advice for advice in found if advice.kind not in open_store.dismissed_kinds(tracked.entry)]
 
     def outside_sources(self, tracked: TrackedEntry) -> Sequence[Advice]:
         found = self.findings.traces.advice(tracked, OUTSIDE_SOURCE)

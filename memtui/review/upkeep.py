@@ -128,7 +128,10 @@ def _may_be_applied(queues: Queues, tracked: TrackedEntry, remedy: Remedy | None
 
 def _misleads(row: UpkeepRow) -> bool:
     """Whether the entry tells the agent something false, which is worse than being old or unlisted."""
-    return any(advice.kind not in ("faded", "orphan", "front-matter") for advice in row.advice)
+    return any(
+        advice.kind not in ("faded", "orphan", "front-matter", "shared-lesson", "never-read")
+        for advice in row.advice
+    )
 
 
 def _store_rows(open_store: OpenStore) -> Iterator[UpkeepRow]:

@@ -36,12 +36,7 @@ def test_a_record_of_finished_work_is_found_with_the_sentence_that_says_so():
             "Planner",
         ),
         note("Done."),
-        note(
-            "Plan 7, DONE. Firings are logged by `FiringLog`, sampled each minute and stored by kiln. "
-            "The chart is drawn from the last 500 samples, fixed to the top of the page.",
-            "firing-log-plan.md",
-            "Firing log (plan 7), complete",
-        ),
+        note(RECORD + "\n- [Timer](timer.md) — replaced" * 3),
     ],
 )
 def test_a_note_that_is_still_of_use_is_not(entry):

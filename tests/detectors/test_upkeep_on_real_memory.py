@@ -9,7 +9,7 @@ pytestmark = pytest.mark.skipif(not corpus.CORPUS.is_dir(), reason="../shared is
 
 def test_finished_work():
     tally = upkeep.finished()
-    assert tally.recall >= 0.6 and tally.precision >= 0.9
+    assert tally.recall >= 0.7 and tally.precision >= 0.9
 
 
 def test_missing_files():

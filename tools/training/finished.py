@@ -15,7 +15,7 @@ from scipy.special import expit
 from sklearn.metrics import fbeta_score
 
 from memtui.detectors.finished import WEIGHTS
-from memtui.detectors.finished.signs import signs_of, tells_of_an_event
+from memtui.detectors.finished.signs import signs_of
 from memtui.model import Entry
 from tools.evaluation import corpus
 from tools.evaluation.upkeep import note_of
@@ -78,7 +78,6 @@ def main():
         rest = projects != project
         weights, bias = fit(signs[rest], finished[rest], shares[rest])
         scores[~rest] = signs[~rest] @ weights + bias
-    scores[[not tells_of_an_event(example.entry) for example in signed]] = -np.inf
     threshold = max(
         scores, key=lambda cut: fbeta_score(finished, scores >= cut, beta=BETA, sample_weight=shares)
     )

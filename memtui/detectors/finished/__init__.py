@@ -6,7 +6,7 @@ import json
 from functools import cache
 from pathlib import Path
 
-from memtui.detectors.finished.signs import DONE, signs_of, tells_of_an_event
+from memtui.detectors.finished.signs import DONE, signs_of
 from memtui.model import Advice, Entry
 from memtui.text.passages import passages
 
@@ -18,7 +18,7 @@ _SEARCHED = 1500
 
 def finished_work(entry: Entry) -> list[Advice]:
     signs = signs_of(entry) if len(entry.text) >= _SHORTEST else None
-    if signs is None or not tells_of_an_event(entry):
+    if signs is None:
         return []
     weights, threshold = _fitted()
     if sum(weights[name] * strength for name, strength in signs.signed().items()) < threshold:

@@ -25,7 +25,7 @@ class Signs(NamedTuple):
 
 DONE = re.compile(
     r"(?<!not )(?<!yet )(?<!when )(?<!once )(?<!until )\b(?:done|completed?|finished|shipped|merged|landed"
-    r"|resolved|closed|fixed|deployed|released|delivered|implemented|migrated|committed|successfully"
+    r"|resolved|closed|fixed|deployed|released|delivered|implemented|migrated|successfully"
     r"|terminée?s?|complétée?s?|completad[oa]|concluíd[oa]|abgeschlossen|erledigt|завершен\w*|완료)\b"
     r"|✅|\[x\]|已完成|已解决|已修复|已合并|已上线|完了|済み"
 )
@@ -55,7 +55,7 @@ _KNOWLEDGE = re.compile(
 )
 _WORK = re.compile(
     r"\b(?:plan|progress|status|state|session|sprint|phases?|batch|slice|milestone|hand-?(?:off|over)|summary"
-    r"|retro\w*|report|log|audits?|review|migration|refactor\w*|remediation|cleanup|rollout|release|removal"
+    r"|retro\w*|report|log|audit|review|migration|refactor\w*|remediation|cleanup|rollout|release|removal"
     r"|fix(?:es)?|implementation|completion|wrap-?up)\b"
 )
 _DATE = re.compile(
@@ -68,13 +68,6 @@ _PAST = re.compile(r"\b(?:was|were|had|built|ran|went|wrote|[a-z]{3,}[a-df-z]ed)
 _PRESENT = re.compile(r"\b(?:is|are|has|does|can|will|uses|needs|means|lives|runs)\b")
 _EXPLAINS = re.compile(r"\b(?:because|so|if|only|every|any|cannot|can't|doesn't|silently|unless|instead)\b")
 _ENGLISH = re.compile(r" (?:the|and|with) ")
-_COMMIT = re.compile(
-    r"\b(?:prs?|issues?|pull requests?) #?\d|\(#\d+\)|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,10}\b"
-    r"|\b(?:merged|pushed) (?:in)?to\W+(?:main|master)"
-)
-_TEST_RUN = re.compile(
-    r"\b(?:tests?|suite|build|ci|checks?)\b[^.\n]{0,20}\b(?:passed|passing|green)\b|\d (?:passed|tests pass)"
-)
 _DIGIT = re.compile(r"\d")
 _LASTING_TYPES = frozenset(
     {"feedback", "user", "reference", "preference", "decision", "constraint", "convention", "invariant"}
@@ -116,18 +109,6 @@ def signs_of(entry: Entry) -> Signs | None:
             "present tense": rate(_PRESENT),
             "open work": rate(_OPEN),
         },
-    )
-
-
-def tells_of_an_event(entry: Entry) -> bool:
-    """Whether the note names a commit, or opens with a "done" that has a date or a test run to go with it.
-
-    "Done" alone often heads the description of a feature, which is of lasting use.
-    """
-    text = entry.text[:_READ].lower()
-    opening = f"{_summary(entry)} {text[:_OPENING]}"
-    return bool(
-        _COMMIT.search(text) or (DONE.search(opening) and (_DATE.search(opening) or _TEST_RUN.search(text)))
     )
 
 
