@@ -13,6 +13,8 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Finding
 from memtui.review.advice import quoted_sentence
 from memtui.review.entry_files import path_of
+from memtui.review.file_diff import FileDiff
+from memtui.review.files import file_diffs
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.troubles import store_troubles
@@ -58,6 +60,7 @@ class ReportText:
         alerts = self._core.preview.alerts(queues)
         waiting = queues.inbox[len(queues.flagged) :]
         yield from self._section("Stores", [self._store(identity) for identity in queues.open_stores])
+        yield from self._section("Changed files", self._changed_files() if self._base else [])
         yield from self._section("Flagged", [self._item(tracked) for tracked in queues.flagged])
         yield from self._section(
             "Saved queries",
@@ -150,12 +153,22 @@ class ReportText:
             path.removeprefix(f"{self._core.workspace.places.project}/") if self._base else path
         )
 
+    def _changed_files(self) -> list[str]:
+        by_path: dict[str, list[FileDiff]] = {}
+        for file in file_diffs(self._queues, ()):
+            by_path.setdefault(file.path, []).append(file)
+        return [
+            f"{self._path(path)}  +{sum(each.added for each in parts)} -{sum(each.removed for each in parts)}"
+            for path, parts in by_path.items()
+        ]
+
     def _change(self, tracked: TrackedEntry) -> str:
         """Describe an entry for a pull request, where an id is of no use: its file, and the changed lines."""
         entry, before = tracked.entry, tracked.before
         path = path_of(self._queues.open_stores[tracked.store].store, entry)
-        about = self._quote(entry.description or entry.full_text, _EXCERPT)
-        line = f"{tracked.state:<8} {self._path(path)}  {about}"
+        is_reworded = before and before.text != entry.text  # Then the lines below say what it is.
+        about = entry.description or ("" if is_reworded else entry.full_text)
+        line = f"{tracked.state:<8} {self._path(path)}" + (about and f"  {self._quote(about, _EXCERPT)}")
         show = str if self._reveal else masked
         old, new = (show(each.text).splitlines() for each in (before or entry, entry))
         lines = [

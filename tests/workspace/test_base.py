@@ -62,6 +62,7 @@ def test_a_change_beside_an_old_flag_passes_and_a_new_one_of_its_kind_fails(chec
     result = run(*GATE, "--markdown")
     assert result.status == 1
     assert f"changed  `{SETUP}`" in result.stdout and "`+ The port is 6000.`" in result.stdout
+    assert f"- `{SETUP}`  +3 -1\n" in result.stdout
     assert str(checkout) not in result.stdout
 
 
