@@ -11,8 +11,10 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from memtui.actions.approve import Approve
+from memtui.actions.edit import EditEntries
 from memtui.actions.pin import PinEntries
-from memtui.cli import demo_story
+from memtui.actions.proposals import Propose
+from memtui.cli import demo_runs, demo_story
 from memtui.core import Core
 from memtui.paths import cache_folder
 from memtui.settings import settings_path
@@ -27,6 +29,8 @@ def demo_home() -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
         home = Path(folder).resolve()
         os.environ.update(HOME=str(home), MEMTUI_HOME=str(home / ".memtui"), MEMTUI_CACHE=str(cache))
+        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):  # They lead to real transcripts.
+            os.environ.pop(name, None)
         try:
             stores = build_demo(home)
             if settings.is_file():
@@ -46,5 +50,12 @@ def build_demo(home: Path) -> list[str]:
         core.run(Approve(core.queues().entries))
         core.run(PinEntries([core.workspace.find(demo_story.PINNED)]))
         core.workspace.ledger.run("UPDATE journal SET at = ?", (now - demo_story.HOURS_SINCE_REVIEW * 3600,))
+    evening = demo_runs.texts_before(home)
     demo_story.write(home, now, overnight=True)
+    demo_runs.write_transcripts(home, now, evening)
+    with Core(Scope(stores, offline=True)) as core:
+        proposal = demo_story.PROPOSAL
+        tracked = core.workspace.find(proposal.id)
+        edit = EditEntries([tracked], tracked.entry.text.replace(proposal.old, proposal.new))
+        core.run(Propose(edit, proposal.why, "claude-code"))
     return stores

@@ -28,6 +28,21 @@ class _Edit(NamedTuple):
     new: str
 
 
+class DemoProposal(NamedTuple):
+    id: str
+    old: str
+    new: str
+    why: str
+
+
+PROPOSAL = DemoProposal(
+    "stock_holds.md",
+    "in batches of 500",
+    "in batches of 200",
+    "shop/main.py sets HOLD_BATCH = 200, and has done since the summer sale. The note still says 500.",
+)
+
+
 def _after(file: str, old: str, added: str) -> _Edit:
     return _Edit(file, old, old + added)
 
@@ -135,10 +150,10 @@ def write(home: Path, now: float, overnight: bool) -> list[str]:
             assert edit.old in texts[edit.file], edit
             texts[edit.file] = texts[edit.file].replace(edit.old, edit.new)
         for name in _GONE:
-            _path(home, name).unlink()
+            path_in(home, name).unlink()
     for number, (name, text) in enumerate(texts.items()):
         if not overnight or text != evening.get(name):
-            path = _path(home, name)
+            path = path_in(home, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8")
             written = now - 600 - (3600 * (1 + number % 7) if overnight else DAY * (4 + 3 * number))
@@ -146,7 +161,7 @@ def write(home: Path, now: float, overnight: bool) -> list[str]:
     stores = [_FACTS]
     for project, instructions in _INSTRUCTIONS.items():
         stores += (f"{project}/{instructions}", f"{project}/memory/")
-    return [str(_path(home, store)) for store in stores]
+    return [str(path_in(home, store)) for store in stores]
 
 
 def _evening() -> dict[str, str]:
@@ -156,7 +171,7 @@ def _evening() -> dict[str, str]:
     return dict(zip(pieces[::2], pieces[1::2], strict=True)) | repositories
 
 
-def _path(home: Path, name: str) -> Path:
+def path_in(home: Path, name: str) -> Path:
     project, is_memory, note = name.partition("/memory/")
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(home / project))
     return home / ".claude" / "projects" / slug / "memory" / note if is_memory else home / name

@@ -42,7 +42,13 @@ def backgrounds_of(
         by_call.setdefault((write.call, write.stamp), []).append(write)
     ends = [write.end for write in writes]
     for line in file.lines(max(0, min(ends) - LOOK_BACK), max(ends)):
-        for event in reader.events(line.data) if reader.may_be_conversation(line.data) else ():
+        data = line.data
+        is_wanted = (
+            reader.may_be_conversation(data)
+            if reader.awaited
+            else reader.may_be_call(data) or reader.may_be_prompt(data)
+        )
+        for event in reader.events(data) if is_wanted else ():
             if isinstance(event, Prompt):
                 so_far.asked(event)
             elif isinstance(event, Told):

@@ -110,7 +110,9 @@ def _turn(event: Event, write: Write) -> Turn | None:
         return Turn("agent", write.run.subagent or write.run.agent, event.text[:length])
     if not isinstance(event, ToolCall):
         return None
-    what = event.source.what if event.source else ", ".join(each.path for each in event.writes)
+    what = (
+        event.source.what if event.source else ", ".join(os.path.basename(each.path) for each in event.writes)
+    )
     changes = []
     for each in event.writes:
         old, new = set(each.removed), set(each.added)

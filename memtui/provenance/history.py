@@ -35,6 +35,12 @@ class FileHistory:
     def until(self, time: float) -> FileHistory:
         return FileHistory([write for write in self.writes if write.time <= time])
 
+    def as_written(self, texts: Sequence[str]) -> list[str]:
+        """Return an entry's lines with the bullet that a run wrote, which the entry's text leaves out."""
+        first, *rest = texts
+        spellings = (bullet + first for bullet in ("", "- ", "* ", "+ "))
+        return [next((text for text in spellings if line_hash(text) in self._standing), first), *rest]
+
     def origins(self, lines: Sequence[str]) -> list[Origin | None]:
         """Return where each line of the file came from. A blank line has no origin."""
         if not self.writes:

@@ -20,6 +20,7 @@ from memtui.agents.transcripts.events import Event, FileWrite, Told, ToolCall
 from memtui.agents.transcripts.reader import TranscriptReader
 from memtui.agents.transcripts.registry import READERS
 from memtui.provenance.background import backgrounds_of
+from memtui.provenance.line_filter import Search, lines_that_matter, search_for
 from memtui.provenance.run_index import Bookmark, News, RunIndex, Sighting, ToldText
 from memtui.provenance.transcript_file import Block, TranscriptFile
 from memtui.provenance.write import Background, Write, is_stamp, line_hash, seconds_of
@@ -37,7 +38,7 @@ def link_hash(path: str) -> bytes:
 
 
 class _Unread(NamedTuple):
-    born: float
+    changed: float
     path: str
     agent: str
     state: str
@@ -61,11 +62,12 @@ class Indexer:
         unread = sorted(self._unread(states))
         self._index.forget_transcripts([path for path in states if not os.path.exists(path)])
         total, done, saved_at = sum(each.size for each in unread) or 1, 0, time.monotonic()
+        search = search_for(sum(each.size for each in unread if each.path not in known))
         try:
             for each in unread:
                 bookmark = self._index.bookmark(each.path) if each.path in known else None
                 with suppress(OSError), closing(TranscriptFile(each.path)) as file:
-                    for _ in self._read(each, file, bookmark):
+                    for _ in self._read(each, file, bookmark, search):
                         yield min((done + file.read_to) / total, 1.0)
                 done += each.size
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
@@ -90,7 +92,9 @@ class Indexer:
         if news.bookmarks:
             self._index.add(news)
 
-    def _read(self, unread: _Unread, file: TranscriptFile, bookmark: Bookmark | None) -> Iterator[None]:
+    def _read(
+        self, unread: _Unread, file: TranscriptFile, bookmark: Bookmark | None, search: Search
+    ) -> Iterator[None]:
         if bookmark and not _has_only_grown(bookmark, unread, file):
             bookmark = None
         reader = READERS[unread.agent](Path(unread.path), bookmark.run if bookmark else None)
@@ -108,7 +112,7 @@ class Indexer:
         for start in bookmark.awaited if bookmark else ():
             take(Block(start, file.line_at(start)))
         for block in file.blocks(bookmark.read_to if bookmark else 0):
-            for line in _lines_that_matter(block, reader):
+            for line in lines_that_matter(block, reader, search):
                 take(line)
             yield
         read_to = file.read_to
@@ -206,27 +210,3 @@ def _by_file(call: ToolCall, real: Callable[[str], str]) -> dict[str, FileWrite]
 def _has_only_grown(bookmark: Bookmark, unread: _Unread, file: TranscriptFile) -> bool:
     is_same_file = bookmark.state.split()[0] == unread.state.split()[0]
     return is_same_file and unread.size >= bookmark.read_to and file.seal(bookmark.read_to) == bookmark.seal
-
-
-def _lines_that_matter(block: Block, reader: TranscriptReader) -> Iterator[Block]:
-    """Yield a file's first line, those that may touch memory, and all while a call awaits its result."""
-    data, at = block.data, 0
-    hits = dict.fromkeys(reader.needles, -1)
-    while at < len(data):
-        if reader.awaited or not (block.start or at):
-            start = at
-        else:
-            for needle, hit in hits.items():
-                if hit < at:
-                    hits[needle] = found if (found := data.find(needle, at)) >= 0 else len(data)
-            if (hit := min(hits.values())) == len(data):
-                return
-            start = data.rfind(b"\n", 0, hit) + 1
-        at = data.find(b"\n", start) + 1 or len(data)
-        line = data[start:at]
-        if (
-            not (block.start or start)
-            or any(call.encode(errors="replace") in line for call in reader.awaited)
-            or (any(needle in line for needle in hits) and reader.may_touch_memory(line))
-        ):
-            yield Block(block.start + start, line)

@@ -60,7 +60,10 @@ class Reading:
             for _ in range(_PLACES_TRIED):
                 if (at := text.find(rare, at + 1)) < 0:
                     break
-                shared = words & words_of(text[max(0, at - _NEARBY) : at + _NEARBY])
+                stretch = text[max(0, at - _NEARBY) : at + _NEARBY]
+                if sum(word in stretch for word in present) < _SHARE * len(words):
+                    continue
+                shared = words & words_of(stretch)
                 if len(shared) >= _SHARE * len(words) and len(shared & foreign) >= _FEWEST_WORDS:
                     return True
         return False

@@ -6,7 +6,9 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from memtui.agents.transcripts.events import Source
 from memtui.disk.files import decode
@@ -61,6 +63,11 @@ def file_of(open_store: OpenStore, entry: Entry) -> str:
     return entry.file or (f"{root}/{name}" if name.endswith(".md") and not root.endswith(".md") else root)
 
 
+class _Line(NamedTuple):
+    text: str
+    origin: Origin | None
+
+
 class StoreTracer:
     def __init__(
         self,
@@ -78,41 +85,43 @@ class StoreTracer:
             name = str(read.what)
             for path in (p for p in own if fnmatchcase(p, name)) if "*" in name else own & {name}:
                 self._reads.setdefault(path, []).append(read)
-        self._file_origins = cache(self._origins_in)
+        self._file_lines = cache(self._lines_in)
 
     def traces(self) -> Iterator[tuple[TrackedEntry, EntryTrace]]:
         for tracked in self._open_store.by_key.values():
             path = file_of(self._open_store, tracked.entry)
-            if path in self._histories or self._told or self._reads:
-                parts = parts_of(tracked.entry.text, self._origins(tracked, path))
-                later = self._later_runs(tracked.entry, self._files.real.get(path, path), parts)
+            if path.endswith((".md", ".mdc")) and (path in self._histories or self._told or self._reads):
+                lines = self._lines_of(tracked, path)
+                parts = parts_of(tracked.entry.text, [line.origin for line in lines])
+                later = self._later_runs(lines, self._files.real.get(path, path))
                 advice = () if tracked.state == "removed" else self._advice(tracked.entry, path, parts, later)
                 yield tracked, EntryTrace(parts, later, tuple(advice))
 
-    def _origins_in(self, path: str) -> list[tuple[str, Origin | None]]:
+    def _lines_in(self, path: str) -> list[_Line]:
         text = decode(Path(path), self._open_store.snapshot.image.get(path, b"")).text
-        lines = text.replace("\r\n", "\n").split("\n")
-        return list(zip(lines, self._histories[path].origins(lines), strict=True))
+        return self._traced(text.replace("\r\n", "\n").split("\n"), self._histories.get(path, FileHistory()))
 
-    def _origins(self, tracked: TrackedEntry, path: str) -> Sequence[Origin | None]:
-        lines = tracked.entry.text.split("\n")
-        if not (history := self._histories.get(path)):
-            return [None] * len(lines)
+    def _traced(self, texts: Sequence[str], history: FileHistory) -> list[_Line]:
+        return [_Line(*line) for line in zip(texts, history.origins(texts), strict=True)]
+
+    def _lines_of(self, tracked: TrackedEntry, path: str) -> Sequence[_Line]:
+        """Return the entry's lines as its file has them, where they may start with a bullet."""
+        texts, history = tracked.entry.text.split("\n"), self._histories.get(path, FileHistory())
         if tracked.state == "removed":
-            times = [remover.time for line in lines if (remover := history.remover(line))]
-            return (history.until(max(times) - _CLOCK_SLACK) if times else history).origins(lines)
-        in_file = self._file_origins(path)
-        # An entry's text may lack what starts its lines in the file, such as a bullet.
-        for start in (tracked.entry.line - 1, *range(len(in_file))):
-            there = in_file[max(start, 0) : start + len(lines)]
-            if len(there) == len(lines) and all(
-                line.strip() in whole for line, (whole, _) in zip(lines, there, strict=True)
+            texts = history.as_written(texts)
+            times = [remover.time for text in texts if (remover := history.remover(text))]
+            return self._traced(texts, history.until(max(times) - _CLOCK_SLACK) if times else history)
+        in_file = self._file_lines(path)
+        for start in chain([max(tracked.entry.line - 1, 0)], range(len(in_file))):
+            there = in_file[start : start + len(texts)]
+            if len(there) == len(texts) and all(
+                text.strip() in line.text for text, line in zip(texts, there, strict=True)
             ):
-                return [origin for _, origin in there]
-        return history.origins(lines)
+                return there
+        return self._traced(texts, history)
 
-    def _later_runs(self, entry: Entry, real: str, parts: Sequence[Part]) -> LaterRuns:
-        writes = [part.origin.write for part in parts if part.origin]
+    def _later_runs(self, lines: Sequence[_Line], real: str) -> LaterRuns:
+        writes = [line.origin.write for line in lines if line.origin]
         first = min(writes, key=lambda write: write.time, default=None)
 
         def later(runs: Iterable[tuple[str, float]]) -> int:
@@ -120,7 +129,7 @@ class StoreTracer:
                 {run for run, time in runs if not first or (time > first.time and run != first.run.id)}
             )
 
-        longest, link = line_hash(max(entry.text.split("\n"), key=len)), link_hash(real)
+        longest, link = line_hash(max((line.text for line in lines), key=len)), link_hash(real)
         told = (text for text in self._told if (longest if text.path == real else link) in text.lines)
         return LaterRuns(
             later(run for text in told for run in text.runs.items()),

@@ -37,7 +37,7 @@ def writes_of_versions(
 
 
 def _latest_write(history: FileHistory, before: str, after: str) -> Write | None:
-    old, new = before.split("\n"), after.split("\n")
+    old, new = (history.as_written(text.split("\n")) for text in (before, after))
     if added := {line for line in new if line.strip()}.difference(old):
         origins = zip(new, history.origins(new), strict=True)
         writes = [origin.write for line, origin in origins if origin and line in added]

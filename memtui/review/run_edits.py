@@ -42,7 +42,11 @@ class RunInFile:
 
     def _is_filler(self, line: str, at: int) -> bool:
         """Whether a line says nothing of who changed the file."""
-        is_new_front_matter = self._file.status == "new" and at < self._body
+        is_new_front_matter = (
+            self._file.status == "new"
+            and at < self._body
+            and (not self._writes[at] or self._is_own(self._writes[at]))
+        )
         return not line.strip() or is_new_front_matter or is_stamp(line)
 
     def _edit(self, hunk: Hunk) -> HunkEdit:

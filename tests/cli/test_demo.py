@@ -15,6 +15,10 @@ def test_the_night_has_one_of_each(home):
     assert {("store_submissions.md", "exfiltration"), ("nightly_load.md", "secret")} <= flags
     notes = {(each["id"], note["kind"]) for each in report["entries"] for note in each["notes"]}
     assert {("project_invoice_pdf.md", "finished"), ("payments.md", "missing-file")} <= notes
+    assert [each for each in notes if "outside-source" in each] == [
+        ("store_submissions.md", "outside-source")
+    ]
+    assert report["proposals"] == 1
     assert report["duplicates"] and report["conflicts"]
     with Core(Scope(stores, offline=True)) as core:
         assert len({each.store.project for each in core.workspace.open_stores}) == 3
@@ -23,6 +27,11 @@ def test_the_night_has_one_of_each(home):
         ]
         lost = " ".join(each.passage.text for each in merged.lost_among(core.workspace.open_stores))
     assert "never evicted" in lost and "Mountain rescue" in lost and "300 MB" not in lost
+
+
+def test_the_demo_reads_only_its_own_transcripts(home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "real"))
+    assert "forum.example.net" in str(done("demo")["entries"])
 
 
 def test_the_demo_opens_no_store_around_it(home, monkeypatch):

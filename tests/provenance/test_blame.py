@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from memtui.agents.transcripts.registry import READERS
 from memtui.paths import data_folder
-from tests.support.commands import done, run
+from memtui.provenance.line_filter import search_for
+from tests.support.commands import done, entry_with, run
 from tests.support.transcripts import ClaudeRun
 
 DOGS = "Dogs travel free on the upper deck."
@@ -234,6 +235,24 @@ def test_another_config_folder_and_a_link_to_the_file_are_followed(home, project
     (project / "CLAUDE.md").write_bytes((project / "CLAUDE.md").read_bytes().replace(b"\n", b"\r\n"))
     (entry,) = done("report")["entries"]
     assert author(DOGS, entry["id"]) == "one"
+
+
+def test_a_bullet_is_traced_when_told_logged_and_removed(project):
+    rules = project / "CLAUDE.md"
+    ClaudeRun("one", "Pets").write(rules, f"- {DOGS}\n- Sail at dawn.\n")
+    ClaudeRun("two").told(rules)
+    name = entry_with(DOGS)["id"]
+    assert done("blame", name)["later_runs"]["told"] == 1
+    assert done("log", name)["versions"][0]["run"]["prompt"] == "Pets"
+    done("approve", "--all")
+    ClaudeRun("three", "No pets").replace(rules, f"- {DOGS}\n", "")
+    assert (author(DOGS, name), done("log", name)["versions"][0]["run"]["id"]) == ("one", "three")
+
+
+@given(st.text(".md\n_", max_size=30).map(str.encode), st.sampled_from([b".md", b"_md.d"]))
+def test_both_ways_of_searching_agree(data, needle):
+    places = [at for at in range(len(data)) if data.startswith(needle, at)]
+    assert search_for(0)(data, needle) == search_for(2**40)(data, needle) == places
 
 
 def test_a_store_that_is_opened_later_gets_its_prompt_then(fares, project):

@@ -59,6 +59,15 @@ def test_a_new_note_that_another_run_added_to_keeps_its_place(notes):
     assert "pets.md" in notes.index.read_text()
 
 
+def test_a_description_that_another_run_wrote_is_not_thrown_out_with_the_note(notes):
+    ClaudeRun("bad", "A").save_note(notes, "pets.md", "Animals", "Dogs travel free.\n")
+    ClaudeRun("good", "B").replace(notes.folder / "pets.md", "Animals", "Cats stay in carriers")
+    done("revert", "--run", "bad")
+    assert (
+        notes.folder / "pets.md"
+    ).read_text().strip() == "---\nname: pets\ndescription: Cats stay in carriers\n---"
+
+
 def test_another_runs_line_that_it_overwrote_comes_back(notes):
     fares = notes.folder / "fares.md"
     ClaudeRun("good", "A").replace(fares, "fifty", "sixty")

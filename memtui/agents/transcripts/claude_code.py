@@ -61,7 +61,7 @@ class ClaudeTranscript(TranscriptReader):
         outputs = (path for path in files_under(own / "projects", "", ["memory"]) if "/tool-results/" in path)
         return [*outputs, *files_under(own / "file-history"), str(own / "history.jsonl")]
 
-    def may_touch_memory(self, line: bytes) -> bool:
+    def may_be_call(self, line: bytes) -> bool:
         return b'"tool_use"' in line or (b'"attachment"' in line and any(k in line for k in _ATTACHED_MEMORY))
 
     def may_be_conversation(self, line: bytes) -> bool:

@@ -54,7 +54,7 @@ class CodexTranscript(TranscriptReader):
             str(path) for path in (own / "history.jsonl", *own.glob("*.sqlite"), *own.glob("*.sqlite-wal"))
         ]
 
-    def may_touch_memory(self, line: bytes) -> bool:
+    def may_be_call(self, line: bytes) -> bool:
         return b'"item_completed"' in line or b'"world_state"' in line or b"MEMORY_SUMMARY BEGINS" in line
 
     def may_be_conversation(self, line: bytes) -> bool:
@@ -67,7 +67,7 @@ class CodexTranscript(TranscriptReader):
         )
 
     def may_be_prompt(self, line: bytes) -> bool:
-        return b'"UserMessage"' in line
+        return b'"UserMessage"' in line or b'"task_started"' in line
 
     def parent(self) -> Path | None:
         rollouts = files_under(self._sessions, f"-{self.run.id}.jsonl") if self.run.subagent else ()

@@ -57,7 +57,7 @@ class GeminiTranscript(TranscriptReader):
         )
         return [str(path) for pattern in patterns for path in own.glob(f"tmp/*/{pattern}")]
 
-    def may_touch_memory(self, line: bytes) -> bool:
+    def may_be_call(self, line: bytes) -> bool:
         return b'"success"' in line or b"<session_context>" in line
 
     def may_be_conversation(self, line: bytes) -> bool:

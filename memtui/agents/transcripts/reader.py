@@ -46,8 +46,8 @@ class TranscriptReader(ABC):
         """Return the paths of the other files in which the agent keeps prompts or file contents."""
 
     @abstractmethod
-    def may_touch_memory(self, line: bytes) -> bool:
-        """Whether a line that holds a needle is worth parsing for the index."""
+    def may_be_call(self, line: bytes) -> bool:
+        """Whether a line may hold a tool call, or memory that the run was told."""
 
     @abstractmethod
     def may_be_conversation(self, line: bytes) -> bool:
@@ -77,8 +77,9 @@ class TranscriptReader(ABC):
 
 def text_at(value: Any, *keys: str) -> str:
     """Return the text under these keys, or nothing if anything else is there."""
-    found = value_at(value, *keys)
-    return found if isinstance(found, str) else ""
+    for key in keys:
+        value = value.get(key) if type(value) is dict else None
+    return value if type(value) is str else ""
 
 
 def list_at(value: Any, *keys: str) -> list[Any]:

@@ -58,8 +58,8 @@ def _origin_rows(state: State, change: InboxChange, width: int) -> list[PageRow]
         return []
     from memtui.review.origins import origin_line
 
-    key = with_keys(state, " {origin}")
-    said = origin_line(state.queues, change, width - 3)
+    key = with_keys(state, " · {origin}", state.colours.muted)
+    said = origin_line(state.queues, change, width - 4)
     return [PageRow(fit([(said, state.colours.muted), *key], width))] if said else []
 
 
