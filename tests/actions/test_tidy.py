@@ -6,6 +6,7 @@ import pytest
 
 from memtui.actions.sweep import Tidy
 from memtui.core import Core
+from memtui.review.upkeep import KINDS
 from memtui.workspace.scope import Scope
 from tests.support.commands import done, entry_with, refused, run
 
@@ -83,9 +84,9 @@ def test_a_quoted_sentence_shows_no_secret(memory):
 
 def test_everything_is_mended_in_one_step_that_undo_takes_back(memory):
     before = contents(memory)
-    assert len(done("tidy", "--dry-run")["upkeep"]) == 6
+    assert len(done("tidy", "--dry-run")["upkeep"]) == 5, "finished work has to be asked for"
     assert contents(memory) == before
-    done("tidy")
+    done("tidy", *(f"--kind={kind}" for kind in KINDS))
     after = contents(memory)
     assert "rewrite.md" not in after
     assert after["cones.md"].count("src/firing/cone_table.py") == 2

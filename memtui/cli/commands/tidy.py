@@ -22,9 +22,11 @@ def tidy(core: Core, arguments: Namespace) -> int:
     named = {tracked.ref for tracked in named_entries(core, arguments.ids)}
     scan(core, None)
     queues = core.queues()
+    # `finished` is a guess whose remedy deletes, so it has to be asked for.
+    kinds = arguments.kind or (None if named else [kind for kind in KINDS if kind != "finished"])
     rows = [
         row
-        for row in core.upkeep.rows(queues, arguments.kind)
+        for row in core.upkeep.rows(queues, kinds)
         if row.tracked and row.remedy
         if (row.tracked.ref in named if named else not row.tracked.pinned)
     ]
