@@ -68,9 +68,8 @@ def only_difference(a: Claim, b: Claim) -> Difference | None:
     for one, other in product(
         *([v for v in c.values if own and {*own} <= {*v.positions}] for c, own in ((a, ours), (b, theirs)))
     ):
-        is_ruled_out = one.kind != "number" and one.claim.statement.is_denied[one.positions[0]]
         is_subject = one.kind != "number" and one.positions[0] == 0
-        if _are_of_a_kind(one, other) and not (_are_alike(one, other) or is_ruled_out or is_subject):
+        if _are_of_a_kind(one, other) and not (_are_alike(one, other) or _is_ruled_out(one) or is_subject):
             return Difference(one.kind, one.positions, other.positions, {}, (one, other))
     return None
 
@@ -82,10 +81,16 @@ def _own_values(claim: Claim, other: Claim) -> list[Value]:
         value
         for value in claim.values
         if not any(_are_alike(value, theirs) for theirs in other.values)
-        and (value.kind == "number" or not statement.is_denied[value.positions[0]])
-        and value.positions[0] not in statement.rejected
+        and not _is_ruled_out(value)
         and not _is_condition(statement, value.positions[0])
     ]
+
+
+def _is_ruled_out(value: Value) -> bool:
+    """Ruling out one value agrees with giving another. "Never more than 5" gives one."""
+    statement, at = value.claim.statement, value.positions[0]
+    is_limit = value.kind == "number" and at > 0 and statement.terms[at - 1].written in lexicon.COMPARISONS
+    return statement.is_denied[at] and not is_limit
 
 
 def _are_alike(one: Value, other: Value) -> bool:

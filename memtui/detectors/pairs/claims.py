@@ -68,6 +68,8 @@ class SplitNote:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
+        if self.source.is_fact:
+            return vocabulary(self.source.text)  # Most facts are never cut into claims.
         return frozenset().union(*(claim.vocabulary for claim in self.claims))
 
     @cached_property

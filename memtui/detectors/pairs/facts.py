@@ -113,7 +113,9 @@ class FactPair:
     def features(self) -> list[float]:
         """Describe the pair in numbers, the same whichever comes first."""
         a, b, found = self.a, self.b, self.contrasts
-        sides = _side(a, b), _side(b, a)
+        answers = _answers(a, b), _answers(b, a)
+        sides = _side(a, b, answers[0]), _side(b, a, answers[1])
+        unanswered = [frozenset(key for key, answer in each.items() if answer < 0.5) for each in answers]
         shortest = min(len(a.keys), len(b.keys))
         ours, theirs = (set(pairwise(key for key in side.keys if key in a.said & b.said)) for side in (a, b))
         return [
@@ -128,7 +130,7 @@ class FactPair:
             (len(ours & theirs) + 1) / (len(ours | theirs) + 1),
             self.template,
             log1p(len(_slots(a, a.said - b.said) & _slots(b, b.said - a.said))),
-            bool(_slots(a, _unanswered(a, b)) & _slots(b, _unanswered(b, a))),
+            bool(_slots(a, unanswered[0]) & _slots(b, unanswered[1])),
             *(
                 found[kind].strength if kind in found else 0
                 for kind in ("number", "order", "opposite", "denial", "name")
@@ -145,9 +147,9 @@ class FactPair:
         ]
 
 
-def _side(text: Statement, other: Statement) -> _Side:
+def _side(text: Statement, other: Statement, answers: dict[str, float]) -> _Side:
     said = [(at, key) for at, key in enumerate(text.keys) if key not in SILENT]
-    gaps = {key: senses.rarity(key) * (1 - answer) for key, answer in _answers(text, other).items()}
+    gaps = {key: senses.rarity(key) * (1 - answer) for key, answer in answers.items()}
     own = list(gaps)
     changed = {term.clause for term in text.terms if term.written in lexicon.CHANGES}
     runs = [at for at, key in said if key in gaps and (at == 0 or text.keys[at - 1] not in gaps)]
@@ -194,10 +196,6 @@ def _same_start(ours: list[str], theirs: list[str]) -> int:
 def _template(text: Statement, other: Statement) -> set[tuple[str, str]]:
     frame = ["^", *(key if key in other.all or key in SILENT else "_" for key in text.keys), "$"]
     return set(pairwise(frame)) - {("_", "_")}
-
-
-def _unanswered(text: Statement, other: Statement) -> frozenset[str]:
-    return frozenset(key for key, answer in _answers(text, other).items() if answer < 0.5)
 
 
 def _answers(text: Statement, other: Statement) -> dict[str, float]:

@@ -151,7 +151,10 @@ WARNINGS = _words("""
 INTRODUCERS = _words("in at under to into inside is are be with via by run use through execute call")
 
 # With one of these, a sentence means what it affirms as a rule or as leave.
-INSISTENCE = _words("always must should can allow fine okay use prefer")
+INSISTENCE = _words("always must should can may allow fine okay free use prefer")
+
+# After a "not", one of these makes a number a limit: "never more than 5".
+COMPARISONS = _words("than over above below under exceed exceeds past beyond")
 
 # One of these narrows a rule: "never merge without a review" agrees with "merge after a review".
 EXCEPTIONS = _words("without unless until except only before after")

@@ -21,11 +21,11 @@ _LEAST_SHARED = 0.35
 _CONFLICTS_OF_A_CLAIM = 2
 _NOTES_TRIED = 4
 _LEAST_IN_COMMON, _IN_COMMON_OF_ITEMS = 0.3, 0.5
-_WHOLE, _REPEAT, _REWORDED, _OVERLAP = 0.96, 0.88, 0.7, 0.47
+_WHOLE, _REPEAT, _REWORDED, _OVERLAP = 0.96, 0.92, 0.7, 0.47
 """Shares of a note that the other covers. The last two are of the mean, taken both ways."""
 _OVERLAP_WITH_TOPIC = 1.35
 _PART_OF_REPEAT = 0.2
-_SURE_OF_ITEMS = 0.8
+_SURE_OF_ITEMS = 0.9
 _TELLING_ALONE = 5
 """An item that names this many things says the same under any heading."""
 

@@ -135,7 +135,7 @@ def _is_reworded(text: str, old_text: str, cosine: float | None) -> bool:
         and new.tells_of_change <= old.tells_of_change
         and (pair.contrasts.keys() == {"denial"} and pair.both_deny if pair.contrasts else at_one_host)
     )
-    if not is_turned_round and (chances.conflict >= 0.5 or pair.cannot_merge):
+    if not is_turned_round and (chances.conflict >= 0.4 or pair.clear_contrast or pair.cannot_merge):
         return False
     # Among the many sentences of a store, some resemble any other by chance.
     is_anchored = len(new.said & old.said) >= 2 or cosine is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from heapq import nlargest
 
 from memtui.detectors.pairs.claims import SplitNote
 from memtui.detectors.pairs.fact_search import find_fact_links
@@ -10,6 +11,9 @@ from memtui.detectors.pairs.links import PairLink, PairText, Span
 from memtui.detectors.pairs.nearest import UnitRows
 from memtui.detectors.pairs.note_search import find_note_links
 from memtui.text.passages import passages
+
+_MOST_FACTS = 1000
+"""Of a larger store of facts, only so many are compared with the notes beside it."""
 
 
 class PairSearch:
@@ -41,8 +45,19 @@ class PairSearch:
             ]
         if len(facts) < len(texts):
             self._notes = {text: self._notes.get(text) or SplitNote(text) for text in texts}
-            links += find_note_links([self._notes[text] for text in texts], new, cancelled)
+            rows = _worth_reading(list(self._notes.values()))
+            notes = [self._notes[texts[row]] for row in rows]
+            found = find_note_links(notes, {at for at, row in enumerate(rows) if row in new}, cancelled)
+            links += [link._replace(a=rows[link.a], b=rows[link.b]) for link in found]
         return [] if cancelled() else sorted(links)
+
+
+def _worth_reading(notes: Sequence[SplitNote]) -> list[int]:
+    """Return the indexes of the notes, and of the facts that share the most words with them."""
+    known = frozenset().union(*(note.vocabulary for note in notes if not note.source.is_fact))
+    facts = {row: note.vocabulary for row, note in enumerate(notes) if note.source.is_fact}
+    near = set(nlargest(_MOST_FACTS, facts, key=lambda row: len(facts[row] & known) / (len(facts[row]) + 1)))
+    return [row for row in range(len(notes)) if row in near or row not in facts]
 
 
 def _with_sentences(link: PairLink, texts: Sequence[PairText]) -> PairLink:

@@ -138,7 +138,8 @@ def _read_terms(text: str) -> list[Term]:
             pieces = gap.split("`")
             opens_clause = any(not _BREAKS.isdisjoint(piece) for piece in pieces[in_code::2])
             in_code ^= len(pieces) % 2 == 0
-        clause += opens_clause or (lower in lexicon.CLAUSE_OPENERS and not in_code)
+        is_purpose = lower == "avoid" and bool(terms) and terms[-1].key == "to"  # "Cache it to avoid delay."
+        clause += opens_clause or is_purpose or (lower in lexicon.CLAUSE_OPENERS and not in_code)
         is_name = (
             (written[1:] != lower[1:] and not is_shouted)
             or (written != lower and last > 0 and not opens_clause)
