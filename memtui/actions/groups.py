@@ -32,8 +32,8 @@ class DismissGroup(Action):
 def keep_one(queues: Queues, group: Group, keeper: TrackedEntry) -> Action:
     """Return the action that settles the group in favour of `keeper`."""
     others = [tracked for tracked in group.entries if tracked is not keeper]
-    if group.is_overlap:
-        return MergeEntries([keeper, *others])  # Each says something of its own.
+    if group.is_overlap or (group.repeats_file and keeper is group.entries[0]):
+        return MergeEntries([keeper, *others])  # The other may say something of its own.
     if not group.why:
         return MergeEntries([keeper, *others], keeper.entry.text)
     side = 1 if group.entries[0] is keeper else 0

@@ -57,6 +57,7 @@ def test_a_conflict_is_found_among_reasons_and_points_at_its_two_sentences(a, b,
         ("Use tongs instead of bare hands.", "Never use bare hands."),
         ("2026-03-01: the firing took 9 hours.", "2026-04-02: the firing took 11 hours."),
         ("The firing was 9 hours long.", "The firing was 11 hours long."),
+        ("The kiln2 timer is set to 40 minutes.", "The kiln7 timer is set to 55 minutes."),
         ("Batch 3 needs 40 mugs.", "Batch 4 needs 60 mugs."),
     ],
 )

@@ -159,6 +159,16 @@ def test_a_note_that_repeats_claude_md_is_a_duplicate_and_can_go_alone(home, pro
     assert not note.exists() and (project / "CLAUDE.md").read_text() == rules
 
 
+def test_keeping_the_note_that_repeats_a_file_loses_nothing_of_the_item(home, project):
+    rule = "Tag each release on main, then wait for the signed image before the rollout."
+    (project / "CLAUDE.md").write_text(f"## Releases\n- {rule} Canaries get an hour.\n")
+    note = save_note(home, project, "releases", f"{rule}\n\n**Why:** Ines asked.\n")
+    with scanned() as core:
+        (group,) = core.queues().duplicates
+        core.run(keep_one(core.queues(), group, group.entries[0]))
+    assert "Canaries get an hour." in note.read_text()
+
+
 def test_projects_are_compared_with_the_user_but_not_with_each_other(home):
     save_note(home, home / "till", "yes", YES)
     save_note(home, home / "web", "no", NO)

@@ -62,7 +62,7 @@ def _shared_rows(name):
     )
 
 
-def _shared_pairs():
+def shared_pairs():
     return [Pair(row["a"], row["b"], row["label"], row["kind"]) for row in _shared_rows("pairs.jsonl")]
 
 
@@ -131,7 +131,10 @@ def _count_alarms(name, texts, embed):
 def report() -> None:
     from memtui.embeddings.minilm import MiniLM
 
-    fresh = [pair for family in families("pairs-fresh.txt") for pair in family]
+    earlier, last = (
+        [pair for family in families(name) for pair in family]
+        for name in ("pairs-fresh.txt", "pairs-last.txt")
+    )
     whole, pieces = real_notes()
     calm = {
         "Real files": whole,
@@ -139,7 +142,11 @@ def report() -> None:
         "Recall entries": [row["text"] for row in _shared_rows("recall-entries.jsonl")],
     }
     for mode, embed in (("with the model", MiniLM().embed), ("on words alone", lambda texts: None)):
-        for name, pairs in (("Shared pairs", _shared_pairs()), ("Fresh pairs", fresh)):
+        for name, pairs in (
+            ("Shared pairs", shared_pairs()),
+            ("Earlier fresh pairs", earlier),
+            ("Last pairs", last),
+        ):
             if pairs:
                 print(f"{name}, {mode}")
                 _measure(pairs, embed)

@@ -19,7 +19,7 @@ from memtui.detectors.pairs.note_search import candidates
 from tools.evaluation import corpus, real_notes
 from tools.evaluation.pairs import DEVELOPMENT, families
 
-BAR = 0.8
+BAR = 1.0
 """Taken off every score: a false conflict costs more than a missed one."""
 WEIGHT_OF = {"real": 1.5, "written": 4, "mechanical": 1, "short": 0.7}
 FOLDS = 6

@@ -89,8 +89,9 @@ def _own_values(claim: Claim, other: Claim) -> list[Value]:
 def _is_ruled_out(value: Value) -> bool:
     """Ruling out one value agrees with giving another. "Never more than 5" gives one."""
     statement, at = value.claim.statement, value.positions[0]
+    comes_first = bool(statement.negators) and at < statement.negators[0] and at not in statement.rejected
     is_limit = value.kind == "number" and at > 0 and statement.terms[at - 1].written in lexicon.COMPARISONS
-    return statement.is_denied[at] and not is_limit
+    return statement.is_denied[at] and not (is_limit or (comes_first and value.kind == "number"))
 
 
 def _are_alike(one: Value, other: Value) -> bool:
@@ -171,14 +172,20 @@ def _literal_signs(one: Value, other: Value) -> dict[str, float] | None:
     alike = len(ours & theirs) / max(1, min(len(ours), len(theirs)))
     if one.kind == other.kind == "path" and not introduced:
         return None
-    if one.kind == "command" and (
-        (alike == 1 and ours != theirs) or (alike > 0.5 and min(one.key.count(" "), other.key.count(" ")) > 2)
+    if (
+        one.kind == "command"
+        and one.key.split()[0] == other.key.split()[0]
+        and (
+            (alike == 1 and ours != theirs)
+            or (alike > 0.5 and min(one.key.count(" "), other.key.count(" ")) > 2)
+        )
     ):
         return None  # Two spellings of one command.
     if are_named_for_their_subjects(one, other):
         return None
     return {
         "introduced": introduced,
+        "other_program": one.kind == "command" and one.key.split()[0] != other.key.split()[0],
         "same_form": one.kind == other.kind and ("." in one.key[-5:]) == ("." in other.key[-5:]),
         "bare_file_name": one.kind == "path" and not ("/" in one.key and "/" in other.key),
         "one_of_several": sum(

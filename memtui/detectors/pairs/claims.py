@@ -73,6 +73,10 @@ class SplitNote:
         return frozenset().union(*(claim.vocabulary for claim in self.claims))
 
     @cached_property
+    def sentences(self) -> frozenset[str]:
+        return frozenset(claim.passage.text for claim in self.claims)
+
+    @cached_property
     def topic(self) -> frozenset[str]:
         return vocabulary(self.source.topic)
 

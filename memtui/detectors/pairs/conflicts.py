@@ -30,6 +30,8 @@ _STORY = 0.12
 """A note in which more than this share of the claims is dated or in the past tense is a record of work."""
 _TELLING_ALONE = 3
 """A sentence that names this many things is about the same under any heading."""
+_LONG_CLAIM = 14
+"""Two sentences that each name more things than this are sure to differ somewhere."""
 _LEAST_ANSWERED, _OWN_SUBJECT = 0.45, 0.6
 _IN_CONTEXT, _BY_SENSE, _BY_PARTS, _IN_NOTE = 0.85, 0.8, 0.7, 0.4
 _TEST_TOTAL = re.compile(
@@ -44,7 +46,9 @@ class ScoredDifference(NamedTuple):
 
 def conflict_between(a: Claim, b: Claim, index: ClaimIndex) -> ScoredDifference | None:
     """Return the difference that makes the two a conflict, if one does."""
-    if _are_apart(a, b):
+    # A note that has the other's sentence as well as its own agrees with it.
+    has_other = a.passage.text in b.note.sentences or b.passage.text in a.note.sentences
+    if (has_other and a.is_forbidden == b.is_forbidden) or _are_apart(a, b):
         return None
     if certain := _certain_conflict(a, b):
         return ScoredDifference(100, certain)
@@ -80,8 +84,7 @@ def _certain_conflict(a: Claim, b: Claim) -> Difference | None:
 def _are_one_sentence(a: Claim, b: Claim, found: Difference) -> bool:
     """Whether two claims with the same words are also about the same thing."""
     are_listed = _in_one_file(a, b) and found.kind in ("path", "command")
-    has_other = a.passage.text in b.note.source.text or b.passage.text in a.note.source.text
-    if are_listed or has_other or _in_stories(a, b) or are_named_for_their_subjects(*found.values):
+    if are_listed or _in_stories(a, b) or are_named_for_their_subjects(*found.values):
         return False
     in_one_list = _in_one_file(a, b) and a.governors == b.governors
     needed = (
@@ -119,6 +122,17 @@ def _are_apart(a: Claim, b: Claim) -> bool:
 def suspects(a: Claim, b: Claim, index: ClaimIndex) -> Iterator[tuple[Difference, dict[str, float]]]:
     """Yield each difference that the rules let pass, with all the signs that are to be weighed."""
     if _are_apart(a, b):
+        return
+    telling = [_telling(a), _telling(b)]
+    are_both_long = min(map(len, telling)) > _LONG_CLAIM
+    is_thin = len(telling[0] & telling[1]) < _TELLING_ALONE and min(map(len, telling)) < _TELLING_ALONE
+    if are_both_long or (
+        is_thin
+        and a.heading
+        and b.heading
+        and a.heading.isdisjoint(b.above | b.vocabulary)
+        and b.heading.isdisjoint(a.above | a.vocabulary)
+    ):
         return
     in_stories = _in_stories(a, b)
     for found in differences(a, b):

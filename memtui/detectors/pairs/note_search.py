@@ -20,7 +20,7 @@ _CLAIMS_TRIED = 3
 _LEAST_SHARED = 0.35
 _CONFLICTS_OF_A_CLAIM = 2
 _NOTES_TRIED = 4
-_LEAST_IN_COMMON, _IN_COMMON_OF_ITEMS = 0.3, 0.5
+_LEAST_IN_COMMON, _IN_COMMON_OF_ITEMS, _IN_COMMON_IN_A_LIST = 0.3, 0.5, 0.6
 _WHOLE, _REPEAT, _REWORDED, _OVERLAP = 0.96, 0.92, 0.7, 0.47
 """Shares of a note that the other covers. The last two are of the mean, taken both ways."""
 _OVERLAP_WITH_TOPIC = 1.35
@@ -128,7 +128,11 @@ def _likeness(notes: Sequence[SplitNote], a: int, b: int, index: ClaimIndex) -> 
     if shared < _LEAST_IN_COMMON * smaller or not shared or _stand_apart(one, other):
         return None
     if one.source.is_short and other.source.is_short:
-        is_near = shared >= _IN_COMMON_OF_ITEMS * sqrt(smaller * larger)
+        # The items of one list are meant to differ, however much they share.
+        in_one_list = (one.source.file, one.source.context) == (other.source.file, other.source.context)
+        is_near = shared >= (
+            _IN_COMMON_IN_A_LIST * larger if in_one_list else _IN_COMMON_OF_ITEMS * sqrt(smaller * larger)
+        )
         link = compare_facts(one.source.text, other.source.text, None) if is_near else None
         return (
             link._replace(a=a, b=b)

@@ -130,9 +130,15 @@ SECTIONS = stems(lexicon.SECTIONS)
 LIGHT = stems(lexicon.LIGHT | lexicon.UNITS)
 
 
+_NUMBERED = Memo(lambda key: found[1] if (found := re.fullmatch(r"([a-z]{2,})-?\d+", key)) else "")
+
+
 def are_other_subjects(ours: frozenset[str], theirs: frozenset[str]) -> bool:
-    """Whether each names another of a kind, as "staging" and "production"."""
-    return any(not _SUBJECTS[key].isdisjoint(theirs - ours) for key in _SUBJECTS.keys() & (ours - theirs))
+    """Whether each names another of a kind, as "staging" and "production", or "node1" and "node2"."""
+    numbered = [{_NUMBERED[key] for key in own} - {""} for own in (ours - theirs, theirs - ours)]
+    return not numbered[0].isdisjoint(numbered[1]) or any(
+        not _SUBJECTS[key].isdisjoint(theirs - ours) for key in _SUBJECTS.keys() & (ours - theirs)
+    )
 
 
 def opening(text: str) -> int:
