@@ -215,6 +215,8 @@ class Delete:
     entry: Entry
     successor: Entry | None = None
     """In a merge or supersede, the entry of this store that links to `entry` should now point at."""
+    spares_lead_in: bool = False
+    """It takes back an addition, so a lead-in that was there before may stay with nothing under it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,10 @@ def _revert_in(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) ->
     known = [tracked for tracked in entries if tracked.state == "removed" or tracked.before]
     # In Markdown a new block may stand in the way of an old one, so both change in one batch.
     _put_back(
-        plan, store, known, [Delete(plan.find(tracked)) for tracked in new if tracked.entry.is_markdown]
+        plan,
+        store,
+        known,
+        [Delete(plan.find(tracked), spares_lead_in=True) for tracked in new if tracked.entry.is_markdown],
     )
     plan.edit(store, [Delete(plan.find(tracked)) for tracked in new if not tracked.entry.is_markdown])
 

@@ -50,7 +50,7 @@ class TrackedEntry(NamedTuple):
             return Restore(self.entry)
         if self.before:
             return Restore(self.before, self.entry)
-        return Delete(self.entry) if self.state == "new" else None
+        return Delete(self.entry, spares_lead_in=True) if self.state == "new" else None
 
 
 class StoreReview(NamedTuple):

@@ -70,7 +70,7 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
         elif after:
             current = draft.find(after, after.id)
             renamed[after.key] = current.key
-            edits.append(Restore(before, current) if before else Delete(current))
+            edits.append(Restore(before, current) if before else Delete(current, spares_lead_in=True))
         elif before and is_still_there(draft.snapshot, copies, change):
             copies[before.fingerprint] -= 1  # It has been saved again, and once is enough.
         elif before and (before.line or not before.scaffold):

@@ -27,11 +27,20 @@ def test_its_ledger_and_settings_open_whole(version, home):
     assert len(shown["stores"]) > 10
     for name, expected in shown["stores"].items():
         with core_on(home / name) as core:
-            assert (view(core), core.workspace.take_notices()) == (expected, []), name
+            # 0.1.0 did not read OpenClaw's SOUL.md, so nobody has approved it.
+            unread = [
+                [tracked.id, tracked.entry.text, "new", False]
+                for tracked in core.workspace.open_stores[0].entries
+                if tracked.entry.where.startswith("SOUL.md:")
+            ]
+            shown_now = view(core)
+            for entry in unread:
+                shown_now["entries"].remove(entry)
+            assert (shown_now, core.workspace.take_notices()) == (expected, []), name
             core.run(Undo())
             core.run(Undo())
             assert with_text(core, FIRST).state == "reviewed" and with_text(core, SECOND).pinned
-            assert list(states(core).values()).count("new") == 1
+            assert list(states(core).values()).count("new") == 1 + len(unread)
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -37,6 +37,8 @@ class MarkdownEditor:
         self.pinner = BlockPinner(blocks)
         self.unwanted: list[BlockNode] = []
         """Governors that go if nothing is left under them."""
+        self.spared: list[BlockNode] = []
+        """Lead-ins that go only if they have come to govern something else."""
 
     def apply(self, edits: Sequence[Edit]) -> None:
         for edit in edits:
@@ -50,9 +52,10 @@ class MarkdownEditor:
             elif not isinstance(edit, Delete | Restore | Pin):
                 raise self._refusal("Markdown has no mark for a superseded entry. Delete the old one instead")
         restorations = [self._restoration(edit) for edit in edits if isinstance(edit, Restore)]
-        self._delete([self._node(edit.entry) for edit in edits if isinstance(edit, Delete)])
+        self._delete([edit for edit in edits if isinstance(edit, Delete)])
         restorer = BlockRestorer(self.blocks)
         restorer.restore(restorations)
+        self.unwanted += (node for node in self.spared if node.next.would_be_misplaced(node.next.above))
         restored = {each.over or each.node for each in restorations} - set(restorer.vacated)
         for node in sorted({*self.unwanted, *restorer.vacated} - restored, key=lambda node: -node.rank):
             if not node.gone and not self.blocks.is_needed(node):
@@ -65,10 +68,11 @@ class MarkdownEditor:
     def _refusal(self, why: str) -> Refused:
         return Refused(f"{self.blocks.document.path}: {why}")
 
-    def _delete(self, nodes: Sequence[BlockNode]) -> None:
-        for node in nodes:
+    def _delete(self, edits: Sequence[Delete]) -> None:
+        nodes = [self._node(edit.entry) for edit in edits]
+        for edit, node in zip(edits, nodes, strict=True):
             if not node.is_structure and not node.gone:
-                self._note_leaving(node)
+                self._note_leaving(node, edit.spares_lead_in)
                 is_line = node.kind == node.next.kind == "paragraph" and not node.next.gap
                 self.blocks.remove(node)
                 if is_line:  # The rest of a paragraph that a format has split up takes its place.
@@ -88,11 +92,11 @@ class MarkdownEditor:
         if before.kind == "rule" and (after.kind == "rule" or after is self.blocks.root):
             self.blocks.remove(before)
 
-    def _note_leaving(self, node: BlockNode) -> None:
+    def _note_leaving(self, node: BlockNode, spares_lead_in: bool = False) -> None:
         """A lead-in goes with the last of its lines, or it would govern whatever came next."""
         above = node.kept_under or node.above
         if above and above[-1].rank == LEAD_IN and above[-1].is_structure:
-            self.unwanted.append(self.blocks.by_governor[above[-1]])
+            (self.spared if spares_lead_in else self.unwanted).append(self.blocks.by_governor[above[-1]])
 
     def _add(self, edit: Add) -> None:
         blocks, text = self.blocks, self._given(edit.text)

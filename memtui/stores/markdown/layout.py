@@ -48,7 +48,7 @@ class BlockNode:
 
     def would_be_misplaced(self, above: Governors) -> bool:
         """Whether it would mean something else under these governors."""
-        if self.kept_under is None or above == self.kept_under or self.kind in (*WORDLESS, "comment"):
+        if self.kept_under is None or above == self.kept_under or self.kind in WORDLESS:
             return False
         return context_of(above) != context_of(self.kept_under)
 

@@ -73,7 +73,7 @@ def old_heading(words: str, now: Entry) -> Entry | None:
 
 
 def with_places(olds: Mapping[str, Entry], present: Container[str]) -> dict[str, Entry]:
-    """Give entries that 0.1.0 packed as much of their context as its marks, taken together, tell.
+    """Give entries that 0.1.0 packed as much of their context as its marks tell together.
 
     `present` has the texts of the governors that the store has now.
     """
@@ -92,7 +92,7 @@ def with_places(olds: Mapping[str, Entry], present: Container[str]) -> dict[str,
 
 
 def completed(old: Entry, now: Entry, marked: Container[str]) -> Entry:
-    """Fill what is still unknown of an old entry's place from what is above it now, if that text was `marked`."""
+    """Fill what is unknown of an old entry's place from what is above it now, if that was `marked`."""
     raw = block_raw(old)
     if old.line or not raw:
         return old

@@ -74,7 +74,7 @@ def _fault(span: _Written, found: _ReadBack, length: int) -> str | None:
         return f"{_name(node)} would be read as front matter. Put a title above it first"
     if node.kind == "front matter" and node.previous.kind != "start":
         return "the file already has front matter. Edit that instead"
-    if not node.is_structure and node.would_be_misplaced(node.above):
+    if not node.is_structure and node.kind != "comment" and node.would_be_misplaced(node.above):
         was, now = context_of(node.kept_under or ()), context_of(node.above)
         if lost := [words for words in was if words not in now]:
             return (

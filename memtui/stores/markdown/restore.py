@@ -158,7 +158,8 @@ class BlockRestorer:
         """Put a rule back if the blocks that it stood between now meet."""
         blocks = self.blocks
         meet = rule and (after.hash, after.next.hash) == (rule["previous"], rule["next"])
-        if rule and meet and not blocks.disturbs(after.scope.after("rule", None), after):
+        is_there = "rule" in (after.kind, after.next.kind)
+        if rule and meet and not is_there and not blocks.disturbs(after.scope.after("rule", None), after):
             blocks.insert(node := BlockNode("rule", rule["source"], tail=blocks.newline), after)
             node.gap = rule["gap before"]
             if node.next is not blocks.root:

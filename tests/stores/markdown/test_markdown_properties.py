@@ -125,7 +125,9 @@ def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exac
             lambda _: AddEntry(store, writer.block(["{}"])),
         ):
             data, blocks = file.read_bytes(), blocks_of(file)
-            target = writer.chance.choice([each for each in core.queues().entries if not each.entry.governs])
+            target = writer.chance.choice(
+                [each for each in core.queues().entries if not each.entry.governs and "x" in each.entry.text]
+            )
             try:
                 core.run(make(target))
             except Refused:

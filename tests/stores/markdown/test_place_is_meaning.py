@@ -238,3 +238,10 @@ def test_text_that_is_put_back_keeps_its_tabs(rules):
     rules.write_text(rules.read_text() + "- Lint first.\n")
     done("undo")
     assert rules.read_text() == "- Release\n\t- tag it\n- Use pnpm.\n- Lint first.\n"
+
+
+def test_reverting_a_line_leaves_the_approved_lead_in_that_it_was_put_under(rules):
+    approved(rules, "Open questions:\n\n## Build\n- Use pnpm.\n")
+    rules.write_text("Open questions:\n- Which port?\n\n## Build\n- Use pnpm.\n")
+    act("revert", "Which port")
+    assert (rules.read_text(), waiting()) == ("Open questions:\n\n## Build\n- Use pnpm.\n", [])
