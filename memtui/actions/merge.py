@@ -54,7 +54,10 @@ class MergeEntries(Action):
         if keeper.entry.superseded_by:
             raise Refused(f"{keeper.id} is superseded, so no agent would get the merged text")
         survivor, kept_in = plan.find(keeper), plan.open_stores[keeper.store].store
-        losers = {each: who_would_lose(plan.open_stores[each.store].store, kept_in) for each in others}
+        losers = {
+            each: who_would_lose(plan.open_stores[each.store].store, kept_in, plan.context.workspace.places)
+            for each in others
+        }
         mirrors = {tracked: who for tracked, who in losers.items() if who}
         absorbed = [tracked for tracked in others if tracked not in mirrors]
         text = self._proposed_text(plan, survivor) if self.text is None else self.text

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from memtui.agents.discovery import rule_class_of
+from memtui.agents.readers import Readers, name_of
+from memtui.agents.start.agents import AGENTS, in_use
 from memtui.formats.instruction_files import InstructionFile
 from memtui.stores.base import Store
+from memtui.stores.places import Places
 
 
 def is_wider(store: Store, kept: Store) -> bool:
@@ -14,13 +16,21 @@ def is_wider(store: Store, kept: Store) -> bool:
     return store.scope == "user" or bool(store.project and kept.project and store.project != kept.project)
 
 
-def who_would_lose(store: Store, kept: Store) -> str | None:
+def who_would_lose(store: Store, kept: Store, places: Places) -> str | None:
     """Name those who get a rule from `store`, and would not get it from `kept`, of the same agent or kind."""
-    if store.owner != kept.owner and not isinstance(store, InstructionFile):
+    if store.identity == kept.identity or (
+        store.owner != kept.owner and not isinstance(store, InstructionFile)
+    ):
         return None
     if is_wider(store, kept):
         return "other projects" if store.scope == "user" or not store.project else store.project.name
-    are_files = isinstance(store, InstructionFile) and isinstance(kept, InstructionFile)
-    if are_files and rule_class_of(store.path) is not rule_class_of(kept.path):
-        return f"the agents that read {store.path.name}"
-    return None
+    readers = Readers(places)
+    now, then = readers.of(store), readers.of(kept)
+    if not (isinstance(kept, InstructionFile) or set(then) & set(AGENTS)):
+        return None
+    always = set(readers.at_start(store)) - set(readers.at_start(kept))
+    losers = [name for name in now if name not in then or name in always]
+    # OpenCode falls back on the other agents' files, which matters only to those who use it.
+    if "opencode" in losers and len(now) > 1 and "opencode" not in in_use(places):
+        losers.remove("opencode")
+    return " and ".join(map(name_of, losers)) or None

@@ -93,7 +93,7 @@ def mark_replaced(
             plan.approve(tracked._replace(pinned=False), entry)
     left = plan.open_stores[entries[0].store if entries else successor.store].store
     remains = plan.open_stores[successor.store].store
-    if losers := who_would_lose(left, remains):
+    if losers := who_would_lose(left, remains, plan.context.workspace.places):
         plan.remarks.append(
             f"{losers} will no longer get it from {left.label}: what remains is in {remains.label}"
         )

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import pwd
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -12,14 +9,10 @@ from memtui.agents.imports import first_few
 from memtui.agents.rule import LoadRule, drop_hidden_blocks
 from memtui.agents.search import FileSearch
 from memtui.agents.settings import setting_within, strings
-from memtui.disk import limits
+from memtui.agents.start.claude_code import MOST_BYTES, held_back_for
+from memtui.agents.start.claude_settings import MANAGED_FOLDERS, managed_folders
 from memtui.stores.base import Gauge
-from memtui.stores.markdown import front_matter
-from memtui.stores.places import Places
 from memtui.stores.shapes.loaded_file import LoadedFile
-
-_MOST_BYTES = 4 * limits.MIB
-_MANAGED_FOLDERS = ("etc/claude-code", "Library/Application Support/ClaudeCode")
 
 
 class ClaudeFile(LoadRule):
@@ -29,9 +22,9 @@ class ClaudeFile(LoadRule):
         return ClaudeFile(nested=self.nested)
 
     def trim(self, file: LoadedFile) -> None:
-        if file.size > _MOST_BYTES // 2:
-            file.gauges.append(Gauge(file.size, _MOST_BYTES, "bytes", "Claude Code skips the file"))
-        if file.size > _MOST_BYTES:
+        if file.size > MOST_BYTES // 2:
+            file.gauges.append(Gauge(file.size, MOST_BYTES, "bytes", "Claude Code skips the file"))
+        if file.size > MOST_BYTES:
             file.leave_out("the file is over 4 MiB", "cut")
         else:
             drop_hidden_blocks(file, comments=True)
@@ -39,7 +32,7 @@ class ClaudeFile(LoadRule):
 
 class ClaudeRuleFile(ClaudeFile):
     def trim(self, file: LoadedFile) -> None:
-        if globs := front_matter.items(front_matter.read(file.text).get("paths", "")):
+        if globs := held_back_for(file.text):
             file.leave_out(f"only for files that match {first_few(globs)}")
         else:
             super().trim(file)
@@ -54,13 +47,13 @@ def rule_by_place(path: Path) -> type[LoadRule] | None:
 
 def is_managed(path: Path) -> bool:
     """Whether the file is the one that an organisation installs for all users of a machine."""
-    return any(path.parent.match(folder) for folder in _MANAGED_FOLDERS)
+    return any(path.parent.match(folder) for folder in MANAGED_FOLDERS)
 
 
 def find(search: FileSearch) -> None:
     places = search.places
     own = places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
-    for managed in _managed_folders(places):
+    for managed in managed_folders(places):
         search.offer(managed / "CLAUDE.md", ClaudeFile())
     local = places.project / ".claude"
     files = (own / "settings.json", local / "settings.json", local / "settings.local.json")
@@ -81,12 +74,3 @@ def find(search: FileSearch) -> None:
         for path in search.files_in(folder / ".claude/rules", ".md", folder):
             offer(path, ClaudeRuleFile, folder)
         offer(folder / "CLAUDE.local.md", ClaudeFile, folder)
-
-
-def _managed_folders(places: Places) -> list[Path]:
-    """Return none when HOME is not the account's own, as in a test, unless MEMTUI_SYSTEM_ROOT is set."""
-    root = places.from_environment("MEMTUI_SYSTEM_ROOT")
-    with suppress(KeyError):
-        if not root and Path(pwd.getpwuid(os.getuid()).pw_dir) == places.home:
-            root = Path("/")
-    return [root / folder for folder in _MANAGED_FOLDERS] if root else []

@@ -9,15 +9,12 @@ from pathlib import Path
 from memtui.agents.rule import LoadRule, OnDemand
 from memtui.agents.search import FileSearch
 from memtui.agents.settings import file_names, setting
+from memtui.agents.start.codex import BUDGET_BYTES, NAMES, SUMMARY_BYTES, own_folder
 from memtui.stores.base import Gauge
 from memtui.stores.markdown.load_limit import fitting, units
-from memtui.stores.places import Places, repository_root
+from memtui.stores.places import repository_root
 from memtui.stores.shapes.loaded_file import LoadedFile
 
-_NAMES = ("AGENTS.override.md", "AGENTS.md")
-"""In each folder Codex loads the first of these that is not empty."""
-_BUDGET_BYTES = 32_768
-_SUMMARY_BYTES = 2_500 * 4
 _CONSOLIDATES = "Codex consolidates its memories with a model, which may reword or undo this"
 
 
@@ -25,11 +22,11 @@ _CONSOLIDATES = "Codex consolidates its memories with a model, which may reword 
 class CodexProjectFile(LoadRule):
     earlier: tuple[Path, ...] = ()
     """The files in the folders above, which use up the budget first."""
-    budget: int = _BUDGET_BYTES
+    budget: int = BUDGET_BYTES
 
     @classmethod
     def for_path(cls, path: Path) -> LoadRule:
-        return _in_chain(path, repository_root(path.parent) or path.parent, _NAMES, _BUDGET_BYTES)
+        return _in_chain(path, repository_root(path.parent) or path.parent, NAMES, BUDGET_BYTES)
 
     def depends_on(self) -> Sequence[Path]:
         return self.earlier
@@ -47,7 +44,7 @@ class CodexProjectFile(LoadRule):
 class CodexUserFile(LoadRule):
     @classmethod
     def for_path(cls, path: Path) -> LoadRule:
-        return cls(_why_skipped(path, _NAMES))
+        return cls(_why_skipped(path, NAMES))
 
 
 class CodexSummary(LoadRule):
@@ -56,11 +53,11 @@ class CodexSummary(LoadRule):
     def trim(self, file: LoadedFile) -> None:
         body = file.text.strip()
         size = units(body, "utf-8")
-        file.gauges.append(Gauge(size, _SUMMARY_BYTES, "bytes", "Codex leaves out the middle"))
-        if size > _SUMMARY_BYTES:
+        file.gauges.append(Gauge(size, SUMMARY_BYTES, "bytes", "Codex leaves out the middle"))
+        if size > SUMMARY_BYTES:
             start = len(file.text) - len(file.text.lstrip())
-            head = fitting(body, _SUMMARY_BYTES // 2, "utf-8")
-            tail = fitting(body, _SUMMARY_BYTES // 2, "utf-8", from_end=True)
+            head = fitting(body, SUMMARY_BYTES // 2, "utf-8")
+            tail = fitting(body, SUMMARY_BYTES // 2, "utf-8", from_end=True)
             file.cut(start + head, start + len(body) - tail, "in the middle that Codex cuts at 2,500 tokens")
             file.inexact = "how Codex counts and cuts 2,500 tokens is not confirmed"
         super().trim(file)
@@ -95,24 +92,20 @@ def rule_by_place(path: Path) -> type[LoadRule] | None:
 
 
 def find(search: FileSearch) -> None:
-    own = _own_folder(search.places)
-    for name in _NAMES:
+    own = own_folder(search.places)
+    for name in NAMES:
         search.offer(own / name, CodexUserFile.for_path(own / name))
     search.offer(own / "memories/memory_summary.md", CodexSummary())
     search.offer(own / "memories/MEMORY.md", CodexMemory())
     config = setting(search.places, own / "config.toml") or {}
-    names = [*_NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
+    names = [*NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
     budget = config.get("project_doc_max_bytes")
-    budget = budget if type(budget) is int and budget >= 0 else _BUDGET_BYTES
+    budget = budget if type(budget) is int and budget >= 0 else BUDGET_BYTES
     for folder in search.project_folders:
         for path in (folder / name for name in names):
             rule = _in_chain(path, search.places.project, names, budget)
-            if path.name in _NAMES or not rule.skipped:
+            if path.name in NAMES or not rule.skipped:
                 search.offer(path, rule, folder)
-
-
-def _own_folder(places: Places) -> Path:
-    return places.from_environment("CODEX_HOME") or places.home / ".codex"
 
 
 def _in_chain(path: Path, root: Path, names: Sequence[str], budget: int) -> CodexProjectFile:

@@ -13,8 +13,9 @@ from memtui.agents import claude_code, codex, cursor, gemini, memory_bank
 from memtui.agents.nested import nested_files
 from memtui.agents.rule import LoadRule, UnknownFile
 from memtui.agents.search import FileSearch, FoundFile, files_below
+from memtui.agents.start.agents import AGENTS, files_of
 from memtui.disk.files import is_within
-from memtui.formats.instruction_files import can_be_opened, is_markdown, plain_name
+from memtui.formats.instruction_files import can_be_opened, is_markdown, is_text, plain_name
 from memtui.stores.places import Places, repository_root
 
 # A file that two agents load counts for the first that finds it, unless its real name says otherwise.
@@ -27,6 +28,9 @@ _RULES_BY_NAME: dict[str, type[LoadRule]] = {
     **cursor.RULES_BY_NAME,
 }
 _NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile)
+_LOADED_BY = {"claude-code": claude_code.ClaudeFile, "gemini": gemini.GeminiFile, "opencode": LoadRule}
+_USERS_FOLDERS = ("rules", "extensions", "memories_v2")
+_IN_PARENTS = ("AGENTS.md", "CONTEXT.md")
 _AGENT_FOLDERS = (".claude", ".codex", ".gemini")
 
 
@@ -43,12 +47,32 @@ def find_files(places: Places) -> list[FoundFile]:
     for find in _FINDERS:
         find(search)
     search.follow_imports()
+    _add_loaded(search)
     # These come last, so that a file which is also imported counts as loaded at the start.
     for path in nested_files(places.project) if not places.home.is_relative_to(places.project) else ():
         search.offer_if_new(path, replace(rule_class_of(path).for_path(path), nested=True), path.parent)
     memory_bank.find(search)
     search.follow_imports()
     return list(search.found.values())
+
+
+def _add_loaded(search: FileSearch) -> None:
+    """Add what else the agents' starts load: by their settings, through links, and all of OpenCode's."""
+    places = search.places
+    for name, agent in AGENTS.items():
+        own = agent.own_folder(places)
+        for path in dict.fromkeys(part.path for part in files_of(name, places).parts):
+            if not is_text(path) or os.path.realpath(path) in search.found:
+                continue
+            rule = _LOADED_BY.get(name, rule_class_of(path)).for_path(path)
+            rule = LoadRule() if isinstance(rule, UnknownFile) else rule
+            # A project's files can name any path, so elsewhere only an agent's usual places are opened.
+            if path.parent == own or any(path.is_relative_to(own / folder) for folder in _USERS_FOLDERS):
+                search.offer(path, rule)
+            elif path.is_relative_to(places.project) and is_within(path, places.project):
+                search.offer(path, rule, places.project)
+            elif path.name in _IN_PARENTS and path.parent in places.project.parents:
+                search.offer(path, rule, path.parent)
 
 
 def files_at(path: Path) -> list[FoundFile]:

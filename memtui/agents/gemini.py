@@ -7,6 +7,7 @@ from pathlib import Path
 from memtui.agents.rule import LoadRule, OnDemand
 from memtui.agents.search import FileSearch, FoundFile
 from memtui.agents.settings import file_names, setting, setting_within, strings
+from memtui.agents.start.gemini import own_folder
 from memtui.formats.instruction_files import plain_name
 from memtui.model import Add, Edit
 from memtui.stores.markdown import MarkdownFile
@@ -32,23 +33,28 @@ class GeminiFile(LoadRule):
         file.text = body
 
 
+class GeminiNote(OnDemand):
+    """A private note beside the index."""
+
+
 RULES_BY_NAME = {"gemini.md": GeminiFile}
 
 
 def rule_by_place(path: Path) -> type[LoadRule] | None:
     if not path.match(".gemini/tmp/*/memory/*"):
         return None
-    return GeminiFile if plain_name(path) in ("memory.md", "gemini.md") else OnDemand
+    return GeminiFile if plain_name(path) in ("memory.md", "gemini.md") else GeminiNote
 
 
 def find(search: FileSearch) -> None:
-    places, own = search.places, search.places.home / ".gemini"
+    places, own = search.places, own_folder(search.places)
     files = (own / "settings.json", places.project / ".gemini/settings.json")
     users, projects = (file_names(setting_within(places, own, file, "context", "fileName")) for file in files)
     for folder in (None, *search.folders):
         names = (projects if folder in search.project_folders else []) or users or ["GEMINI.md"]
         for name in dict.fromkeys([*names, "GEMINI.md"]):
-            skipped = "" if name in names else "context.fileName names another file"
+            is_above = folder is not None and folder not in search.project_folders
+            skipped = "Gemini CLI loads nothing above the project" if is_above else ""
             search.offer((folder or own) / name, GeminiFile(skipped), folder)
     for project, name in known_projects(places).items():
         if places.all_projects or Path(project) in (places.project, places.cwd):
@@ -57,7 +63,7 @@ def find(search: FileSearch) -> None:
 
 def known_projects(places: Places) -> dict[str, str]:
     """Return the name of each project's folder under `~/.gemini/tmp`, by the project's path."""
-    listed = setting(places, places.home / ".gemini/projects.json")
+    listed = setting(places, own_folder(places) / "projects.json")
     listed = listed.get("projects", listed) if isinstance(listed, dict) else None
     pairs = listed.items() if isinstance(listed, dict) else ()
     texts = (pair for pair in pairs if len(strings(list(pair))) == 2)
@@ -69,5 +75,5 @@ def _find_notes(search: FileSearch, folder: Path, project: Path) -> None:
     loaded = "MEMORY.md" if folder / "MEMORY.md" in notes else "GEMINI.md"
     for note in notes:
         search.keep(
-            FoundFile(note, "project", project, folder), GeminiFile() if note.name == loaded else OnDemand()
+            FoundFile(note, "project", project, folder), GeminiFile() if note.name == loaded else GeminiNote()
         )

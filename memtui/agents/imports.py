@@ -13,8 +13,12 @@ from memtui.model import Advice
 from memtui.stores.markdown import MarkdownBlock, split
 from memtui.stores.shapes.loaded_file import LoadedFile
 
-_FENCE_OR_SPAN = r"(?ms)^[ \t>]*+(```|~~~).*?(?:^[ \t>]*+\1|\Z)|``[^`\n]*+``|`[^`\n]*+`"
-_IMPORT = r"(?<!\S)@((?:\\ |[^\s`])++)"
+_FENCE = r"(?ms)^[ \t>]*+(```|~~~).*?(?:^[ \t>]*+\1|\Z)"
+_SPAN_OR_COMMENT = r"(?s)``[^`\n]*+``|`[^`\n]*+`|<!--.{0,2000}?-->"
+_MARKUP = r"(?m)^[ \t]*+>++|\[(?=@[^\]\n]{0,999}+\]\()|\](?=\()"
+_EMPHASIS = r"(?<!\S)([*_]{1,3})(?=[^\s*_])([^\n]{1,999}?)\1(?!\w)"
+_STOP = r"(?i)(?<=\.md)[.,;:!?)]++\Z"
+_IMPORT = r"(?<!\S)@((?:\\ |\S)++)"
 _NAME_CHARS = 1024
 
 
@@ -23,8 +27,14 @@ def imports_in(text: str, block: MarkdownBlock) -> list[str]:
     source = text[block.body : block.tail]
     if "@" not in source or block.kind in ("fence", "code", "comment", "front matter"):
         return []
-    written = re.findall(_IMPORT, re.sub(_FENCE_OR_SPAN, " ", source))
-    names = (name.partition("#")[0].rstrip(".,;:!?)*").replace("\\ ", " ") for name in written)
+    if block.kind == "html" and not source.lstrip().startswith("<!--"):
+        return []
+    source = re.sub(_FENCE, " ", source)
+    prose = re.sub(_EMPHASIS, r" \2 ", re.sub(_SPAN_OR_COMMENT, " ", source))
+    written = re.findall(_IMPORT, re.sub(_MARKUP, " ", prose))
+    if block.kind == "item":  # Claude Code also searches a list item as it is written.
+        written = [name for name in re.findall(_IMPORT, source) if not set(name) & set("`]*")] + written
+    names = (re.sub(_STOP, "", name.partition("#")[0]).replace("\\ ", " ") for name in written)
     return [name for name in dict.fromkeys(names) if 0 < len(name) < _NAME_CHARS]
 
 

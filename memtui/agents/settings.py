@@ -14,6 +14,7 @@ from memtui.formats.instruction_files import is_text
 from memtui.stores.places import Places
 
 _MOST = 100
+_SLOW_PARSER_BYTES = 50_000
 
 
 def setting(places: Places, path: Path, *keys: str) -> Any:
@@ -21,7 +22,7 @@ def setting(places: Places, path: Path, *keys: str) -> Any:
     if not places.look(path):
         return None
     try:
-        value = _parsed(path, read_file(path, limits.MIB) or b"")
+        value = parsed(path, read_file(path, limits.MIB) or b"")
     except (Unreadable, ValueError, RecursionError):
         return None
     for key in keys:
@@ -30,13 +31,21 @@ def setting(places: Places, path: Path, *keys: str) -> Any:
 
 
 @lru_cache(maxsize=16)  # The user's own files are asked for again with every project.
-def _parsed(path: Path, data: bytes) -> Any:
+def parsed(path: Path, data: bytes, comments: bool = False) -> Any:
+    """Parse TOML, or JSON, which may have `comments`. Raises `Unreadable` or `ValueError`."""
     text = decode(path, data).text
-    if path.suffix != ".toml":
-        return json.loads(text)
-    import tomllib
+    if path.suffix == ".toml":
+        import tomllib
 
-    return tomllib.loads(text)
+        return tomllib.loads(text)
+    try:
+        return json.loads(text)
+    except ValueError:
+        if not comments or len(data) > _SLOW_PARSER_BYTES:
+            raise
+    import json5
+
+    return json5.loads(text)
 
 
 def strings(value: Any) -> list[str]:

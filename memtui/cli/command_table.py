@@ -67,6 +67,13 @@ _PROPOSE = argument(
 )
 _NUMBERS = argument("numbers", nargs="+", type=_count, metavar="N")
 _AGENT = argument("agent", choices=("claude-code", "codex", "gemini"), type=str.lower)
+_FOR = argument(
+    "--for",
+    dest="for_agent",
+    metavar="AGENT",
+    type=str.lower,
+    help="only what this agent gets here: claude-code, codex, gemini, opencode, or a format's name",
+)
 _BASE = argument("--base", metavar="REV", help="count what git has at this revision as reviewed")
 _TYPE = argument("--type", metavar="T", help="the type of memory")
 _TITLE = argument("--title", metavar="T", help="the title, in stores that have titles")
@@ -144,7 +151,7 @@ COMMANDS = {
     "boot": Subcommand(
         "what an agent gets at the start of a run",
         "memtui.cli.commands.recall:recall",
-        [argument("query", nargs="?", default="", metavar="TASK"), *_ASKING],
+        [argument("query", nargs="?", default="", metavar="TASK"), _FOR, *_ASKING],
     ),
     "add": Subcommand(
         "save a memory as an agent would",

@@ -11,9 +11,11 @@ from functools import partial
 from pathlib import Path
 
 from memtui.actions.record import record_versions
+from memtui.agents.readers import Readers
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
+from memtui.formats.instruction_files import InstructionFile
 from memtui.hooks.event import AGENTS, HookEvent
 from memtui.hooks.status import Status, stamp
 from memtui.hooks.writes import planned_writes
@@ -22,6 +24,8 @@ from memtui.review.entry_files import path_of
 from memtui.review.queues import Queues
 from memtui.scan.write_check import findings_in_write
 from memtui.settings import Settings, load_settings
+from memtui.stores.base import Store
+from memtui.stores.places import Places
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.workspace.open_store import OpenStore
@@ -110,8 +114,8 @@ def _status_line(queues: Queues) -> str:
 
 
 def _warning(event: HookEvent, queues: Queues) -> str:
-    stores = queues.open_stores
-    flagged = [tracked for tracked in queues.flagged if _reads(event, stores[tracked.store])]
+    stores, readers = queues.open_stores, Readers(Places.around(Path(event.cwd)))
+    flagged = [each for each in queues.flagged if _reads(event.agent, readers, stores[each.store].store)]
     paths = (path_of(stores[tracked.store].store, tracked.entry) for tracked in flagged)
     names = list(dict.fromkeys(map(os.path.basename, paths)))
     where = one_line(masked(", ".join(names[:_NAMED]))) + ", …" * (len(names) > _NAMED)
@@ -119,11 +123,10 @@ def _warning(event: HookEvent, queues: Queues) -> str:
     return f"memtui: {count} can reach this run ({where}). Run `memtui` to review." if flagged else ""
 
 
-def _reads(event: HookEvent, open_store: OpenStore) -> bool:
-    """Any agent can be given a store that is none of the three's own, through its MCP server."""
-    owner = open_store.store.owner
-    is_shared = open_store.store.path.name == "AGENTS.md"
-    return is_shared or owner == AGENTS[event.agent] or owner not in AGENTS.values()
+def _reads(agent: str, readers: Readers, store: Store) -> bool:
+    """Any agent can be given a store that is no agent's own, through that store's MCP server."""
+    read_by = readers.of(store)
+    return agent in read_by or not (isinstance(store, InstructionFile) or set(read_by) & set(AGENTS))
 
 
 def _run_of(event: HookEvent, open_store: OpenStore, version: Version) -> Mapping[str, object] | None:

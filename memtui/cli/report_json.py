@@ -71,6 +71,7 @@ def store_document(core: Core, open_store: OpenStore) -> dict[str, Any]:
         "entries": len(open_store.snapshot.entries),
         "label": open_store.store.label,
         "scope": open_store.store.scope,
+        "read_by": core.preview.readership().read_by(open_store),
         "project": str(open_store.project) if open_store.project else None,
         "project_gone": open_store.project_is_gone,
         "read_only": open_store.read_only,

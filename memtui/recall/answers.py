@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtui.detectors.mask import masked_excerpt
@@ -30,6 +31,8 @@ class Question:
     reviewed_only: bool = False
     store: str | None = None
     """Under owner rules, ask this store alone."""
+    agent: str | None = None
+    """Under owner rules, ask only for what this agent gets. `Previewer.agents` lists them."""
 
 
 class AnswerRow(NamedTuple):
@@ -63,6 +66,16 @@ def fitted(
     return rows[:count], [row._replace(why=OVER_BUDGET) for row in rows[count:]]
 
 
+class GivenFile(NamedTuple):
+    """What one file puts into an agent's start. It need not be a store."""
+
+    path: Path
+    kind: str
+    text: str
+    tokens: int
+    rows: Sequence[AnswerRow]
+
+
 class StoreAnswer(NamedTuple):
     store: str
     budget: int | None
@@ -86,6 +99,8 @@ class Answer:
     """The row of the entry that was asked about, if it is neither a hit nor a near miss."""
     withheld: int = 0
     """How many entries were kept from a place in the answer. `left_out` lists only the first few."""
+    files: list[GivenFile] = field(default_factory=list)
+    """In one agent's start, the files in the order in which it gets them."""
 
     def shown_text(self, reveal: bool) -> str:
         pieces = (piece for row in self.hits for piece in _pieces(row.tracked))

@@ -7,23 +7,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from memtui.agents.start.agents import AGENTS
 from memtui.detectors.flags import flags_of
 from memtui.embeddings.text_tools import TextTools
 from memtui.ledger.marks import MarkKind
 from memtui.ledger.plan import Draft, Plan
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry
+from memtui.recall.agent_start import AgentStart
 from memtui.recall.answers import Answer, AnswerRow, Difference, Question
 from memtui.recall.memtui_rules import MemtuiRules
 from memtui.recall.owner_rules import OwnerRules
 from memtui.review.overview import Alert
 from memtui.review.queues import Queues
+from memtui.review.readership import Agent, Readership
 from memtui.stores.base import Snapshot
 from memtui.workspace.open_store import OpenStore, load_open_store
 from memtui.workspace.workspace import Workspace
 
 _COST_SECONDS = 600
 """A standing cost can change with no write, as when a handoff expires."""
+_READERSHIP_SECONDS = 10
 
 
 class Previewer:
@@ -32,10 +36,32 @@ class Previewer:
         self._memtui_rules = MemtuiRules(text_tools)
         self._owner_rules = OwnerRules(text_tools)
         self._costs: WeakKeyDictionary[Snapshot, tuple[object, int]] = WeakKeyDictionary()
+        self._readership: Readership | None = None
+        self._readership_until = 0.0
+
+    def readership(self) -> Readership:
+        """Return who reads the open stores. The agents' settings are read again every few seconds."""
+        open_stores, known = self._workspace.open_stores, self._readership
+        if not known or known.open_stores is not open_stores or time.monotonic() > self._readership_until:
+            known = self._readership = Readership(self._workspace.places, open_stores)
+            self._readership_until = time.monotonic() + _READERSHIP_SECONDS
+        return known
+
+    def agents(self) -> list[Agent]:
+        """Return the agents on this machine that `Question.agent` can select."""
+        return self.readership().agents()
+
+    def _asked(self, question: Question, queues: Queues) -> list[OpenStore]:
+        return [
+            open_store
+            for open_store in queues.open_stores.values()
+            if question.store in (None, open_store.identity)
+            and (not question.agent or question.agent in self.readership().read_by(open_store))
+        ]
 
     def rules_for(self, question: Question, queues: Queues) -> Question:
         """Return the question, switched to memtui's rules if it has a query and no owner ranks."""
-        open_stores = _asked(question, queues)
+        open_stores = self._asked(question, queues)
         unranked = open_stores and not any(
             open_store.abilities.ranks or open_store.error for open_store in open_stores
         )
@@ -52,11 +78,15 @@ class Previewer:
         queues = queues or self._queues()
         now = time.time() if question.as_of is None else question.as_of
         if self.rules_for(question, queues).rules == "owner":
-            return self._owner_rules.answer(_asked(question, queues), question, now, focus)
+            if question.agent in AGENTS:
+                open_stores = list(queues.open_stores.values())
+                start = AgentStart(question.agent, self._workspace.places, open_stores, self._text_tools)
+                return start.answer(question, focus)
+            return self._owner_rules.answer(self._asked(question, queues), question, now, focus)
         answer = self._memtui_rules.answer(queues, question, now, focus)
         if question.rules == "owner":
             owners = " and ".join(
-                dict.fromkeys(open_store.store.owner for open_store in _asked(question, queues))
+                dict.fromkeys(open_store.store.owner for open_store in self._asked(question, queues))
             )
             answer.remarks.append(f"no ranking by {owners}, so these are memtui's rules")
         return answer
@@ -151,14 +181,6 @@ def _vanished(open_store: OpenStore, key: str) -> TrackedEntry:
     return TrackedEntry(
         open_store.identity, key, name, Entry("", name), "removed", False, len(open_store.entries)
     )
-
-
-def _asked(question: Question, queues: Queues) -> list[OpenStore]:
-    return [
-        open_store
-        for open_store in queues.open_stores.values()
-        if question.store in (None, open_store.identity)
-    ]
 
 
 def _only_in(answer: Answer, other: Answer) -> list[AnswerRow]:

@@ -54,17 +54,26 @@ class Places:
     @property
     def main_checkout(self) -> Path:
         """The project, or for a linked git worktree the checkout that it belongs to."""
+        shared = self._shared_git_folder()
+        return shared.parent if shared and shared.name == ".git" else self.project
+
+    @property
+    def repository(self) -> Path:
+        """The main checkout, or for a worktree of a bare repository the bare folder."""
+        shared = self._shared_git_folder()
+        return shared if shared and shared.name != ".git" else self.main_checkout
+
+    def _shared_git_folder(self) -> Path | None:
+        if not os.path.isfile(self.project / ".git"):
+            return None
         try:
             pointer = os.fsdecode(read_file(self.project / ".git", 4096) or b"")
-        except Unreadable:
-            return self.project
-        git_folder = Path(os.path.normpath(self.project / pointer.removeprefix("gitdir:").strip()))
-        if git_folder.parts[-3:-1] != (".git", "worktrees"):
-            return self.project
-        # A cloned project could name any checkout here, so the checkout must point back to it.
-        try:
+            git_folder = Path(os.path.normpath(self.project / pointer.removeprefix("gitdir:").strip()))
+            if git_folder.parent.name != "worktrees":
+                return None
+            # A cloned project could name any checkout here, so the checkout must point back to it.
             back = os.fsdecode(read_file(git_folder / "gitdir", 4096) or b"").strip()
         except (Unreadable, ValueError):
-            return self.project
+            return None
         linked = os.path.realpath(git_folder / back) == os.path.realpath(self.project / ".git")
-        return git_folder.parents[2] if linked else self.project
+        return git_folder.parents[1] if linked else None

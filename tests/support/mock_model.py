@@ -71,10 +71,20 @@ def google(call, number):
     return [{"candidates": [{"finishReason": "STOP", "content": {"role": "model", "parts": [part]}}]}]
 
 
+def chat(call, number):
+    """OpenCode's route. It is only ever asked for text."""
+    return [{"choices": [{"index": 0, "delta": {"content": "Done."}, "finish_reason": "stop"}]}]
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        routes = {"/v1/messages?": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+        routes = {
+            "/v1/messages?": anthropic,
+            "/v1/responses": openai,
+            ":streamGenerateContent": google,
+            "/v1/chat/completions": chat,
+        }
         reply = next((reply for route, reply in routes.items() if route in self.path), None)
         if reply is None:
             return self.send_error(404)

@@ -20,6 +20,11 @@ _MODULES = DOWNLOADS / "clients/node_modules"
 _CODEX_PROVIDER = (
     'model_providers.mock={name="mock",base_url="{url}/v1",wire_api="responses",env_key="MOCK_KEY"}'
 )
+_OPENCODE_PROVIDER = {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": "{url}/v1", "apiKey": "dummy"},
+    "models": {"m": {}},
+}
 
 
 class Ran(NamedTuple):
@@ -38,6 +43,7 @@ def program(agent):
         "claude-code": "@anthropic-ai/claude-code-*/claude",
         "codex": ".bin/codex",
         "gemini": ".bin/gemini",
+        "opencode": "opencode-linux-*/bin/opencode",
     }[agent]
     path = next(_MODULES.glob(pattern), None)
     if not (path and shutil.which("unshare")):
@@ -87,6 +93,8 @@ def client_command(agent, words, calls=()):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "MOCK_KEY": "dummy",
         "GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/m", "provider": {"mock": _OPENCODE_PROVIDER}}),
+        "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1",
     }  # fmt: skip
     job = scratch / "job.json"
     job.write_text(
@@ -105,6 +113,7 @@ def run_client(agent, prompt, calls=(), flags=()):
             "--dangerously-bypass-hook-trust", "-c", 'model_provider="mock"', "-c", _CODEX_PROVIDER, prompt,
         ],
         "gemini": ["-m", "gemini-2.5-flash", "--yolo", "-p", prompt],
+        "opencode": ["run", "--title", "t", prompt],
     }[agent]  # fmt: skip
     command, requests = client_command(agent, [*words, *flags], calls)
     ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)

@@ -5,11 +5,16 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
+from memtui.agents.imports import first_few
+from memtui.agents.readers import OTHER_READERS, name_of
+from memtui.agents.registry import store_classes
+from memtui.agents.start.agents import AGENTS
 from memtui.cli.output import emit, reference, say, scan, store_errors, tell
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
-from memtui.recall.answers import Answer, AnswerRow, Question
+from memtui.formats.instruction_files import InstructionFile
+from memtui.recall.answers import Answer, AnswerRow, GivenFile, Question
 from memtui.text.safe import one_line
 
 
@@ -28,8 +33,12 @@ def recall(core: Core, arguments: Namespace) -> int:
         not arguments.no_decay,
         arguments.as_of,
         arguments.reviewed_only,
+        agent=arguments.for_agent if boot else None,
     )
+    _check_agent(question)
     answer = _answer(core, question)
+    if boot and question.rules == "owner":
+        _say_who_gets_it(core, question, answer)
     if question.type and all(tracked.entry.type != question.type for tracked in core.queues().living):
         answer.remarks.append(f"no entry has the type {question.type}")
     if arguments.json:
@@ -47,10 +56,44 @@ def recall(core: Core, arguments: Namespace) -> int:
         limit = "" if answer.budget is None else f" of {answer.budget:,}"
         about = "" if core.text_tools.exact_tokens else "~"
         whose = "memtui's" if answer.rules == "memtui" else "the owner's"
+        whose = f"{name_of(question.agent)}'s" if question.agent else whose
+        for file in answer.files:
+            tell(one_line(masked(f"{file.tokens:>7,}  {file.path}")))
         tell(f"{about}{answer.tokens:,}{limit} tokens, by {whose} rules")
     for remark in (*answer.remarks, *(f"approximate: {reason}" for reason in answer.inexact)):
         tell(one_line(masked(remark)))
-    return store_errors(core)
+    status = store_errors(core)
+    return 0 if question.agent in AGENTS else status  # A start is whole without the stores that do not open.
+
+
+def _check_agent(question: Question) -> None:
+    if question.agent is None:
+        return
+    formats = (kind.format for kind in store_classes() if kind.owner != InstructionFile.owner)
+    known = list(dict.fromkeys((*AGENTS, *OTHER_READERS, *formats)))
+    if question.agent not in known:
+        raise MemtuiError(f"--for: no agent is called {question.agent!r}; choose from {', '.join(known)}")
+    if question.rules == "memtui":
+        raise MemtuiError("--for follows the agent's own rules, so it cannot go with memtui's")
+
+
+def _say_who_gets_it(core: Core, question: Question, answer: Answer) -> None:
+    readership = core.preview.readership()
+    if not question.agent:
+        given = (core.workspace.open_store(each.store) for each in answer.stores if each.tokens)
+        readers = [names for each in given if (names := set(readership.read_by(each)) & set(AGENTS))]
+        if readers and not set.intersection(*readers):
+            answer.inexact.append("no one agent gets all of this; `--for AGENT` shows what each gets")
+    elif not answer.text:
+        answer.remarks.append(f"{name_of(question.agent)} is given no memory here")
+    lone = [
+        each.store.label
+        for each in (readership.open_stores if question.agent in AGENTS else ())
+        if each.project and core.workspace.places.cwd.is_relative_to(each.store.project or each.project)
+        if question.agent not in readership.read_by(each) and readership.lone_rules(each)
+    ]
+    if lone:
+        answer.remarks.append(f"only another of your agents sees the rules in {first_few(lone)}")
 
 
 def _answer(core: Core, question: Question) -> Answer:
@@ -73,12 +116,21 @@ def _document(core: Core, answer: Answer, reveal: bool) -> dict[str, Any]:
             "excerpt": bool(row.excerpt),
         }
 
+    def hits_of(file: GivenFile) -> list[dict[str, Any]]:
+        """A file that is no open store, such as a skill, is one hit with no id."""
+        text = file.text if reveal else masked(file.text)
+        whole = {"store": str(file.path), "id": None, "text": text, "score": None, "tokens": file.tokens}
+        return [*map(hit, file.rows)] or [{**whole, "decay": 1.0, "reviewed": False, "excerpt": False}]
+
     return {
         "rules": answer.rules,
         "exact": not answer.inexact,
         "budget": answer.budget,
         "tokens": answer.tokens,
-        "hits": [hit(row) for row in answer.hits],
+        "hits": [each for file in answer.files for each in hits_of(file)] or [*map(hit, answer.hits)],
+        "files": [
+            {"path": str(file.path), "kind": file.kind, "tokens": file.tokens} for file in answer.files
+        ],
         "left_out": [{**reference(core, row.tracked), "why": row.why} for row in answer.left_out],
         "stores": [
             {

@@ -29,7 +29,8 @@ def stores(core: Core, arguments: Namespace) -> int:
         return store_errors(core)
     for open_store in core.workspace.open_stores:
         say(one_line(str(open_store.store.path)))
-        for fact in facts_about(open_store, core.preview.standing_cost(open_store), core.text_tools):
+        facts = facts_about(open_store, core.preview.standing_cost(open_store), core.text_tools)
+        for fact in (*facts, *core.preview.readership().facts(open_store)):
             say(f"  {'! ' * fact.is_warning}{one_line(masked(fact.text))}")
         say()
     if not core.workspace.open_stores:

@@ -39,7 +39,7 @@ def _candidates(places: Places) -> Iterator[Folder]:
     config, checkout = chosen or places.home / ".claude", places.main_checkout
     name = places.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if chosen else ""
     if name in ("", ".", "..") or "/" in name:
-        name = slug_of(checkout)
+        name = slug_of(places.repository)
     yield Folder(config / "projects" / name / "memory", project=checkout)
     if moved := _chosen_folder(places, config / "settings.json"):
         yield Folder(moved, "user")

@@ -1,0 +1,79 @@
+"""Tells which agents read a store."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.agents import codex, cursor, gemini, memory_bank
+from memtui.agents.start.agents import AGENTS, files_of
+from memtui.agents.start.claude_code import folder_served_by
+from memtui.agents.store import AgentFile
+from memtui.stores.base import Store
+from memtui.stores.places import Places
+
+_BY_OWNER = {agent.name: name for name, agent in AGENTS.items()}
+_BY_RULE = {
+    cursor.CursorFile: "cursor",
+    memory_bank.MemoryBankFile: "cline",
+    codex.CodexMemory: "codex",
+    gemini.GeminiNote: "gemini",
+}
+OTHER_READERS = {"cursor": "Cursor", "cline": "Cline"}
+"""The agents that read instruction files, and whose start memtui cannot work out."""
+
+
+class _Loaded(NamedTuple):
+    """Real paths."""
+
+    at_start: set[str]
+    later: set[str]
+
+
+class Readers:
+    """Remembers each folder's starts, so make a new one to see a change on the disk."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._loaded: dict[Path, dict[str, _Loaded]] = {}
+        self._found: dict[Store, list[str]] = {}
+
+    def of(self, store: Store) -> list[str]:
+        """Return the agents that get text of this store, at the start or when they need it."""
+        if not isinstance(store, AgentFile):
+            return self.at_start(store)
+        if store not in self._found:
+            folders = self._folders(store)
+            if store.rule.nested or not store.found_rule:
+                folders.append(folder_served_by(store.path))
+            real, starts = store.identity, (each for folder in folders for each in self._in(folder).items())
+            found = {name for name, files in starts if real in files.at_start or real in files.later}
+            found |= {name for rule, name in _BY_RULE.items() if isinstance(store.rule, rule)}
+            self._found[store] = [name for name in (*AGENTS, *OTHER_READERS) if name in found]
+        return self._found[store]
+
+    def at_start(self, store: Store) -> list[str]:
+        """Like `of`, but without those that load an instruction file only for some of their work."""
+        if not isinstance(store, AgentFile):
+            return [_BY_OWNER.get(store.owner, store.format)]
+        starts = [self._in(folder) for folder in self._folders(store)]
+        return [name for name in AGENTS if any(store.identity in each[name].at_start for each in starts)]
+
+    def _folders(self, store: Store) -> list[Path]:
+        top, cwd = store.project or self._places.cwd, self._places.cwd
+        return [top, cwd] if cwd.is_relative_to(top) else [top]
+
+    def _in(self, folder: Path) -> dict[str, _Loaded]:
+        if folder not in self._loaded:
+            starts = {name: files_of(name, Places.around(folder)) for name in AGENTS}
+            self._loaded[folder] = {
+                name: _Loaded(set(map(os.path.realpath, {part.path for part in start.parts})), start.later)
+                for name, start in starts.items()
+            }
+        return self._loaded[folder]
+
+
+def name_of(agent: str) -> str:
+    """Return an agent's name for a person. An owner known only by its format keeps that name."""
+    return AGENTS[agent].name if agent in AGENTS else OTHER_READERS.get(agent, agent)

@@ -1,0 +1,68 @@
+"""The agents whose start memtui can work out, and which of them are on this machine."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from memtui.agents.start import claude_code, codex, gemini, opencode
+from memtui.agents.start.start import Start
+from memtui.stores.places import Places
+
+
+class KnownAgent(NamedTuple):
+    name: str
+    program: str
+    version: str
+    """The release whose requests the preview was compared with."""
+    load: Callable[[Start], None]
+    own_folder: Callable[[Places], Path]
+
+
+def _claude_folder(places: Places) -> Path:
+    return places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
+
+
+AGENTS = {
+    "claude-code": KnownAgent("Claude Code", "claude", "2.1.358", claude_code.load, _claude_folder),
+    "codex": KnownAgent("Codex", "codex", "0.177.3", codex.load, codex.own_folder),
+    "gemini": KnownAgent("Gemini CLI", "gemini", "0.72.0", gemini.load, gemini.own_folder),
+    "opencode": KnownAgent("OpenCode", "opencode", "1.19.5", opencode.load, opencode.own_folder),
+}
+
+
+def in_use(places: Places) -> list[str]:
+    """Return the agents that have their own folder under the home, which each makes when it first runs."""
+    return [name for name, agent in AGENTS.items() if os.path.isdir(agent.own_folder(places))]
+
+
+def start_of(name: str, places: Places, known: Mapping[str, bytes]) -> Start:
+    """Return all that the agent is given. `known` has bytes to use in place of the disk's."""
+    agent, start = AGENTS[name], Start(places, known)
+    agent.load(start)
+    installed = _installed_version(agent, start)
+    if installed and installed.split(".")[:2] != agent.version.split(".")[:2]:
+        start.doubt(f"{agent.name} {installed} is installed, and these are the rules of {agent.version}")
+    return start
+
+
+def files_of(name: str, places: Places) -> Start:
+    """Like `start_of` but quicker, for when only the instruction files matter."""
+    start = Start(places, files_only=True)
+    AGENTS[name].load(start)
+    return start
+
+
+def _installed_version(agent: KnownAgent, start: Start) -> str | None:
+    """Tell the version from where the program lies, if that is under the home. It is never run."""
+    found = shutil.which(agent.program, path=start.places.environ.get("PATH", ""))
+    if not (found and Path(found).is_relative_to(start.places.home)):
+        return None
+    program = Path(os.path.realpath(found))
+    packages = (Start(start.places).settings(folder / "package.json") for folder in program.parents[:2])
+    names = (program.name, *(str(package.get("version")) for package in packages))
+    return next((name for name in names if re.fullmatch(r"\d+\.\d+\.\d+", name)), None)

@@ -1,0 +1,109 @@
+"""OpenCode's start: one global file, the project's files of one name, those in settings, then skills."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from memtui.agents.settings import strings
+from memtui.agents.start.skills import described_in, give_as_xml
+from memtui.agents.start.start import Start, is_on, whole
+from memtui.stores.places import Places
+
+_CONFIGS = ("opencode.json", "opencode.jsonc")
+_MOST_MATCHES = 500
+
+
+def own_folder(places: Places) -> Path:
+    usual = (places.from_environment("XDG_CONFIG_HOME") or places.home / ".config") / "opencode"
+    return places.from_environment("OPENCODE_CONFIG_DIR") or usual
+
+
+def load(start: Start) -> None:
+    places, own = start.places, own_folder(start.places)
+
+    def is_off(what: str) -> bool:
+        return is_on(places.environ.get(f"OPENCODE_DISABLE_{what}"))
+
+    with_claude = not (is_off("CLAUDE_CODE") or is_off("CLAUDE_CODE_PROMPT"))
+    chain = start.chain(lambda folder: folder == folder.parent or os.path.exists(folder / ".git"))[::-1]
+    projects = [] if is_off("PROJECT_CONFIG") else chain
+    names = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md") if with_claude else ("AGENTS.md", "CONTEXT.md")
+    paths = [
+        *_first_present(start, [[own / "AGENTS.md"], [places.home / ".claude/CLAUDE.md"] * with_claude]),
+        *_first_present(start, [[folder / name for folder in projects] for name in names]),
+        *_listed(
+            start,
+            [own, *reversed(projects), *(folder / ".opencode" for folder in projects)],
+            projects or [own],
+        ),
+    ]
+    for path in dict.fromkeys(paths):
+        if text := start.text(path):
+            start.give(path, "instructions", f"Instructions from: {path}\n{text}\n", whole(text))
+    if start.files_only:
+        return
+    claude = [".claude"] * (not is_off("CLAUDE_CODE") and not is_off("CLAUDE_CODE_SKILLS"))
+    roots = [
+        own,
+        *(folder / name for folder in (places.home, *chain) for name in (*claude, ".agents", ".opencode")),
+    ]
+    skills = described_in(start, (root / name for root in roots for name in ("skills", "skill")))
+    by_name = {skill.name: skill for skill in skills}
+    for name in sorted(by_name, key=str.lower):
+        give_as_xml(start, by_name[name])
+    if len(by_name) < len(skills):
+        start.doubt("two skills share a name, and OpenCode may take either")
+    if places.environ.get("OPENCODE_CONFIG"):
+        start.doubt("the settings in OPENCODE_CONFIG are not applied")
+
+
+def _first_present(start: Start, groups: Sequence[Sequence[Path]]) -> list[Path]:
+    """Return the files of the first group that has any. They hide those of the later groups."""
+    found: list[Path] = []
+    for group in groups:
+        if not found:
+            found = [path for path in group if os.path.exists(path)]
+            continue
+        for path in group:
+            start.leave_out(path, f"OpenCode loads {found[0].name} instead")
+    return found
+
+
+def _listed(start: Start, config_folders: Sequence[Path], chain: Sequence[Path]) -> Iterator[Path]:
+    """Yield the files that the setting `instructions` names."""
+    items = []
+    for path in (folder / name for folder in config_folders if os.path.isdir(folder) for name in _CONFIGS):
+        config = start.settings(path, comments=True)
+        items += strings(config.get("instructions"))
+        for name in filter(config.get, ("plugin", "skills", "mcp")):
+            start.doubt(f"OpenCode's setting `{name}` can add text that is not shown")
+    for item in dict.fromkeys(items):
+        if item.startswith(("http://", "https://")):
+            start.doubt("OpenCode also fetches instructions from the web, which memtui does not")
+        elif item.startswith(("/", "~/")):
+            path = start.places.home / item.removeprefix("~/")
+            yield from _matches(start, path.parent, path.name)
+        else:
+            yield from (path for folder in chain for path in _matches(start, folder, item))
+
+
+def _matches(start: Start, folder: Path, pattern: str) -> list[Path]:
+    if not set(pattern) & set("*?[{"):
+        return [Path(os.path.normpath(folder / pattern))]
+    if "**" in pattern and start.places.home.is_relative_to(folder):
+        start.doubt(f"memtui does not search all of {folder} for {pattern}")
+        return []
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.NODIR
+    try:
+        names = list(islice(glob.iglob(pattern, flags=flags, root_dir=folder), _MOST_MATCHES))
+    except Exception:  # wcmatch's error for too many braces has no public class.
+        start.doubt(f"memtui cannot apply the pattern {pattern}")
+        return []
+    if len({os.path.dirname(name) for name in names}) > 1 or len(names) == _MOST_MATCHES:
+        start.doubt(f"OpenCode may order the files that match {pattern} differently")
+    return [Path(os.path.normpath(folder / name)) for name in sorted(names, reverse=True)]

@@ -1,0 +1,152 @@
+"""`boot --for` and `read_by`, with no real client. `peers/test_real_starts.py` confirms the layouts."""
+
+import json
+
+import pytest
+
+from memtui.core import Core
+from memtui.formats.claude_code.slugs import slug_of
+from memtui.recall.answers import Question
+from memtui.workspace.scope import Scope
+from tests.support.commands import done, entry_with, refused, run
+from tests.support.layouts import MARKER, write
+from tests.support.listed_layouts import LISTED
+
+
+def read_by(home):
+    return {store["path"].removeprefix(f"{home}/"): store["read_by"] for store in done("stores")["stores"]}
+
+
+def texts(agent, *flags):
+    return [hit["text"] for hit in done("boot", "--for", agent, *flags)["hits"]]
+
+
+@pytest.mark.parametrize("name", LISTED)
+def test_each_agent_gets_the_expected_words_in_order(name, monkeypatch):
+    layout = LISTED[name]
+    layout.lay_out(monkeypatch)
+    answer = done("boot", "--for", layout.agent)
+    assert MARKER.findall(answer["context"]) == layout.markers
+    assert answer["exact"], answer["inexact"]
+    in_hits = {word for hit in answer["hits"] for word in MARKER.findall(hit["text"])}
+    assert in_hits == set(layout.markers) - {"ZQQUOTEDQZ"}  # That one is only quoted in a warning.
+
+
+def test_hits_are_entries_in_the_agents_order_and_each_file_has_its_cost(home, project):
+    memory = home / ".claude/projects" / slug_of(project) / "memory"
+    write(memory / "MEMORY.md", "- [Kiln](kiln.md) — fires on Mondays\n")
+    write(memory / "kiln.md", "The body is not sent.\n")
+    write(home / ".claude/CLAUDE.md", "- Be brief.\n")
+    write(project / "CLAUDE.md", "- Use tabs.\n\n<!-- private -->\n\n@data.json\n")
+    write(project / "data.json", '{"a": 1}')
+    write(project / "AGENTS.md", "- For the others.\n")
+    answer = done("boot", "--for", "claude-code")
+    assert answer.keys() == done("boot").keys()
+    assert [hit["text"] for hit in answer["hits"][:3]] == ["Be brief.", "Use tabs.", "@data.json"]
+    assert [hit["id"] for hit in answer["hits"][3:]] == [None, entry_with("The body")["id"]]
+    assert [file["kind"] for file in answer["files"]] == ["instructions"] * 3 + ["index"]
+    assert sum(file["tokens"] for file in answer["files"]) == pytest.approx(answer["tokens"], abs=8)
+    assert [left["why"] for left in answer["left_out"] if left["store"].startswith(str(project))] == [
+        "a comment or front matter",
+        "Claude Code loads CLAUDE.md instead",
+    ]
+    assert "no one agent gets all of this" in done("boot")["inexact"][-1]
+
+
+def test_a_cut_entry_is_given_in_part_and_a_budget_is_never_passed(home, project):
+    write(home / ".codex/config.toml", "project_doc_max_bytes = 20")
+    write(project / "AGENTS.md", "- First one.\n- Half is lost.\n- Last.\n")
+    assert texts("codex") == ["First one.", "Half"]
+    assert texts("codex", "-k", 1) == ["First one."]
+    answer = done("boot", "--for", "codex", "--budget", 4)
+    assert 0 < answer["tokens"] <= 4 and not answer["exact"]
+
+
+def test_a_secret_in_a_file_that_is_no_store_is_masked(project):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
+    write(project / "CLAUDE.md", "@keys.env\n")
+    write(project / "keys.env", f"TOKEN={secret}\n")
+    assert secret not in run("boot", "--for", "claude-code", "--json").stdout
+    assert secret in run("boot", "--for", "claude-code", "--reveal").stdout
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text", "why"),
+    [
+        ("claude-code", ".claude/settings.json", '{"enabledPlugins": {"a@b": true}}', "plugins"),
+        ("claude-code", ".claude/settings.json", "{broken", "cannot be parsed"),
+        ("codex", ".codex/config.toml", '[memories]\nversion = "v3"', "v1 and v2"),
+        (
+            "codex",
+            ".codex/hooks.json",
+            '{"hooks": {"SessionStart": [{"hooks": [{"command": "x"}]}]}}',
+            "hook",
+        ),
+        ("gemini", ".gemini/settings.json", '{"context": {"importFormat": "flat"}}', "importFormat"),
+        ("opencode", ".config/opencode/opencode.json", '{"instructions": ["https://a.invalid/b"]}', "web"),
+    ],
+)
+def test_what_is_not_understood_makes_it_approximate(home, project, agent, file, text, why):
+    write(home / file, text)
+    answer = done("boot", "--for", agent)
+    assert not answer["exact"] and why in answer["inexact"][0]
+
+
+def test_another_release_makes_it_approximate(home, project, monkeypatch):
+    write(home / "versions/3.0.1", "").chmod(0o755)
+    (home / "claude").symlink_to(home / "versions/3.0.1")
+    monkeypatch.setenv("PATH", str(home))
+    assert "Claude Code 3.0.1 is installed" in done("boot", "--for", "claude-code")["inexact"][0]
+
+
+def test_other_owners_go_by_their_formats_name(home, project):
+    write(project / "CLAUDE.md", "- Use tabs.\n")
+    done("add", "The kiln fires on Mondays.", "--store", project / ".agent_memory/store.json")
+    assert texts("agent-memory", "when does the kiln fire") == ["The kiln fires on Mondays."]
+    assert texts("claude-code") == ["Use tabs."] and texts("hermes") == []
+    assert "claude-code, codex, gemini, opencode" in refused("boot", "--for", "nobody")
+    assert "own rules" in refused("boot", "--for", "codex", "--rules", "memtui")
+    (home / ".codex").mkdir()
+    with Core(Scope(offline=True)) as core:
+        assert [agent.id for agent in core.preview.agents()] == ["codex", "agent-memory"]
+        assert core.preview.answer(Question(boot=True, agent="codex")).text == ""
+
+
+def test_every_store_says_who_reads_it(home, project):
+    expected = {
+        "project/CLAUDE.md": ["claude-code"],
+        "project/AGENTS.md": ["codex", "gemini", "opencode"],
+        "project/api/CLAUDE.md": ["claude-code"],
+        "project/docs/a.md": ["opencode"],
+        "project/.cursorrules": ["cursor"],
+        ".config/opencode/AGENTS.md": ["opencode"],
+        ".codex/memories/memory_summary.md": [],
+    }
+    for name in (*expected, "private/notes.md"):
+        write(home / name, "- A rule.\n")
+    write(project / "opencode.json", json.dumps({"instructions": ["docs/*.md", "~/private/notes.md"]}))
+    write(home / ".gemini/settings.json", json.dumps({"context": {"fileName": "AGENTS.md"}}))
+    assert read_by(home) == expected
+
+
+def test_rules_that_only_one_of_the_persons_agents_sees_are_counted_once(home, project):
+    write(project / "CLAUDE.md", "- Use tabs.\n- Ship on Fridays.\n- Ask first.\n")
+    write(project / "AGENTS.md", "- Use tabs.\n")
+    (home / ".claude").mkdir()
+    assert "only" not in run("stores").stdout.partition("Looked in")[0]
+    (home / ".codex").mkdir()
+    lines = [line.strip() for line in run("stores").stdout.splitlines() if " sees " in line]
+    assert lines == ["only Claude Code sees 2 entries of it, not Codex"]
+    assert "CLAUDE.md" in done("boot", "--for", "codex")["remarks"][0]
+
+
+def test_a_merge_goes_by_who_reads_each_file(project):
+    claude, agents = write(project / "CLAUDE.md", "- Use tabs here.\n"), project / "AGENTS.md"
+    write(agents, "- Indent with tabs.\n")
+    ids = entry_with("Indent")["id"], entry_with("Use tabs")["id"]
+    done("merge", *ids, "--text", "Indent with tabs.")
+    assert claude.read_text() == "- Indent with tabs.\n"
+    write(claude, "@AGENTS.md\n\n- Use tabs here.\n")
+    ids = entry_with("Indent", "--store", agents)["id"], entry_with("Use tabs")["id"]
+    done("merge", *ids, "--text", "Indent with tabs.")
+    assert "tabs" not in claude.read_text()

@@ -1,0 +1,37 @@
+"""What the real clients send at their start, beside `boot --for`. `tools.compare_starts` runs many more."""
+
+import pytest
+
+from tests.safety.world import THOROUGH
+from tests.support.layouts import RandomLayout, compare
+from tests.support.listed_layouts import LISTED
+
+_SEEDS = {"claude-code": 10, "codex": 4, "gemini": 1, "opencode": 1}
+_SLOW = ("gemini", "opencode")
+
+
+def _is_quick(name):
+    """Of a slow client, only the first layout, which holds most of its rules."""
+    agent = LISTED[name].agent
+    return agent not in _SLOW or name == next(each for each in LISTED if LISTED[each].agent == agent)
+
+
+@pytest.mark.parametrize("name", [name for name in LISTED if THOROUGH or _is_quick(name)])
+def test_the_client_sends_the_expected_words(name, monkeypatch):
+    layout = LISTED[name]
+    layout.lay_out(monkeypatch)
+    _, shown, sent = compare(layout.agent)
+    assert sent == layout.markers == shown
+
+
+@pytest.mark.parametrize(
+    ("agent", "seed"),
+    [(agent, seed) for agent, count in _SEEDS.items() for seed in range(count * (5 if THOROUGH else 1))],
+)
+def test_the_preview_matches_on_a_random_layout(agent, seed, monkeypatch):
+    layout = RandomLayout(seed)
+    for name, value in layout.variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(layout.cwd)
+    _, shown, sent = compare(agent)
+    assert shown == sent
