@@ -65,7 +65,7 @@ def make_worktree(git_folder, folder):
 
 
 class RandomLayout:
-    """Fills the home with the files and settings of all four agents. Start them in `cwd`, with `variables`."""
+    """Fills the home with all four agents' files and settings. Start them in `cwd`, with `variables`."""
 
     def __init__(self, seed):
         self._random, self._count, self._home = random.Random(seed), 0, Path.home()
@@ -124,7 +124,8 @@ class RandomLayout:
         if not hops or self._maybe(0.65):
             return self._pick(
                 f"{a} is plain.", f"- {a}\n- é {b}", f"## {a}", f"<!-- {a} -->", f"<!-- {a} --> {b}",
-                f"{a} <!-- {b} -->", f"```\n<!-- {a} -->\n```", f"<!--\n{a}\n\n{b}\n-->", f"- {a} <!-- {b} -->",
+                f"{a} <!-- {b} -->", f"```\n<!-- {a} -->\n```", f"<!--\n{a}\n\n{b}\n-->",
+                f"- {a} <!-- {b} -->",
             )  # fmt: skip
         ending = self._pick(".md", ".md", ".md", ".md", ".txt", ".json", "", ".mdc", ".MD")
         name = self._pick("", "", "./", "docs/", "../", "~/", f"{self.cwd}/") + f"i{self._count}{ending}"
@@ -140,8 +141,9 @@ class RandomLayout:
     def _instructions(self):
         claude, agents = self._pick(0, 0.15, 0.5), self._pick(0, 0.5, 0.7)
         chances = {
-            "CLAUDE.md": claude, ".claude/CLAUDE.md": claude / 2, "CLAUDE.local.md": claude / 2, "AGENTS.md": agents,
-            ".claude/AGENTS.md": 0.1, "AGENTS.override.md": 0.15, "GEMINI.md": 0.5, "TEAM.md": 0.3, "CONTEXT.md": 0.2,
+            "CLAUDE.md": claude, ".claude/CLAUDE.md": claude / 2, "CLAUDE.local.md": claude / 2,
+            "AGENTS.md": agents, ".claude/AGENTS.md": 0.1, "AGENTS.override.md": 0.15,
+            "GEMINI.md": 0.5, "TEAM.md": 0.3, "CONTEXT.md": 0.2,
         }  # fmt: skip
         for folder in self._folders:
             for name, chance in chances.items():

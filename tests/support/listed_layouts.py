@@ -70,7 +70,8 @@ _CLAUDE_CODE = {
             "n/mine.md": "{MINE}",
             ".claude/rules/shared": "->team",
             "team/a.md": "{TEAM}",
-            "app/CLAUDE.md": "---\nk: {MATTER}\n---\n{MAIN} @d.md @package.json @x.mdc **@bold.md** (@no.md)\n\n"
+            "app/CLAUDE.md": "---\nk: {MATTER}\n---\n{MAIN} @d.md @package.json @x.mdc "
+            "**@bold.md** (@no.md)\n\n"
             "<!-- {NOTE} @no.md --> {AFTER} @i.md @~/n/out.md `@no.md` @1.md",
             "app/d.md": "{D}",
             "app/package.json": "{JSON}",
@@ -96,7 +97,8 @@ _CLAUDE_CODE = {
             "app/.claude/skills/b/SKILL.md": _skill("b", "OFF", "disable-model-invocation: true\n"),
             ".claude/commands/c.md": _skill("c", "COMMAND"),
         },
-        "USER MINE TEAM MAIN AFTER D JSON BOLD H1 H2 H3 H4 RULE LOCAL INDEX QUOTED SUBAGENT SKILL WHEN COMMAND",
+        "USER MINE TEAM MAIN AFTER D JSON BOLD H1 H2 H3 H4 RULE "
+        "LOCAL INDEX QUOTED SUBAGENT SKILL WHEN COMMAND",
     ),
     "AGENTS.md stands in, and a missing index is rebuilt": ListedLayout(
         "claude-code",
@@ -203,8 +205,10 @@ _CODEX = {
         "codex",
         {
             ".codex/config.toml": _ON + '[projects."$HOME/app"]\ntrust_level = "trusted"\n',
-            "app/.codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\nproject_doc_max_bytes = 70\n',
-            ".codex/memories_v2/memory_summary.md": f"v1\n- {{HEAD}}\n\n{'x' * 6000} {{MID}} {'y' * 6000}\n\n- {{TAIL}}\n",
+            "app/.codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\n'
+            "project_doc_max_bytes = 70\n",
+            ".codex/memories_v2/memory_summary.md": f"v1\n- {{HEAD}}\n\n{'x' * 6000} "
+            f"{{MID}} {'y' * 6000}\n\n- {{TAIL}}\n",
             ".codex/AGENTS.override.md": " \n",
             ".codex/AGENTS.md": "{GLOBAL}",
             "AGENTS.md": "{ABOVE}",
