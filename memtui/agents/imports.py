@@ -22,6 +22,11 @@ _IMPORT = r"(?<!\S)@((?:\\ |\S)++)"
 _NAME_CHARS = 1024
 
 
+def may_import(text: str) -> bool:
+    """A quick test that spares most files the parser: an address or `name@version` is no import."""
+    return re.search(r"@(?<![A-Za-z0-9]@)", text) is not None
+
+
 def imports_in(text: str, block: MarkdownBlock) -> list[str]:
     """Return the paths that a block imports, as written. Some are not files, such as @alice."""
     source = text[block.body : block.tail]
@@ -42,7 +47,7 @@ def imported_by(path: Path) -> list[str]:
     """Return the paths that a file imports, as written; none if it cannot be read."""
     try:
         text = decode(path, read_file(path, limits.TEXT_BYTES) or b"").text
-        blocks = split(path, text) if "@" in text else []
+        blocks = split(path, text) if may_import(text) else []
     except Unreadable:
         return []
     return [name for block in blocks for name in imports_in(text, block)]

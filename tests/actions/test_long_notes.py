@@ -244,9 +244,7 @@ def both(first, second, other=RULE):
 
 
 def test_a_merge_takes_no_rule_from_another_agent(project):
-    assert "agents that read AGENTS.md would lose" in refused(
-        "merge", *both(project / "CLAUDE.md", project / "AGENTS.md")
-    )
+    assert "Codex would lose" in refused("merge", *both(project / "CLAUDE.md", project / "AGENTS.md"))
     done("merge", *both(project / "CLAUDE.md", project / "AGENTS.md", "- Sign every tag.\n"))
     for name in ("CLAUDE.md", "AGENTS.md"):
         assert "Never push to main without a review. Sign every tag." in loaded(project / name)

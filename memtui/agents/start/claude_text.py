@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents.imports import imports_in
+from memtui.agents.imports import imports_in, may_import
 from memtui.agents.start.start import BOM, Span, Start
 from memtui.errors import Unreadable
 from memtui.stores.markdown import MarkdownBlock, split
@@ -26,7 +26,7 @@ def shown(start: Start, path: Path, text: str) -> Shown:
     """Take out the front matter, and the comments in blocks that start with one."""
     matter = _FRONT_MATTER.match(text)
     spans, done = [], matter.end() if matter else 0
-    blocks = _blocks(start, path, text, done) if "<!--" in text or "@" in text else []
+    blocks = _blocks(start, path, text, done) if "<!--" in text or may_import(text) else []
     for block in blocks:
         if block.kind not in ("comment", "html"):
             continue
