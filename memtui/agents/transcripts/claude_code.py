@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +27,7 @@ from memtui.stores.places import Places
 
 _TAGGED = re.compile(r"<(command-name|command-args|bash-input|bash-stdout)>(.*?)</\1>", re.DOTALL)
 _NOT_A_PROMPT = ("<local-command-", "<task-notification>", "<system-reminder>", "[Request interrupted")
+_HEAD = 300
 _ATTACHED_MEMORY = (b'"instructions"', b'"nested_memory"', b'"relevant_memories"', b'"filename"')
 
 
@@ -62,6 +62,8 @@ class ClaudeTranscript(TranscriptReader):
         return [*outputs, *files_under(own / "file-history"), str(own / "history.jsonl")]
 
     def may_be_call(self, line: bytes) -> bool:
+        if line.find(b'"prompt_snapshot"', 0, _HEAD) >= 0:  # The client's own prompts, which are long.
+            return False
         return b'"tool_use"' in line or (b'"attachment"' in line and any(k in line for k in _ATTACHED_MEMORY))
 
     def may_be_conversation(self, line: bytes) -> bool:
@@ -166,13 +168,13 @@ class ClaudeTranscript(TranscriptReader):
             return call
         if tool == "Bash":
             effects = shell_effects(text_at(given, "command"), started.folder)
-            return replace(call, writes=effects.writes, reads=effects.reads)
+            return call._replace(writes=effects.writes, reads=effects.reads)
         named = text_at(result, "filePath") or text_at(given, "file_path") or text_at(given, "path")
         path = self.absolute(named, started.folder)
         if tool in ("Write", "Edit", "MultiEdit") and path:
             is_new = record.get("toolResultWriteKind") == "create" or call.output.startswith("File created")
-            return replace(call, writes=[_write(path, given, result, is_new)])
-        return replace(call, reads=[path]) if tool in ("Read", "Grep") and path else call
+            return call._replace(writes=[_write(path, given, result, is_new)])
+        return call._replace(reads=[path]) if tool in ("Read", "Grep") and path else call
 
     def _source(self, started: _StartedCall) -> Source | None:
         tool, given = started.tool, started.given

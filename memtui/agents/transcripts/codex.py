@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -108,17 +107,17 @@ class CodexTranscript(TranscriptReader):
         elif kind == "AgentMessage":
             yield Reply(time, text_of_blocks(item.get("content")))
         elif kind == "WebSearch":
-            yield replace(
-                call, source=Source("web", text_at(item, "action", "url") or text_at(item, "query"))
+            yield call._replace(
+                source=Source("web", text_at(item, "action", "url") or text_at(item, "query"))
             )
         elif kind == "McpToolCall":
             source = Source("mcp", f"{text_at(item, 'server')}/{text_at(item, 'tool')}")
-            yield replace(call, source=source, output=text_of_blocks(value_at(item, "result", "content")))
+            yield call._replace(source=source, output=text_of_blocks(value_at(item, "result", "content")))
         elif kind == "CommandExecution":
             yield self._command(call, item)
         elif kind == "FileChange" and isinstance(changes := item.get("changes"), dict):
             writes = [self._write(path, change) for path, change in changes.items()]
-            yield replace(call, writes=writes if item.get("status") == "completed" else ())
+            yield call._replace(writes=writes if item.get("status") == "completed" else ())
 
     def _command(self, call: ToolCall, item: Record) -> ToolCall:
         words = [word for word in list_at(item, "command") if isinstance(word, str)]
@@ -131,7 +130,7 @@ class CodexTranscript(TranscriptReader):
         source = Source("file", self.absolute(only_file, folder)) if only_file else Source("command", script)
         effects = shell_effects("" if call.failed else script, folder)
         output = text_at(item, "aggregated_output")
-        return replace(call, source=source, output=output, writes=effects.writes, reads=effects.reads)
+        return call._replace(source=source, output=output, writes=effects.writes, reads=effects.reads)
 
     def _write(self, named: str, change: Any) -> FileWrite:
         path, kind = self.absolute(text_at(change, "move_path") or named), text_at(change, "type")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -122,11 +121,11 @@ class GeminiTranscript(TranscriptReader):
         if is_shell:
             folder = self.absolute(text_at(given, "dir_path") or ".")
             effects = shell_effects(text_at(given, "command"), folder)
-            return replace(call, writes=effects.writes, reads=effects.reads)
+            return call._replace(writes=effects.writes, reads=effects.reads)
         path = self.absolute(text_at(shown, "filePath") or text_at(given, "file_path"))
         if tool in ("write_file", "replace") and path:
-            return replace(call, writes=[_write(path, given, shown)])
-        return replace(call, reads=[path]) if tool == "read_file" else call
+            return call._replace(writes=[_write(path, given, shown)])
+        return call._replace(reads=[path]) if tool == "read_file" else call
 
     def _source(self, tool: str, record: Record) -> Source | None:
         given = record.get("args")
