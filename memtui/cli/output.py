@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from memtui.cli.command_table import COMMANDS
 from memtui.core import Core
 from memtui.detectors.mask import masked
+from memtui.errors import MemtuiError
 from memtui.ledger.states import TrackedEntry
 from memtui.text.safe import visible
 from memtui.workspace.scope import Scope
@@ -104,9 +105,12 @@ def scan(core: Core, now: float | None = None) -> None:
 
 
 def trace(core: Core) -> None:
-    """Read what is new in the agents' transcripts."""
-    for step in core.scanner.origins.steps(core.workspace.open_stores):
-        _progress(step)
+    """Read what is new in the agents' transcripts. If that fails, the command goes on without them."""
+    try:
+        for step in core.scanner.origins.steps(core.workspace.open_stores):
+            _progress(step)
+    except MemtuiError as error:
+        complain(error)
     _progress("")
 
 

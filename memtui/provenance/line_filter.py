@@ -30,9 +30,13 @@ def _places(data: bytes, needle: bytes) -> list[int]:
 def _places_by_numpy(data: bytes, needle: bytes) -> list[int]:
     import numpy as np
 
-    codes = np.frombuffer(data, np.uint8)
-    starts = (codes[:-2] == needle[0]) & (codes[1:-1] == needle[1]) & (codes[2:] == needle[2])
-    return [at for at in np.flatnonzero(starts).tolist() if data.startswith(needle, at)]
+    # At an even place a needle fills a pair with its first two bytes, at an odd place with the next two.
+    pairs = np.frombuffer(data, "<u2", len(data) // 2)
+    even, odd = (int.from_bytes(needle[at : at + 2], "little") for at in (0, 1))
+    found = ((pairs == even) | (pairs == odd)).nonzero()[0].tolist()
+    return [
+        at for pair in found for at in (2 * pair - 1, 2 * pair) if at >= 0 and data.startswith(needle, at)
+    ]
 
 
 def lines_that_matter(block: Block, reader: TranscriptReader, search: Search) -> Iterator[Block]:

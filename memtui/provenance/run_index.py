@@ -100,8 +100,10 @@ class RunIndex:
                 self._db = _connect(None)
 
     def close(self) -> None:
+        """A scan that is still running goes on with an empty index that is not kept."""
         with self._mutex:
             self._db.close()
+            self._db = _connect(None)
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         with self._mutex:

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.transcripts.events import Source
 from memtui.disk.files import decode
+from memtui.errors import Unreadable
 from memtui.ledger.tracked import TrackedEntry
 from memtui.model import Advice, Entry
 from memtui.provenance.history import FileHistory
@@ -94,11 +94,14 @@ class StoreTracer:
                 lines = self._lines_of(tracked, path)
                 parts = parts_of(tracked.entry.text, [line.origin for line in lines])
                 later = self._later_runs(lines, self._files.real.get(path, path))
-                advice = () if tracked.state == "removed" else self._advice(tracked.entry, path, parts, later)
+                advice = () if tracked.state == "removed" else self._advice(tracked, path, parts, later)
                 yield tracked, EntryTrace(parts, later, tuple(advice))
 
     def _lines_in(self, path: str) -> list[_Line]:
-        text = decode(Path(path), self._open_store.snapshot.image.get(path, b"")).text
+        try:
+            text = decode(Path(path), self._open_store.snapshot.image.get(path, b"")).text
+        except Unreadable:
+            return []
         return self._traced(text.replace("\r\n", "\n").split("\n"), self._histories.get(path, FileHistory()))
 
     def _traced(self, texts: Sequence[str], history: FileHistory) -> list[_Line]:
@@ -111,14 +114,12 @@ class StoreTracer:
             texts = history.as_written(texts)
             times = [remover.time for text in texts if (remover := history.remover(text))]
             return self._traced(texts, history.until(max(times) - _CLOCK_SLACK) if times else history)
-        in_file = self._file_lines(path)
-        for start in chain([max(tracked.entry.line - 1, 0)], range(len(in_file))):
-            there = in_file[start : start + len(texts)]
-            if len(there) == len(texts) and all(
-                text.strip() in line.text for text, line in zip(texts, there, strict=True)
-            ):
-                return there
-        return self._traced(texts, history)
+        start = max(tracked.entry.line - 1, 0)
+        there = self._file_lines(path)[start : start + len(texts)] if tracked.entry.line else []
+        is_there = len(there) == len(texts) and all(
+            text.strip() in line.text for text, line in zip(texts, there, strict=True)
+        )
+        return there if is_there else self._traced(texts, history)
 
     def _later_runs(self, lines: Sequence[_Line], real: str) -> LaterRuns:
         writes = [line.origin.write for line in lines if line.origin]
@@ -136,14 +137,19 @@ class StoreTracer:
             later((read.run, read.time) for read in self._reads.get(real, ())),
         )
 
-    def _advice(self, entry: Entry, path: str, parts: Sequence[Part], later: LaterRuns) -> Iterator[Advice]:
+    def _advice(
+        self, tracked: TrackedEntry, path: str, parts: Sequence[Part], later: LaterRuns
+    ) -> Iterator[Advice]:
+        entry = tracked.entry
         for part in parts:
             if part.origin and part.origin.outside:
                 end = part.start + len(entry.text[part.start : part.end].rstrip())
                 yield Advice(OUTSIDE_SOURCE, _why_outside(part.origin.outside), part.start, end)
         real = self._files.real.get(path, path)
         is_on_demand = path.endswith(f"/{entry.id}") and all(text.path != real for text in self._told)
-        if is_on_demand and later.told >= RUNS_TO_CALL_IT_UNREAD and real not in self._reads:
+        # Where no note at all is on record as read, the agent may get them in a way that is not recorded.
+        is_passed_over = self._reads and real not in self._reads and later.told >= RUNS_TO_CALL_IT_UNREAD
+        if is_on_demand and is_passed_over and tracked.state == "reviewed":
             yield Advice(NEVER_READ, f"{later.told:,} runs were given its index line, and none opened it")
 
 

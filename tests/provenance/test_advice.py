@@ -76,6 +76,7 @@ def test_later_runs_are_counted_and_a_note_that_none_reads_needs_upkeep(notes):
         later = ClaudeRun(f"later-{number}")
         later.told(notes.index)
         later.told(notes.index)
+    assert "never-read" not in str(done("report"))
     later.read(notes.folder / "fares.md")
     later.call("Bash", {"command": f"cat {notes.folder}/t*.md"})
     assert done("blame", "pets.md")["later_runs"] == {"told": 19, "read": 0}

@@ -218,6 +218,17 @@ def test_damage_of_every_kind_is_skipped(fares):
         assert mended.execute("SELECT count(*) FROM transcripts").fetchone() == (1,)
 
 
+def test_a_locked_index_does_not_stop_the_report(fares, monkeypatch):
+    monkeypatch.setattr("memtui.provenance.run_index._WAIT_SECONDS", 0)
+    (agent := ClaudeRun("one", "Pets")).append(fares, f"{DOGS}\n")
+    assert author(DOGS) == "one"
+    agent.ask("More")
+    with closing(sqlite3.connect(data_folder() / "runs.sqlite")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        result = run("report")
+    assert (result.status, "runs.sqlite: cannot be used" in result.stderr) == (0, True)
+
+
 def test_text_from_a_transcript_cannot_steer_the_terminal_or_the_shell(fares):
     agent = ClaudeRun("--yolo; rm x", "Pets\x1b]0;owned\x07")
     agent.append(fares, f"{DOGS}\n")

@@ -12,6 +12,7 @@ from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
 from tools.benchmarks.scanning import scanning
 from tools.benchmarks.table import absolute
+from tools.benchmarks.transcripts import transcripts
 
 costs = {}
 for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
@@ -34,3 +35,4 @@ for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
 if not sys.argv[1:]:
     projects.many_projects()
     projects.many_notes()
+    transcripts()
