@@ -26,6 +26,8 @@ _POLL_SHARE = 0.002
 """Of one core: with many files to watch, polling slows down to stay within it."""
 _REDISCOVER_SECONDS = 10.0
 _PUBLISH_SECONDS = 0.4
+_DRAWING_SECONDS = 0.15
+"""After an action, the other threads leave the processor to its frame for so long."""
 
 
 class LatestJob:
@@ -182,8 +184,9 @@ class Watcher:
     def _changed(self, by_person: bool) -> None:
         if not self._stopping:
             self._publish(by_person)
-            self._surveyor.run(self._survey)
-            self._scanner.run(self._scan)
+            delay = _DRAWING_SECONDS if by_person else 0.0
+            self._surveyor.run(self._survey, delay)
+            self._scanner.run(self._scan, delay)
 
     def _publish(self, by_person: bool = False) -> None:
         with self._core.workspace.mutex, self._publishing:

@@ -102,7 +102,11 @@ def _wanted(state: State) -> list[str]:
     if (stop := state.current_stop) and not state.queues.flags(tracked):
         if stop.lost:
             return ["next_change:next", "revert_hunk:restore it", "restore_lost", "approve", "revert", "undo"]
-        back = ["revert_hunk", "revert:revert all"] if len(state.stops) > 1 else ["revert"]
+        back = (
+            ["revert_hunk", "revert:revert all"]
+            if len(state.stops) > 1 and stop.file.status != "new"
+            else ["revert"]
+        )
         return ["next_change:next", "approve", *back, "open", "edit", "undo", "approve_project", "delete"]
     if tracked.state == "removed":
         return ["approve:accept removal", "revert:bring back", "undo", "recall", "filter", "quit"]

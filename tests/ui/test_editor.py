@@ -235,16 +235,16 @@ async def test_the_screen_can_be_drawn_behind_a_dialog_the_instant_the_editor_cl
         await me.press("6", "e", "!")
         me.app.call_later(close_and_draw)
         await me.idle()
-    assert "Edit mem_0001" not in drawn[0] and "mem_0001 · fact" in drawn[0]
+    assert "Edit “" not in drawn[0] and "Approved · fact" in drawn[0]
 
 
 async def test_what_is_merged_can_be_scrolled_beside_the_editor(project):
     notes = [("\n".join(f"{kind} {number}." for number in range(20)), "fact", 1) for kind in ("Jug", "Cup")]
     async with reviewing(write_notes(project, notes), size=(80, 24)) as me:
         await me.type("6*m")
-        assert "more lines: pgdn" in me.detail and "Jug 19" not in me.detail
-        await me.press("pagedown", "pagedown")
-        assert "Jug 19" in me.detail
+        assert "more: pgdn" in me.detail and "Jug 19" not in me.detail
+        await me.press(*["pagedown"] * 3)
+        assert "Jug 19. Cup 19." in me.detail
 
 
 async def test_each_cancelled_text_can_be_reopened(reviewed):

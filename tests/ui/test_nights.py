@@ -20,7 +20,8 @@ SIZES = [(80, 24), (160, 45)]
 
 
 def squeezed(text):
-    return re.sub(r"\s", "", text)
+    """Without what reflowing takes out: spaces, the marks of a quotation, and the fences of front matter."""
+    return re.sub(r"\s|>|^---$", "", text)
 
 
 def pane_rows(me):

@@ -108,7 +108,7 @@ async def test_a_saved_query_warns_when_an_agents_write_spoils_its_answer(review
         await ask(me, QUESTION)
         await me.press("enter", "w", "escape", "g")
         agent.update("mem_0002", "Nothing to say.")
-        await me.sees(f"“{QUESTION}” does not get mem_0002")
+        await me.sees(f"“{QUESTION}” does not get “Nothing to say.”")
         await me.press("Q", "enter")
         assert "Nothing to say" in me.row and QUESTION in me.recall
         await me.press("Q", "j", "enter")

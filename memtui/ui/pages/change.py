@@ -106,7 +106,9 @@ def _lost_rows(state: State, change: InboxChange, lost: Sequence[Stop], width: i
         yield PageRow([(f"from {_name(file.old_path or file.path)}", colours.accent)])
         for number, stop in stops:
             assert stop.lost
-            text = " ".join(before[stop.lost.passage.start : stop.lost.passage.end].split())
+            text = " ".join(
+                before[stop.lost.passage.start : stop.lost.passage.end].replace("\n> ", " ").split()
+            )
             for at, row in enumerate(wrap(marked(text, ()), width - 2)):
                 yield PageRow([("  " if at else "- ", colours.bad + colours.strong), *row], number)
 

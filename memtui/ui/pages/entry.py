@@ -22,7 +22,7 @@ from memtui.ui.lines import Line, Span, ago, bar, excerpt, fit, joined, marked, 
 from memtui.ui.names import words_of_entry
 from memtui.ui.pages.hunks import HunkRows, flag_line, source_spans, wrap_item
 from memtui.ui.pages.page import Page, PageRow, plain_rows
-from memtui.ui.pages.word_marks import is_continued
+from memtui.ui.pages.word_marks import is_continued, unindented
 from memtui.ui.state import SHOWN_CHARACTERS, State
 
 _MOST_FLAGS = 8
@@ -124,7 +124,7 @@ def matching_lines(state: State, tracked: TrackedEntry, width: int) -> Iterator[
     for line in sorted(lines, key=lambda line: -sum(word.casefold() in line.casefold() for word in words)):
         spans = [(*match.span(), state.colours.found) for match in pattern.finditer(line.strip())]
         start = 0 if not spans or spans[0][1] < width * 3 // 4 else max(spans[0][0] - width // 4, 0)
-        cut = marked(line.strip(), spans, None, start, start + width)
+        cut = marked(line.strip(), spans, None, start, start + width + 1)
         yield fit([("…" * bool(start), state.colours.muted), *cut], width)
 
 
@@ -224,7 +224,7 @@ def _text(state: State, tracked: TrackedEntry, flags: Sequence[Finding]) -> Iter
     for line, following in pairwise([*text.split("\n"), ""]):
         end, in_code = start + len(line), in_code ^ line.lstrip().startswith("```")
         own = [(start + first, start + last, style) for first, last, style in source_spans(colours, line)]
-        for cut in range(end - len(line.lstrip()) if paragraph else start, end, SHOWN_CHARACTERS):
+        for cut in range(end - len(unindented(line)) if paragraph else start, end, SHOWN_CHARACTERS):
             if cut - start >= SHOWN_CHARACTERS:
                 yield paragraph
                 paragraph = []

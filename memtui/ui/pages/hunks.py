@@ -87,7 +87,18 @@ class HunkRows:
 
     def _hunk(self, hunk: Hunk, stop: int) -> Iterator[PageRow]:
         colours, last_move = self._colours, ""
+        folded = 0
+        if self._file.status == "new" and not hunk.new_start and self._front_matter <= len(hunk.added):
+            folded = self._front_matter * all(flag.line >= self._front_matter for flag in self._flags)
+        if folded:  # As one paragraph, or it would fill the first screen.
+            fields = marked(
+                " · ".join(line.strip() for line in hunk.added[1 : folded - 1]), (), colours.muted
+            )
+            for at, row in enumerate(wrap(fields, self._width - 2)):
+                yield PageRow([("  " if at else "+ ", colours.good + colours.strong), *row], stop)
         for line in hunk_lines(hunk.removed, hunk.added, hunk.moved_to, hunk.moved_from):
+            if folded and line.new and line.new.stop <= folded:
+                continue
             flags = [flag for flag in self._flags if flag.line - hunk.new_start in line.new]
             move = self._move(hunk.moved_to, line.old, "to") or self._move(hunk.moved_from, line.new, "from")
             if move and move != last_move:

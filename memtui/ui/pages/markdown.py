@@ -19,7 +19,7 @@ from memtui.review.entry_files import front_matter_lines
 from memtui.ui.colours import Colours
 from memtui.ui.lines import Piece, Span
 from memtui.ui.pages.hunks import source_spans
-from memtui.ui.pages.word_marks import is_continued
+from memtui.ui.pages.word_marks import is_continued, unindented
 
 _LINK = r"\[\[(?P<name>[^\[\]\n]{1,300})\]\]|\[(?P<label>[^\[\]\n]{0,400})\]\((?P<target>[^()\n]{1,600})\)"
 _LINKS = re.compile(_LINK)
@@ -111,7 +111,7 @@ def _paragraph(colours: Colours, lines: Sequence[str], within: range) -> ReaderB
     assert item
     indent, bullet, number, quote = item.groups()
     mark = "• " if bullet else f"{number} " if number else "│ " if quote else ""
-    text = " ".join([first[item.end() :], *(line.strip() for line in rest)])
+    text = " ".join([first[item.end() :], *(unindented(line).rstrip() for line in rest)])
     lead = " " * len(indent.expandtabs(4))
     return _with_inline(colours, ReaderBlock(within, (lead + mark, colours.muted)), text, None)
 

@@ -13,7 +13,7 @@ from memtui.review.groups import Group
 from memtui.review.proposals import OpenProposal
 from memtui.review.upkeep import UpkeepRow
 from memtui.text.safe import one_line
-from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread
+from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of
 from memtui.ui.names import summary_in_words
 from memtui.ui.pages.change import line_counts
 from memtui.ui.pages.entry import decay_bar, matching_lines
@@ -39,7 +39,7 @@ _REASONS = {
     "cut": "not loaded",
     "full": "its limit",
 }
-_ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 76
+_ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 96
 
 
 def row_line(state: State, row: Row, width: int) -> Line:
@@ -70,14 +70,15 @@ def row_line(state: State, row: Row, width: int) -> Line:
     left = [_tag(state, row)]
     dim = row.state == "removed" or row.entry.superseded_by
     left += [("◆ ", colours.accent)] if row.pinned else []
-    left += _with_match(state, [row], (headline_of(state, row), colours.muted if dim else None), width - 8)
     aside = ""
-    if width >= _ROOM_FOR_STORE and len(state.queues.open_stores) > 1:
+    if width >= _ROOM_FOR_STORE and len(state.queues.open_stores) > 1 and not state.filter:
         aside = "  " + "".join(
             text for text, _ in fit([(one_line(state.open_store_of(row).store.label), None)], 22)
         )
     if width >= _ROOM_FOR_AGE:
         aside += f" {_age(state, row):>6}"
+    room = width - width_of(left) - len(aside) - 1
+    left += _with_match(state, [row], (headline_of(state, row), colours.muted if dim else None), room)
     return spread(left, [(aside + " ", colours.muted)], width)
 
 

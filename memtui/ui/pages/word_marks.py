@@ -73,7 +73,14 @@ def _unpaired(old: Sequence[_Paragraph], new: Sequence[_Paragraph]) -> Iterator[
 
 def is_continued(line: str, following: str) -> bool:
     """Whether two lines are one paragraph that was wrapped by hand."""
+    if len(line) in _WRAPPED_AT and line.startswith("> ") and following.startswith("> "):
+        return not _ENDS_BLOCK.match(line[2:]) and not _OPENS_BLOCK.match(following[2:])
     return len(line) in _WRAPPED_AT and not _ENDS_BLOCK.match(line) and not _OPENS_BLOCK.match(following)
+
+
+def unindented(line: str) -> str:
+    """Return a paragraph's further line without its indent, or the mark of a quotation."""
+    return line.removeprefix("> ").lstrip()
 
 
 def _paragraphs(lines: Sequence[str], moved: Container[int], to_pair: bool) -> list[_Paragraph]:
@@ -83,7 +90,7 @@ def _paragraphs(lines: Sequence[str], moved: Container[int], to_pair: bool) -> l
         same_kind = (at in moved) == (at + 1 in moved)
         if at + 1 < len(lines) and same_kind and not in_code and is_continued(line, lines[at + 1]):
             continue
-        text = " ".join([lines[start], *(each.lstrip() for each in lines[start + 1 : at + 1])])
+        text = " ".join([lines[start], *(unindented(each) for each in lines[start + 1 : at + 1])])
         words = re.findall(_WORD, text.casefold()) if to_pair and at not in moved else ()
         paragraphs.append(_Paragraph(range(start, at + 1), text, frozenset(words)))
         start = at + 1

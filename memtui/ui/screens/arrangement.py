@@ -13,7 +13,6 @@ from memtui.ui.tabs import INBOX, Row, entries_of
 
 _SAMPLED, _SHORT_TEXT = 50, 400
 _SIDE_BY_SIDE = 116
-_EDITOR_BESIDE = 76
 _LIST_BY_EDITOR = 100
 _ROOM_FOR_RECALL = 34
 _RECALL_BESIDE = 28
@@ -50,7 +49,7 @@ def arrange(state: State, whole: Region, list_lines: int, is_comparing: bool) ->
             return Arrangement(listing=listing, editor=editor, recall=recall)
         if not is_comparing:
             return Arrangement(editor=rest, recall=recall)
-        if rest.width >= _EDITOR_BESIDE:
+        if rest.width >= _SIDE_BY_SIDE:
             detail, editor = rest.split_vertical(rest.width // 2)
         else:
             detail, editor = rest.split_horizontal(rest.height // 2)

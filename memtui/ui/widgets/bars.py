@@ -45,7 +45,7 @@ class TitleBar(Canvas):
             None,
         )
         since = f" · last review {ago(state.queues.now - last.at)}" if last else ""
-        if width_of([*left, *right]) + len(since) < width:
+        if width_of([*left, *right]) + len(since) + 3 < width:
             right.append((since, colours.muted))
         return [spread(left, [*right, (" ", None)], width)]
 

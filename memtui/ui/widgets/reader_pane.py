@@ -116,8 +116,12 @@ class ReaderPane(Canvas):
         if at.top is None:
             block = bisect_right(blocks, at.line, key=lambda block: block.lines.start) - 1
             top = self._above(_Row(max(block, 0), 0), _ROWS_ABOVE)
-        else:
-            top = _Row(*min(at.top, (len(blocks), 0)))
+        else:  # The text, or the width, may have changed since.
+            block, row = at.top
+            is_past_end = block >= len(blocks)
+            top = (
+                _Row(len(blocks), 0) if is_past_end else _Row(block, min(row, len(self._wrapped(block)) - 1))
+            )
         at.top = top = self._above(top, self.page - len(list(islice(self._onward(top), self.page))))
         return top
 

@@ -9,6 +9,8 @@ from memtui.ui.lines import Line, bar, excerpt, joined, spread, width_of, wrap
 from memtui.ui.widgets.canvas import GrowingBar
 from memtui.ui.widgets.recall_pane import effect_of_saving
 
+_ROOM_AT_RIGHT = 12
+
 
 class StatusBar(GrowingBar):
     least, most = 1, 6
@@ -68,7 +70,8 @@ class StatusBar(GrowingBar):
             style = colours.warn if used >= NEARLY_FULL * limit else colours.good
             meter = bar(used / max(limit, 1), 12 if width >= 100 else 5, style, colours.frame)
             fill = f"{used:,} of {limit:,} {one_line(unit)}"
-            fill = fill if width >= 100 or limit < 1000 else f"{used / limit:.0%} full"
+            if width_of([*line, *meter]) + len(fill) + _ROOM_AT_RIGHT > width:
+                fill = f"{used / max(limit, 1):.0%} full"
             line += [(" ", None), *meter, (f" {fill}", colours.muted)]
         return line
 
