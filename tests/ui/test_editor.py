@@ -243,7 +243,7 @@ async def test_what_is_merged_can_be_scrolled_beside_the_editor(project):
     async with reviewing(write_notes(project, notes), size=(80, 24)) as me:
         await me.type("6*m")
         assert "more: pgdn" in me.detail and "Jug 19" not in me.detail
-        await me.press(*["pagedown"] * 3)
+        await me.press(*["pagedown"] * 4)
         assert "Jug 19. Cup 19." in me.detail
 
 
