@@ -26,6 +26,7 @@ class LinkCache:
         self._cache, self._name = cache, digest(name)
         self._hashes: dict[PairText, str] = {}
         self._compared = _Compared("", set(), [])
+        self._doubtful: list[list[Any]] = []
 
     def fresh(self, texts: Sequence[PairText], with_model: bool) -> list[int]:
         """Make these the texts of the set, and return the indexes of those that have to be compared."""
@@ -39,9 +40,14 @@ class LinkCache:
         self._hashes = {text: known.get(text) or _hash_of(text) for text in texts}
         present = set(self._hashes.values())
         # A text is linked only to its nearest, so the partners of one that has gone must look again.
-        bereft = {
-            name for link in self._compared.links if not present.issuperset(link[:2]) for name in link[:2]
-        }
+        # So must a note that repeats a file, since any item of the file may have been a part of that.
+        has_lost = not present.issuperset(self._compared.hashes)
+        self._doubtful = [
+            link
+            for link in self._compared.links
+            if not present.issuperset(link[:2]) or (has_lost and link[2] == "repeat")
+        ]
+        bereft = {name for link in self._doubtful for name in link[:2]}
         return [
             row
             for row, name in enumerate(self._hashes.values())
@@ -51,15 +57,10 @@ class LinkCache:
     def save(self, found: Sequence[PairLink]) -> None:
         """Keep the links that the fresh texts gave, beside the earlier ones that still stand."""
         names = list(self._hashes.values())
-        present = set(names)
         links = [[names[link.a], names[link.b], *link[2:]] for link in found]
-        judged = {frozenset(link[:2]) for link in links}
-        links += [
-            old
-            for old in self._compared.links
-            if present.issuperset(old[:2]) and frozenset(old[:2]) not in judged
-        ]
-        self._compared = _Compared(self._compared.version, present, links)
+        judged = {frozenset(link[:2]) for link in (*links, *self._doubtful)}
+        links += [old for old in self._compared.links if frozenset(old[:2]) not in judged]
+        self._compared = _Compared(self._compared.version, set(names), links)
         self._cache.put(self._compared.version, {self._name: ["".join(names), links]})
 
     def links(self) -> list[PairLink]:

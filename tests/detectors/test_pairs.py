@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.pairs import PairLink, PairText, clusters, fact_search, nearest, senses
+from memtui.detectors.pairs import PairLink, PairText, clusters, senses
+from memtui.detectors.pairs.facts import nearest
+from memtui.detectors.pairs.facts import search as fact_search
 from memtui.detectors.pairs.search import PairSearch
 from memtui.detectors.pairs.words import terms
 from memtui.embeddings.minilm import MiniLM

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.pairs import PairText, note_search
+from memtui.detectors.pairs import PairText
+from memtui.detectors.pairs.notes import search as note_search
 from memtui.detectors.pairs.search import PairSearch
 
 FIRST = "The studio opens late in winter.\n\n{}\n\n**Why:** The last supplier let us down twice."

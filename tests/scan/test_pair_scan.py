@@ -159,6 +159,17 @@ def test_a_note_that_repeats_claude_md_is_a_duplicate_and_can_go_alone(home, pro
     assert not note.exists() and (project / "CLAUDE.md").read_text() == rules
 
 
+def test_a_note_no_longer_repeats_a_file_that_has_lost_one_of_its_rules(home, project):
+    rules = [
+        "Tag each release on main, then wait for the signed image before the rollout.",
+        "Canaries get an hour.",
+    ]
+    save_note(home, project, "releases", " ".join(rules) + "\n\n**Why:** Ines asked.\n")
+    for kept, groups in ((rules, 1), (rules[:1], 0)):
+        (project / "CLAUDE.md").write_text("## Releases\n" + "".join(f"- {rule}\n" for rule in kept))
+        assert len(done("report")["duplicates"]) == groups
+
+
 def test_keeping_the_note_that_repeats_a_file_loses_nothing_of_the_item(home, project):
     rule = "Tag each release on main, then wait for the signed image before the rollout."
     (project / "CLAUDE.md").write_text(f"## Releases\n- {rule} Canaries get an hour.\n")

@@ -12,10 +12,11 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memtui.detectors.pairs import PairText, conflicts
-from memtui.detectors.pairs.claim_index import ClaimIndex
-from memtui.detectors.pairs.claims import SplitNote
-from memtui.detectors.pairs.note_search import candidates
+from memtui.detectors.pairs import PairText
+from memtui.detectors.pairs.notes import conflicts
+from memtui.detectors.pairs.notes.claims import SplitNote
+from memtui.detectors.pairs.notes.index import ClaimIndex
+from memtui.detectors.pairs.notes.search import candidates
 from tools.evaluation import corpus, real_notes
 from tools.evaluation.pairs import DEVELOPMENT, families
 

@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 
-from memtui.detectors.pairs import network
-from memtui.detectors.pairs.facts import FactPair, decide, read_fact
+from memtui.detectors.pairs.facts import network
+from memtui.detectors.pairs.facts.judge import FactPair, decide, read_fact
 from tools.evaluation.pairs import DEVELOPMENT, Pair, families
 
 MEMBERS, HIDDEN, PENALTY = 4, 8, 8.0

@@ -11,7 +11,7 @@ from memtui.detectors.pairs.links import PairLink, PairText, Span, clusters
 
 __all__ = ["VERSION", "PairLink", "PairText", "Span", "best_to_keep", "clusters", "unique_spans"]
 
-VERSION = "4"
+VERSION = "5"
 """Results are cached by this: change it whenever the judging changes."""
 
 

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from memtui.detectors.pairs.facts import compare_facts
+from memtui.detectors.pairs.facts.judge import compare_facts
 from memtui.detectors.pairs.links import Span
 from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import content, spans_outside, terms

@@ -12,12 +12,13 @@ from itertools import chain
 
 import numpy as np
 
-from memtui.detectors.pairs import nearest, network, senses
-from memtui.detectors.pairs.claims import Claim, SplitNote
-from memtui.detectors.pairs.coverage import covered_share
-from memtui.detectors.pairs.facts import FactPair, are_other_events, read_fact
+from memtui.detectors.pairs import senses
+from memtui.detectors.pairs.facts import nearest, network
+from memtui.detectors.pairs.facts.judge import FactPair, are_other_events, read_fact
+from memtui.detectors.pairs.facts.nearest import UnitRows
 from memtui.detectors.pairs.links import LONGEST_FACT, PairText
-from memtui.detectors.pairs.nearest import UnitRows
+from memtui.detectors.pairs.notes.claims import Claim, SplitNote
+from memtui.detectors.pairs.notes.coverage import covered_share
 from memtui.detectors.pairs.words import Memo, terms
 
 _TRIED = 2

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from heapq import nlargest
 
-from memtui.detectors.pairs.claims import SplitNote
-from memtui.detectors.pairs.fact_search import find_fact_links
+from memtui.detectors.pairs.facts.nearest import UnitRows
+from memtui.detectors.pairs.facts.search import find_fact_links
 from memtui.detectors.pairs.links import PairLink, PairText, Span
-from memtui.detectors.pairs.nearest import UnitRows
-from memtui.detectors.pairs.note_search import find_note_links
+from memtui.detectors.pairs.notes.claims import SplitNote
+from memtui.detectors.pairs.notes.search import find_note_links
 from memtui.text.passages import passages
 
 _MOST_FACTS = 1000

@@ -10,10 +10,10 @@ from statistics import median
 from typing import NamedTuple
 from zlib import crc32
 
-from memtui.detectors.pairs import nearest
-from memtui.detectors.pairs.facts import compare_facts
+from memtui.detectors.pairs.facts import nearest
+from memtui.detectors.pairs.facts.judge import compare_facts
+from memtui.detectors.pairs.facts.nearest import NEIGHBOURS, Neighbours, UnitRows
 from memtui.detectors.pairs.links import PairLink
-from memtui.detectors.pairs.nearest import NEIGHBOURS, Neighbours, UnitRows
 from memtui.detectors.pairs.words import SILENT, Memo, is_number, terms
 
 # A close pair that stands out from its neighbours is always judged. Of the rest, only the likeliest are.

@@ -15,7 +15,8 @@ from memtui.text.passages import Passage, passages
 
 ValueKind = Literal["number", "command", "path", "name"]
 
-LONGEST_CLAIM = 600
+_WORK_LOG = 0.12
+_LONGEST_CLAIM = 600
 _LITERAL = re.compile(
     r"`([^`]{1,200})`|\b((?:npm|pnpm|yarn|bun|uv|poetry) run [\w:-]+)"
     r"|(?<![\w/.~-])([~.]{0,2}/?[\w.-]++(?:/[\w.*<>-]*+)++|[\w-]++\.[a-z]{2,4}\b)"
@@ -81,9 +82,10 @@ class SplitNote:
         return vocabulary(self.source.topic)
 
     @cached_property
-    def story_share(self) -> float:
-        """The share of its claims that tell of the past."""
-        return sum(claim.is_record or claim.is_past for claim in self.claims) / (len(self.claims) + 2)
+    def is_work_log(self) -> bool:
+        """Whether many of its claims are dated, report progress or tell of the past."""
+        told = sum(claim.is_record or claim.is_past for claim in self.claims)
+        return told > _WORK_LOG * (len(self.claims) + 2)
 
 
 class Claim:
@@ -128,7 +130,7 @@ class Claim:
 
     @cached_property
     def statement(self) -> Statement:
-        text = self.passage.text[:LONGEST_CLAIM]
+        text = self.passage.text[:_LONGEST_CLAIM]
         label = _LABEL.match(text)
         blank = label.end() if label else 0
         return Statement(" " * blank + text[blank:], self.is_forbidden)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-WEIGHTS = Path(__file__).with_name("fact_weights.json")
+WEIGHTS = Path(__file__).with_name("weights.json")
 
 
 class Chances(NamedTuple):

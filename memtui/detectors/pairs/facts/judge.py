@@ -8,8 +8,9 @@ from itertools import pairwise
 from math import log1p
 from typing import NamedTuple
 
-from memtui.detectors.pairs import lexicon, network, senses
-from memtui.detectors.pairs.fact_differences import Contrast, contrasts, have_crossed_clauses
+from memtui.detectors.pairs import lexicon, senses
+from memtui.detectors.pairs.facts import network
+from memtui.detectors.pairs.facts.differences import Contrast, contrasts, have_crossed_clauses
 from memtui.detectors.pairs.links import REASONS, LinkKind, PairLink
 from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import SILENT, are_other_subjects, stems, terms

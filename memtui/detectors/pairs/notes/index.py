@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtui.detectors.pairs import senses
-from memtui.detectors.pairs.claims import Claim, SplitNote, Value
+from memtui.detectors.pairs.notes.claims import Claim, SplitNote, Value
 from memtui.detectors.pairs.words import LIGHT, SILENT, Memo, is_character, is_number
 
 _COMMON_TERM = 400

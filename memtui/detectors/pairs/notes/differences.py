@@ -8,7 +8,7 @@ from itertools import filterfalse, islice, product, takewhile
 from typing import NamedTuple
 
 from memtui.detectors.pairs import lexicon
-from memtui.detectors.pairs.claims import Claim, Value
+from memtui.detectors.pairs.notes.claims import Claim, Value
 from memtui.detectors.pairs.statement import Statement
 from memtui.detectors.pairs.words import LIGHT, RIVALS, SILENT, is_character, is_number, stems, vocabulary
 
