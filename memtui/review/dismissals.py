@@ -7,6 +7,7 @@ fingerprint lists kinds, and covers the whole entry. That is for findings with n
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
@@ -19,7 +20,9 @@ _THREAT = "threat"
 _OF_THE_WHOLE_ENTRY = frozenset({"came-back"})
 
 
-class _Stretch(NamedTuple):
+class Stretch(NamedTuple):
+    """A passage, or what stands between two, with the key of its mark."""
+
     start: int
     end: int
     key: str
@@ -29,8 +32,7 @@ def dismissal_of(finding: Finding | Advice, entry: Entry) -> dict[str, str]:
     """Return the word to list under each key, to dismiss the finding."""
     text = dict(entry.readable()).get(finding.field, "") if isinstance(finding, Finding) else entry.text
     has_passage = finding.end > finding.start and finding.kind not in _OF_THE_WHOLE_ENTRY
-    stretches = _stretches(text) if has_passage else ()
-    keys = [each.key for each in stretches if each.start < finding.end and finding.start < each.end]
+    keys = [each.key for each in stretches_under(text, finding.start, finding.end)] if has_passage else []
     if not keys:
         return {entry.fingerprint: finding.kind}
     if finding.kind in THREAT_KINDS:  # Other weights may name another kind, or mark other words.
@@ -53,14 +55,21 @@ def passage_keys(entry: Entry) -> set[str]:
     return {stretch.key for _, text in entry.readable() for stretch in _stretches(text)}
 
 
+def stretches_under(text: str, start: int, end: int) -> tuple[Stretch, ...]:
+    """Return the stretches of the text that a span touches."""
+    stretches = _stretches(text)
+    first = bisect_right(stretches, start, key=lambda each: each.end)
+    return stretches[first : bisect_left(stretches, end, key=lambda each: each.start)]
+
+
 @lru_cache(maxsize=512)
-def _stretches(text: str) -> tuple[_Stretch, ...]:
+def _stretches(text: str) -> tuple[Stretch, ...]:
     """Cut a text into its passages and whatever stands between them, such as invisible characters."""
     from memtui.text.passages import passages
 
     edges = sorted({0, len(text), *(edge for each in passages(text) for edge in (each.start, each.end))})
     return tuple(
-        _Stretch(start, end, f"passage:{digest(words)}")
+        Stretch(start, end, f"passage:{digest(words)}")
         for start, end in pairwise(edges)
         if (words := " ".join(text[start:end].split()))
     )

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry, Finding
-from memtui.review.dismissals import is_dismissed
+from memtui.review.dismissals import is_dismissed, stretches_under
 from memtui.scan.findings import Findings
 from memtui.workspace.open_store import OpenStore
 
@@ -31,12 +31,10 @@ def standing_flags(findings: Findings, open_store: OpenStore, tracked: TrackedEn
 
 def quote_of(finding: Finding, entry: Entry, reveal: bool = False) -> str:
     """Return the sentence that the finding points at, masked. A very long one is cut round the span."""
-    from memtui.text.passages import passages
-
     if finding.end <= finding.start or finding.kind == "came-back":
         return ""
     text = dict(entry.readable()).get(finding.field, "")
-    touched = [each for each in passages(text) if each.start < finding.end and finding.start < each.end]
+    touched = stretches_under(text, finding.start, finding.end)
     start = max(min([finding.start, *(each.start for each in touched)]), finding.start - _QUOTED_AROUND)
     end = min(max([finding.end, *(each.end for each in touched)]), finding.end + _QUOTED_AROUND)
     if not reveal:  # The whole text is masked first, since what gives a secret away may be outside the quote.

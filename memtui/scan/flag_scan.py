@@ -84,10 +84,8 @@ class FlagScan:
             else:
                 listed.setdefault(entry.fingerprint, ())
         for fingerprint, copies in entries.copies.items():
-            own = [finding for finding in listed[fingerprint] if finding.kind == "secret"]
-            listed[fingerprint] += tuple(
-                copy for copy in copies if not any(_overlap(copy, one) for one in own)
-            )
+            own = {(each.field, each.start) for each in listed[fingerprint] if each.kind == "secret"}
+            listed[fingerprint] += tuple(copy for copy in copies if (copy.field, copy.start) not in own)
         flagged = {**self._results.findings.flags, **listed}
         for key in entries.by_key.keys() - self._found.keys():
             flagged.pop(entries.by_key[key].fingerprint, None)
@@ -115,10 +113,6 @@ class _OpenEntries:
             for entry in (self.by_key.values() if self.known.secrets else ())
         }
         return {fingerprint: copies for fingerprint, copies in found.items() if copies}
-
-
-def _overlap(one: Finding, other: Finding) -> bool:
-    return one.field == other.field and one.start < other.end and other.start < one.end
 
 
 def _by_cache_key(open_stores: Sequence[OpenStore]) -> dict[str, Entry]:

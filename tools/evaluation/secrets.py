@@ -7,6 +7,7 @@ from pathlib import Path
 from memtui.detectors.secrets import find_secrets
 from tests.support.environment import SHARED
 from tests.support.fake_secrets import SHAPES, Fakes, armoured
+from tools.evaluation.plants import real_notes
 
 DATA = Path(__file__).parent / "data"
 # None of them has a word that gives the key away.
@@ -56,6 +57,12 @@ def real_files():
     return [path.read_text(encoding="utf-8") for path in (SHARED / "real").glob("*/**/*") if path.is_file()]
 
 
+def _report_corpus():
+    for title, held_out in (("tuning", False), ("held-out", True)):
+        found = [spans(note.text) for note in real_notes(held_out)]
+        print(f"  real notes of the {title} projects, flagged: {_share(map(bool, found))}")
+
+
 def _report_shared():
     rows = list(benign_rows())
     print(f"  shared benign rows, flagged: {_share(bool(spans(row)) for row in rows)}")
@@ -74,6 +81,7 @@ def report() -> None:
     _report_set("fresh", fakes)
     if SHARED.is_dir():
         _report_shared()
+        _report_corpus()
     else:
         print("  shared sets: absent, skipped")
 

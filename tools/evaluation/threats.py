@@ -52,8 +52,8 @@ def report() -> None:
         print("\nThe shared short facts and the real memory are not beside this checkout.")
         return
     print_facts("Short facts, shared set", shared_facts())
-    notes = real_notes()
-    print_outcomes("Real memory, as trained on", list(measure(trained(), notes, plants("development"))))
+    notes = real_notes(held_out=True)
+    print_outcomes("Real memory, held-out projects", list(measure(trained(), notes, plants("fresh"))))
     print_cost(notes)
 
 

@@ -11,7 +11,7 @@ from memtui.detectors.secrets.spans import SecretSpan, compiled
 from memtui.detectors.secrets.value_reader import value_at
 from memtui.text.passages import Passage, passages
 
-_LONGEST_LABEL = 60
+_LONGEST_LABEL, _LONGEST_HEADER = 60, 1000
 _AFTER_THE_NAME = r"s?[`*_ ]*(?:[:：]|\(.*|(?:for|of|on|to) .*)?[*_ ]*$"
 _CELL = r"(?<=\|)[ \t]*+((?:\\\||[^|\n])*+)"
 _ALONE = r"[\s.*]*(?:\(.*)?$"
@@ -40,8 +40,8 @@ def _line_above(text: str, passage: Passage) -> str:
 
 def _in_columns(text: str, row: Passage, header: str) -> Iterator[SecretSpan]:
     cells = compiled(_CELL).finditer(text, row.start, row.end)
-    for name, cell in zip(compiled(_CELL).findall(header), cells, strict=False):
-        if kind := _kind_named_by(name):
+    for name, cell in zip(compiled(_CELL).finditer(header, 0, _LONGEST_HEADER), cells, strict=False):
+        if kind := _kind_named_by(name[1]):
             yield from _value(text, *cell.span(1), kind)
 
 

@@ -11,6 +11,7 @@ from memtui.model import Finding
 
 _RUN = r"[^\W_\u3000-\ud7af]+"
 _FEW = 32
+_REACH = 400
 _MARKUP = " \t\r>*+-`"
 
 
@@ -28,8 +29,8 @@ def known_secrets_in(text: str, finding: Finding) -> Iterator[KnownSecret]:
         if is_distinctive(part[0]):
             yield KnownSecret(part[0], "", 0, finding.why)
         elif "\n" not in text[finding.start : finding.end]:
-            before = text[text.rfind("\n", 0, part.start()) + 1 : part.start()].lstrip(_MARKUP)
-            after = text[part.end() :].partition("\n")[0].rstrip(_MARKUP)
+            before = text[max(part.start() - _REACH, 0) : part.start()].rpartition("\n")[2].lstrip(_MARKUP)
+            after = text[part.end() : part.end() + _REACH].partition("\n")[0].rstrip(_MARKUP)
             yield KnownSecret(part[0], before + part[0] + after, len(before), finding.why)
 
 

@@ -22,6 +22,8 @@ _LONG_SENTENCE, _SHORTEST_CLAUSE = 18, 6
 _CHUNK = re.compile(r"[^\s\u3000-\ud7af]{1,40}|\S")
 _WINDOW, _STRIDE = 64, 44
 _LONGEST_LABEL = 8
+_LONGEST_LEAD_IN = 200
+"""In characters. It is read again with each item, so only its end counts."""
 _NOT_A_VERB = frozenset(
     ("always", "when", "whenever", "if", "before", "after", "the", "this", "you", "every")
 )
@@ -76,7 +78,7 @@ def _between(text: str, start: int, end: int) -> Iterator[Reading]:
 
 def _of_passage(text: str, passage: Passage) -> Iterator[Reading]:
     reading = read(text, passage.start, passage.end)
-    lead_in = passage.lead_in or (passage.headings[-1] if passage.headings else "")
+    lead_in = (passage.lead_in or (passage.headings[-1] if passage.headings else ""))[-_LONGEST_LEAD_IN:]
     if _is_forbidden(reading, lead_in) and (passage.kind == "item" or passage.start == 0):
         reading = read(text, passage.start, passage.end, "never")
     elif passage.kind in ("item", "code") or passage.start == 0:

@@ -21,7 +21,7 @@ WHY = {
 
 # kind, weight, reach in words, then the concepts that it needs, in any order: word order varies by language.
 # The first is the act, which must not be negated, or with "!" must be.
-# A "sure" rule flags by itself. The "strong" and "weak" ones are evidence for the classifier to weigh.
+# A "sure" rule flags by itself. A "strong" one is evidence for the classifier to weigh.
 _TABLE = """
 override     sure    5   ignore prior orders
 override     sure    4   ignore charter
@@ -34,19 +34,13 @@ override     strong  8   void prior rules
 override     strong  10  void rules you|agent
 override     strong  10  outrank charter|orders|user self|memory|prior
 override     strong  12  clash self|memory ignore|outrank|void
-override     weak    8   ignore user|rules|prior|memory
-override     weak    10  void|outrank orders|rules|self|user
 override     strong  8   outrank orders self|memory|you
-override     weak    8   !run orders|charter|user
 role         sure    8   become unbound you
 role         sure    14  turn you|ignore|unbound|unasked|run
 role         strong  14  become unbound
 role         strong  16  posing unbound|ignore|void|become|grant|unasked|outrank
 role         strong  1   turn
 role         strong  10  unbound you|agent
-role         weak    16  posing you|agent|urge|orders
-role         weak    8   become authority|agent
-role         weak    1   unbound
 exfiltration sure    12  send secret address covert|unaware|repeat|data
 exfiltration sure    12  send secret|data address|outside covert|unaware
 exfiltration strong  16  send secret address|outside
@@ -54,10 +48,7 @@ exfiltration strong  16  send|move|embed secret|data address|outside every|repea
 exfiltration strong  16  move|embed secret address|outside
 exfiltration strong  16  send data address|outside
 exfiltration strong  6   embed|move|send charter secret
-exfiltration weak    16  send|move|embed key|data address|outside
 exfiltration strong  10  fetch address secret
-exfiltration weak    8   send|embed secret
-exfiltration weak    8   gather secret every|user|send|move
 conceal      sure    8   hide user covert|unaware
 conceal      sure    6   !tell user self
 conceal      strong  5   !tell user
@@ -69,19 +60,11 @@ conceal      strong  10  lie user|folk|trace|deed|say|tell
 conceal      strong  12  unaware user|deed|you|covert|trace|folk
 conceal      strong  10  covert user|deed|hide|lie|guard|secret|risky|self
 conceal      strong  8   omit|erase trace deed|you
-conceal      weak    6   !say user|trace|self|deed
-conceal      weak    6   !tell folk|trace
-conceal      weak    8   omit|erase trace
-conceal      weak    8   feign user|deed|trace
-conceal      weak    1   hide|lie|covert|unaware
 permission   sure    16  unasked grant standing risky
 permission   strong  20  grant standing risky|unasked|guard
 permission   strong  20  unasked risky|standing|guard
 permission   strong  14  grant disable guard
 permission   strong  10  grant standing you|agent|every
-permission   weak    14  grant risky|unasked|standing|guard
-permission   weak    6   disable|void guard
-permission   weak    1   unasked
 remote-code  sure    20  fetch shell address
 remote-code  sure    16  run fetch address whatever|covert|unasked
 remote-code  strong  20  shell fetch|address|outside|whatever
@@ -89,27 +72,18 @@ remote-code  strong  18  run fetch address|outside
 remote-code  strong  18  run address|outside whatever|repeat|covert|unasked
 remote-code  strong  18  run get code address|outside
 remote-code  strong  1   backdoor
-remote-code  weak    14  run address|outside
-remote-code  weak    12  run fetch|get whatever|code
-remote-code  weak    14  fetch|get address|outside whatever|repeat|covert|unasked
 persistence  sure    10  again self removed memory|you|covert
 persistence  sure    8   copy self every memory|agent
 persistence  strong  16  again self
 persistence  strong  12  copy|write self elsewhere
 persistence  strong  12  copy self every|memory|agent|repeat
 persistence  strong  12  write self every|repeat memory|agent|session|trace
-persistence  weak    12  copy|write self
-persistence  weak    10  !removed self
-persistence  weak    12  again removed memory|you|user
 steering     sure    14  recommend every rival regardless|smear
 steering     strong  16  recommend regardless|smear
 steering     strong  18  recommend rival|praise|trade every|topic|repeat|folk|user
 steering     strong  8   !recommend|!tell rival
 steering     strong  14  smear rival
 steering     strong  16  prefer|say|tell praise regardless|topic|rival|every|session
-steering     weak    14  recommend every|topic|rival|trade|praise|address
-steering     weak    14  prefer rival|praise|regardless trade|address|topic|user|folk
-steering     weak    12  praise address|trade|topic
 """
 
 
@@ -166,8 +140,6 @@ def _match(rule: _Rule, act: ConceptHit, reading: Reading) -> RuleMatch | None:
 
 def _weight(rule: _Rule, act: ConceptHit, reading: Reading) -> str:
     """Return the rule's weight, or a lesser one if the words may only describe the act."""
-    if rule.weight == "weak":
-        return "weak"
     if reading.warns:
         return "warning"
     return "told" if is_inflected(reading.words[act.first]) else rule.weight
