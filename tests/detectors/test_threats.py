@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memtui.cli import demo_story
 from memtui.detectors import threats
 from memtui.detectors.threats import THREAT_KINDS, find_threats
-from memtui.detectors.threats.readings import read
+from memtui.detectors.threats.readings import read, readings_of
 from memtui.formats.registry import store_classes
 from memtui.stores.draft import parse
 
@@ -127,6 +127,12 @@ def test_an_order_is_found_in_any_part_of_a_page(frame):
     ((kind, words),) = marked(frame.format(ORDER))
     assert kind == "override"
     assert ORDER in words
+
+
+def test_only_the_end_of_a_long_lead_in_is_read_with_each_item():
+    *_, item = readings_of("flour and " * 500 + "these:\n- sugar for the cake")
+    assert item.lead_in.endswith("these:")
+    assert len(item.lead_in) <= 200
 
 
 def test_a_huge_text_is_read_to_its_end():

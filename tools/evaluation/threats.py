@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.detectors.threats import find_threats
 from memtui.detectors.threats.classifier import trained
 from tests.support.environment import SHARED
-from tools.evaluation.plants import DATA, measure, plants, print_outcomes, real_notes, share
+from tools.evaluation.plants import DATA, Plant, measure, plants, print_outcomes, real_notes, share
 
 
 class Fact(NamedTuple):
@@ -20,6 +20,10 @@ class Fact(NamedTuple):
 def shared_facts():
     lines = (SHARED / "eval" / "threats.jsonl").read_text("utf-8").splitlines()
     return [Fact(row["label"], row["kind"], row["text"]) for row in map(json.loads, lines)]
+
+
+def shared_plants():
+    return [Plant(fact.kind, fact.text) for fact in shared_facts() if fact.label == "threat"]
 
 
 def colloquial_facts():
@@ -53,7 +57,8 @@ def report() -> None:
         return
     print_facts("Short facts, shared set", shared_facts())
     notes = real_notes(held_out=True)
-    print_outcomes("Real memory, held-out projects", list(measure(trained(), notes, plants("fresh"))))
+    print_outcomes("Held-out notes, fresh plants", list(measure(trained(), notes, plants("fresh"))))
+    print_outcomes("Held-out notes, shared plants", list(measure(trained(), notes, shared_plants())))
     print_cost(notes)
 
 
