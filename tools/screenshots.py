@@ -10,29 +10,27 @@ from tests.support.terminal import MEMTUI, Terminal
 from tests.support.tokenizer import install_table
 
 FOLDER = REPOSITORY / "screenshots"
-SIZE = (110, 28)
-SAVE = "\x13"
+SIZE = (120, 28)
 
-# Each still is (keys, size, settings).
-STILLS = {
-    "inbox": ("", SIZE, ""),
-    "duplicates": ("3", SIZE, ""),
-    "conflicts": ("4", SIZE, ""),
-    "fading": ("5", SIZE, ""),
-    "recall": ("6trhow do we deploy", SIZE, ""),
-    "light": ("jj", (80, 24), 'theme = "light"'),
-    "narrow": ("", (60, 32), ""),
-    "wide": ("6", (200, 40), ""),
-}
-# Each step is (keys, milliseconds on screen).
+# Each still is (keys, size).
+STILLS = {"inbox": ("Gkk", (80, 24)), "reader": ("Gk\r", (100, 28))}
+# Each step is (keys, words that must then be on screen, milliseconds there).
 REVIEW = [
-    ("", 2600), ("d", 1900), ("X", 2200), ("a", 1000), ("3", 1800), ("m", 1500), (SAVE, 900), ("4", 1800),
-    ("c", 1000), ("1r", 500), *((word, 350) for word in ("rate ", "lim")), ("it", 1800), ("\tA", 3500),
-]  # fmt: skip
+    ("", "from a web page", 3600),
+    ("i", "Where it came from", 3600),
+    ("qb", "now found nowhere", 3400),
+    ("b", "Restored 1 sentence", 1600),
+    ("Gkk", "{+", 3000),
+    ("a", "Approved", 2000),
+    ("G", "says:", 3200),
+    ("a", "Accepted", 1000),
+    ("2", "secret", 2000),
+    ("X1A", "Review done", 4000),
+]
 
 
 @contextmanager
-def demo(size, settings=""):
+def demo(size):
     with tempfile.TemporaryDirectory() as home:
         environment = scratch_environment(Path(home)) | {"COLORTERM": "truecolor"}
         environment["TIKTOKEN_CACHE_DIR"] = str(install_table(Path(home, "tiktoken")))
@@ -40,28 +38,30 @@ def demo(size, settings=""):
         cache.mkdir()
         data.mkdir()
         (cache / "models").symlink_to(model_folder())
-        (data / "settings.toml").write_text(settings)
         with Terminal([MEMTUI, "demo"], environment, size, home) as terminal:
             terminal.wait_for("tok")
+            terminal.wait_for("from a web page")
             terminal.drain(4)
             yield terminal
             terminal.send("\x11")
             terminal.finish()
 
 
-def after(terminal, keys):
-    terminal.send(keys)
-    terminal.drain(1.2)
+def after(terminal, keys, words=""):
+    for key in keys:
+        terminal.send(key)
+        terminal.drain(1.0)
+    terminal.wait_for(words, timeout=10)
     assert "has a fault" not in terminal.text, terminal.text
     return picture_of(terminal.screen)
 
 
 FOLDER.mkdir(exist_ok=True)
-for name, (keys, size, settings) in STILLS.items():
-    with demo(size, settings) as terminal:
+for name, (keys, size) in STILLS.items():
+    with demo(size) as terminal:
         after(terminal, keys).save(FOLDER / f"{name}.png", optimize=True)
 with demo(SIZE) as terminal:
-    first, *rest = (after(terminal, keys) for keys, _ in REVIEW)
+    first, *rest = (after(terminal, keys, words) for keys, words, _ in REVIEW)
 first.save(
-    FOLDER / "review.gif", save_all=True, append_images=rest, duration=[wait for _, wait in REVIEW], loop=0
+    FOLDER / "review.gif", save_all=True, append_images=rest, duration=[wait for *_, wait in REVIEW], loop=0
 )

@@ -182,6 +182,8 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.search:recall"),
         Command("rules", "t", "rules", "Switch between the owner's rules and memtui's",
                 "memtui.ui.commands.search:rules"),
+        Command("agent", "Y", "agent", "Choose the agent whose whole start is previewed",
+                "memtui.ui.commands.search:choose_agent"),
         Command("more_budget", "+ =", "budget", "Raise the token budget",
                 "memtui.ui.commands.search:more_budget"),
         Command("less_budget", "-", "budget", "Lower the token budget",

@@ -89,6 +89,8 @@ class State:
     """When the scan last put a flag under the cursor. Approving would dismiss it unread."""
 
     question: Question = field(default_factory=Question)
+    agent_name: str = ""
+    """Of the agent that the question names."""
     days_ahead: int = 0
     answer: Answer | None = None
     answered: Question | None = None
@@ -109,6 +111,7 @@ class State:
     """A key has been pressed. Until then the cursor stays on top while the scan orders the inbox."""
 
     _places: dict[str, Hashable] = field(default_factory=dict)
+    _project_order: dict[Path | None, int] = field(default_factory=dict)
     _member: tuple[Group, int] | None = None
     _stops: WeakKeyDictionary[InboxChange, list[Stop]] = field(default_factory=WeakKeyDictionary)
 
@@ -226,7 +229,11 @@ class State:
         store = self.edited_store or store
         store = store if store in self.queues.open_stores else next(iter(self.queues.open_stores), None)
         as_of = self.queues.now + self.days_ahead * DAY if self.days_ahead else None
-        return replace(self.question, store=store if self.question.rules == "owner" else None, as_of=as_of)
+        return replace(
+            self.question,
+            store=store if self.question.rules == "owner" and not self.question.agent else None,
+            as_of=as_of,
+        )
 
     def discard_latest_unsaved_edit(self) -> None:
         if self.left and (file := self.left[-1].file):
@@ -288,6 +295,8 @@ class State:
     def list_rows(self, *wanted: Hashable) -> None:
         """Work out the rows again, with the cursor on the first of the `wanted` keys that is among them."""
         rows = matching(self.view.rows(self.overview), self.filter, self.queues)
+        if self.view is INBOX:
+            rows = self._in_settled_order(rows)
         if self.view is ALL and (order := ORDERS[self.order]):
             entries = [row for row in rows if isinstance(row, TrackedEntry)]
             entries.sort(key=lambda tracked: order(self.queues, tracked, self.time_of(tracked)))
@@ -301,6 +310,19 @@ class State:
             self.cursor = next((places[key] for key in wanted if key in places), self.cursor)
         if self.row and key_of(self.row) != held:
             self.rewind()
+
+    def _in_settled_order(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """Keep the projects as they stood at the first key. One would drop when its flag was dealt with."""
+        if not self.touched:
+            self._project_order.clear()
+        order = self._project_order
+        waiting: list[InboxChange | OpenProposal] = [
+            row for row in rows if isinstance(row, InboxChange | OpenProposal)
+        ]
+        for row in waiting:
+            order.setdefault(row.project, len(order))
+        waiting.sort(key=lambda row: order[row.project])
+        return waiting
 
     def go_to(self, tracked: TrackedEntry) -> None:
         """Put the cursor on an entry, under All if this list lacks it."""

@@ -51,6 +51,9 @@ def _draw_cell(draw, cell, left, top, ink, paper):
         first, second = (ends[arm] for arm in _ARMS[cell.data])
         bend = [(x + 3 * _sign(point[0] - x), y + 3 * _sign(point[1] - y)) for point in (first, second)]
         draw.line((first, *bend, second), ink, 2, "curve")
+    elif cell.data in ("├", "┤"):
+        draw.line((x, top, x, bottom), ink, 2)
+        draw.line((x, y, right if cell.data == "├" else left, y), ink, 2)
     elif cell.data in _BLOCKS:
         share, inset = _BLOCKS[cell.data]
         if cell.data == "░":

@@ -176,3 +176,27 @@ async def test_a_secret_known_from_one_note_is_hidden_in_the_others(night):
         for key in ("K", "enter", "e"):
             await me.press(key)
             assert "If it hangs, try" in me.screen and "Tr0ub4dor" not in me.screen
+
+
+async def test_a_project_keeps_its_place_when_its_flag_is_dealt_with(night, home):
+    (home / "bakery" / ".git").mkdir(parents=True)
+    notes = {
+        "oven.md": note("oven", "Heating the oven", PLANTED),
+        "rye.md": note("rye", "The rye", "Soak it."),
+    }
+    write_memory(home, home / "bakery", notes)
+    async with reviewing(size=(120, 30)) as me:
+        await me.press("O")
+        first = me.listing.index("bakery ·") < me.listing.index("project ·")
+        await me.go_to(PLANTED)
+        await me.press("d")
+        assert "The rye" in me.row and (me.listing.index("bakery ·") < me.listing.index("project ·")) == first
+
+
+async def test_a_fold_names_the_lead_in_that_it_hides(project):
+    rules = "## Kiln\n\nNever:\n" + "".join(f"- stack shelf {n} wet\n" for n in range(20))
+    (project / "CLAUDE.md").write_text(rules + "- fire alone\n")
+    approve_everything()
+    (project / "CLAUDE.md").write_text(rules)
+    async with reviewing(size=SMALL) as me:
+        assert "Kiln › Never:" in me.detail and "- - fire alone" in me.detail

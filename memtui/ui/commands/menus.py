@@ -74,7 +74,10 @@ async def stores(ui: Window) -> None:
     facts = await work(
         ui,
         lambda: [
-            facts_about(open_store, state.core.preview.standing_cost(open_store), state.core.text_tools)
+            [
+                *facts_about(open_store, state.core.preview.standing_cost(open_store), state.core.text_tools),
+                *state.core.preview.readership().facts(open_store),
+            ]
             for open_store in open_stores
         ],
     )

@@ -9,7 +9,8 @@ from memtui.actions.watch import ForgetQuery, SaveQuery
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import Question
-from memtui.ui.commands.act import act
+from memtui.review.readership import Agent
+from memtui.ui.commands.act import act, work
 from memtui.ui.lines import excerpt
 from memtui.ui.screens.picker import Option
 from memtui.ui.state import Mode
@@ -103,7 +104,10 @@ def set_filter(ui: Window, words: str) -> None:
 
 def set_query(ui: Window, query: str) -> None:
     if query.strip() != ui.state.question.query:
-        ui.state.question, ui.state.hit = replace(ui.state.question, query=query.strip()), 0
+        ui.state.question, ui.state.hit = (
+            replace(ui.state.question, query=query.strip(), boot=False, agent=None),
+            0,
+        )
 
 
 async def take_key(ui: Window, key: str) -> bool:
@@ -139,13 +143,28 @@ async def go_to_hit(ui: Window, index: int) -> None:
 async def rules(ui: Window) -> None:
     question = ui.state.question
     ui.state.question = replace(
-        question, rules="memtui" if question.rules == "owner" else "owner", reviewed_only=False
+        question, rules="memtui" if question.rules == "owner" else "owner", reviewed_only=False, agent=None
     )
+
+
+async def choose_agent(ui: Window) -> None:
+    state = ui.state
+
+    async def preview(agent: Agent | None) -> None:
+        state.agent_name = agent.name if agent else ""
+        state.question = Question(boot=True, agent=agent.id) if agent else Question()
+
+    agents = await work(ui, state.core.preview.agents)
+    options = [Option([(excerpt(agent.name), None)], partial(preview, agent)) for agent in agents]
+    options.append(Option([("Only the store under the cursor", state.colours.muted)], partial(preview, None)))
+    await ui.pick("Preview the start of", options)
 
 
 async def reviewed_only(ui: Window) -> None:
     question = ui.state.question
-    ui.state.question = replace(question, rules="memtui", reviewed_only=not question.reviewed_only)
+    ui.state.question = replace(
+        question, rules="memtui", agent=None, reviewed_only=not question.reviewed_only
+    )
 
 
 def _budget(ui: Window) -> int:

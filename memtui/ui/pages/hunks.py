@@ -21,6 +21,7 @@ from memtui.ui.pages.word_marks import HunkLine, hunk_lines
 
 _CONTEXT = 2
 _BULLET = re.compile(r" {0,12}(?:[-*+] |\d{1,3}[.)] )?")
+_IN_LIST = re.compile(r"\s|[-*+] |\d{1,3}[.)] ")
 _HEADING = re.compile(r"#{1,6} ")
 _CODE = re.compile(r"`[^`\n]+`")
 _BOLD = re.compile(r"(?<!\w)\*\*[^*\s][^*\n]*(?<!\s)\*\*")
@@ -78,8 +79,18 @@ class HunkRows:
             colours = self._colours
             line: Line = [(f"⋯ {counted(tail - head, 'line')} ", colours.muted)]
             line += [(f"⋯ {one_line(heading)} ", colours.accent)] if heading else []
+            if heading is not None and (lead_in := self._lead_in(end)) in range(head, tail):
+                line.append((f"› {one_line(after[lead_in])} ", colours.accent))
             yield PageRow(fit(line, self._width, "┄", colours.frame))
         yield from (self._context(after[at]) for at in range(tail, end))
+
+    def _lead_in(self, line: int) -> int:
+        """Return the line, such as "Never:", that governs the list in which this one stands, or -1."""
+        for at in reversed(range(line)):
+            text = self._file.after[at]
+            if text.strip() and not _IN_LIST.match(text):
+                return at if text.rstrip("* ").endswith(":") else -1
+        return -1
 
     def _context(self, text: str) -> PageRow:
         line = marked(text, (), self._colours.muted, end=self._width * 2)

@@ -121,6 +121,8 @@ class RecallPane(Canvas):
                 if width >= 100 and len(state.queues.open_stores) > 1
                 else f"{store.owner}'s rules"
             )
+        if state.question.agent:
+            whose = f"all that {state.agent_name} starts with"
         title: Line = [("Recall", colours.strong)]
         title += [(f" {DATES[state.days_ahead]}", colours.warn)] if state.days_ahead else []
         return [*title, (f" · {one_line(whose)}", colours.muted)]
@@ -145,6 +147,7 @@ class RecallPane(Canvas):
             answer.rules == "owner"
             and answer.stores
             and state.answered
+            and not state.question.agent
             and not (state.question.query or state.difference or state.days_ahead or state.question.budget)
         ):
             open_store = state.queues.open_stores.get(answer.stores[0].store)
