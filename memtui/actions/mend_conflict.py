@@ -10,9 +10,10 @@ from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan, after_edit
 from memtui.actions.text_checks import check_writing
 from memtui.detectors.pairs import Span
+from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Update
-from memtui.text.passages import without_passage
+from memtui.text.passages import passages, without_passage
 from memtui.workspace.lookup import name_of
 
 
@@ -28,11 +29,19 @@ class MendConflict(Action):
     done = "mended"
 
     def resolve(self, context: ActionContext) -> Action:
+        if not self.text and self._governs_others():
+            raise Refused("that line governs what stands under it: edit the entry instead")
         check_writing(context.workspace, [self.entry], self.mended_text())
         return self
 
     def stores(self, context: ActionContext) -> Iterable[str]:
         return [self.entry.store]
+
+    def _governs_others(self) -> bool:
+        """Whether the sentence is a heading, a lead-in or a table's header row."""
+        text = self.entry.entry.text
+        sentence = text[slice(*self.sentence)]
+        return any(sentence in (each.lead_in, *each.headings) for each in passages(text))
 
     def mended_text(self) -> str:
         text, (start, end) = self.entry.entry.text, self.sentence

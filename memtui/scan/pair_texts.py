@@ -39,15 +39,16 @@ def texts_by_project(open_stores: Sequence[OpenStore]) -> dict[Path | None, Text
 def _texts_of(open_store: OpenStore) -> Iterator[tuple[TextKey, PairText]]:
     store, entries = open_store.store, open_store.snapshot.entries
     in_file = Counter(entry.file for entry in entries if entry.line)
-    folder = _folder_of(store)
+    folder, path = _folder_of(store), str(store.path)
     for entry in filter(comparable, entries):
         key = key_of(open_store.identity, entry)
         text = PairText(key.text)
-        if entry.line and (in_file[entry.file] > 1 or entry.file == str(store.path)):
+        is_item = entry.line and (in_file[entry.file] > 1 or entry.file == path)
+        if is_item and (folder or entry.context or not text.is_short):
             text = PairText(key.text, (*folder, *entry.context), "", entry.file)
         elif not text.is_short:
             text = PairText(key.text, (), f"{entry.title or ''} {entry.description}")
-        yield key, PairText(key.text) if text.is_fact else text
+        yield key, text
 
 
 def _folder_of(store: Store) -> tuple[str, ...]:

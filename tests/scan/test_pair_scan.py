@@ -8,6 +8,7 @@ import pytest
 from memtui.actions.groups import DismissGroup, keep_one
 from memtui.core import Core
 from memtui.detectors.pairs.search import PairSearch
+from memtui.errors import Refused
 from memtui.ledger.marks import Address, Mark, MarkKind
 from memtui.model import digest
 from memtui.workspace.scope import Scope
@@ -89,6 +90,17 @@ def test_the_wrong_sentence_can_be_replaced_and_a_reviewed_note_stays_reviewed(c
         "The shop builds in Docker. Copy the store into the image.\n\n**Why:**" in conflicting[1].read_text()
     )
     assert {entry["state"] for entry in done("report")["entries"]} == {"reviewed"}
+
+
+def test_a_lead_in_is_not_taken_from_its_items(home, project):
+    save_note(home, project, "yes", YES)
+    note = save_note(
+        home, project, "no", "The shop builds in Docker.\n\nNever use pnpm for installs:\n- in the image\n"
+    )
+    before = note.read_text()
+    with scanned() as core, pytest.raises(Refused, match="governs"):
+        core.run(keep(core, "faster"))
+    assert note.read_text() == before
 
 
 def test_an_entry_that_is_only_the_wrong_sentence_is_superseded(home, project):

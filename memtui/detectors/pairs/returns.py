@@ -23,7 +23,7 @@ from memtui.detectors.pairs.words import Memo, terms
 
 _TRIED = 2
 _COMMON_TERM = 200
-_MEANING_FLOOR, _SENSE_FLOOR = 0.35, 0.45
+_MEANING_FLOOR, _NEAR_IN_MEANING, _SENSE_FLOOR = 0.35, 0.45, 0.45
 _MOST_CLAIMS = 40
 _FEW_CLAIMS = 3
 _LIKELY, _LIKELY_AT_ONE_HOST, _LIKELY_UNANCHORED = 0.2, 0.02, 0.6
@@ -139,7 +139,7 @@ def _is_reworded(text: str, old_text: str, cosine: float | None) -> bool:
     if not is_turned_round and (chances.conflict >= 0.4 or pair.clear_contrast or pair.cannot_merge):
         return False
     # Among the many sentences of a store, some resemble any other by chance.
-    is_anchored = len(new.said & old.said) >= 2 or cosine is not None
+    is_anchored = len(new.said & old.said) >= 2 or (cosine or 0) >= _NEAR_IN_MEANING
     bar = _LIKELY_AT_ONE_HOST if at_one_host else _LIKELY if is_anchored else _LIKELY_UNANCHORED
     return chances.duplicate + chances.conflict * is_turned_round >= bar
 

@@ -15,6 +15,8 @@ _PREFERS = stems(["prefer", "choose", "favour", "pick", "like"])
 _CHANGES = stems(lexicon.CHANGES) - lexicon.GLUE
 _SHUTS_OUT = stems(["keep", "leave", "left", "filter", "opt", "stay"])
 _TAKES_OFF = stems(["sign", "kick", "take", "hand", "trade", "back", "one", "cut", "come", "branch", "pull"])
+_MAY_NEGATE = lexicon.NEGATORS | {"out"}
+_MAY_REJECT = lexicon.CONTRASTS | {"from", "off", "over"}
 _ENDS_REJECTION = frozenset(["to", "for", "in", "on", "with", "by", "as", "at"]) | lexicon.AUXILIARIES
 _SECONDS_IN = {stem(unit): seconds for unit, seconds in lexicon.SECONDS_IN.items()}
 
@@ -41,12 +43,13 @@ class Statement:
         """The keys that carry meaning."""
         self.numbers = frozenset(filter(is_number, self.said))
         self.names = frozenset(term.key for term in self.terms if term.is_name) - self.numbers
-        self.tells_of_change = any(term.written in lexicon.CHANGES for term in self.terms) or any(
-            phrase in text.lower() for phrase in lexicon.CHANGE_PHRASES
-        )
-        self.rejected = self._rejected()
+        written = {term.written for term in self.terms}
+        has_phrase = any(map(text.lower().__contains__, lexicon.CHANGE_PHRASES))
+        self.tells_of_change = has_phrase or not written.isdisjoint(lexicon.CHANGES)
+        may_reject = not (self.all.isdisjoint(_MAY_REJECT) and written.isdisjoint(lexicon.REMOVALS))
+        self.rejected = self._rejected() if may_reject else set()
         """Positions of what is named only to be turned down: "instead of B", "moved from B"."""
-        self.negators = [at for at in range(len(self.keys)) if self._negates(at)]
+        self.negators = [at for at, key in enumerate(self.keys) if key in _MAY_NEGATE and self._negates(at)]
         negative = {self.terms[0].clause} if negated and self.terms and not self.negators else set()
         for at in self.negators:
             negative ^= {self.terms[at].clause}

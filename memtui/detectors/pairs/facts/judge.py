@@ -220,11 +220,9 @@ def read_fact(text: str) -> Statement:
 
 def are_other_events(first: str, second: str) -> bool:
     """Whether both open with a day, and not the same one, and record what was done on it."""
-    days = [_DAY.search(text, 0, 60) for text in (first, second)]
-    are_records = all(
-        not lexicon.EVENTS.isdisjoint(re.findall(r"\w+", text[:400].lower())) for text in (first, second)
-    )
-    return bool(days[0] and days[1] and days[0][0] != days[1][0] and are_records)
+    days = [found[0] for text in (first, second) if (found := _DAY.search(text, 0, 60))]
+    words = (re.findall(r"\w+", text[:400].lower()) for text in (first, second))
+    return len(set(days)) == 2 and not any(map(lexicon.EVENTS.isdisjoint, words))
 
 
 def compare_facts(first: str, second: str, cosine: float | None) -> PairLink | None:
@@ -232,7 +230,8 @@ def compare_facts(first: str, second: str, cosine: float | None) -> PairLink | N
     if are_other_events(first, second):
         return None
     a, b = read_fact(first), read_fact(second)
-    ours, theirs = _without_common_sentences(a, b), _without_common_sentences(b, a)
+    ours = _without_common_sentences(a, b)
+    theirs = b if ours is a else _without_common_sentences(b, a)
     if ours.said and theirs.said and ours is not a:
         a, b, cosine = ours, theirs, None  # Boilerplate proves nothing.
     elif ours is not a and (ours.tells_of_change or theirs.tells_of_change):

@@ -19,8 +19,8 @@ from memtui.detectors.pairs.words import SILENT, Memo, is_number, terms
 # A close pair that stands out from its neighbours is always judged. Of the rest, only the likeliest are.
 _CLOSE = 0.75
 _STANDS_OUT = 0.15
-_FEWEST_JUDGED = 1000
-_TEXTS_PER_PAIR = 10
+_FEWEST_JUDGED = 800
+_TEXTS_PER_PAIR = 12
 _MOST_HELD = 60_000
 # A text whose farthest neighbour is this near was made from a template, and gets less of the effort.
 _CROWDED = 0.8
