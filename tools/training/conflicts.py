@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 
 from memtui.detectors.pairs import PairText
 from memtui.detectors.pairs.notes import conflicts
-from memtui.detectors.pairs.notes.claims import SplitNote
+from memtui.detectors.pairs.notes.claims import NoteClaims
 from memtui.detectors.pairs.notes.index import ClaimIndex
 from memtui.detectors.pairs.notes.search import candidates
 from tools.evaluation import corpus, real_notes
@@ -42,7 +42,9 @@ def corpus_examples(project, written):
         *(plant for plant in written if plant.project == project),
         *real_notes.mechanical_plants(project, 4),
     ]
-    notes = [SplitNote(text) for text in [*(each.text for each in placed), *(plant.note for plant in plants)]]
+    notes = [
+        NoteClaims(text) for text in [*(each.text for each in placed), *(plant.note for plant in plants)]
+    ]
     index = ClaimIndex(notes)
     for rows in candidates(index, notes, range(len(notes)), lambda: False)[0]:
         claims, (first, second) = [index.claims[row] for row in rows], index.note_of[list(rows)]
@@ -63,7 +65,7 @@ def short_examples(name):
     pairs = [
         pair for family in families(name) for pair in family if pair.kind not in ("reversed", "moved-on")
     ]
-    notes = {text: SplitNote(PairText(text)) for pair in pairs for text in pair[:2]}
+    notes = {text: NoteClaims(PairText(text)) for pair in pairs for text in pair[:2]}
     index = ClaimIndex(list(notes.values()))
     for pair in pairs:
         a, b = notes[pair.a].claims, notes[pair.b].claims

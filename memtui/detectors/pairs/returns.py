@@ -17,7 +17,7 @@ from memtui.detectors.pairs.facts import nearest, network
 from memtui.detectors.pairs.facts.judge import FactPair, are_other_events, read_fact
 from memtui.detectors.pairs.facts.nearest import UnitRows
 from memtui.detectors.pairs.links import LONGEST_FACT, PairText
-from memtui.detectors.pairs.notes.claims import Claim, SplitNote
+from memtui.detectors.pairs.notes.claims import Claim, NoteClaims
 from memtui.detectors.pairs.notes.coverage import covered_share
 from memtui.detectors.pairs.words import Memo, terms
 
@@ -53,7 +53,7 @@ def find_returns(
         }
     index, returns = _RetiredIndex(retired), []
     for row, text in enumerate(texts):
-        note = SplitNote(PairText(text))
+        note = NoteClaims(PairText(text))
         tried = dict.fromkeys(chain(near[row], index.suspects(note)))
         returns += [(row, at) for at in tried if _says_again(note, index.notes[at], near[row].get(at))][:1]
     return returns
@@ -63,14 +63,14 @@ class _RetiredIndex:
     """Finds retired texts by words and senses, since other sentences round one drown its vector."""
 
     def __init__(self, retired: Sequence[str]) -> None:
-        self.notes = [SplitNote(PairText(text)) for text in retired]
+        self.notes = [NoteClaims(PairText(text)) for text in retired]
         self._holders = defaultdict(list)
         for number, note in enumerate(self.notes):
             for term in note.vocabulary | _hosts(note.vocabulary) or [note.source.text]:
                 self._holders[term].append(number)
         self._senses = np.array([senses.mean_sense(note.vocabulary) for note in self.notes])
 
-    def suspects(self, note: SplitNote) -> Iterator[int]:
+    def suspects(self, note: NoteClaims) -> Iterator[int]:
         known = sorted(self._holders.keys() & {note.source.text, *note.vocabulary, *_hosts(note.vocabulary)})
         lists = sorted((self._holders[term] for term in known), key=len)
         counts = Counter(chain(*lists[:2], *(held for held in lists[2:] if len(held) <= _COMMON_TERM)))
@@ -81,7 +81,7 @@ class _RetiredIndex:
             yield from [int(nearness.argmax())] * bool(nearness.max() >= _SENSE_FLOOR)
 
 
-def _says_again(note: SplitNote, old: SplitNote, cosine: float | None) -> bool:
+def _says_again(note: NoteClaims, old: NoteClaims, cosine: float | None) -> bool:
     text, old_text = note.source.text, old.source.text
     if not old.vocabulary or not note.vocabulary:
         return text == old_text
@@ -107,7 +107,7 @@ def _says_again(note: SplitNote, old: SplitNote, cosine: float | None) -> bool:
     )
 
 
-def _partners(note: SplitNote, wanted: Claim) -> set[Claim]:
+def _partners(note: NoteClaims, wanted: Claim) -> set[Claim]:
     """Return the note's claims that are nearest to one: in words, in sense, and by naming its host."""
     sense, hosts = senses.mean_sense(wanted.vocabulary), _hosts(wanted.vocabulary)
     return {

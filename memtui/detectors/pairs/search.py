@@ -8,7 +8,7 @@ from heapq import nlargest
 from memtui.detectors.pairs.facts.nearest import UnitRows
 from memtui.detectors.pairs.facts.search import find_fact_links
 from memtui.detectors.pairs.links import PairLink, PairText, Span
-from memtui.detectors.pairs.notes.claims import SplitNote
+from memtui.detectors.pairs.notes.claims import NoteClaims
 from memtui.detectors.pairs.notes.search import find_note_links
 from memtui.text.passages import passages
 
@@ -20,7 +20,7 @@ class PairSearch:
     """Keeps the notes that it last read, so that a search after one change reads only that note."""
 
     def __init__(self) -> None:
-        self._notes: dict[PairText, SplitNote] = {}
+        self._notes: dict[PairText, NoteClaims] = {}
 
     def links(
         self,
@@ -44,7 +44,7 @@ class PairSearch:
                 _with_sentences(link._replace(a=facts[link.a], b=facts[link.b]), texts) for link in found
             ]
         if len(facts) < len(texts):
-            self._notes = {text: self._notes.get(text) or SplitNote(text) for text in texts}
+            self._notes = {text: self._notes.get(text) or NoteClaims(text) for text in texts}
             rows = _worth_reading(list(self._notes.values()))
             notes = [self._notes[texts[row]] for row in rows]
             found = find_note_links(notes, {at for at, row in enumerate(rows) if row in new}, cancelled)
@@ -52,7 +52,7 @@ class PairSearch:
         return [] if cancelled() else sorted(links)
 
 
-def _worth_reading(notes: Sequence[SplitNote]) -> list[int]:
+def _worth_reading(notes: Sequence[NoteClaims]) -> list[int]:
     """Return the indexes of the notes, and of the facts that share the most words with them."""
     known = frozenset().union(*(note.vocabulary for note in notes if not note.source.is_fact))
     facts = {row: note.vocabulary for row, note in enumerate(notes) if note.source.is_fact}

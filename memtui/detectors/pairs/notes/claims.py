@@ -52,7 +52,7 @@ class Value(NamedTuple):
         return self.claim.statement.text[slice(*self.span)]
 
 
-class SplitNote:
+class NoteClaims:
     """A text with its claims. Each part is worked out when it is first needed."""
 
     def __init__(self, source: PairText) -> None:
@@ -91,7 +91,7 @@ class SplitNote:
 class Claim:
     """One sentence, table row or line of code of a note."""
 
-    def __init__(self, note: SplitNote, passage: Passage, previous: Claim | None) -> None:
+    def __init__(self, note: NoteClaims, passage: Passage, previous: Claim | None) -> None:
         self.note, self.passage = note, passage
         self.previous = previous
         """The sentence before it in its paragraph."""

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from memtui.detectors.pairs.notes import subject
 from memtui.detectors.pairs.notes.claims import Claim
 from memtui.detectors.pairs.notes.differences import (
-    Difference,
+    ClaimDifference,
     are_named_for_their_subjects,
     differences,
     only_difference,
@@ -36,7 +36,7 @@ _TEST_TOTAL = re.compile(
 
 class ScoredDifference(NamedTuple):
     score: float
-    difference: Difference
+    difference: ClaimDifference
 
 
 def conflict_between(a: Claim, b: Claim, index: ClaimIndex) -> ScoredDifference | None:
@@ -62,7 +62,7 @@ def _weights() -> dict[str, float]:
     return weights
 
 
-def _one_thing_changed(a: Claim, b: Claim) -> Difference | None:
+def _one_thing_changed(a: Claim, b: Claim) -> ClaimDifference | None:
     """Return the difference if the two are one sentence but for it, and that sentence names its subject."""
     found = only_difference(a, b) if 3 * len(a.prose & b.prose) >= len(a.prose | b.prose) else None
     if not found or (found.kind == "denial" and a.is_forbidden != b.is_forbidden):
@@ -77,13 +77,13 @@ def _one_thing_changed(a: Claim, b: Claim) -> Difference | None:
     return found if len(subject.named_by(a) & subject.named_by(b)) >= needed else None
 
 
-def _other_test_total(a: Claim, b: Claim) -> Difference | None:
+def _other_test_total(a: Claim, b: Claim) -> ClaimDifference | None:
     """Find two sizes of the test suite. Notes often give one, in any words, and it soon goes stale."""
     ours, theirs = _test_total(a), _test_total(b)
     if ours is None or theirs is None:
         return None
     fewer, more = sorted((int(a.statement.keys[ours]), int(b.statement.keys[theirs])))
-    return Difference("number", [ours], [theirs], {}) if fewer < more < 1.5 * fewer else None
+    return ClaimDifference("number", [ours], [theirs], {}) if fewer < more < 1.5 * fewer else None
 
 
 def _test_total(claim: Claim) -> int | None:
@@ -97,7 +97,7 @@ def _test_total(claim: Claim) -> int | None:
     return None if is_of_a_part or at is None or not terms[at].key.isdecimal() else at
 
 
-def suspects(a: Claim, b: Claim, index: ClaimIndex) -> Iterator[tuple[Difference, dict[str, float]]]:
+def suspects(a: Claim, b: Claim, index: ClaimIndex) -> Iterator[tuple[ClaimDifference, dict[str, float]]]:
     """Yield each difference that the rules let pass, with all the signs that are to be weighed."""
     if subject.are_apart(a, b) or subject.cannot_tell(a, b):
         return
@@ -131,7 +131,7 @@ def suspects(a: Claim, b: Claim, index: ClaimIndex) -> Iterator[tuple[Difference
         yield found, signs
 
 
-def _know_both_values(found: Difference, index: ClaimIndex) -> bool:
+def _know_both_values(found: ClaimDifference, index: ClaimIndex) -> bool:
     """Whether a note names both values, which makes them two things and not two answers."""
     one, other = found.values
     if found.kind in ("number", "name"):

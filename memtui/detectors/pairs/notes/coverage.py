@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import nlargest
 from math import fsum
 
-from memtui.detectors.pairs.notes.claims import Claim, SplitNote
+from memtui.detectors.pairs.notes.claims import Claim, NoteClaims
 from memtui.detectors.pairs.senses import SYNONYMS
 
 _PARTNERS = 2
@@ -45,6 +45,6 @@ def _covered(
     return min(max((share - _BY_CHANCE) / (_COVERED - _BY_CHANCE), 0), 1)
 
 
-def point_of(note: SplitNote) -> list[Claim]:
+def point_of(note: NoteClaims) -> list[Claim]:
     """Return the claims that make the note's point: all but its headings and the reasons that it gives."""
     return [claim for claim in note.claims if not claim.is_reason and claim.passage.kind != "heading"]

@@ -24,7 +24,7 @@ _EMPHASIS = lexicon.AUXILIARIES | {"always"}
 _PLACEHOLDER = re.compile(r"[<{\[*]")
 
 
-class Difference(NamedTuple):
+class ClaimDifference(NamedTuple):
     """One way in which two claims may be at odds, and the positions of the terms that show it in each."""
 
     kind: str
@@ -35,7 +35,7 @@ class Difference(NamedTuple):
     values: tuple[Value, ...] = ()
 
 
-def differences(a: Claim, b: Claim) -> Iterator[Difference]:
+def differences(a: Claim, b: Claim) -> Iterator[ClaimDifference]:
     ours, theirs = _own_values(a, b), _own_values(b, a)
     rivals = (pair for pair in product(ours, theirs) if _are_of_a_kind(*pair))
     for one, other in islice(rivals, _MOST_VALUES):
@@ -44,7 +44,7 @@ def differences(a: Claim, b: Claim) -> Iterator[Difference]:
         # Two lists, or two lines of figures, differ in many values.
         if signs is not None and fewest <= 2:
             kind = one.kind if one.kind == other.kind else "command"
-            yield Difference(
+            yield ClaimDifference(
                 kind, one.positions, other.positions, {**signs, "more_values": fewest > 1}, (one, other)
             )
     yield from _denials(a, b)
@@ -52,7 +52,7 @@ def differences(a: Claim, b: Claim) -> Iterator[Difference]:
         yield found._replace(ours=found.theirs, theirs=found.ours)
 
 
-def only_difference(a: Claim, b: Claim) -> Difference | None:
+def only_difference(a: Claim, b: Claim) -> ClaimDifference | None:
     """Return the one value or "not" in which two claims differ, if they are otherwise word for word."""
     ours, theirs = ([at for at, key in enumerate(c.statement.keys) if key not in _EMPHASIS] for c in (a, b))
     for end in (0, -1):
@@ -64,13 +64,13 @@ def only_difference(a: Claim, b: Claim) -> Difference | None:
             if turned := (no.denied - yes.denied) & yes.affirmed:
                 here = [at for at, key in enumerate(a.statement.keys) if key in turned or at in ours]
                 there = [at for at, key in enumerate(b.statement.keys) if key in turned or at in theirs]
-                return Difference("denial", here, there, {})
+                return ClaimDifference("denial", here, there, {})
     for one, other in product(
         *([v for v in c.values if own and {*own} <= {*v.positions}] for c, own in ((a, ours), (b, theirs)))
     ):
         is_subject = one.kind != "number" and one.positions[0] == 0
         if _are_of_a_kind(one, other) and not (_are_alike(one, other) or _is_ruled_out(one) or is_subject):
-            return Difference(one.kind, one.positions, other.positions, {}, (one, other))
+            return ClaimDifference(one.kind, one.positions, other.positions, {}, (one, other))
     return None
 
 
@@ -217,7 +217,7 @@ def are_named_for_their_subjects(*values: Value) -> bool:
     )
 
 
-def _denials(no: Claim, yes: Claim) -> Iterator[Difference]:
+def _denials(no: Claim, yes: Claim) -> Iterator[ClaimDifference]:
     """Yield each phrase that one claim denies and the other affirms."""
     ours, theirs = no.statement, yes.statement
     turned = set(filterfalse(is_character, (ours.denied & theirs.affirmed) - theirs.denied - LIGHT))
@@ -254,7 +254,7 @@ def _denials(no: Claim, yes: Claim) -> Iterator[Difference]:
                 if 2 * len(claim.vocabulary & denied) > len(denied)
             ),
         }
-        yield Difference("denial", phrase, partner, signs)
+        yield ClaimDifference("denial", phrase, partner, signs)
 
 
 def _agree_after_all(no: Statement, phrase: Sequence[int], yes: Statement, partner: Sequence[int]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memtui.detectors.pairs import senses
-from memtui.detectors.pairs.notes.claims import Claim, SplitNote, Value
+from memtui.detectors.pairs.notes.claims import Claim, NoteClaims, Value
 from memtui.detectors.pairs.words import LIGHT, SILENT, Memo, is_character, is_number
 
 _COMMON_TERM = 400
@@ -23,7 +23,7 @@ _LITERAL_WEIGHT = 0.3
 
 
 class ClaimIndex:
-    def __init__(self, notes: Sequence[SplitNote]) -> None:
+    def __init__(self, notes: Sequence[NoteClaims]) -> None:
         self.claims = [claim for note in notes for claim in note.claims]
         self.note_of = np.repeat(np.arange(len(notes)), [len(note.claims) for note in notes])
         """For each claim, the index of its note."""

@@ -7,7 +7,7 @@ from math import sqrt
 
 from memtui.detectors.pairs.facts.judge import are_other_events, compare_facts
 from memtui.detectors.pairs.links import PairLink
-from memtui.detectors.pairs.notes.claims import SplitNote
+from memtui.detectors.pairs.notes.claims import NoteClaims
 from memtui.detectors.pairs.notes.coverage import covered_share, point_of, weight_of
 from memtui.detectors.pairs.words import LIGHT, SECTIONS, are_other_subjects, vocabulary
 
@@ -25,7 +25,7 @@ _SAYS_ENOUGH = 5
 """A text that names this many things says the same under any heading."""
 
 
-def likeness(notes: Sequence[SplitNote], a: int, b: int, weights: Weights) -> PairLink | None:
+def likeness(notes: Sequence[NoteClaims], a: int, b: int, weights: Weights) -> PairLink | None:
     one, other = notes[a], notes[b]
     smaller, larger = sorted(weight_of(note.vocabulary, weights) for note in (one, other))
     shared = weight_of(one.vocabulary & other.vocabulary, weights)
@@ -45,12 +45,14 @@ def likeness(notes: Sequence[SplitNote], a: int, b: int, weights: Weights) -> Pa
     return link and link._replace(a=a, b=b)
 
 
-def _of_short_texts(one: SplitNote, other: SplitNote) -> PairLink | None:
+def _of_short_texts(one: NoteClaims, other: NoteClaims) -> PairLink | None:
     link = compare_facts(one.source.text, other.source.text, None)
     return link if link and link.kind == "duplicate" and link.score >= _SURE_OF_ITEMS else None
 
 
-def _of_long_texts(one: SplitNote, other: SplitNote, is_contained: bool, weights: Weights) -> PairLink | None:
+def _of_long_texts(
+    one: NoteClaims, other: NoteClaims, is_contained: bool, weights: Weights
+) -> PairLink | None:
     if one.sentences == other.sentences:
         return PairLink(0, 1, "duplicate", 1.0, "the same words")
     less, more = sorted(covered_share(x.claims, y.claims, weights) for x, y in ((one, other), (other, one)))
@@ -65,13 +67,13 @@ def _of_long_texts(one: SplitNote, other: SplitNote, is_contained: bool, weights
     return None
 
 
-def _says_enough(*notes: SplitNote) -> bool:
+def _says_enough(*notes: NoteClaims) -> bool:
     return all(
         len(frozenset().union(*(c.prose for c in note.claims)) - LIGHT) >= _SAYS_ENOUGH for note in notes
     )
 
 
-def _repeat(notes: Sequence[SplitNote], note: int, item: int, weights: Weights) -> PairLink | None:
+def _repeat(notes: Sequence[NoteClaims], note: int, item: int, weights: Weights) -> PairLink | None:
     """Link a note to an item if the item's file says all that the note does. The score is the item's part."""
     point = point_of(notes[note])
     part = covered_share(point, notes[item].claims, weights)
@@ -83,7 +85,7 @@ def _repeat(notes: Sequence[SplitNote], note: int, item: int, weights: Weights) 
     return PairLink(note, item, "repeat", round(part, 2), "a note repeats this file") if is_repeat else None
 
 
-def _stand_apart(one: SplitNote, other: SplitNote) -> bool:
+def _stand_apart(one: NoteClaims, other: NoteClaims) -> bool:
     """Whether their headings make them say different things, as "Frontend" and "Backend" do."""
     if not (one.claims and other.claims) or one.claims[0].is_forbidden != other.claims[0].is_forbidden:
         return True

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 import numpy as np
 
 from memtui.detectors.pairs.links import REASONS, PairLink, Span
-from memtui.detectors.pairs.notes.claims import Claim, SplitNote
+from memtui.detectors.pairs.notes.claims import Claim, NoteClaims
 from memtui.detectors.pairs.notes.conflicts import conflict_between
 from memtui.detectors.pairs.notes.index import ClaimIndex
 from memtui.detectors.pairs.notes.likeness import likeness
@@ -21,7 +21,7 @@ _NOTES_TRIED = 4
 
 
 def find_note_links(
-    notes: Sequence[SplitNote], fresh: Container[int], cancelled: Callable[[], bool]
+    notes: Sequence[NoteClaims], fresh: Container[int], cancelled: Callable[[], bool]
 ) -> list[PairLink]:
     """Return the links that have one of the fresh notes. Two facts are left to the search among facts."""
     index = ClaimIndex(notes)
@@ -38,7 +38,7 @@ def find_note_links(
 
 
 def candidates(
-    index: ClaimIndex, notes: Sequence[SplitNote], fresh: Container[int], cancelled: Callable[[], bool]
+    index: ClaimIndex, notes: Sequence[NoteClaims], fresh: Container[int], cancelled: Callable[[], bool]
 ) -> tuple[list[tuple[int, int]], set[tuple[int, int]]]:
     """Return the pairs of claims that may conflict, and the pairs of notes that may say the same."""
     claims, note_of = index.claims, index.note_of
@@ -68,7 +68,7 @@ def candidates(
     return sorted(claim_pairs), note_pairs | set(_copies(notes, fresh))
 
 
-def _copies(notes: Sequence[SplitNote], fresh: Container[int]) -> Iterator[tuple[int, int]]:
+def _copies(notes: Sequence[NoteClaims], fresh: Container[int]) -> Iterator[tuple[int, int]]:
     """Tie each note to the first with the same terms. The index passes over terms that very many share."""
     first: dict[frozenset[str], int] = {}
     for b, note in enumerate(notes):
