@@ -9,7 +9,8 @@ from pathlib import Path
 from memtui.agents.rule import LoadRule, OnDemand
 from memtui.agents.search import FileSearch
 from memtui.agents.settings import file_names, setting
-from memtui.agents.start.codex import BUDGET_BYTES, NAMES, SUMMARY_BYTES, own_folder
+from memtui.agents.start.codex import BUDGET_BYTES, FOLDERS, NAMES, SUMMARY_BYTES, own_folder
+from memtui.errors import Refused
 from memtui.stores.base import Gauge
 from memtui.stores.markdown.load_limit import fitting, units
 from memtui.stores.places import repository_root
@@ -37,7 +38,7 @@ class CodexProjectFile(LoadRule):
         if spent + file.size > self.budget:
             end = fitting(file.text, self.budget - spent - len(file.document.decoded.bom), "utf-8")
             file.cut(end, len(file.text), f"past Codex's budget of {self.budget:,} bytes")
-            file.inexact = "Codex's documentation does not say where in a file it cuts"
+            file.inexact = "only Codex cuts this file; `--for AGENT` shows what each agent gets"
         file.remark = "as Codex loads it; other agents differ"
 
 
@@ -47,9 +48,23 @@ class CodexUserFile(LoadRule):
         return cls(_why_skipped(path, NAMES))
 
 
-class CodexSummary(LoadRule):
+class _Consolidated(LoadRule):
+    """A file of Codex's memories, which a model rewrites under a lock."""
+
     caveat = _CONSOLIDATES
 
+    def lock_file(self, path: Path) -> Path | None:
+        folder = path.parent
+        return folder.with_suffix(".lock") if folder.name in FOLDERS.values() and folder.is_dir() else None
+
+    def check_write(self, path: Path, before: bytes, after: bytes) -> None:
+        if path.parent.name == FOLDERS["v1"] and not path.parent.is_dir():
+            raise Refused(f"{path}: not saved, as making that folder would switch Codex to its v1 memories")
+        if before.splitlines()[:1] == [b"v1"] != after.splitlines()[:1]:
+            raise Refused(f"{path}: not saved, as Codex needs `v1` as the first line")
+
+
+class CodexSummary(_Consolidated):
     def trim(self, file: LoadedFile) -> None:
         body = file.text.strip()
         size = units(body, "utf-8")
@@ -59,12 +74,12 @@ class CodexSummary(LoadRule):
             head = fitting(body, SUMMARY_BYTES // 2, "utf-8")
             tail = fitting(body, SUMMARY_BYTES // 2, "utf-8", from_end=True)
             file.cut(start + head, start + len(body) - tail, "in the middle that Codex cuts at 2,500 tokens")
-            file.inexact = "how Codex counts and cuts 2,500 tokens is not confirmed"
+            file.inexact = "Codex puts a marker where it cuts; `--for codex` shows it"
         super().trim(file)
 
 
-class CodexMemory(OnDemand):
-    caveat = _CONSOLIDATES
+class CodexMemory(_Consolidated, OnDemand):
+    """The longer notes behind the summary."""
 
 
 class CodexGenerated(LoadRule):
@@ -82,7 +97,7 @@ RULES_BY_NAME = {
 }
 _RULES_BY_PLACE = {
     ".codex/AGENTS*.md": CodexUserFile,
-    "memories/rollout_summaries/*": CodexGenerated,
+    "memories*/rollout_summaries/*": CodexGenerated,
     ".codex/memories/MEMORY.md": CodexMemory,
 }
 
@@ -95,7 +110,8 @@ def find(search: FileSearch) -> None:
     own = own_folder(search.places)
     for name in NAMES:
         search.offer(own / name, CodexUserFile.for_path(own / name))
-    search.offer(own / "memories/memory_summary.md", CodexSummary())
+    for name in FOLDERS.values():
+        search.offer(own / name / "memory_summary.md", CodexSummary())
     search.offer(own / "memories/MEMORY.md", CodexMemory())
     config = setting(search.places, own / "config.toml") or {}
     names = [*NAMES, *file_names(config.get("project_doc_fallback_filenames"))]

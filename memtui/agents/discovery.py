@@ -29,7 +29,7 @@ _RULES_BY_NAME: dict[str, type[LoadRule]] = {
 }
 _NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile)
 _LOADED_BY = {"claude-code": claude_code.ClaudeFile, "gemini": gemini.GeminiFile, "opencode": LoadRule}
-_USERS_FOLDERS = ("rules", "extensions", "memories_v2")
+_USERS_FOLDERS = ("rules", "extensions")
 _IN_PARENTS = ("AGENTS.md", "CONTEXT.md")
 _AGENT_FOLDERS = (".claude", ".codex", ".gemini")
 

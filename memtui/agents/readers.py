@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from memtui.agents import codex, cursor, gemini, memory_bank
 from memtui.agents.start.agents import AGENTS, files_of
-from memtui.agents.start.claude_code import folder_served_by
 from memtui.agents.store import AgentFile
 from memtui.stores.base import Store
 from memtui.stores.places import Places
@@ -46,7 +45,7 @@ class Readers:
         if store not in self._found:
             folders = self._folders(store)
             if store.rule.nested or not store.found_rule:
-                folders.append(folder_served_by(store.path))
+                folders.append(_folder_served_by(store.path))
             real, starts = store.identity, (each for folder in folders for each in self._in(folder).items())
             found = {name for name, files in starts if real in files.at_start or real in files.later}
             found |= {name for rule, name in _BY_RULE.items() if isinstance(store.rule, rule)}
@@ -72,6 +71,13 @@ class Readers:
                 for name, start in starts.items()
             }
         return self._loaded[folder]
+
+
+def _folder_served_by(path: Path) -> Path:
+    """Return the folder that a file holds the instructions for: its own, or the one above its `.claude`."""
+    rules = (folder.parent for folder in path.parents if folder.match(".claude/rules"))
+    holder = next(rules, path.parent)
+    return holder.parent if holder.name == ".claude" else holder
 
 
 def name_of(agent: str) -> str:

@@ -4,8 +4,9 @@ import pytest
 
 from memtui.agents.codex import CodexProjectFile
 from memtui.agents.store import AgentFile
-from memtui.errors import Refused, Unreadable
-from memtui.model import Add, Pin, Update
+from memtui.disk import locks
+from memtui.errors import LockTimeout, Refused, Unreadable
+from memtui.model import Add, Delete, Pin, Update
 from memtui.stores.places import Places
 from tests.support.stores import load, named, save, serve
 
@@ -159,3 +160,16 @@ def test_any_markdown_file_can_be_named_even_a_missing_one(project):
     assert [entry.text for entry in save(store, load(store), Add("First.")).entries] == ["First."]
     for other in (write(project / "a.json"), project / "missing.txt", project / ".git"):
         assert not AgentFile.recognise(other)
+
+
+def test_codex_memories_keep_their_first_line_their_layout_and_their_lock(home, project):
+    path = write(home / ".codex/memories_v2/memory_summary.md", "v1\n\n## General Tips\n- A tip.\n")
+    store = found(project)[path]
+    with pytest.raises(Refused, match="first line"):
+        save(store, load(store), Delete(load(store).entries[0]))
+    other = opened(home / ".codex/memories/memory_summary.md")
+    with pytest.raises(Refused, match="switch Codex"):
+        save(other, load(other), Add("New."))
+    assert not other.path.parent.exists()
+    with store.lock(), pytest.raises(LockTimeout), locks.flock(home / ".codex/memories_v2.lock", 0):
+        pass

@@ -150,3 +150,19 @@ def test_a_merge_goes_by_who_reads_each_file(project):
     ids = entry_with("Indent", "--store", agents)["id"], entry_with("Use tabs")["id"]
     done("merge", *ids, "--text", "Indent with tabs.")
     assert "tabs" not in claude.read_text()
+
+
+def test_a_subagents_index_keeps_its_comments_and_they_count(project):
+    comment = "<!--\n" + "note\n" * 190 + "-->\n"
+    bullets = "".join(f"- Fact {number}.\n" for number in range(19))
+    write(project / ".claude/agent-memory/rev/MEMORY.md", comment + bullets)
+    context = done("boot")["context"]
+    assert comment in context and context.endswith("- Fact 7.")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.md", "A note.\n"), ("MEMORY.md", "<!-- a --> b\n"), ("MEMORY.md", "- a\u200bb\n")]
+)
+def test_the_sum_of_the_stores_is_approximate_where_the_index_is_not_sent_as_it_is(home, project, name, text):
+    write(home / ".claude/projects" / slug_of(project) / "memory" / name, text)
+    assert "--for claude-code" in done("boot")["inexact"][0]

@@ -165,6 +165,13 @@ _CLAUDE_CODE = {
         "app/.claude/worktrees/b",
         worktree_of="app/.git",
     ),
+    "in such a worktree AGENTS.md comes before the rules": ListedLayout(
+        "claude-code",
+        {"app/.claude/worktrees/b/AGENTS.md": "{A}", "app/.claude/worktrees/b/.claude/rules/r.md": "{RULE}"},
+        "A RULE",
+        "app/.claude/worktrees/b",
+        worktree_of="app/.git",
+    ),
     "a worktree of a bare repository": ListedLayout(
         "claude-code",
         {

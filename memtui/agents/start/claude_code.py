@@ -53,19 +53,17 @@ def held_back_for(text: str) -> list[str]:
     return globs if narrow else []
 
 
-def folder_served_by(path: Path) -> Path:
-    """Return the folder that a file holds the instructions for: its own, or the one above its `.claude`."""
-    rules = (folder.parent for folder in path.parents if folder.match(".claude/rules"))
-    holder = next(rules, path.parent)
-    return holder.parent if holder.name == ".claude" else holder
+def _level(path: Path) -> Path:
+    """Return the folder by which AGENTS.md is sorted in: above the file's last `.claude`, or its own."""
+    return next((folder.parent for folder in path.parents if folder.name == ".claude"), path.parent)
 
 
 class _Instructions:
     def __init__(self, start: Start, settings: ClaudeSettings) -> None:
         self._start, self._settings = start, settings
         self._seen: set[str] = set()
-        self._folder_of: dict[Path, Path] = {}
-        """The folder that each file counts for when AGENTS.md is put among them. An import has none."""
+        self._levels: dict[Path, Path] = {}
+        """The `_level` of each file that is not sent as part of its importer."""
 
     def give_all(self) -> None:
         start, settings = self._start, self._settings
@@ -114,7 +112,7 @@ class _Instructions:
             else:
                 self._start.leave_out(folder / name, "Claude Code loads CLAUDE.md instead")
         if added := parts[count:]:
-            below = {path for path, served in self._folder_of.items() if folder in served.parents}
+            below = {path for path, level in self._levels.items() if _level(added[0].path) in level.parents}
             place = next((at for at in range(first, count) if parts[at].path in below), count)
             parts[place:] = [*added, *parts[place:count]]
 
@@ -166,7 +164,7 @@ class _Instructions:
         source = start.text(path) or ""
         text, spans, imports = shown(start, path, source)
         if hops == _HOPS:
-            self._folder_of[path] = folder_served_by(path)
+            self._levels[path] = _level(path)
         if globs := held_back_for(source) if is_rule else []:
             start.leave_out(path, f"only for files that match {first_few(globs)}", later=True)
         else:
@@ -179,7 +177,7 @@ class _Instructions:
             written = start.places.home / name[2:] if name.startswith("~/") else Path(real).parent / name
             imported = Path(os.path.normpath(written))
             if globs and os.path.realpath(imported) not in self._seen:  # It is sent without its importer.
-                self._folder_of[imported] = imported.parent
+                self._levels[imported] = self._levels.get(path, _level(path))
             self._import(imported, origin, is_rule, hops - 1)
         return bool(text.strip())
 

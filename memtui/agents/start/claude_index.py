@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 
 from memtui.agents.search import files_below
 from memtui.agents.start.claude_text import HIDDEN, shown
 from memtui.agents.start.start import Span, Start
 from memtui.disk.files import utf16_length
-from memtui.formats.claude_code.index import MOST_LINES, MOST_UNITS
+from memtui.formats.claude_code.index import INVISIBLE, MOST_LINES, MOST_UNITS
 from memtui.stores.markdown import front_matter
 from memtui.stores.markdown.load_limit import fitting
 
-_INVISIBLE = re.compile("[\r\x1b\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _HEADING = (
     "Contents of {} (user's auto-memory, persists across conversations):\n\n"
     'Each line\'s leading "> " was added here: leave it out of edits to the file.\n\n'
@@ -51,7 +49,7 @@ def give_index(start: Start, folder: Path) -> None:
 
 def cleaned(text: str) -> str:
     """Return an index line without the invisible characters that Claude Code drops."""
-    return _INVISIBLE.sub("", text)
+    return INVISIBLE.sub("", text)
 
 
 def _quoted(text: str) -> str:

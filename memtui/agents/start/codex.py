@@ -16,7 +16,7 @@ from memtui.stores.places import Places
 NAMES = ("AGENTS.override.md", "AGENTS.md")
 BUDGET_BYTES = 32_768
 SUMMARY_BYTES = 10_000
-_FOLDERS = {"v1": "memories", "v2": "memories_v2"}
+FOLDERS = {"v1": "memories", "v2": "memories_v2"}
 _NOT_APPLIED = (
     "profile",
     "developer_instructions",
@@ -78,10 +78,10 @@ def _laid_over(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
 def _give_summary(start: Start, own: Path, config: dict[str, Any]) -> None:
     options = table(config, "memories")
     version = str(options.get("version") or ("v1" if os.path.exists(own / "memories") else "v2"))
-    if version not in _FOLDERS:
+    if version not in FOLDERS:
         start.doubt("memtui knows only the versions v1 and v2 of Codex's memories")
     is_on = table(config, "features").get("memories") is True and options.get("use_memories") is not False
-    for name, folder in _FOLDERS.items():
+    for name, folder in FOLDERS.items():
         path = own / folder / "memory_summary.md"
         if not is_on or name != version:
             start.leave_out(

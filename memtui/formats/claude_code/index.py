@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.disk.files import utf16_length
+from memtui.formats.claude_code.discovery import SUBAGENT_FOLDERS
 from memtui.formats.claude_code.links import NoteLink, file_links, plain_label
 from memtui.model import Entry
 from memtui.stores.markdown import MarkdownBlock, MarkdownFile, without
@@ -17,6 +18,8 @@ from memtui.stores.markdown.load_limit import fitting
 MOST_LINES = 200
 MOST_UNITS = 25_000
 NOT_LOADED = ("front matter", "comment")
+INVISIBLE = re.compile("[\r\x1b\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+"""The characters that Claude Code drops from the index as it sends it."""
 _NO_POINTERS = (*NOT_LOADED, "fence", "heading")
 _SHARED_OPENING = 300
 """Text before a line's first link, if longer than this, belongs to that link alone."""
@@ -83,7 +86,9 @@ class IndexFile:
         for line in self.document.entries:
             if line.place.kind not in _NO_POINTERS:
                 self._read_line(line)
-        self.loaded = _loaded(self.document)
+        self.hidden_kinds = () if root.parent.name in SUBAGENT_FOLDERS else NOT_LOADED
+        """The blocks that are not sent. A subagent gets its index as it is written."""
+        self.loaded = _loaded(self.document, self.hidden_kinds)
 
     def note_at(self, file: str) -> str | None:
         return self._files.get(file) or self._files.get(file.casefold())
@@ -142,8 +147,8 @@ def _as_own_block(row: MarkdownBlock, indent: int, opens: bool) -> MarkdownBlock
     return row._replace(body=row.start + indent) if opens else row._replace(kind="paragraph")
 
 
-def _loaded(document: MarkdownFile) -> LoadedIndex:
-    hidden = [block for block in document.blocks if block.kind in NOT_LOADED]
+def _loaded(document: MarkdownFile, hidden_kinds: tuple[str, ...]) -> LoadedIndex:
+    hidden = [block for block in document.blocks if block.kind in hidden_kinds]
     shown = without(document.text, hidden)
     whole = shown.strip()
     lines = whole.split("\n") if whole else []

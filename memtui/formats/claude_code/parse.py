@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from memtui.formats.claude_code.hubs import HubLine, Hubs, is_hub
-from memtui.formats.claude_code.index import NOT_LOADED, IndexFile, Pointer, lines_alone
+from memtui.formats.claude_code.index import IndexFile, Pointer, lines_alone
 from memtui.formats.claude_code.links import INDEX, NoteLink, links_in, links_on_line, target_for
 from memtui.formats.claude_code.note import Note
 from memtui.model import Advice, Entry, digest
@@ -93,7 +93,7 @@ class ParsedFolder:
 
     def _line_advice(self, line: Entry) -> tuple[Advice, ...]:
         advice = _dead_links(self.index.missing.get(line, ()))
-        if line.place.kind in NOT_LOADED:
+        if line.place.kind in self.index.hidden_kinds:
             advice += (
                 Advice("withheld", f"Claude Code leaves out the index's {line.place.kind} when it loads it"),
             )

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from memtui.formats.claude_code.index import MOST_LINES, NOT_LOADED
+import os
+import re
+
+from memtui.formats.claude_code.index import INVISIBLE, MOST_LINES
 from memtui.formats.claude_code.links import INDEX
 from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
@@ -34,7 +37,7 @@ def _told(memory: ParsedFolder) -> dict[Entry, str]:
     told: dict[Entry, list[str]] = {}
     for line in index.document.entries:
         block = line.place
-        if block.start >= index.loaded.cut_at or block.kind in NOT_LOADED or line.scaffold:
+        if block.start >= index.loaded.cut_at or block.kind in index.hidden_kinds or line.scaffold:
             continue
         words = with_lf(index.document.text[block.start : min(block.tail, index.loaded.cut_at)]).rstrip()
         for pointer in index.on_line.get(line, ()):
@@ -57,13 +60,21 @@ def _why_not(memory: ParsedFolder, entry: Entry) -> str:
 
 def _doubt(memory: ParsedFolder) -> str | None:
     loaded = memory.index.loaded
-    comments = sum(block.kind == "comment" for block in memory.index.document.blocks)
+    comments = sum(
+        block.kind == "comment" for block in memory.index.document.blocks if memory.index.hidden_kinds
+    )
     if memory.index_name != INDEX:
         return f"Claude Code looks for {INDEX}, and on most Linux disks would not find {memory.index_name}"
     if loaded.limit == "25 KB":
         return "the vendor does not say exactly where an index over 25 KB is cut"
     if comments and loaded.lines + comments > MOST_LINES:
         return "the blank lines left by comments may move the cut"
+    if memory.index.hidden_kinds and memory.notes and not os.path.lexists(memory.root / INDEX):
+        return f"Claude Code will write a new {INDEX} from the notes; `--for claude-code` shows it"
+    if memory.index.hidden_kinds and (
+        re.search(r"(?m)^<!--", loaded.text) or INVISIBLE.search(with_lf(loaded.text))
+    ):
+        return "Claude Code drops comments and invisible characters; `--for claude-code` shows what is left"
     if any(note.keys.get("metadata.pinned") == "true" for note in memory.notes.values()):
         return "some releases also load the files that are marked as pinned"
     return None
