@@ -1,6 +1,7 @@
 """The inbox as one change for each file, and taking back part of a change."""
 
 import os
+import re
 
 import pytest
 
@@ -134,7 +135,7 @@ def test_a_split_is_one_change(notes):
     [
         (
             "- edit a released migration\n",
-            "Never:\n- restart both ticket printers at once\n- edit a released migration\n",
+            "Never:\n- edit a released migration\n- restart both ticket printers at once\n",
         ),
         (
             DEPLOYS[DEPLOYS.index("Never:") : DEPLOYS.index("The prev")],
@@ -151,6 +152,32 @@ def test_a_lost_rule_returns_under_its_heading_and_lead_in(notes, dropped, resto
             RestoreLost(change, [lost for lost in core.queues().lost(change) if "migration" in lost.text])
         )
     assert restored in (notes.folder / "deploys.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "# Staging\n\n## Rules\n\n«- wipe it freely\n»- log all\n\n# Live\n\n## Rules\n\n- page the owner\n",
+        "# Staging\n\nTiny.\n\n«## Rules\n\n- wipe it freely\n\n»# Live\n\n## Rules\n\n- page the owner\n",
+        "# Live\n\n## Rules\n\n- page the owner\n«\n# Staging\n\n## Rules\n\n- wipe it freely\n»",
+        "- On staging:\n«  - wipe it freely\n»  - log all\n- When live:\n  - page the owner\n",
+        "- On staging:\n«\t- wipe it freely\n»- When live:\n\t- page the owner\n",
+        "«- On staging:\n  - wipe it freely\n»- When live:\n  - page the owner\n",
+        "«1. Back up\n»2. Drop the table\n«3. Tell the crew\n»",
+        "Run:\n«```py\nif full:\n    wipe(all)\n\n    go(now)\n```\n»\nThat is it.\n",
+        "«- use tabs\n\n»Never:\n- push to main\n",
+        "Ports follow.\n«\n| name | port |\n| --- | --- |\n| web | 80 |\n| mail | 25 |\n»",
+    ],
+)
+def test_restoring_keeps_the_headings_outer_items_order_and_code_of_what_was_lost(notes, marked):
+    path = notes.write("rules.md", "Rules", re.sub("[«»]", "", marked))
+    approved = path.read_text()
+    done("approve", "--all")
+    path.write_text(approved.replace(re.sub("[«»]", "", marked), re.sub("«[^»]*»", "", marked)))
+    with opened() as core:
+        (change,) = core.queues().changes
+        core.run(RestoreLost(change, core.queues().lost(change)))
+    assert path.read_text() == approved
 
 
 def test_a_sentence_of_a_note_that_went_brings_back_the_note_with_that_alone(notes):
