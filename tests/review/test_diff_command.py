@@ -47,6 +47,16 @@ def test_a_rename_names_the_old_file(notes):
     assert (file["status"], file["from"]) == ("renamed", str(notes.folder / "fares.md"))
 
 
+def test_no_line_is_made_up_for_a_file_that_went_moved_or_is_empty(notes):
+    (notes.folder / "tides.md").unlink()
+    (notes.folder / "fares.md").rename(notes.folder / "prices.md")
+    (notes.folder / "empty.md").touch()
+    files = {
+        os.path.basename(file["path"]): (file["status"], file["added"]) for file in done("diff")["files"]
+    }
+    assert files == {"tides.md": ("removed", 0), "prices.md": ("renamed", 0), "empty.md": ("new", 0)}
+
+
 def test_paths_narrow_it_and_a_misspelt_one_is_an_error(notes, project):
     notes.replace("deploys.md", "thirty", "ten")
     (project / "AGENTS.md").write_text("- Use tabs.\n")
