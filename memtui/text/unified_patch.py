@@ -34,6 +34,10 @@ def read_patch(lines: Sequence[str]) -> list[FilePatch]:
             sign, hunk = line[:1] or " ", files[-1].hunks[-1]
             hunk.old.extend([line[1:]] * (sign in " -"))
             hunk.new.extend([line[1:]] * (sign in " +"))
+    for hunk in (hunk for file in files for hunk in file.hunks):
+        # Blank lines after a hunk may only set it apart, so they need not be in the file.
+        while hunk.old[-1:] == hunk.new[-1:] == [""]:
+            del hunk.old[-1], hunk.new[-1]
     return files
 
 
