@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from memtui.stores.markdown import MarkdownBlock, split
 from memtui.stores.markdown.outline import LEAD_IN
-from memtui.stores.sections import LEAF, STEP_NUMBER, Part, outline, title_of
+from memtui.stores.sections import LEAF, STEP_NUMBER, SectionPart, outline, title_of
 from memtui.text.passages import passages
 
 _MARKER = re.compile(r"\A {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
@@ -25,28 +25,28 @@ def merged_notes(texts: Sequence[str]) -> str:
     return _written(first.children)
 
 
-def _tree(text: str) -> Part:
+def _tree(text: str) -> SectionPart:
     """Return the outline with each run of bullets as one part, of the kind "bullets"."""
     root = outline(text)
     for part in list(root.walk()):
-        grouped: list[Part] = []
+        grouped: list[SectionPart] = []
         for child in part.children:
             if child.kind != "item":
                 grouped.append(child)
             elif grouped and grouped[-1].kind == "bullets":
                 grouped[-1].children.append(child)
             else:
-                grouped.append(Part("bullets", LEAF, child.start, child.start, "", children=[child]))
+                grouped.append(SectionPart("bullets", LEAF, child.start, child.start, "", children=[child]))
         part.children = grouped
     return root
 
 
-def _written(parts: Sequence[Part]) -> str:
+def _written(parts: Sequence[SectionPart]) -> str:
     blocks = [each for part in parts for each in part.walk() if each.source]
     return "".join((f"\n{each.gap}" if number else "") + each.source for number, each in enumerate(blocks))
 
 
-def _merge_notes(into: Part, other: Part) -> None:
+def _merge_notes(into: SectionPart, other: SectionPart) -> None:
     """Merge by section. What only the other note has stays under its title, if that is another."""
     own, title = (each if (each := title_of(root)) and each.rank == 1 else None for root in (into, other))
     own = own or next((part for part in into.children if part.rank == 1), None)
@@ -69,9 +69,9 @@ def _merge_notes(into: Part, other: Part) -> None:
     _merge_children(into, other.children)
 
 
-def _merge_children(into: Part, others: Sequence[Part]) -> None:
+def _merge_children(into: SectionPart, others: Sequence[SectionPart]) -> None:
     """Add each new part before the next one that both have, or else at the end."""
-    own, new = list(into.children), list[Part]()
+    own, new = list(into.children), list[SectionPart]()
     for part in others:
         same = _counterpart(own, part)
         if not same and part.kind == "bullets" and not new:
@@ -86,7 +86,7 @@ def _merge_children(into: Part, others: Sequence[Part]) -> None:
         _settle(into, own)
 
 
-def _settle(parent: Part, own: Sequence[Part]) -> None:
+def _settle(parent: SectionPart, own: Sequence[SectionPart]) -> None:
     """Order and space the parts so that none comes under a heading, label or lead-in that it did not have."""
     parts = parent.children
     parts.sort(key=lambda part: -min(part.rank, LEAD_IN))
@@ -108,17 +108,17 @@ def _settle(parent: Part, own: Sequence[Part]) -> None:
             part.source = re.sub(r"(?m)^(\d+)[.)](?= )", rf"\1{mark}", part.source)
 
 
-def _would_govern(before: Part, part: Part) -> bool:
+def _would_govern(before: SectionPart, part: SectionPart) -> bool:
     if before.rank == LEAD_IN:
         return before.children[-1].kind == part.kind
     return before.source.endswith(":") and part.kind in ("bullets", "steps")
 
 
-def _marks(steps: Part) -> str:
+def _marks(steps: SectionPart) -> str:
     return steps.source.split(maxsplit=1)[0]
 
 
-def _first(part: Part) -> Part:
+def _first(part: SectionPart) -> SectionPart:
     return next(each for each in part.walk() if each.source)
 
 
@@ -128,7 +128,7 @@ def _key(source: str) -> str:
     return words if "`" in words else words.replace("**", "").rstrip(".:：。").casefold()
 
 
-def _keys(part: Part) -> set[str]:
+def _keys(part: SectionPart) -> set[str]:
     """Return what a part has that another can share: its sentences, items, steps or header row."""
     if part.kind == "paragraph" and part.rank == LEAF:
         return {_key(each.text) for each in passages(part.source)} or {part.source}
@@ -141,7 +141,7 @@ def _keys(part: Part) -> set[str]:
     return {_key(part.heading or part.source) if part.rank < LEAF or part.kind == "item" else part.source}
 
 
-def _counterpart(own: Sequence[Part], part: Part) -> Part | None:
+def _counterpart(own: Sequence[SectionPart], part: SectionPart) -> SectionPart | None:
     """Return the part that is the same, or else the one that shares most with it."""
     alike = [each for each in own if each.kind == part.kind and (each.rank < LEAF) == (part.rank < LEAF)]
     keys = _keys(part)
@@ -153,7 +153,7 @@ def _counterpart(own: Sequence[Part], part: Part) -> Part | None:
     return next(same_opening, None) if part.kind in ("item", "table") else None
 
 
-def _absorb(into: Part, part: Part) -> bool:
+def _absorb(into: SectionPart, part: SectionPart) -> bool:
     """Add to a part what its counterpart has besides. False if they must stay apart."""
     if LEAD_IN in (into.rank, part.rank) and {each.kind for each in into.children} != {
         each.kind for each in part.children
@@ -171,7 +171,7 @@ def _absorb(into: Part, part: Part) -> bool:
     return _ABSORBERS[part.kind](into, part)
 
 
-def _absorb_sentences(into: Part, part: Part) -> bool:
+def _absorb_sentences(into: SectionPart, part: SectionPart) -> bool:
     known = _keys(into)
     found = passages(part.source)
     if any(each.kind != "prose" for each in found):
@@ -182,14 +182,14 @@ def _absorb_sentences(into: Part, part: Part) -> bool:
     return True
 
 
-def _absorb_rows(into: Part, part: Part) -> bool:
+def _absorb_rows(into: SectionPart, part: SectionPart) -> bool:
     known = {"".join(row.split()) for row in into.source.split("\n")}
     rows = [row for row in part.source.split("\n")[2:] if "".join(row.split()) not in known]
     into.source = "\n".join((into.source, *rows))
     return True
 
 
-def _absorb_nested(into: Part, part: Part) -> bool:
+def _absorb_nested(into: SectionPart, part: SectionPart) -> bool:
     """Merge the lists nested under two items that open with the same line."""
     (head, _, own), (_, _, other) = into.source.partition("\n"), part.source.partition("\n")
     if not all(_MARKER.match(each.strip()) for each in (own, other) if each):
@@ -203,7 +203,7 @@ def _absorb_nested(into: Part, part: Part) -> bool:
     return True
 
 
-def _steps(part: Part) -> list[str]:
+def _steps(part: SectionPart) -> list[str]:
     """Cut a numbered list into its steps, each with what follows it up to the next."""
     starts = [block.start for block in split("the text", part.source) if _is_step(part.source, block)]
     return [part.source[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
@@ -213,7 +213,7 @@ def _is_step(text: str, block: MarkdownBlock) -> bool:
     return block.kind == "item" and bool(STEP_NUMBER.match(text, block.start))
 
 
-def _absorb_steps(into: Part, part: Part) -> bool:
+def _absorb_steps(into: SectionPart, part: SectionPart) -> bool:
     """Make one list of two that have their shared steps in the same order, and number it anew."""
     own, other = _steps(into), _steps(part)
     own_keys, other_keys = [_key(step) for step in own], [_key(step) for step in other]
@@ -240,7 +240,7 @@ def _numbered(step: str, marker: str) -> str:
     return text if text.endswith("\n") else f"{text}\n"
 
 
-_ABSORBERS: dict[str, Callable[[Part, Part], bool]] = {
+_ABSORBERS: dict[str, Callable[[SectionPart, SectionPart], bool]] = {
     "paragraph": _absorb_sentences,
     "table": _absorb_rows,
     "item": _absorb_nested,

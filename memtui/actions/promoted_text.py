@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memtui.model import Entry
-from memtui.stores.notes import NoteFolder
-from memtui.stores.sections import Part, outline, title_of, with_top_level
+from memtui.stores.notes import IndexedNotes
+from memtui.stores.sections import SectionPart, outline, title_of, with_top_level
 from memtui.stores.titles import as_words, is_slug, readable_title, says_more
 from memtui.text.links import CODE, Link, with_links
 
@@ -17,7 +17,7 @@ _IMPORT = re.compile(CODE + r"|(?<!\S)@(?P<path>[^\s`*]*[^\s`*.,])", re.MULTILIN
 _FEWEST_WORDS = 5
 
 
-def section_level(root: Part) -> int:
+def section_level(root: SectionPart) -> int:
     """Return the level at which a new last heading comes under no other section, only under a title."""
     if not any(part.rank == 1 for part in root.walk()):
         return 2
@@ -30,7 +30,7 @@ def section_level(root: Part) -> int:
 
 @dataclass(frozen=True)
 class NoteAsSection:
-    notes: NoteFolder
+    notes: IndexedNotes
     note: Entry
     target: Path
     project: Path | None

@@ -10,10 +10,10 @@ from memtui.errors import Refused
 from memtui.model import Entry
 from memtui.stores.base import Snapshot, Store
 from memtui.stores.match import pair_up
-from memtui.stores.notes import KeepsNotes, NoteFolder, Rearranged
+from memtui.stores.notes import IndexedNotes, KeepsNotes, Rearranged
 
 
-def notes_of(store: Store, snapshot: Snapshot) -> NoteFolder | None:
+def notes_of(store: Store, snapshot: Snapshot) -> IndexedNotes | None:
     """Return the store's notes, if it keeps notes and could be read."""
     return store.notes(snapshot) if isinstance(store, KeepsNotes) and snapshot.parsed else None
 

@@ -290,14 +290,17 @@ COMMANDS = {
         [],
     ),
     "proposals": Subcommand(
-        "list what agents propose to change", "memtui.cli.commands.proposals:proposals", [REVEAL]
+        "list what agents propose to change", "memtui.cli.commands.proposals:proposals", [REVEAL], widens=True
     ),
     "accept": Subcommand(
         "carry out proposals as your own action",
         "memtui.cli.commands.proposals:accept",
         [_NUMBERS, argument("--text", metavar="T", help="your text in place of the agent's")],
+        widens=True,
     ),
-    "reject": Subcommand("drop proposals for good", "memtui.cli.commands.proposals:reject", [_NUMBERS]),
+    "reject": Subcommand(
+        "drop proposals for good", "memtui.cli.commands.proposals:reject", [_NUMBERS], widens=True
+    ),
     "relink": Subcommand(
         "carry a moved project's memory and review state to its new folder",
         "memtui.cli.commands.relink:relink",
@@ -319,6 +322,7 @@ COMMANDS = {
         "what agents wrote, version by version",
         "memtui.cli.commands.log:log",
         [argument("id", nargs="?", metavar="ID"), REVEAL],
+        widens=True,
     ),
     "history": Subcommand("list your actions", "memtui.cli.commands.history:history", [], widens=True),
     "repair": Subcommand(

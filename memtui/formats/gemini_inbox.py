@@ -17,7 +17,7 @@ from memtui.model import Edit
 from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
-from memtui.stores.suggestion import FileWrite, Suggestion
+from memtui.stores.suggestion import SuggestedWrite, Suggestion
 
 _INBOX = "memory/.inbox"
 _STALE_SECONDS = 35 * 60
@@ -73,7 +73,7 @@ class GeminiInbox(Store[None]):
     def suggestions(self, snapshot: Snapshot[None]) -> list[Suggestion]:
         return [Suggestion(part, self._writes(Path(part), data)) for part, data in snapshot.image.items()]
 
-    def _writes(self, patch: Path, data: bytes) -> list[FileWrite]:
+    def _writes(self, patch: Path, data: bytes) -> list[SuggestedWrite]:
         """Follows Gemini's rules: which files a patch may touch, and an index line for a new note."""
         from memtui.text.unified_patch import patched, read_patch
 
@@ -102,7 +102,7 @@ class GeminiInbox(Store[None]):
                 if note.name not in "\n".join(lines):
                     texts[index] = [*lines, f"- See {note} for {note.stem.replace('-', ' ')}."]
             return [
-                FileWrite(str(path), read_file(path, self.file_limit), _encoded(path, lines))
+                SuggestedWrite(str(path), read_file(path, self.file_limit), _encoded(path, lines))
                 for path, lines in texts.items()
             ]
         except (MemtuiError, OSError, ValueError):

@@ -11,7 +11,7 @@ from memtui.agents.transcripts.events import Prompt, Source, Told, ToolCall
 from memtui.agents.transcripts.reader import TranscriptReader
 from memtui.agents.transcripts.registry import READERS
 from memtui.detectors.mask import masked, redactions
-from memtui.provenance.outside import Reading, source_of, words_of
+from memtui.provenance.outside import ReadSource, source_of, words_of
 from memtui.provenance.transcript_file import LOOK_BACK, TranscriptFile
 from memtui.provenance.write import Background, Write, line_hash
 
@@ -75,7 +75,7 @@ class _RunSoFar:
         self._prompts: list[Prompt] = []
         self._sources: dict[Source, str] = {}
         """Each with the reply in which it was first read."""
-        self._readings: deque[Reading] = deque()
+        self._readings: deque[ReadSource] = deque()
         self._held = 0
         self._secrets: dict[str, str] = {}
         self.file_texts: dict[str, str] = {}
@@ -90,7 +90,7 @@ class _RunSoFar:
         if not call.source or memory or call.writes or (call.failed and call.source.kind != "command"):
             return
         self._sources.setdefault(call.source, call.reply_id)
-        self._readings.append(Reading(call.source, call.output[:_READINGS_HELD], call.reply_id))
+        self._readings.append(ReadSource(call.source, call.output[:_READINGS_HELD], call.reply_id))
         self._held += len(self._readings[-1].text)
         while self._held > _READINGS_HELD:
             self._held -= len(self._readings.popleft().text)

@@ -33,7 +33,7 @@ def words_of(text: str) -> set[str]:
 
 
 @dataclass(eq=False)
-class Reading:
+class ReadSource:
     """A source, with the text that the run got from it."""
 
     source: Source
@@ -69,7 +69,7 @@ class Reading:
         return False
 
 
-def source_of(line: str, persons_words: set[str], readings: Iterable[Reading]) -> Source | None:
+def source_of(line: str, persons_words: set[str], readings: Iterable[ReadSource]) -> Source | None:
     """Return the first reading that the line retells, if it is remote, or quotes, if it is local.
 
     A line most of whose words the person used is theirs, whoever else says the same.

@@ -17,7 +17,7 @@ from memtui.model import Advice, Entry
 from memtui.provenance.history import FileHistory
 from memtui.provenance.indexer import link_hash
 from memtui.provenance.run_index import Sighting, ToldText
-from memtui.provenance.traces import NEVER_READ, OUTSIDE_SOURCE, EntryTrace, LaterRuns, Part, parts_of
+from memtui.provenance.traces import NEVER_READ, OUTSIDE_SOURCE, EntryTrace, LaterRuns, TracedPart, parts_of
 from memtui.provenance.write import Origin, line_hash
 from memtui.workspace.open_store import OpenStore
 
@@ -138,7 +138,7 @@ class StoreTracer:
         )
 
     def _advice(
-        self, tracked: TrackedEntry, path: str, parts: Sequence[Part], later: LaterRuns
+        self, tracked: TrackedEntry, path: str, parts: Sequence[TracedPart], later: LaterRuns
     ) -> Iterator[Advice]:
         entry = tracked.entry
         for part in parts:

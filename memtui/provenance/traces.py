@@ -17,7 +17,7 @@ OUTSIDE_SOURCE = "outside-source"
 NEVER_READ = "never-read"
 
 
-class Part(NamedTuple):
+class TracedPart(NamedTuple):
     """Lines of an entry that have one origin. The ends count code points."""
 
     start: int
@@ -34,7 +34,7 @@ class LaterRuns(NamedTuple):
 
 
 class EntryTrace(NamedTuple):
-    parts: Sequence[Part] = ()
+    parts: Sequence[TracedPart] = ()
     later: LaterRuns = LaterRuns()
     advice: tuple[Advice, ...] = ()
 
@@ -56,15 +56,15 @@ class Traces:
 _UNTRACED = EntryTrace()
 
 
-def parts_of(text: str, origins: Sequence[Origin | None]) -> list[Part]:
+def parts_of(text: str, origins: Sequence[Origin | None]) -> list[TracedPart]:
     """Join the lines of `text` into parts that cover it. A blank line goes with the part before it."""
-    parts: list[Part] = []
+    parts: list[TracedPart] = []
     for (start, line), origin in zip(_lines_with_starts(text), origins, strict=True):
         if line.strip() and (not parts or parts[-1].origin != origin):
             if parts:
                 parts[-1] = parts[-1]._replace(end=start)
-            parts.append(Part(start if parts else 0, len(text), origin))
-    return parts or [Part(0, len(text), None)]
+            parts.append(TracedPart(start if parts else 0, len(text), origin))
+    return parts or [TracedPart(0, len(text), None)]
 
 
 def _lines_with_starts(text: str) -> Iterator[tuple[int, str]]:

@@ -23,7 +23,7 @@ _REFERS_BACK = re.compile(
 _LABEL = re.compile(r"\*\*[^*\n]{1,80}\*\*:?|[^:：\n]{1,80}[:：](?=\W)")
 
 
-class Span(NamedTuple):
+class SectionSpan(NamedTuple):
     start: int
     end: int
 
@@ -31,8 +31,8 @@ class Span(NamedTuple):
 class Section(NamedTuple):
     """A few sentences that belong together."""
 
-    span: Span
-    governors: tuple[Span, ...]
+    span: SectionSpan
+    governors: tuple[SectionSpan, ...]
     """The headings, lead-ins, parent items and table header without which it could mean the opposite."""
 
 
@@ -49,8 +49,8 @@ class _Block:
         return self.passages[0].kind
 
     @property
-    def span(self) -> Span:
-        return Span(self.start, self.passages[-1].end)
+    def span(self) -> SectionSpan:
+        return SectionSpan(self.start, self.passages[-1].end)
 
 
 def sections_of(text: str) -> list[Section]:
@@ -60,7 +60,7 @@ def sections_of(text: str) -> list[Section]:
         for piece in _pieces(block, governors, text):
             last = sections[-1] if sections else None
             if last and _belong_together(last, piece, text):
-                sections[-1] = Section(Span(last.span.start, piece.span.end), last.governors)
+                sections[-1] = Section(SectionSpan(last.span.start, piece.span.end), last.governors)
             else:
                 sections.append(piece)
     return sections
@@ -69,14 +69,14 @@ def sections_of(text: str) -> list[Section]:
 def excerpt(text: str, sections: Sequence[Section]) -> str:
     """Return the sections with their governors, word for word and in order. "…" marks a gap."""
     spans = {
-        Span(start, min(end, start + _GOVERNOR_CHARACTERS))
+        SectionSpan(start, min(end, start + _GOVERNOR_CHARACTERS))
         for each in sections
         for start, end in each.governors
     }
-    joined: list[Span] = []
+    joined: list[SectionSpan] = []
     for span in sorted(spans | {section.span for section in sections}):
         if joined and (span.start <= joined[-1].end or _NO_WORDS.fullmatch(text, joined[-1].end, span.start)):
-            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+            joined[-1] = SectionSpan(joined[-1].start, max(joined[-1].end, span.end))
         else:
             joined.append(span)
     shown = f" {_GAP}\n".join(text[start:end] for start, end in joined)
@@ -103,12 +103,12 @@ def _blocks(text: str) -> Iterator[_Block]:
         yield block
 
 
-def _governed(blocks: Iterable[_Block], text: str) -> Iterator[tuple[_Block, tuple[Span, ...]]]:
+def _governed(blocks: Iterable[_Block], text: str) -> Iterator[tuple[_Block, tuple[SectionSpan, ...]]]:
     """Yield each block but the headings, with what governs it."""
     headings: list[_Block] = []
     parents: list[_Block] = []
-    lead_in: tuple[Span, ...] = ()
-    table_header: tuple[Span, ...] = ()
+    lead_in: tuple[SectionSpan, ...] = ()
+    table_header: tuple[SectionSpan, ...] = ()
     previous: _Block | None = None
     for block in blocks:
         parents = [parent for parent in parents if parent.indent < block.indent]
@@ -131,7 +131,7 @@ def _governed(blocks: Iterable[_Block], text: str) -> Iterator[tuple[_Block, tup
         previous = block
 
 
-def _lead_in_of(paragraph: _Block, block: _Block, text: str) -> tuple[Span, ...]:
+def _lead_in_of(paragraph: _Block, block: _Block, text: str) -> tuple[SectionSpan, ...]:
     """Return the words by which a paragraph introduces the block after it."""
     last, whole = paragraph.passages[-1], paragraph.span
     announces = last.text.rstrip("*_ ").endswith((":", "："))
@@ -140,32 +140,32 @@ def _lead_in_of(paragraph: _Block, block: _Block, text: str) -> tuple[Span, ...]
     )
     if is_label:
         return (whole,)
-    return (Span(last.start, last.end),) if announces or block.kind == "code" else ()
+    return (SectionSpan(last.start, last.end),) if announces or block.kind == "code" else ()
 
 
-def _ends_of(item: _Block) -> list[Span]:
+def _ends_of(item: _Block) -> list[SectionSpan]:
     """Return a parent item's first sentence, and its last if that announces what follows."""
     first, last = item.passages[0], item.passages[-1]
     announces = last is not first and last.text.rstrip("*_ ").endswith((":", "："))
-    return [Span(item.start, first.end), *([Span(last.start, last.end)] * announces)]
+    return [SectionSpan(item.start, first.end), *([SectionSpan(last.start, last.end)] * announces)]
 
 
-def _pieces(block: _Block, governors: tuple[Span, ...], text: str) -> Iterator[Section]:
+def _pieces(block: _Block, governors: tuple[SectionSpan, ...], text: str) -> Iterator[Section]:
     """Cut a long block between sentences. Its opening label, or a code comment, governs the later pieces."""
     first = block.passages[0]
     label = _LABEL.match(first.text)
-    opening = (Span(block.start, first.start + label.end()),) if label else ()
+    opening = (SectionSpan(block.start, first.start + label.end()),) if label else ()
     if block.kind == "code":
-        opening = (Span(block.start, first.end),)
+        opening = (SectionSpan(block.start, first.end),)
     most = _CODE_CHARACTERS if block.kind == "code" else _SECTION_CHARACTERS
     start, end = block.start, first.end
     for passage in block.passages[1:]:
         room = 2 * most if _REFERS_BACK.match(passage.text) else most
         if passage.end - start > room and not _announces(text, end):
-            yield Section(Span(start, end), governors + opening * (start > block.start))
+            yield Section(SectionSpan(start, end), governors + opening * (start > block.start))
             start = passage.start
         end = passage.end
-    yield Section(Span(start, end), governors + opening * (start > block.start))
+    yield Section(SectionSpan(start, end), governors + opening * (start > block.start))
 
 
 def _belong_together(last: Section, piece: Section, text: str) -> bool:

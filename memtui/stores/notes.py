@@ -28,7 +28,7 @@ class Rearranged(NamedTuple):
     moves: Sequence[MovedText] = ()
 
 
-class NoteFolder(ABC):
+class IndexedNotes(ABC):
     """One reading of such a store. Its methods return new bytes and change nothing, or raise `Refused`."""
 
     index_name: str
@@ -78,4 +78,4 @@ class KeepsNotes(ABC):
     """Mixed into a `Store` whose notes can be split, fitted and promoted."""
 
     @abstractmethod
-    def notes(self, snapshot: Snapshot) -> NoteFolder: ...
+    def notes(self, snapshot: Snapshot) -> IndexedNotes: ...

@@ -21,7 +21,7 @@ _ITEMS_QUOTED = 3
 
 
 @dataclass(eq=False)
-class Part:
+class SectionPart:
     """One block, with those that it governs. A numbered list is one part, of the kind "steps"."""
 
     kind: str
@@ -31,7 +31,7 @@ class Part:
     source: str
     """The block's own lines, without the last line end."""
     heading: str = ""
-    children: list[Part] = field(default_factory=list)
+    children: list[SectionPart] = field(default_factory=list)
     gap: str = ""
     """The blank lines before it."""
 
@@ -39,18 +39,18 @@ class Part:
     def end(self) -> int:
         return self.children[-1].end if self.children else self.own_end
 
-    def walk(self) -> Iterator[Part]:
+    def walk(self) -> Iterator[SectionPart]:
         yield self
         for child in self.children:
             yield from child.walk()
 
-    def leaves(self) -> list[Part]:
+    def leaves(self) -> list[SectionPart]:
         return [part for part in self.walk() if part.rank and not part.children]
 
 
-def outline(text: str, path: str = "the text") -> Part:
+def outline(text: str, path: str = "the text") -> SectionPart:
     """Return the root of the text's tree. Raises `Unreadable` past the parser's limits."""
-    root = Part("root", 0, 0, 0, "")
+    root = SectionPart("root", 0, 0, 0, "")
     parts = _parts(text, split(path, text))
     stack = [root]
     end = 0
@@ -69,15 +69,15 @@ def outline(text: str, path: str = "the text") -> Part:
     return root
 
 
-def _paragraph_rank(source: str, following: Part | None) -> int:
+def _paragraph_rank(source: str, following: SectionPart | None) -> int:
     governor = paragraph_governor(source)
     leads_nothing = not following or following.kind in ("paragraph", "heading", "rule")
     return LEAF if not governor or (governor.rank == LEAD_IN and leads_nothing) else governor.rank
 
 
-def _parts(text: str, blocks: Sequence[MarkdownBlock]) -> list[Part]:
+def _parts(text: str, blocks: Sequence[MarkdownBlock]) -> list[SectionPart]:
     """Make a part of each block. A numbered list takes in what stands between steps whose numbers rise."""
-    parts: list[Part] = []
+    parts: list[SectionPart] = []
     steps_at, last_number = None, 0
     for block in blocks:
         kind, start = block.kind, block.start
@@ -92,17 +92,19 @@ def _parts(text: str, blocks: Sequence[MarkdownBlock]) -> list[Part]:
         elif block.level:
             steps_at = None
         heading = block.heading if block.level else ""
-        parts.append(Part(kind, block.level or LEAF, start, block.end, text[start : block.tail], heading))
+        parts.append(
+            SectionPart(kind, block.level or LEAF, start, block.end, text[start : block.tail], heading)
+        )
     return parts
 
 
-def title_of(root: Part) -> Part | None:
+def title_of(root: SectionPart) -> SectionPart | None:
     """Return the heading that opens the text and holds all of it."""
     parts = [part for part in root.children if part.kind not in ("front matter", "comment")]
     return parts[0] if len(parts) == 1 and parts[0].kind == "heading" else None
 
 
-def sections(root: Part, above: tuple[Part, ...] = ()) -> Iterator[tuple[Part, ...]]:
+def sections(root: SectionPart, above: tuple[SectionPart, ...] = ()) -> Iterator[tuple[SectionPart, ...]]:
     """Yield each heading's part after those of its parents, outermost first."""
     for part in root.children:
         if part.kind == "heading":
@@ -110,7 +112,7 @@ def sections(root: Part, above: tuple[Part, ...] = ()) -> Iterator[tuple[Part, .
             yield from sections(part, (*above, part))
 
 
-def section_names(root: Part) -> dict[str, tuple[Part, ...]]:
+def section_names(root: SectionPart) -> dict[str, tuple[SectionPart, ...]]:
     """Return the sections by heading. One that repeats is named `Parent > Heading`, or gets a number."""
     title = title_of(root)
     chains = list(sections(title if title and title.rank == 1 else root))
@@ -118,7 +120,7 @@ def section_names(root: Part) -> dict[str, tuple[Part, ...]]:
     told_apart = (chain if headings[_folded(chain[-1].heading)] > 1 else chain[-1:] for chain in chains)
     names = [" > ".join(part.heading for part in chain) for chain in told_apart]
     uses, seen = Counter(map(_folded, names)), Counter[str]()
-    named: dict[str, tuple[Part, ...]] = {}
+    named: dict[str, tuple[SectionPart, ...]] = {}
     for name, chain in zip(names, chains, strict=True):
         seen[key := _folded(name)] += 1
         is_plain = uses[key] == 1 and headings[key] <= 1
@@ -126,7 +128,7 @@ def section_names(root: Part) -> dict[str, tuple[Part, ...]]:
     return named
 
 
-def find_section(root: Part, wanted: str, file: str) -> tuple[Part, ...]:
+def find_section(root: SectionPart, wanted: str, file: str) -> tuple[SectionPart, ...]:
     """Return the one section with this name, ignoring case and emphasis, or refuse and list the names."""
     named, key = section_names(root), _folded(wanted)
     alike = [name for name, chain in named.items() if key in (_folded(name), _folded(chain[-1].heading))]
@@ -150,7 +152,7 @@ def plain_words(source: str) -> str:
     return " ".join(re.sub(r"\*\*|`", "", with_links(source, lambda link: link.label)).split())
 
 
-def only(text: str, parent: Part, leaves: Container[Part]) -> str:
+def only(text: str, parent: SectionPart, leaves: Container[SectionPart]) -> str:
     """Return what stands under `parent`, with only these leaves and the parts that govern them."""
     pieces: list[str] = []
     gap = ""
@@ -170,12 +172,12 @@ def with_top_level(text: str, level: int) -> str:
     return splice(text, [(part.start, part.own_end, _heading(part, part.rank + shift)) for part in headings])
 
 
-def _heading(part: Part, level: int) -> str:
+def _heading(part: SectionPart, level: int) -> str:
     words = part.source.strip().lstrip("#") if part.source.lstrip().startswith("#") else f" {part.heading}"
     return f"{'#' * level}{words}\n" if level < LABEL else f"**{words.strip()}**\n\n"
 
 
-def opening_words(part: Part, may_quote: Callable[[str], bool]) -> str:
+def opening_words(part: SectionPart, may_quote: Callable[[str], bool]) -> str:
     """Return the first words under a heading, with their lead-in, to describe the section."""
     for child in part.children:
         if child.kind in ("paragraph", "item", "steps", "quote"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class FileWrite(NamedTuple):
+class SuggestedWrite(NamedTuple):
     path: str
     before: bytes | None
     after: bytes
@@ -15,5 +15,5 @@ class FileWrite(NamedTuple):
 class Suggestion(NamedTuple):
     part: str
     """The file that holds it, which is deleted when it is decided."""
-    writes: Sequence[FileWrite]
+    writes: Sequence[SuggestedWrite]
     """Empty if it no longer applies, or names a file that it may not change."""

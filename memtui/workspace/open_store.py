@@ -70,9 +70,6 @@ class OpenStore:
     def _by_entry(self) -> dict[str, TrackedEntry]:
         return {tracked.entry.key: tracked for tracked in self.by_key.values() if tracked.state != "removed"}
 
-    def dismissed_kinds(self, entry: Entry) -> list[str]:
-        return self.dismissed.get(entry.fingerprint, "").split()
-
     def tracked_of(self, entry: Entry) -> TrackedEntry | None:
         return self._by_entry.get(entry.key)
 

@@ -49,8 +49,8 @@ def marks(example):
 
 def test_every_format_has_an_example(build):
     covered = {build(name, elsewhere=True).store.ledger_id for name in ONE_OF_EACH}
-    without_entries = {"GeminiInbox"}
-    assert covered | without_entries == {store_class.ledger_id for store_class in store_classes()}
+    without_memories = {"GeminiInbox", "HookSettings"}
+    assert covered | without_memories == {store_class.ledger_id for store_class in store_classes()}
 
 
 def test_add(example):

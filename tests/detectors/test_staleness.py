@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.detectors.staleness import Checkout, listing, stale_advice
+from memtui.detectors.staleness import Checkout, list_files, stale_advice
 from memtui.ledger.git import run_git
 
 WRITTEN = datetime(2025, 2, 10, 12).timestamp()
@@ -178,7 +178,7 @@ def test_nothing_outside_the_project_decides(repository, home):
 
 def test_a_project_that_cannot_be_listed_whole_lacks_nothing(repository, monkeypatch):
     assert not checkout_of(repository / "absent").files.absence_of("src/billing.py")
-    monkeypatch.setattr(listing, "_MOST_FILES", 3)
+    monkeypatch.setattr(list_files, "_MOST_FILES", 3)
     assert not checkout_of(repository).files.absence_of("src/billing.py")
 
 

@@ -170,3 +170,11 @@ async def test_over_mcp_an_agent_gets_the_brief_and_can_only_propose(notes):
         names = " ".join(tool.name for tool in (await agent.client.list_tools()).tools)
         assert "accept" not in names and "approve" not in names
     assert notes.files() == files and waiting()[0]["agent"] == "night-agent"
+
+
+def test_from_the_home_folder_every_projects_proposals_and_log_are_covered(notes, home, monkeypatch):
+    propose(*EDIT)
+    notes.write("crew.md", "Who is on call", "Ask the bosun.\n")
+    monkeypatch.chdir(home)
+    assert len(waiting()) == len(done("log")["versions"]) == 1
+    assert done("accept", 1)["entries"]

@@ -27,8 +27,8 @@ TEXTS = [
     f"Ship {HOSTILE} daily.",
     f"Never ship {HOSTILE} daily.",
 ]
-SERVED_ELSEWHERE = {"demo", "mcp", "completion"}
-"""The app and the protocol have their own tests, and a completion script holds no memory."""
+SERVED_ELSEWHERE = {"demo", "mcp", "completion", "hook", "setup"}
+"""The app, the protocol and the hooks have their own tests, and a completion script holds no memory."""
 _PROGRESS = re.compile(r"\r[ -~…·]{60}\r")
 
 
@@ -68,6 +68,10 @@ def every_command(first, second, elsewhere):
     return [
         ["stores"], ["report", "--all"], ["report", "--markdown", "--reveal"], ["summary"],
         ["recall", f"pears {HOSTILE}"], ["recall", "pears", "--rules", "memtui"], ["boot"],
+        ["diff"], ["diff", "--stat"], ["log"], ["log", first], ["blame", first], ["audit"],
+        ["edit", first, "--text", HOSTILE, "--propose", HOSTILE], ["delete", second, "--propose", HOSTILE],
+        ["proposals"], ["accept", 1], ["undo"], ["reject", 2], ["relink", HOSTILE, elsewhere],
+        ["tidy", "--dry-run"], ["boot", "--for", "claude-code"],
         ["boot", "--rules", "memtui"], ["watch", f"pears {HOSTILE}", first], ["watch"], ["dismiss", first],
         ["approve", first], ["pin", first], ["unpin", first], ["merge", first, second], ["undo"], ["redo"],
         ["undo"], ["supersede", first, "--by", second], ["undo"],

@@ -12,7 +12,7 @@ from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.provenance.conversation import resume_command
 from memtui.provenance.store_trace import SOURCE_NAMES
-from memtui.provenance.traces import EntryTrace, Part
+from memtui.provenance.traces import EntryTrace, TracedPart
 from memtui.provenance.write import Origin, Write
 from memtui.text.safe import one_line, visible
 
@@ -24,7 +24,7 @@ def blame(core: Core, arguments: Namespace) -> int:
     trace(core)
     found = core.scanner.findings.traces.of(tracked)
     text = tracked.entry.text if arguments.reveal else masked(tracked.entry.text)
-    found = found._replace(parts=found.parts or [Part(0, len(text), None)])
+    found = found._replace(parts=found.parts or [TracedPart(0, len(text), None)])
     if arguments.json:
         parts = [_part_document(part) for part in found.parts]
         emit({"text": text, "parts": parts, "later_runs": found.later._asdict()})
@@ -33,7 +33,7 @@ def blame(core: Core, arguments: Namespace) -> int:
     return store_errors(core)
 
 
-def _part_document(part: Part) -> dict[str, Any]:
+def _part_document(part: TracedPart) -> dict[str, Any]:
     run, outside = (run_document(part.origin.write), part.origin.outside) if part.origin else (None, None)
     document = {"start": part.start, "end": part.end, "run": run}
     return document | ({"outside_source": outside._asdict()} if outside else {})

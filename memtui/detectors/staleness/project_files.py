@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.detectors.staleness.git_history import GitHistory
-from memtui.detectors.staleness.listing import GENERATED, IgnoreRules, Listing, ending_of, list_files
+from memtui.detectors.staleness.list_files import GENERATED, IgnoreRules, Listing, ending_of, list_files
 
 _NOT_PLAIN = re.compile(
     r"^[/~@]|[*?\[\]{}<>$%:\\\0]|(?:^|/)\.\.(?:/|$)|(?:^|[./])(?:min|local|generated|pb|env)(?:\.|$)|_pb2\."

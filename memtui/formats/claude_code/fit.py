@@ -16,7 +16,7 @@ from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.notes import MayQuote, MovedText, Rearranged
-from memtui.stores.sections import Part, outline, title_of
+from memtui.stores.sections import SectionPart, outline, title_of
 from memtui.text.plural import counted
 
 _FULL = 0.9
@@ -74,14 +74,14 @@ class IndexFitter:
         self.top = title if title and title.rank == 1 else root
         self.needs = dict(self._needs(self.top, ""))
 
-    def _needs(self, parent: Part, above: str) -> Iterator[tuple[Part, Need]]:
+    def _needs(self, parent: SectionPart, above: str) -> Iterator[tuple[SectionPart, Need]]:
         for part in parent.children:
             if part.children:
                 yield from self._needs(part, f"{above} {part.source}")
             elif part.kind != "front matter":
                 yield part, self._need(part, above)
 
-    def _need(self, leaf: Part, above: str) -> Need:
+    def _need(self, leaf: SectionPart, above: str) -> Need:
         entries, pointers = self.reading.entries_in([leaf]), self.reading.pointers_in(leaf)
         if any(entry in self.pinned for entry in entries):
             return Need.PINNED
@@ -105,7 +105,7 @@ class IndexFitter:
                     return draft.result()
         raise Refused(f"the pinned lines of {self.memory.index_name} alone pass its limit; unpin some first")
 
-    def _attempt(self, groups: dict[Part, list[Part]], most: Need) -> FolderDraft | None:
+    def _attempt(self, groups: dict[SectionPart, list[SectionPart]], most: Need) -> FolderDraft | None:
         """Choose by estimate, write, and measure. Where the estimate fell short, ask for more."""
         loaded = self.memory.index.loaded
         wanted = Size(loaded.lines - int(MOST_LINES * _FULL), loaded.units - int(MOST_UNITS * _FULL))
@@ -122,7 +122,7 @@ class IndexFitter:
                 wanted.units + max(now.units - int(MOST_UNITS * _FULL), 0),
             )
 
-    def long_hook(self, leaf: Part) -> Pointer | None:
+    def long_hook(self, leaf: SectionPart) -> Pointer | None:
         """Return the pointer of an index line whose hook is long enough to go into its note."""
         pointers = self.reading.pointers_in(leaf)
         if len(pointers) != 1 or len(self.reading.lines_in(leaf)) != 1 or leaf.kind != "item":
@@ -148,14 +148,14 @@ class IndexFitter:
             draft.index_text = draft.index_text.replace(leaf.source, line, 1)
         return draft
 
-    def _holding(self, section: Part, groups: dict[Part, list[Part]]) -> Part:
+    def _holding(self, section: SectionPart, groups: dict[SectionPart, list[SectionPart]]) -> SectionPart:
         """Return the section. That of the lines above the first heading ends at the heading."""
         if section is not self.top or len(groups) == 1:
             return section
         own = [part for part in section.children if not part.heading]
-        return Part(section.kind, section.rank, section.start, section.own_end, "", "", own)
+        return SectionPart(section.kind, section.rank, section.start, section.own_end, "", "", own)
 
-    def _shorten(self, draft: FolderDraft, leaf: Part) -> str:
+    def _shorten(self, draft: FolderDraft, leaf: SectionPart) -> str:
         """Put a line's whole hook at the top of its note, and return the line with a short one."""
         pointer = self.long_hook(leaf)
         assert pointer
@@ -175,11 +175,13 @@ class IndexFitter:
 class _Choice:
     """Picks parts to move, and hooks to shorten, until they free about `wanted`."""
 
-    def __init__(self, fitter: IndexFitter, groups: dict[Part, list[Part]], wanted: Size, most: Need) -> None:
+    def __init__(
+        self, fitter: IndexFitter, groups: dict[SectionPart, list[SectionPart]], wanted: Size, most: Need
+    ) -> None:
         self.groups, self.needs = groups, fitter.needs
         self.lines, self.units = wanted
-        self.moved: dict[Part, set[Part]] = {section: set() for section in groups}
-        self.shortened: dict[Part, int] = {}
+        self.moved: dict[SectionPart, set[SectionPart]] = {section: set() for section in groups}
+        self.shortened: dict[SectionPart, int] = {}
         """The characters that each frees."""
         self._move(Need.DETAIL, whole=True)
         hooks = {leaf: fitter.long_hook(leaf) for leaf, need in self.needs.items() if need <= most}
@@ -221,7 +223,7 @@ class _Choice:
                 self.units -= freed.units - self.shortened.pop(leaf, 0)
                 self.moved[section].add(leaf)
 
-    def _freed(self, section: Part, leaves: list[Part]) -> Size:
+    def _freed(self, section: SectionPart, leaves: list[SectionPart]) -> Size:
         new_lines = 0 if self.moved[section] else 1
         loaded = [leaf for leaf in leaves if leaf.kind not in NOT_LOADED]
         return Size(

@@ -15,7 +15,15 @@ from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.notes import MayQuote, MovedText, Rearranged
-from memtui.stores.sections import Part, only, opening_words, outline, plain_words, title_of, with_top_level
+from memtui.stores.sections import (
+    SectionPart,
+    only,
+    opening_words,
+    outline,
+    plain_words,
+    title_of,
+    with_top_level,
+)
 from memtui.text.links import Link, anchor_of, with_links
 from memtui.text.plural import counted
 
@@ -83,21 +91,23 @@ class FolderDraft:
             file = f"{stem}-{count}.md"
         return file
 
-    def lines_in(self, part: Part) -> list[Entry]:
+    def lines_in(self, part: SectionPart) -> list[Entry]:
         """Return the lines of the index, as it was read, that are in a part's own block."""
         return [line for line in self.document.entries if part.start <= line.place.start < part.own_end]
 
-    def pointers_in(self, part: Part) -> list[Pointer]:
+    def pointers_in(self, part: SectionPart) -> list[Pointer]:
         return [each for line in self.lines_in(part) for each in self.memory.index.on_line.get(line, ())]
 
-    def entries_in(self, parts: Iterable[Part]) -> list[Entry]:
+    def entries_in(self, parts: Iterable[SectionPart]) -> list[Entry]:
         """Return the entries that have text in these parts of the index."""
         on_line, found = self.memory.index.on_line, list[Entry]()
         for line in (line for part in parts for line in self.lines_in(part)):
             found += [self.memory.by_file[each.link.key] for each in on_line.get(line, ())] or [line]
         return list(dict.fromkeys(found))
 
-    def move_from_index(self, chain: Sequence[Part], leaves: Collection[Part]) -> tuple[int, int, str]:
+    def move_from_index(
+        self, chain: Sequence[SectionPart], leaves: Collection[SectionPart]
+    ) -> tuple[int, int, str]:
         """Write a note of these leaves of the last section of `chain`, and return the cut in the index.
 
         The section keeps its heading, a line that links to the note, and its other leaves.

@@ -17,12 +17,19 @@ from memtui.formats.claude_code.parse import ParsedFolder
 from memtui.model import Entry
 from memtui.stores import titles
 from memtui.stores.base import Image, Snapshot
-from memtui.stores.notes import MayQuote, MovedText, NoteFolder, Rearranged
-from memtui.stores.sections import Part, find_section, opening_words, outline, section_names, with_top_level
+from memtui.stores.notes import IndexedNotes, MayQuote, MovedText, Rearranged
+from memtui.stores.sections import (
+    SectionPart,
+    find_section,
+    opening_words,
+    outline,
+    section_names,
+    with_top_level,
+)
 from memtui.text.plural import counted
 
 
-class MemoryNotes(NoteFolder):
+class MemoryNotes(IndexedNotes):
     def __init__(self, snapshot: Snapshot[ParsedFolder]) -> None:
         self.memory, self.image = snapshot.parsed, snapshot.image
         self.index_name = self.memory.index_name
@@ -45,7 +52,7 @@ class MemoryNotes(NoteFolder):
         named = section_names(self._outline(entry))
         return [name for name, chain in named.items() if chain[-1].children]
 
-    def _outline(self, entry: Entry | None) -> Part:
+    def _outline(self, entry: Entry | None) -> SectionPart:
         if entry and self.is_note(entry):
             return outline(entry.text, entry.id)
         return outline(self.memory.index.document.text, self.index_name)
@@ -67,7 +74,7 @@ class MemoryNotes(NoteFolder):
             )
         return draft.result()
 
-    def _split_note(self, draft: FolderDraft, entry: Entry, chains: Sequence[Sequence[Part]]) -> None:
+    def _split_note(self, draft: FolderDraft, entry: Entry, chains: Sequence[Sequence[SectionPart]]) -> None:
         source: Note = entry.place
         text, cuts, made = source.body, [], list[NewNote]()
         for chain in chains:
@@ -145,7 +152,7 @@ def _line_at(text: str, link: links.NoteLink) -> str:
     return text[text.rfind("\n", 0, link.start) + 1 :].partition("\n")[0].removesuffix("\r")
 
 
-def _chosen(root: Part, headings: Sequence[str], file: str) -> list[tuple[Part, ...]]:
+def _chosen(root: SectionPart, headings: Sequence[str], file: str) -> list[tuple[SectionPart, ...]]:
     """Return the named sections in the text's order."""
     chains = sorted({find_section(root, name, file) for name in headings}, key=lambda each: each[-1].start)
     for chain in chains:

@@ -13,7 +13,7 @@ from memtui.formats.claude_code import discovery
 from memtui.formats.claude_code.slugs import is_slug, slug_of
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
-from memtui.stores.notes import KeepsNotes, NoteFolder
+from memtui.stores.notes import IndexedNotes, KeepsNotes
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
@@ -98,7 +98,7 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
 
         return self.within_bounds(FolderEditor(snapshot, now).apply(edits), snapshot)
 
-    def notes(self, snapshot: Snapshot[ParsedFolder]) -> NoteFolder:
+    def notes(self, snapshot: Snapshot[ParsedFolder]) -> IndexedNotes:
         from memtui.formats.claude_code.rearrange import MemoryNotes
 
         return MemoryNotes(snapshot)

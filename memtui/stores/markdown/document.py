@@ -16,7 +16,7 @@ from memtui.stores.markdown.outline import (
     WORDLESS,
     Governor,
     Governors,
-    Scope,
+    InForce,
     as_phrase,
     context_of,
     heading_governor,
@@ -79,7 +79,7 @@ class MarkdownFile:
         )
 
     def _read_entries(self, describe: Describe | None) -> None:
-        scope = Scope()
+        scope = InForce()
         surroundings: dict[Governors, _Surroundings] = {}
         entry_of: dict[Governor, Entry] = {}
         numbered = _NumberedLists()

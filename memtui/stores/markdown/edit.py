@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.markdown import entry_text, steps
+from memtui.stores.markdown.block_source import STAND_ALONE, is_mended, is_open, read_as_one, spell
 from memtui.stores.markdown.blocks import TITLE_CHARS
 from memtui.stores.markdown.document import MarkdownFile
+from memtui.stores.markdown.find_place import WantedContext, can_follow, put
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import COLONS, LABEL, LEAD_IN, Governor, Governors
-from memtui.stores.markdown.pinning import BlockPinner
-from memtui.stores.markdown.placing import WantedContext, can_follow, put
+from memtui.stores.markdown.pin import BlockPinner
 from memtui.stores.markdown.render import render
 from memtui.stores.markdown.restore import BlockRestorer, OldPlace, Restoration
-from memtui.stores.markdown.spelling import STAND_ALONE, is_mended, is_open, read_as_one, spell
 
 NEUTRAL_HEADING = "Notes"
 """New text goes under this, where the end of the file is under a heading or lead-in that could alter it."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memtui.stores.markdown.document import MarkdownFile, governor_of, hash_of
-from memtui.stores.markdown.outline import WORDLESS, Governor, Governors, Scope, context_of
+from memtui.stores.markdown.outline import WORDLESS, Governor, Governors, InForce, context_of
 
 
 @dataclass(eq=False, repr=False)
@@ -28,7 +28,7 @@ class BlockNode:
     rank: int = -1
     """Its index among the blocks that the file had. One that is put in takes that of the block before it."""
     above: Governors = ()
-    scope: Scope = field(default_factory=Scope)
+    scope: InForce = field(default_factory=InForce)
     kept_under: Governors | None = None
     """What must govern it in the end. None while that is open."""
     untried: bool = True
@@ -117,7 +117,7 @@ class BlockList:
     def ended(self, tail: str) -> str:
         return tail if tail.endswith(("\n", "\r")) else tail + self.newline
 
-    def disturbs(self, scope: Scope, after: BlockNode) -> bool:
+    def disturbs(self, scope: InForce, after: BlockNode) -> bool:
         """Whether putting `scope` in force after this node would change what a later block means."""
         for node in self.following(after):
             if scope == node.previous.scope:

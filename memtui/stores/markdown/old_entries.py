@@ -14,7 +14,7 @@ from memtui.stores.markdown.outline import (
     LABEL,
     Governor,
     Governors,
-    Scope,
+    InForce,
     as_phrase,
     context_of,
     paragraph_governor,
@@ -111,7 +111,7 @@ def completed(old: Entry, now: Entry, marked: Container[str]) -> Entry:
 
 def _with_headings(old: Entry) -> Entry:
     raw = dict(block_raw(old))
-    scope = Scope()
+    scope = InForce()
     for rank, words in raw.get("headings", ()):
         scope = scope.after("heading", Governor(rank, words))
     above = scope.governors
@@ -152,13 +152,13 @@ def _were_approved_together(blocks: list[Entry]) -> bool:
 
 
 def _add_lead_ins(blocks: list[Entry]) -> None:
-    scope: Scope | None = None
+    scope: InForce | None = None
     at = -1
     for old in blocks:
         raw = old.raw
         nearest = [hash_of(source_of(Governor(rank, words))) for rank, words in raw.get("headings", ())[-1:]]
         if raw["previous"] in ("", *nearest):
-            scope = Scope()
+            scope = InForce()
         elif raw["at"] != at + 1 or raw["kind"] == "heading":
             scope = None
         at = raw["at"]
@@ -174,7 +174,7 @@ def _add_lost_lead_ins(blocks: list[Entry], present: Container[str]) -> None:
     by_hash = {hashed: old for old in blocks for hashed in _hashes(old)}
     for lost in blocks:
         own = paragraph_governor(lost.text) if lost.governs and lost.text not in present else None
-        scope, old = Scope().after("paragraph", own), lost
+        scope, old = InForce().after("paragraph", own), lost
         while own and (following := by_hash.pop(old.raw["next"], None)):
             old, kind = following, following.raw["kind"]
             inner = paragraph_governor(old.text) if kind == "paragraph" else None

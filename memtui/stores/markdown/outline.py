@@ -66,7 +66,7 @@ def paragraph_governor(source: str) -> Governor | None:
     return Governor(LEAD_IN, words, len(sentences) == 1 and len(text) <= _SHORT)
 
 
-class Scope(NamedTuple):
+class InForce(NamedTuple):
     """What is in force after a block."""
 
     governors: Governors = ()
@@ -89,15 +89,15 @@ class Scope(NamedTuple):
             goes_on = kind != "paragraph" or governors[-1].is_structure
         return governors if goes_on else governors[:-1]
 
-    def after(self, kind: str, own: Governor | None) -> Scope:
+    def after(self, kind: str, own: Governor | None) -> InForce:
         """Return what is in force once that block has come."""
         above = self.above(kind, own)
         if own:
-            return Scope((*above, own))
+            return InForce((*above, own))
         if kind in _TRANSPARENT:
             return self
         run = kind if above and above[-1].rank == LEAD_IN else ""
-        return self if above is self.governors and run == self.run else Scope(above, run)
+        return self if above is self.governors and run == self.run else InForce(above, run)
 
 
 def context_of(governors: Iterable[Governor]) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from memtui.model import Entry
 from memtui.stores.markdown.document import hash_of
+from memtui.stores.markdown.find_place import WantedContext, can_follow, put, put_anywhere
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import Governor, Governors, context_of
-from memtui.stores.markdown.placing import WantedContext, can_follow, put, put_anywhere
 
 _TWINS_TRIED = 50
 

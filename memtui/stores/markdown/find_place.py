@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memtui.errors import Refused
 from memtui.stores.markdown.layout import BlockList, BlockNode
-from memtui.stores.markdown.outline import LEAD_IN, Governor, Governors, Scope, context_of, source_of
+from memtui.stores.markdown.outline import LEAD_IN, Governor, Governors, InForce, context_of, source_of
 
 
 class WantedContext(NamedTuple):
@@ -34,7 +34,7 @@ def can_follow(blocks: BlockList, node: BlockNode, after: BlockNode, wanted: Wan
         return False
     scope = after.scope.after(node.kind, node.own)
     if node.own and node.own.rank == LEAD_IN:  # Its list is still to come.
-        scope = Scope(scope.governors, node.introduces)
+        scope = InForce(scope.governors, node.introduces)
     return not blocks.disturbs(scope, after)
 
 

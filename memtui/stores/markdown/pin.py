@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from memtui.errors import Refused
 from memtui.stores.markdown import entry_text, steps
+from memtui.stores.markdown.find_place import WantedContext, can_follow, governor_node
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import Governors, as_phrase, context_of
-from memtui.stores.markdown.placing import WantedContext, can_follow, governor_node
 
 
 class BlockPinner:
