@@ -19,6 +19,7 @@ from memtui.core import Core
 from memtui.errors import Refused
 from memtui.text.passages import passages
 from memtui.workspace.scope import Scope
+from tests.safety.world import THOROUGH
 from tests.support.environment import SHARED
 from tests.support.notes import Notes
 
@@ -27,7 +28,7 @@ PROJECTS = [
     path
     for path in sorted((SHARED / "corpus" / "projects").glob("*.json"))
     if f"{FOLDER}MEMORY.md" in json.loads(path.read_bytes())["files"]
-]
+][:: 1 if THOROUGH else 3]
 NOTES_TRIED = int(os.environ.get("PYTEST_REAL_NOTES", 2))
 """Of each project, the longest."""
 LINK = re.compile(r"\[\[[^\]\n]+\]\]|\[(?:[^\[\]\n]|\[[^\]\n]*\])*\]\([^)\n]+\)")

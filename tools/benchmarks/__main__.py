@@ -10,6 +10,7 @@ from tests.support.environment import scratch_environment
 from tools.benchmarks import app, memory_store, projects
 from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
+from tools.benchmarks.report import report
 from tools.benchmarks.scanning import scanning
 from tools.benchmarks.table import absolute
 from tools.benchmarks.transcripts import transcripts
@@ -35,4 +36,5 @@ for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
 if not sys.argv[1:]:
     projects.many_projects()
     projects.many_notes()
+    report()
     transcripts()
