@@ -166,3 +166,10 @@ def test_a_subagents_index_keeps_its_comments_and_they_count(project):
 def test_the_sum_of_the_stores_is_approximate_where_the_index_is_not_sent_as_it_is(home, project, name, text):
     write(home / ".claude/projects" / slug_of(project) / "memory" / name, text)
     assert "--for claude-code" in done("boot")["inexact"][0]
+
+
+def test_the_index_is_quoted_once_and_the_warning_ends_on_a_word(home, project):
+    text = "> A quote.\n" + "x" * 24_980 + "\n" + "seven c " * 20
+    write(home / ".claude/projects" / slug_of(project) / "memory/MEMORY.md", text)
+    context = done("boot", "--for", "claude-code")["context"]
+    assert "\n> A quote.\n" in context and f'line 3 ("{("seven c " * 10).strip()}…")' in context

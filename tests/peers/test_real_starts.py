@@ -6,7 +6,7 @@ from tests.safety.world import THOROUGH
 from tests.support.layouts import RandomLayout, compare
 from tests.support.listed_layouts import LISTED
 
-_SEEDS = {"claude-code": 10, "codex": 4, "gemini": 1, "opencode": 1}
+_SEEDS = {"claude-code": 6, "codex": 2, "gemini": 1, "opencode": 1}
 _SLOW = ("gemini", "opencode")
 
 

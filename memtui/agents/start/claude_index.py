@@ -53,7 +53,7 @@ def cleaned(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    return "".join(f"> {line}\n" for line in cleaned(text).split("\n"))
+    return "".join(f"> {line.removeprefix('> ')}\n" for line in cleaned(text).split("\n"))
 
 
 def _first(spans: list[Span], length: int) -> list[Span]:
@@ -71,10 +71,14 @@ def _warning(body: str, kept: str) -> str:
     size = f"{len(lines)} lines (limit: {MOST_LINES})"
     if utf16_length(body) > MOST_UNITS:
         size = f"{utf16_length(body) / 1024:.1f}KB (limit: {MOST_UNITS / 1024:.1f}KB)"
+        size += " — index entries are too long"
     if body[len(kept)] != "\n":
         lost = f"everything after the first {utf16_length(kept)} characters of line 1 was cut off"
     else:
-        first = cleaned(lines[given]).strip()[:_QUOTED]
+        first = cleaned(lines[given]).strip()
+        if len(first) > _QUOTED:
+            word_end = first.rfind(" ", _QUOTED // 2, _QUOTED)
+            first = first[: word_end if word_end > 0 else _QUOTED - 1] + "…"
         lost = f"{len(lines) - given} of {len(lines)} lines were cut off, starting at line {given + 1}"
         lost += f' ("{first}")' if first else ""
     return _WARNING.format(size=size, lost=lost)
