@@ -89,3 +89,14 @@ async def test_the_filter_shows_the_matching_line_and_goes_on_under_all(night):
         assert "ware of week 41" in me.row
         await me.press("enter")
         assert "week 41" in me.prose.partition("╰")[0]
+
+
+async def test_it_keeps_a_place_when_the_last_paragraph_wraps_to_fewer_rows(night):
+    (night / "orders.md").write_text(note("orders", "Standing orders", "Cups and jugs. " * 60 + "The end."))
+    async with reviewing(size=(20, 6)) as me:
+        await me.press("6")
+        await me.go_to("Cups and jugs")
+        await me.press("enter", "G")
+        await me.pilot.resize_terminal(110, 6)
+        await me.idle()
+        assert "The end." in me.screen

@@ -8,7 +8,6 @@ from memtui.detectors.mask import masked
 from memtui.errors import Refused
 from memtui.recall.answers import Question
 from memtui.text.safe import visible
-from memtui.ui.commands.search import set_filter, set_query
 from memtui.ui.tabs import ALL, ORDERS, VIEWS, entries_of
 from memtui.ui.window import Window
 
@@ -97,6 +96,9 @@ async def sort(ui: Window) -> None:
 
 
 async def clear(ui: Window) -> None:
+    # Imported late, or the first key of all would wait for the actions to load.
+    from memtui.ui.commands.search import set_filter, set_query
+
     state = ui.state
     if state.selection:
         state.selection.clear()
