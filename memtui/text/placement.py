@@ -139,9 +139,9 @@ def _in_list(
     if siblings := [at for at in starts if outer(now, at) == wanted]:
         later = {*map(_words, before[line + 1 :])} - {*map(_words, before[:line])}
         following = (at for at in siblings if _words(now[at]) in later)
-        at, indent = next(following, _end_of_item(now, siblings[-1])), _indent(now[siblings[-1]])
+        at, indent = next(following, _end_of_item(now, peers, siblings[-1])), _indent(now[siblings[-1]])
     elif parents := [at for at in starts if [_words(now[at]), *outer(now, at)] == wanted]:
-        at = _end_of_item(now, parents[0])
+        at = _end_of_item(now, peers, parents[0])
         indent = _indent(now[parents[0]]) + _indent(lines[0]) - _indent(before[_outer_items(before, line)[0]])
     else:
         return None
@@ -150,12 +150,15 @@ def _in_list(
     return Insertion(at, lines if indent == old else moved)
 
 
-def _end_of_item(lines: Sequence[str], start: int) -> int:
+def _end_of_item(lines: Sequence[str], peers: Sequence[_Located], start: int) -> int:
+    """Return the index after the item's own sentences and all that is indented below it."""
     end = start + 1
+    for each in peers:
+        if start <= each.first < end:
+            end = max(end, each.last + 1)
     for at, line in enumerate(lines[end:], end):
-        is_wrapped = at == end and not (_MARKER.match(line) or _FENCE.match(line) or line.startswith("#"))
         if line.strip():
-            if _indent(line) <= _indent(lines[start]) and not is_wrapped:
+            if _indent(line) <= _indent(lines[start]):
                 break
             end = at + 1
     return end

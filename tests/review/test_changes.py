@@ -165,6 +165,7 @@ def test_a_lost_rule_returns_under_its_heading_and_lead_in(notes, dropped, resto
         "«- On staging:\n  - wipe it freely\n»- When live:\n  - page the owner\n",
         "«1. Back up\n»2. Drop the table\n«3. Tell the crew\n»",
         "Run:\n«```py\nif full:\n    wipe(all)\n\n    go(now)\n```\n»\nThat is it.\n",
+        "Rules:\n- log all\nand keep it\n«- page the owner\n»**Why:** It broke once.\n",
         "«- use tabs\n\n»Never:\n- push to main\n",
         "Ports follow.\n«\n| name | port |\n| --- | --- |\n| web | 80 |\n| mail | 25 |\n»",
     ],
