@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -69,7 +68,10 @@ class HookSettings(Store[dict[str, Any]]):
         return Snapshot(image, entries, Abilities(own_ids=True), parsed=settings)
 
     def apply(self, snapshot: Snapshot[dict[str, Any]], edits: Sequence[Edit], now: float) -> Image:
-        settings = copy.deepcopy(snapshot.parsed)
+        try:
+            settings = json.loads(json.dumps(snapshot.parsed, allow_nan=False))
+        except ValueError:
+            raise Refused(f"{self.path}: holds a number too large to be written again") from None
         for edit in edits:
             if not isinstance(edit, Delete | Restore):
                 raise Refused(f"{self.path}: only `memtui setup` changes these")

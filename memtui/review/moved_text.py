@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-_WORD = r"[\u3040-\u9fff]|\w+"  # Its range is too slow to compile at start-up.
+_WORD = r"[\u3040-\u9fff]|\w+|[<>!=]=|(?<=\w )[<>](?= )"
+"""A comparison counts, since it carries meaning. The range is too slow to compile at start-up."""
 _PHRASE = 3
 _FEWEST_PHRASES = 12
 _LEAST_SHARE = 0.15

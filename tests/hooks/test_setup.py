@@ -65,7 +65,9 @@ def test_a_linked_file_and_the_agents_own_variable_are_followed(home, monkeypatc
     assert "statusLine" in json.loads((home / "dotfiles.json").read_text())
 
 
-@pytest.mark.parametrize("text", ['{"model": "a", // mine\n}', "[]", '{"hooks": {"Stop": 1}}'])
+@pytest.mark.parametrize(
+    "text", ['{"model": "a", // mine\n}', "[]", '{"budget": 1e400}', '{"hooks": {"Stop": 1}}']
+)
 def test_a_file_that_it_cannot_keep_whole_is_left_alone(settings, text):
     settings.write_text(text)
     assert str(settings) in refused("setup", "claude-code")

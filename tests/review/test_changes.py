@@ -122,6 +122,15 @@ def test_a_lost_sentence_returns_to_the_note_that_took_the_rest(merged):
     assert merged.files() == before
 
 
+def test_a_sentence_whose_comparison_is_turned_round_is_lost(notes):
+    notes.replace("tides.md", "is under two metres", "is <= 2 m")
+    done("approve", "--all")
+    notes.replace("tides.md", "<=", ">=")
+    with opened() as core:
+        (lost,) = core.queues().lost(*core.queues().changes)
+    assert lost.text.endswith("is <= 2 m.") and lost.nearest.endswith("is >= 2 m.")
+
+
 def test_a_split_is_one_change(notes):
     kept, _, rest = FARES.partition("\n")
     notes.replace("fares.md", FARES, f"{kept}\n")
