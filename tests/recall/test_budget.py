@@ -68,13 +68,13 @@ def test_odd_text_and_the_count_of_what_is_withheld_stay_inside_the_budget(token
     odd = [
         "kiln <|endoftext|>",
         "kiln 窯は夜に焚く",
-        "kiln\n\n\n- a\r\n- b",
-        "kiln!",
+        "kiln\n\n\n- vents\r\n- cones",
+        "kiln door!",
         "kiln .",
         PLANTED + " kiln",
     ]
     path = write_notes(project, [(text, "fact", 1) for text in odd])
-    rewrite(path, 4, text="kiln \ud83d!")
+    rewrite(path, 4, text="kiln key \ud83d!")
     with scanned_core(path) as core:
         for budget in range(120):
             answer = core.preview.answer(Question("kiln", "memtui", k=9, budget=budget, min_score=0.0))

@@ -52,7 +52,7 @@ def start_of(name: str, places: Places, known: Mapping[str, bytes]) -> Start:
 
 def files_of(name: str, places: Places) -> Start:
     """Like `start_of` but quicker, for when only the instruction files matter."""
-    start = Start(places, files_only=True)
+    start = Start(places, files_only=True, own_folder=AGENTS[name].own_folder(places))
     AGENTS[name].load(start)
     return start
 

@@ -10,12 +10,15 @@ from typing import Any, Literal, NamedTuple
 
 from memtui.agents.settings import parsed
 from memtui.disk import limits
-from memtui.disk.files import read_file
+from memtui.disk.files import is_within, read_file
 from memtui.errors import Unreadable
 from memtui.stores.places import Places
 
 PartKind = Literal["instructions", "index", "summary", "description"]
 BOM = "\ufeff"
+_AGENT_FOLDERS = (".claude", ".codex", ".gemini", ".opencode")
+_UNREAD = b"unread"
+"""Stands for the text of a file that is loaded, but that memtui may not open."""
 _MOST_READS, _MOST_BYTES = 5000, 64 * limits.MIB
 
 
@@ -44,6 +47,8 @@ class Start:
     """Bytes to use in place of the disk's, by real path, so that an unsaved edit can be previewed."""
     files_only: bool = False
     """Only which instruction files are loaded is wanted, so memory folders and skills are passed over."""
+    own_folder: Path | None = None
+    """The agent's folder under the home, whose files `files_only` may open."""
     parts: list[Part] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """Why a file, or the rest of it, is not given, by real path."""
@@ -58,6 +63,8 @@ class Start:
         """Return a file's bytes; None if it is missing, or with a doubt if memtui cannot read it."""
         if not os.path.isfile(path):
             return self.known.get(str(path))
+        if self.files_only and not self._may_open_unasked(path):
+            return _UNREAD
         self._reads += 1
         if self._reads > _MOST_READS or self._bytes > _MOST_BYTES:
             self.doubt("the agent loads more than memtui will read")
@@ -70,6 +77,15 @@ class Start:
             return None
         self._bytes += len(data or b"")
         return data
+
+    def _may_open_unasked(self, path: Path) -> bool:
+        """A cloned project can name any path, so outside it only the agents' usual places are opened."""
+        project, home, plain = self.places.project, self.places.home, Path(os.path.normpath(path))
+        if plain.is_relative_to(project) and not home.is_relative_to(project):
+            return is_within(path, project)
+        folder = plain.parent.parent if plain.parent.name in _AGENT_FOLDERS else plain.parent
+        is_users = any(own and plain.is_relative_to(own) for own in (self.own_folder, home / ".claude"))
+        return is_users or folder in (home, *project.parents) or plain.is_relative_to(project)
 
     def text(self, path: Path) -> str | None:
         """Return a file as all four agents decode it: as UTF-8, with U+FFFD for what is not."""
