@@ -46,7 +46,7 @@ def large_core(folder):
         {tracked.entry.full_text: vector for tracked, vector in zip(entries, vectors, strict=True)}
     )
     clean = {tracked.entry.fingerprint: () for tracked in entries}
-    core.scanner.findings = replace(core.scanner.findings, flags=clean, compared=True)
+    core.scanner.results.findings = replace(core.scanner.findings, flags=clean, compared=True)
     return core
 
 
