@@ -6,11 +6,12 @@ from memtui.agents.store import AgentFile
 from memtui.formats import registry
 from memtui.formats.instruction_files import InstructionFile
 from memtui.stores.base import Store
+from memtui.stores.places import Places
 
 
-def store_classes() -> list[type[Store]]:
+def store_classes(places: Places | None = None) -> list[type[Store]]:
     """Return the formats' store classes, with `AgentFile` in place of the plain `InstructionFile`."""
-    return [AgentFile if known is InstructionFile else known for known in registry.store_classes()]
+    return [AgentFile if known is InstructionFile else known for known in registry.store_classes(places)]
 
 
 def with_agent(store: Store) -> Store:

@@ -6,30 +6,64 @@ from functools import cache
 from pkgutil import resolve_name
 
 from memtui.stores.base import Store
+from memtui.stores.places import Places
 from memtui.stores.plugins import plugin_classes
 
-BUILT_IN = (
-    "memtui.formats.serena:Serena",
-    "memtui.formats.gemini_inbox:GeminiInbox",
-    "memtui.formats.gortex:GortexDatabase",
-    "memtui.formats.gortex:GortexGob",
-    "memtui.formats.openchamber:OpenChamber",
-    "memtui.formats.mcp_memory:McpMemory",
-    "memtui.formats.agent_memory:AgentMemory",
-    "memtui.formats.mimi:MimiJson",
-    "memtui.formats.mimi:MimiMarkdown",
-    "memtui.formats.timmy:Timmy",
-    "memtui.formats.hermes:Hermes",
-    "memtui.formats.openclaw:OpenClaw",
-    "memtui.formats.claude_code:ClaudeCode",
-    "memtui.formats.instruction_files:InstructionFile",
-    "memtui.formats.hook_settings:HookSettings",
-    "memtui.formats.plain_folder:PlainFolder",
-)
+_ALWAYS = None
+_GORTEX = ("~/.gortex", "$XDG_DATA_HOME/gortex", "$XDG_CACHE_HOME/gortex")
+
+BUILT_IN: dict[str, tuple[str, ...] | None] = {
+    "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
+    "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp",),
+    "memtui.formats.gortex:GortexDatabase": _GORTEX,
+    "memtui.formats.gortex:GortexGob": _GORTEX,
+    "memtui.formats.openchamber:OpenChamber": ("~/.config/openchamber", "$OPENCHAMBER_DATA_DIR"),
+    "memtui.formats.mcp_memory:McpMemory": _ALWAYS,
+    "memtui.formats.agent_memory:AgentMemory": _ALWAYS,
+    "memtui.formats.mimi:MimiJson": (".mimi",),
+    "memtui.formats.mimi:MimiMarkdown": (".mimi",),
+    "memtui.formats.timmy:Timmy": ("MEMORY.md", "src/timmy"),
+    "memtui.formats.hermes:Hermes": (".hermes", "~/.hermes", "$HERMES_HOME"),
+    "memtui.formats.openclaw:OpenClaw": (".openclaw", "~/.openclaw", "~/.openclaw-*", "$OPENCLAW_*"),
+    "memtui.formats.claude_code:ClaudeCode": _ALWAYS,
+    "memtui.formats.instruction_files:InstructionFile": _ALWAYS,
+    "memtui.formats.hook_settings:HookSettings": (),
+    "memtui.formats.plain_folder:PlainFolder": (),
+}
+"""Each class, named as its `ledger_id`, with its signs (see `Places.shows`).
+
+Discovery imports a format only where one of its signs is there, which keeps every start quick.
+"""
+
+
+def store_classes(places: Places | None = None) -> list[type[Store]]:
+    """Return the built-in store classes, then the plugins'. With `places`, those that may be found there."""
+    wanted = (
+        name
+        for name, signs in BUILT_IN.items()
+        if places is None or signs is None or any(map(places.shows, signs))
+    )
+    return [*map(_loaded, wanted), *_plugins()]
+
+
+def store_class(ledger_id: str) -> type[Store] | None:
+    """Return the class that the ledger files under this name, if its format is installed."""
+    if name := _built_in_ids().get(ledger_id):
+        return _loaded(name)
+    return next((plugin for plugin in _plugins() if plugin.ledger_id == ledger_id), None)
 
 
 @cache
-def store_classes() -> tuple[type[Store], ...]:
-    """Return the built-in store classes, then those of installed plugins."""
-    built_in = [resolve_name(name) for name in BUILT_IN]
-    return (*built_in, *plugin_classes(built_in))
+def _loaded(name: str) -> type[Store]:
+    loaded: type[Store] = resolve_name(name)
+    return loaded
+
+
+@cache
+def _built_in_ids() -> dict[str, str]:
+    return {name.partition(":")[2]: name for name in BUILT_IN}
+
+
+@cache
+def _plugins() -> list[type[Store]]:
+    return plugin_classes(_built_in_ids())

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from memtui.errors import MemtuiError
-from memtui.formats.registry import store_classes
+from memtui.formats.registry import store_class
 from memtui.ledger.checksum import encode_checked
 from memtui.ledger.ledger import Ledger, restored, storable
 from memtui.ledger.marks import Address, Mark, pack, unpack
@@ -133,12 +133,11 @@ def _paths(store: Store) -> tuple[Path | None, ...]:
 
 
 def _store_record(stored: dict[str, Any]) -> StoreRecord:
-    store_class = next((known for known in store_classes() if known.ledger_id == stored["class"]), None)
-    if store_class is None:
+    if (kind := store_class(stored["class"])) is None:
         raise MemtuiError(f"this action is on a {stored['class']} store, which needs a newer memtui")
     path, project, boundary = (name and Path(name) for name in stored["paths"])
     return StoreRecord(
-        store_class(path, stored["scope"], project, boundary),
+        kind(path, stored["scope"], project, boundary),
         [EntryChange(old and unpack(old), new and unpack(new), left) for old, new, left in stored["changes"]],
         [Patch(*patch) for patch in stored["patches"]],
         stored["copies"],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -35,6 +36,22 @@ class Places:
         """Whether something is at `path`. `memtui stores` lists every path asked about."""
         self.looked.append(path)
         return os.path.lexists(path)
+
+    def shows(self, sign: str) -> bool:
+        """Whether a sign of a format is here.
+
+        A sign is a path in the project or the working folder, `~/path`, `$VARIABLE/path`, or a `$VARIABLE`
+        that is set. A path under the home, or a variable by itself, may have a `*`.
+        """
+        start, _, rest = sign.partition("/")
+        if start == "~":
+            return any(self.home.glob(rest)) if "*" in rest else self.look(self.home / rest)
+        if not start.startswith("$"):
+            return any(self.look(folder / sign) for folder in dict.fromkeys((self.project, self.cwd)))
+        if not rest:
+            return bool(fnmatch.filter(self.environ, start[1:]))
+        folder = self.from_environment(start[1:])
+        return folder is not None and self.look(folder / rest)
 
     def folders_in(self, path: Path) -> list[Path]:
         """The folders directly inside `path`, sorted; none if it cannot be listed."""

@@ -21,7 +21,7 @@ GROUP = "memtui.formats"
 _Result = TypeVar("_Result")
 
 
-def plugin_classes(built_in: Sequence[type[Store]]) -> list[type[Store]]:
+def plugin_classes(built_in_ids: Iterable[str]) -> list[type[Store]]:
     """Load the plugins' store classes in order of name. One that fails is reported and left out."""
     if not _any_package_declares_one():
         return []
@@ -35,8 +35,9 @@ def plugin_classes(built_in: Sequence[type[Store]]) -> list[type[Store]]:
     classes: list[type[Store]] = []
     for point in points:
         name = f"the format plugin {point.name} ({point.value})"
+        taken = [*built_in_ids, *(other.ledger_id for other in classes)]
         try:
-            classes.append(_guarded(_checked(point.load(), [*built_in, *classes]), name))
+            classes.append(_guarded(_checked(point.load(), taken), name))
         except (Exception, SystemExit) as error:
             _warn(f"{name} is not used: {_describe(error)}")
     return classes
@@ -57,14 +58,14 @@ def _any_package_declares_one() -> bool:
     return False
 
 
-def _checked(loaded: object, others: Sequence[type[Store]]) -> type[Store]:
+def _checked(loaded: object, taken_ids: Sequence[str]) -> type[Store]:
     if not (isinstance(loaded, type) and issubclass(loaded, Store)):
         raise MemtuiError("it is not a store class")
     if loaded.__abstractmethods__:
         raise MemtuiError(f"it does not define {', '.join(sorted(loaded.__abstractmethods__))}")
     if not all(isinstance(name, str) and name for name in (loaded.ledger_id, loaded.format, loaded.owner)):
         raise MemtuiError("ledger_id, format and owner must be text")
-    if any(other.ledger_id == loaded.ledger_id for other in others):
+    if loaded.ledger_id in taken_ids:
         raise MemtuiError(f"another format has the ledger_id {loaded.ledger_id}")
     return loaded
 

@@ -32,7 +32,7 @@ def distinct(stores: Iterable[Store]) -> list[Store]:
 def discover(places: Places) -> list[Store]:
     """Ask every format for its stores in these places. The project's come before the user's."""
     with peeking_within(None if places.home.is_relative_to(places.project) else places.project):
-        found = distinct(store for kind in store_classes() for store in kind.discover(places))
+        found = distinct(store for kind in store_classes(places) for store in kind.discover(places))
     # A project's own files stay stores of their own, as 0.1.0 has their approvals.
     folders = {store.path: store for store in found if store.path != places.project}
     found = [store for store in found if not _is_part_of(folders.get(store.path.parent), store)]

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memtui.agents.registry import store_classes
+from memtui.agents.registry import with_agent
 from memtui.errors import Unreadable
+from memtui.formats.registry import store_class
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.marks import Address, Mark, MarkKind
 from memtui.ledger.refile import NO_STORE
@@ -53,8 +54,8 @@ def rebuilt(ledger_id: str, description: Sequence[Any]) -> Store | None:
     """Return the store that was described, or None if its format is not installed."""
     scope, *names = description
     path, project, boundary = (name and Path(name) for name in names)
-    store_class = next((known for known in store_classes() if known.ledger_id == ledger_id), None)
-    return store_class(path, scope, project, boundary) if store_class else None
+    kind = store_class(ledger_id)
+    return with_agent(kind(path, scope, project, boundary)) if kind else None
 
 
 def is_wiped(store: Store) -> bool:

@@ -20,8 +20,17 @@ MANUAL = (REPOSITORY / "docs/stores.md").read_text()
 NOTES = "# Kiln\n\n- Fire bisque at cone 04.\n- Glaze needs two coats.\n"
 
 
-def test_every_built_in_name_is_a_store_class():
-    assert all(issubclass(resolve_name(name), Store) for name in BUILT_IN)
+def test_every_built_in_name_is_a_store_class_named_as_its_ledger_id():
+    for name in BUILT_IN:
+        assert issubclass(resolve_name(name), Store)
+        assert name.endswith(f":{resolve_name(name).ledger_id}")
+
+
+def test_a_format_is_imported_only_where_there_is_a_sign_of_it(home, project):
+    code = "import sys; from memtui.cli.main import main; main(['stores'])\n"
+    code += "print([name for name in ('hermes', 'mimi') if f'memtui.formats.{name}' in sys.modules])"
+    (home / ".hermes").mkdir()
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=project).endswith(b"['hermes']\n")
 
 
 def test_start_up_does_not_import_the_package_metadata_when_there_is_no_plugin():
