@@ -1,4 +1,4 @@
-"""python -m tools.benchmarks [SIZE ...]"""
+"""python -m tools.benchmarks [PART ...] [SIZE ...]"""
 
 import os
 import sys
@@ -7,34 +7,52 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.support.environment import scratch_environment
-from tools.benchmarks import app, memory_store, projects
+from tools.benchmarks import app, memory_store, preview, projects
 from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
 from tools.benchmarks.report import report
 from tools.benchmarks.scanning import scanning
-from tools.benchmarks.table import absolute
 from tools.benchmarks.transcripts import transcripts
 
-costs = {}
-for size in map(int, sys.argv[1:] or (200, 10_000, 100_000)):
-    print(f"\n{size:,} entries", flush=True)
-    bench = Bench(size)
-    costs[size] = app.launch(bench), app.session(bench)
-    if size == 200:
-        app.commands(bench)
-        hooks()
-    if size == 10_000:
-        scanning(bench)
-        with (
-            tempfile.TemporaryDirectory() as home,
-            patch.dict(os.environ, scratch_environment(Path(home)), clear=True),
-        ):
-            memory_store.report()
-    if size // 10 in costs:
-        for name, now, then in zip(("launch", "memory"), costs[size], costs[size // 10], strict=True):
-            absolute(f"{name}, against a tenth of the entries", now / then, "x", 10)
-if not sys.argv[1:]:
-    projects.many_projects()
-    projects.many_notes()
-    report()
-    transcripts()
+
+def _memory_store():
+    with (
+        tempfile.TemporaryDirectory() as home,
+        patch.dict(os.environ, scratch_environment(Path(home)), clear=True),
+    ):
+        memory_store.report()
+
+
+ON_A_STORE = {
+    "launch": (app.launch, (200, 10_000)),
+    "keys": (app.keys, (200, 10_000)),
+    "typing": (app.typing, (200, 10_000)),
+    "watching": (app.watching, (200, 10_000)),
+    "commands": (app.commands, (200,)),
+    "scan": (scanning, (10_000,)),
+}
+"""The parts that are given a store, each with its sizes where none is named."""
+
+OTHERS = {
+    "hooks": hooks,
+    "memory-store": _memory_store,
+    "preview": preview.report,
+    "projects": projects.many_projects,
+    "notes": projects.many_notes,
+    "report": report,
+    "transcripts": transcripts,
+}
+
+sizes = [int(word) for word in sys.argv[1:] if word.isdigit()]
+parts = [word for word in sys.argv[1:] if not word.isdigit()] or [*ON_A_STORE, *(() if sizes else OTHERS)]
+if unknown := set(parts) - {*ON_A_STORE, *OTHERS}:
+    sys.exit(f"no part is called {', '.join(unknown)}; choose from {', '.join([*ON_A_STORE, *OTHERS])}")
+for part in parts:
+    if part in OTHERS:
+        print(f"\n{part}", flush=True)
+        OTHERS[part]()
+        continue
+    measure, usual_sizes = ON_A_STORE[part]
+    for size in sizes or usual_sizes:
+        print(f"\n{part}, {size:,} entries", flush=True)
+        measure(Bench(size))

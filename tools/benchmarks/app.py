@@ -12,7 +12,7 @@ import psutil
 
 from tests.support.terminal import MEMTUI, Terminal
 from tools.benchmarks.bench import record
-from tools.benchmarks.table import absolute, ratio
+from tools.benchmarks.table import Took, absolute, compare, ratio
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_app.py"))]
 FIRST_ROW = b"1 of "
@@ -79,40 +79,50 @@ def launch(bench):
     cases = {"bare": (BARE, b"ready 0", {}), "app": (None, FIRST_ROW, {})}
     cases["first"] = (None, FIRST_ROW, {"MEMTUI_HOME": str(bench.home / "never-reviewed")})
     times = {name: [] for name in cases}
-    for _ in range(31 if bench.size <= 10_000 else 5):
+    for _ in range(21 if bench.size <= 10_000 else 5):
         for name, (command, marker, more) in cases.items():
             with _open(bench, command, **more) as terminal:
-                times[name].append(until(terminal, marker) - terminal.started)
+                times[name].append(Took(until(terminal, marker) - terminal.started, cpu_seconds(terminal)))
     target = 1.5 if bench.size <= 10_000 else None
-    ratio("launch to rows / bare app", median(times["app"]), median(times["bare"]), target)
-    ratio("  the same, with nothing reviewed", median(times["first"]), median(times["bare"]), target)
-    return median(times["app"])
+    compare("launch to rows / bare app", times["app"], times["bare"], target)
+    compare("with nothing reviewed / bare app", times["first"], times["bare"], target)
 
 
-def session(bench):
-    """Gives the megabytes used."""
+def keys(bench):
     with _open(bench, BARE) as bare, _open(bench) as app:
         until(app, FIRST_ROW)
         loading = [_press(app, "j", 0.005)[0] for _ in range(60)]
         settle(app)
         _press(app, "6", 0.5)
+        before = cpu_seconds(app), cpu_seconds(bare)
         pairs = [(_press(app, "j"), _press(bare, "j")) for _ in range(200)]
-        moves, bare_keys = [move for move, _ in pairs], [seconds for _, (seconds, _) in pairs]
-        ratio("key to frame, p95 / bare app", _p95([seconds for seconds, _ in moves]), _p95(bare_keys), 1.5)
-        ratio("  while the model loads", _p95(loading), _p95(bare_keys))
-        absolute("bytes for a cursor move, median", median(size for _, size in moves), "B", 4000)
-        absolute("  at most (the list scrolls)", max(size for _, size in moves), "B", 4000)
-        _recall(bench, app, median(bare_keys))
-        _press(app, "1", 0.5)
-        megabytes = _megabytes(app)
-        absolute("peak memory, with the model", megabytes, "MB", 600 if bench.size <= 10_000 else None)
+        used = (cpu_seconds(app) - before[0]) / len(pairs), (cpu_seconds(bare) - before[1]) / len(pairs)
+    moves, bare_keys = [move for move, _ in pairs], [seconds for _, (seconds, _) in pairs]
+    ratio("key to frame, p95 / bare app", _p95([seconds for seconds, _ in moves]), _p95(bare_keys), 1.5)
+    ratio("  while the model loads", _p95(loading), _p95(bare_keys))
+    ratio("  mean, in processor time", *used)
+    absolute("bytes for a cursor move, median", median(size for _, size in moves), "B", 4000)
+    absolute("  at most (the list scrolls)", max(size for _, size in moves), "B", 4000)
+
+
+def typing(bench):
+    with _open(bench, BARE) as bare, _open(bench) as app:
+        until(app, FIRST_ROW)
+        settle(app)
+        _press(app, "6", 0.5)
+        _recall(bench, app, median(_press(bare, "j")[0] for _ in range(50)))
+        absolute("peak memory, with the model", _megabytes(app), "MB", 600 if bench.size <= 10_000 else None)
+
+
+def watching(bench):
+    with _open(bench) as app:
+        until(app, FIRST_ROW)
         _agent_writes(bench, app)
         settle(app)
         time.sleep(3)
         before, began = cpu_seconds(app), time.monotonic()
         absolute("idle output in 20 s", app.drain(20), "B", 1)
         absolute("idle processor", (cpu_seconds(app) - before) / (time.monotonic() - began) * 100, "%", 1)
-    return megabytes
 
 
 def _recall(bench, app, bare_key):

@@ -2,38 +2,27 @@
 
 import subprocess
 import time
-from statistics import mean, median
-from typing import NamedTuple
+from statistics import median
 
 from tests.support.terminal import MEMTUI, Terminal
 from tools.benchmarks.app import BARE, FIRST_ROW, cpu_seconds, settle, until
 from tools.benchmarks.homes import Home
-from tools.benchmarks.table import absolute, ratio
+from tools.benchmarks.table import Took, absolute, compare, ratio
 
 _FEW, _MANY = 20, 2000
 _ROUNDS = 7
 _ACTIONS = {"approve": ("a", b"Approved"), "delete": ("d", b"Deleted"), "undo of a delete": ("u", b"Undid")}
 
 
-class Took(NamedTuple):
-    wall: float
-    processor: float
-
-
-def _compare(name, times, baselines, limit):
-    ratio(name, *(median(took.wall for took in side) for side in (times, baselines)), limit)
-    ratio("  in processor time", *(mean(took.processor for took in side) for side in (times, baselines)))
-
-
 def many_projects():
     home = Home("projects")
-    print(f"\nFrom the home folder, with {home.fill()}", flush=True)
+    print(f"From the home folder, with {home.fill()}", flush=True)
     times = {"bare": [], "app": []}
     for _ in range(21):
         for name, command, marker in (("bare", BARE, b"ready 0"), ("app", [MEMTUI], FIRST_ROW)):
             with Terminal(command, home.environment, cwd=home.folder) as terminal:
                 times[name].append(Took(until(terminal, marker) - terminal.started, cpu_seconds(terminal)))
-    _compare("launch to rows / bare app", times["app"], times["bare"], 2)
+    compare("launch to rows / bare app", times["app"], times["bare"], 2)
     bare = median(took.wall for took in times["bare"])
     _summary(home)
     with Terminal([MEMTUI], home.environment, cwd=home.folder) as app:
@@ -59,7 +48,7 @@ def _summary(home):
 
 
 def many_notes():
-    print(f"\nAn action on screen, at {_MANY:,} notes against {_FEW}", flush=True)
+    print(f"An action on screen, at {_MANY:,} notes against {_FEW}", flush=True)
     with _reviewing(_FEW) as few, _reviewing(_MANY) as many:
         times = {(name, app): [] for name in _ACTIONS for app in (few, many)}
         for _ in range(_ROUNDS):
@@ -70,7 +59,7 @@ def many_notes():
                 app.send(key)
                 times[name, app].append(Took(until(app, marker, since) - began, cpu_seconds(app) - used))
         for name in _ACTIONS:
-            _compare(name, times[name, many], times[name, few], 3)
+            compare(name, times[name, many], times[name, few], 3)
 
 
 def _reviewing(notes):

@@ -1,5 +1,13 @@
 """The lines that the benchmark prints."""
 
+from statistics import mean, median
+from typing import NamedTuple
+
+
+class Took(NamedTuple):
+    wall: float
+    processor: float
+
 
 def _verdict(value, limit, strictly=False):
     if limit is None:
@@ -10,6 +18,12 @@ def _verdict(value, limit, strictly=False):
 def ratio(name, seconds, baseline, limit=None):
     times = f"{seconds * 1000:9.1f} ms{baseline * 1000:9.1f} ms"
     print(f"{name:44}{times}{seconds / baseline:7.2f}x  {_verdict(seconds / baseline, limit)}", flush=True)
+
+
+def compare(name, times, baselines, limit):
+    """By the clock, and in processor time, which other work on the machine disturbs less."""
+    ratio(name, *(median(took.wall for took in side) for side in (times, baselines)), limit)
+    ratio("  in processor time", *(mean(took.processor for took in side) for side in (times, baselines)))
 
 
 def absolute(name, value, unit, under=None):
