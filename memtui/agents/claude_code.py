@@ -11,6 +11,9 @@ from memtui.agents.search import FileSearch
 from memtui.agents.settings import setting_within, strings
 from memtui.agents.start.claude_code import MOST_BYTES, held_back_for
 from memtui.agents.start.claude_settings import MANAGED_FOLDERS, managed_folders
+from memtui.stores.agent_folders import (
+    claude_folder,
+)
 from memtui.stores.base import Gauge
 from memtui.stores.shapes.loaded_file import LoadedFile
 
@@ -52,7 +55,7 @@ def is_managed(path: Path) -> bool:
 
 def find(search: FileSearch) -> None:
     places = search.places
-    own = places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
+    own = claude_folder(places)
     for managed in managed_folders(places):
         search.offer(managed / "CLAUDE.md", ClaudeFile())
     local = places.project / ".claude"

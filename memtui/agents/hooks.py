@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from memtui.formats.hook_settings import STATUS_LINE, hook_entry
 from memtui.model import Entry
+from memtui.stores.agent_folders import (
+    claude_folder,
+    codex_folder,
+    gemini_folder,
+)
 from memtui.stores.places import Places
 
 
 class AgentHooks(NamedTuple):
-    variable: str
-    """It names another folder than `folder`."""
-    folder: str
+    folder: Callable[[Places], Path]
     file: str
     events: Mapping[str, str]
     """For each event, the tools that it is wanted for. Empty where an event has no tools."""
@@ -24,7 +27,7 @@ class AgentHooks(NamedTuple):
     remark: str = "a run that is under way may need a restart to use them"
 
     def settings_file(self, places: Places) -> Path:
-        return (places.from_environment(self.variable) or places.home / self.folder) / self.file
+        return self.folder(places) / self.file
 
     def entries(self, command: str) -> list[Entry]:
         hook = {"type": "command", "command": command}
@@ -43,17 +46,17 @@ _GEMINI_TOOLS = "write_file|replace|run_shell_command"
 
 HOOKS = {
     "claude-code": AgentHooks(
-        "CLAUDE_CONFIG_DIR", ".claude", "settings.json",
+        claude_folder, "settings.json",
         {"SessionStart": "", "PreToolUse": _CLAUDE_TOOLS, "PostToolUse": _CLAUDE_TOOLS, "Stop": ""},
         20, has_status_line=True,
     ),
     "codex": AgentHooks(
-        "CODEX_HOME", ".codex", "hooks.json",
+        codex_folder, "hooks.json",
         {"SessionStart": "", "PreToolUse": _CODEX_TOOLS, "PostToolUse": _CODEX_TOOLS, "Stop": ""},
         20, remark="Codex runs a hook only once you trust it: start `codex`, and trust memtui's hooks there",
     ),
     "gemini": AgentHooks(
-        "GEMINI_CLI_HOME", "", ".gemini/settings.json",
+        gemini_folder, "settings.json",
         {"SessionStart": "", "BeforeTool": _GEMINI_TOOLS, "AfterTool": _GEMINI_TOOLS, "AfterAgent": ""},
         20_000,
     ),

@@ -18,6 +18,7 @@ from memtui.cli import demo_runs, demo_story
 from memtui.core import Core
 from memtui.paths import cache_folder
 from memtui.settings import settings_path
+from memtui.stores import agent_folders
 from memtui.workspace.scope import Scope
 
 
@@ -29,7 +30,7 @@ def demo_home() -> Iterator[list[str]]:
     with tempfile.TemporaryDirectory(prefix="memtui-demo-") as folder:
         home = Path(folder).resolve()
         os.environ.update(HOME=str(home), MEMTUI_HOME=str(home / ".memtui"), MEMTUI_CACHE=str(cache))
-        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):  # They lead to real transcripts.
+        for name in agent_folders.VARIABLES:  # They lead to real transcripts.
             os.environ.pop(name, None)
         try:
             stores = build_demo(home)

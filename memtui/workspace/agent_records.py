@@ -16,6 +16,12 @@ from memtui.disk import limits
 from memtui.disk.files import peek, read_file
 from memtui.errors import Unreadable
 from memtui.formats.claude_code.slugs import project_behind, slug_of
+from memtui.stores.agent_folders import (
+    claude_folder,
+    claude_state_file,
+    codex_folder,
+    gemini_folder,
+)
 from memtui.stores.places import Places
 
 _NEWEST_ROLLOUTS = 1000
@@ -35,18 +41,17 @@ def _keys(table: object) -> list[str]:
 
 
 def _claude_code(places: Places) -> Iterator[str]:
-    chosen = places.from_environment("CLAUDE_CONFIG_DIR")
-    listed = _keys(setting(places, (chosen or places.home) / ".claude.json", "projects"))
+    listed = _keys(setting(places, claude_state_file(places), "projects"))
     yield from listed
     slugs = set(map(slug_of, listed))
-    for folder in places.folders_in((chosen or places.home / ".claude") / "projects"):
+    for folder in places.folders_in(claude_folder(places) / "projects"):
         is_found = folder.name in slugs or os.path.isdir(folder / "memory")  # A store names its own project.
         if not is_found and (project := project_behind(folder.name, {})):
             yield str(project)
 
 
 def _codex(places: Places) -> Iterator[str]:
-    home = places.from_environment("CODEX_HOME") or places.home / ".codex"
+    home = codex_folder(places)
     yield from _keys(setting(places, home / "config.toml", "projects"))
     for rollout in islice(_newest_rollouts(home / "sessions"), _NEWEST_ROLLOUTS):
         if found := _CWD.search(peek(rollout)):
@@ -61,7 +66,7 @@ def _newest_rollouts(sessions: Path) -> Iterator[Path]:
 
 
 def _gemini(places: Places) -> Iterator[str]:
-    home = (places.from_environment("GEMINI_CLI_HOME") or places.home) / ".gemini"
+    home = gemini_folder(places)
     yield from _keys(setting(places, home / "projects.json", "projects"))
     for folder in places.folders_in(home / "tmp"):
         yield os.fsdecode(peek(folder / ".project_root")).strip()

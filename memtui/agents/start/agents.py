@@ -11,6 +11,12 @@ from typing import NamedTuple
 
 from memtui.agents.start import claude_code, codex, gemini, opencode
 from memtui.agents.start.start import Start
+from memtui.stores.agent_folders import (
+    claude_folder,
+    codex_folder,
+    gemini_folder,
+    opencode_folder,
+)
 from memtui.stores.places import Places
 
 
@@ -23,15 +29,11 @@ class KnownAgent(NamedTuple):
     own_folder: Callable[[Places], Path]
 
 
-def _claude_folder(places: Places) -> Path:
-    return places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
-
-
 AGENTS = {
-    "claude-code": KnownAgent("Claude Code", "claude", "2.1.358", claude_code.load, _claude_folder),
-    "codex": KnownAgent("Codex", "codex", "0.177.3", codex.load, codex.own_folder),
-    "gemini": KnownAgent("Gemini CLI", "gemini", "0.72.0", gemini.load, gemini.own_folder),
-    "opencode": KnownAgent("OpenCode", "opencode", "1.19.5", opencode.load, opencode.own_folder),
+    "claude-code": KnownAgent("Claude Code", "claude", "2.1.358", claude_code.load, claude_folder),
+    "codex": KnownAgent("Codex", "codex", "0.177.3", codex.load, codex_folder),
+    "gemini": KnownAgent("Gemini CLI", "gemini", "0.72.0", gemini.load, gemini_folder),
+    "opencode": KnownAgent("OpenCode", "opencode", "1.19.5", opencode.load, opencode_folder),
 }
 
 

@@ -11,6 +11,11 @@ from typing import Any
 from memtui.agents.settings import strings
 from memtui.agents.start.start import Start, has_start_hook, is_on, table
 from memtui.formats.claude_code.slugs import slug_of
+from memtui.stores.agent_folders import (
+    chosen_claude_folder,
+    claude_folder,
+    claude_state_file,
+)
 from memtui.stores.places import Places
 
 MANAGED_FOLDERS = ("etc/claude-code", "Library/Application Support/ClaudeCode")
@@ -28,8 +33,8 @@ def managed_folders(places: Places) -> list[Path]:
 class ClaudeSettings:
     def __init__(self, start: Start) -> None:
         self._start, places = start, start.places
-        self.chosen = places.from_environment("CLAUDE_CONFIG_DIR")
-        self.folder = self.chosen or places.home / ".claude"
+        self.chosen = chosen_claude_folder(places)
+        self.folder = claude_folder(places)
         self.checkout = places.main_checkout
         self.users = start.settings(self.folder / "settings.json")
         files = [
@@ -66,7 +71,7 @@ class ClaudeSettings:
 
     @property
     def state(self) -> dict[str, Any]:
-        return self._start.settings((self.chosen or self._start.places.home) / ".claude.json")
+        return self._start.settings(claude_state_file(self._start.places))
 
     @property
     def may_import_from_outside(self) -> bool:

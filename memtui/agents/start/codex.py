@@ -10,6 +10,9 @@ from typing import Any
 from memtui.agents.settings import strings
 from memtui.agents.start.skills import described_in
 from memtui.agents.start.start import BOM, Span, Start, has_start_hook, table, whole
+from memtui.stores.agent_folders import (
+    codex_folder,
+)
 from memtui.stores.markdown.load_limit import fitting, units
 from memtui.stores.places import Places
 
@@ -28,11 +31,11 @@ _NOT_APPLIED = (
 
 
 def own_folder(places: Places) -> Path:
-    return places.from_environment("CODEX_HOME") or places.home / ".codex"
+    return codex_folder(places)
 
 
 def load(start: Start) -> None:
-    own = own_folder(start.places)
+    own = codex_folder(start.places)
     config = users = start.settings(own / "config.toml")
     markers = users.get("project_root_markers")
     chain = start.project_chain([".git"] if markers is None else strings(markers))

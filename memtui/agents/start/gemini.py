@@ -12,6 +12,9 @@ from memtui.agents.settings import strings
 from memtui.agents.start.skills import Skill, described_in, give_as_xml
 from memtui.agents.start.start import Span, Start, has_start_hook, is_on, table
 from memtui.disk.files import is_within
+from memtui.stores.agent_folders import (
+    gemini_folder,
+)
 from memtui.stores.places import Places
 
 _HOPS = 5
@@ -19,11 +22,11 @@ _CODE_OR_IMPORT = re.compile(r"(?s)(`{1,80}).*?\1|(?<![^ \t\r\n])@([./A-Za-z][^ 
 
 
 def own_folder(places: Places) -> Path:
-    return (places.from_environment("GEMINI_CLI_HOME") or places.home) / ".gemini"
+    return gemini_folder(places)
 
 
 def load(start: Start) -> None:
-    own, cwd = own_folder(start.places), start.places.cwd
+    own, cwd = gemini_folder(start.places), start.places.cwd
     is_trusted = _is_trusted(start, own)
     folders = dict.fromkeys((own, cwd / ".gemini") if is_trusted else (own,))
     layers = [start.settings(folder / "settings.json", comments=True) for folder in folders]

@@ -10,19 +10,16 @@ from pathlib import Path
 from memtui.agents.settings import strings
 from memtui.agents.start.skills import described_in, give_as_xml
 from memtui.agents.start.start import Start, is_on, whole
-from memtui.stores.places import Places
+from memtui.stores.agent_folders import (
+    opencode_folder,
+)
 
 _CONFIGS = ("opencode.json", "opencode.jsonc")
 _MOST_MATCHES = 500
 
 
-def own_folder(places: Places) -> Path:
-    usual = (places.from_environment("XDG_CONFIG_HOME") or places.home / ".config") / "opencode"
-    return places.from_environment("OPENCODE_CONFIG_DIR") or usual
-
-
 def load(start: Start) -> None:
-    places, own = start.places, own_folder(start.places)
+    places, own = start.places, opencode_folder(start.places)
 
     def is_off(what: str) -> bool:
         return is_on(places.environ.get(f"OPENCODE_DISABLE_{what}"))

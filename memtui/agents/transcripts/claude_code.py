@@ -23,6 +23,9 @@ from memtui.agents.transcripts.reader import (
 from memtui.agents.transcripts.shell import shell_effects
 from memtui.disk.files import read_file
 from memtui.errors import Unreadable
+from memtui.stores.agent_folders import (
+    claude_folder,
+)
 from memtui.stores.places import Places
 
 _TAGGED = re.compile(r"<(command-name|command-args|bash-input|bash-stdout)>(.*?)</\1>", re.DOTALL)
@@ -49,7 +52,7 @@ class ClaudeTranscript(TranscriptReader):
 
     @classmethod
     def own_folder(cls, places: Places) -> Path:
-        return places.from_environment("CLAUDE_CONFIG_DIR") or places.home / ".claude"
+        return claude_folder(places)
 
     @classmethod
     def transcripts(cls, places: Places) -> Iterable[str]:

@@ -21,6 +21,9 @@ from memtui.agents.transcripts.reader import (
     write_from_patch,
 )
 from memtui.agents.transcripts.shell import shell_effects
+from memtui.stores.agent_folders import (
+    codex_folder,
+)
 from memtui.stores.places import Places
 
 _SESSION_FOLDERS = ("sessions", "archived_sessions")
@@ -39,7 +42,7 @@ class CodexTranscript(TranscriptReader):
 
     @classmethod
     def own_folder(cls, places: Places) -> Path:
-        return places.from_environment("CODEX_HOME") or places.home / ".codex"
+        return codex_folder(places)
 
     @classmethod
     def transcripts(cls, places: Places) -> Iterable[str]:

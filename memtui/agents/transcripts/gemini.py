@@ -21,6 +21,9 @@ from memtui.agents.transcripts.reader import (
 from memtui.agents.transcripts.shell import shell_effects
 from memtui.disk.files import read_file
 from memtui.errors import Unreadable
+from memtui.stores.agent_folders import (
+    gemini_folder,
+)
 from memtui.stores.places import Places
 
 _CONTEXT = re.compile(
@@ -41,7 +44,7 @@ class GeminiTranscript(TranscriptReader):
 
     @classmethod
     def own_folder(cls, places: Places) -> Path:
-        return (places.from_environment("GEMINI_CLI_HOME") or places.home) / ".gemini"
+        return gemini_folder(places)
 
     @classmethod
     def transcripts(cls, places: Places) -> Iterable[str]:

@@ -12,6 +12,11 @@ from memtui.disk import limits
 from memtui.disk.files import decode, is_within, read_file
 from memtui.errors import Unreadable
 from memtui.formats.claude_code.slugs import project_behind, slug_of
+from memtui.stores.agent_folders import (
+    chosen_claude_folder,
+    claude_folder,
+    claude_state_file,
+)
 from memtui.stores.places import Places
 
 SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
@@ -35,9 +40,8 @@ def discover(places: Places) -> list[Folder]:
 
 
 def _candidates(places: Places) -> Iterator[Folder]:
-    chosen = places.from_environment("CLAUDE_CONFIG_DIR")
-    config, checkout = chosen or places.home / ".claude", places.main_checkout
-    name = places.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if chosen else ""
+    config, checkout = claude_folder(places), places.main_checkout
+    name = places.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "") if chosen_claude_folder(places) else ""
     if name in ("", ".", "..") or "/" in name:
         name = slug_of(places.repository)
     yield Folder(config / "projects" / name / "memory", project=checkout)
@@ -47,7 +51,7 @@ def _candidates(places: Places) -> Iterator[Folder]:
         yield from (Folder(path, "user") for path in places.folders_in(root / "agent-memory"))
     yield from _inside(places, places.project)
     if places.all_projects:
-        yield from _of_other_projects(places, config, (chosen or places.home) / ".claude.json")
+        yield from _of_other_projects(places, config, claude_state_file(places))
 
 
 def _inside(places: Places, project: Path) -> Iterator[Folder]:

@@ -13,6 +13,11 @@ from typing import Any, NamedTuple
 from memtui.disk import limits
 from memtui.disk.files import decode, is_within, peek, read_file
 from memtui.errors import Unreadable
+from memtui.stores.agent_folders import (
+    claude_state_file,
+    codex_folder,
+    usual_opencode_folder,
+)
 from memtui.stores.places import Places
 
 VARIABLE = "MEMORY_FILE_PATH"
@@ -73,9 +78,9 @@ def _user_values(places: Places) -> Iterator[tuple[str, Path | None]]:
     configuration = places.from_environment("XDG_CONFIG_HOME") or places.home / ".config"
     applications = (configuration, places.home / "Library" / "Application Support")
     files = [
-        (places.from_environment("CLAUDE_CONFIG_DIR") or places.home) / ".claude.json",
-        (places.from_environment("CODEX_HOME") or places.home / ".codex") / "config.toml",
-        configuration / "opencode" / "opencode.json",
+        claude_state_file(places),
+        codex_folder(places) / "config.toml",
+        usual_opencode_folder(places) / "opencode.json",
         *(places.home / name for name in _HOME_SETTINGS),
         *(folder / name for folder in applications for name in _APPLICATION_SETTINGS),
     ]
