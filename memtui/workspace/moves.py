@@ -101,9 +101,13 @@ class Moves:
 
     def _move(self, old: Path, new: Path) -> None:
         earlier = (*self.marks[old].earlier_paths, str(old))
-        if not old.is_relative_to(new):
+        refiling = Refiling(str(old), str(new))
+        # A folder that was named through a link has had its state under its real path all along.
+        is_link = os.path.realpath(old) == str(new)
+        was_a_link = is_link and not any(map(refiling.covers, self._ledger.marked_stores()))
+        if not (old.is_relative_to(new) or was_a_link):
             self._set_aside(new)
-        self._move_state(Refiling(str(old), str(new)))
+        self._move_state(refiling)
         mark_project(self._ledger, new, earlier)
 
     def _move_state(self, refiling: Refiling) -> None:

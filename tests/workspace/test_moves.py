@@ -67,6 +67,19 @@ def test_everything_follows_a_moved_folder(home, shop, to, ids_recorded):
     assert not shop.exists()
 
 
+@pytest.mark.parametrize("named", [".agent_memory/store.json", "CLAUDE.md", ""])
+def test_what_was_approved_through_a_link_to_the_project_is_approved_in_the_project(home, named):
+    folder = repository(home / "work" / "shop", {"CLAUDE.md": RULES})
+    done("add", "--store", str(folder / ".agent_memory/store.json"), "Ship on Tuesdays.")
+    shutil.rmtree(os.environ["MEMTUI_HOME"])
+    (home / "link").symlink_to(home / "work")
+    done("approve", "--all", "--store", str(home / "link" / "shop" / named))
+    with chdir(folder):
+        assert "reviewed" in states().values()
+        done("undo")
+        assert set(states().values()) == {"new"}
+
+
 def test_it_follows_there_and_back_and_when_a_store_is_named(home, shop):
     store = shop.rename(home / "store")
     assert set(states("--store", store / "CLAUDE.md").values()) == {"reviewed"}
