@@ -12,6 +12,8 @@ from memtui.model import Entry
 
 _COMMITS = 100
 _VERSION_BYTES = 1 << 20
+# Git's other variables can name another repository, index or history. It sets some for its own hooks.
+_HARMLESS_VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_DISCOVERY_ACROSS_FILESYSTEM")
 
 
 def git_state(
@@ -64,11 +66,16 @@ def run_git(folder: str, *words: str, lines: Iterable[bytes] = (), seconds: floa
     """Run a git plumbing command, with fsmonitor and fetching off. The output is empty on any failure."""
     import subprocess
 
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_HARMLESS_VARIABLES)
+    }
     try:
         result = subprocess.run(
             ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *words],
             cwd=folder,
-            env={**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
+            env={**environment, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""},
             input=b"".join(line + b"\n" for line in lines),
             capture_output=True,
             timeout=seconds,
