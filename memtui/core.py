@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from memtui.detectors.mask import masking_known
 from memtui.embeddings.text_tools import TextTools
 from memtui.ledger.ledger import Ledger, LedgerReplaced
+from memtui.ledger.persons_ledger import offer_to_agents
 from memtui.paths import data_folder
 from memtui.review.queues import CurrentQueues, Queues
 from memtui.scan.scanner import Scanner
@@ -34,6 +35,7 @@ class Core:
         self.workspace = Workspace(
             scope, self.settings, Ledger(data_folder(), in_memory=scope.base is not None)
         )
+        self._offer_ledger()
         self.text_tools = TextTools(scope.offline)
         self.scanner = Scanner(self.workspace, self.text_tools)
         self.queues = CurrentQueues(self.workspace, self.scanner.results)
@@ -83,7 +85,13 @@ class Core:
         return Runner(ActionContext(self.workspace, self.text_tools, self.scanner, self.queues, self.preview))
 
     def run(self, action: Action) -> Outcome:
-        return self.runner.run(action)
+        outcome = self.runner.run(action)
+        self._offer_ledger()
+        return outcome
+
+    def _offer_ledger(self) -> None:
+        if not self.workspace.scope.for_agent:
+            self.workspace.notices += offer_to_agents(self.workspace.ledger)
 
     def wait_for_tools(self, progress: Callable[[str], None] | None = None, model: bool = True) -> None:
         """Load the tokenizer and the model. A command waits for them, where the app goes on without."""

@@ -11,7 +11,7 @@ from memtui.disk.files import decode, read_file
 from memtui.disk.limits import MIB
 from memtui.errors import Unreadable
 from memtui.model import Pattern
-from memtui.paths import data_folder
+from memtui.paths import SETTINGS_FILE, data_folder
 
 VERSION = 1
 _SEVERITIES = ("high", "medium", "low")
@@ -28,7 +28,7 @@ class Settings:
 
 
 def settings_path() -> Path:
-    return data_folder() / "settings.toml"
+    return data_folder() / SETTINGS_FILE
 
 
 def load_settings() -> Settings:

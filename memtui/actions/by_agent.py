@@ -72,6 +72,12 @@ class AgentChange(Action):
     kind = "agent"
 
     def resolve(self, context: ActionContext) -> Action:
+        store = context.workspace.open_store(self.tracked.store).store
+        if context.workspace.scope.is_out_of_reach(store):
+            raise Refused(
+                f"{store.label} is an instruction file, so only a person can change it; "
+                "memory_propose asks them"
+            )
         check_writing(context.workspace, [self.tracked], self.text)
         return self
 

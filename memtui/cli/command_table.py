@@ -358,7 +358,7 @@ COMMANDS = {
     "hook": Subcommand("answer an agent's hook; `setup` has the agent run it", None, [_AGENT]),
     "mcp": Subcommand(
         "serve reviewed memory over MCP on standard input and output",
-        "memtui.cli.commands.mcp:mcp",
+        None,
         [_REVIEWED_ONLY],
         may_create=True,
     ),

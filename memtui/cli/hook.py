@@ -7,6 +7,7 @@ import sys
 
 from memtui.hooks.event import AGENTS, HookEvent
 from memtui.hooks.status import Status
+from memtui.shell_variables import RestoredVariables
 
 _LONGEST_EVENT = 32 << 20
 
@@ -18,6 +19,7 @@ def hook(words: list[str]) -> int:
         print(f"memtui: hook takes one of {', '.join(AGENTS)}", file=sys.stderr)
         return 1
     try:
+        RestoredVariables()
         if answer := _answer(HookEvent(agent, json.loads(sys.stdin.buffer.read(_LONGEST_EVENT)))):
             print(answer, flush=True)
     except (Exception, KeyboardInterrupt):  # Silent, since an agent may show or act on standard error.

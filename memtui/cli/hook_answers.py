@@ -79,7 +79,7 @@ def _asking(event: HookEvent, reason: str) -> Mapping[str, object]:
 
 def _look(event: HookEvent, status: Status) -> Queues:
     """Record and scan what is new, and save the status."""
-    with Core(Scope(offline=True, folder=Path(event.cwd))) as core:
+    with Core(Scope(offline=True, folder=Path(event.cwd), for_agent=True)) as core:
         workspace = core.workspace
         files = [str(path) for each in workspace.open_stores for path in each.store.watched()]
         absent = (str(path) for path in workspace.places.looked if not os.path.lexists(path))

@@ -32,6 +32,7 @@ def scope_of(arguments: Namespace) -> Scope:
         widens=not command or command.widens or bool(given.get("ids") or given.get("file")),
         may_create=bool(command and command.may_create),
         base=given.get("base"),
+        for_agent=arguments.command == "mcp",
     )
 
 

@@ -44,6 +44,10 @@ def _run(arguments: Namespace) -> int:
 
         print(shtab.complete(completion_parser(), arguments.shell))
         return 0
+    if arguments.command == "mcp":
+        from memtui.cli.commands.mcp import mcp
+
+        return mcp(arguments)
     if arguments.command == "demo":
         from memtui.cli.demo import demo_home
 

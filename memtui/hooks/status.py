@@ -10,7 +10,7 @@ Stamps = dict[str, list[int]]
 
 
 def status_folder() -> str:
-    """Worked out here, because importing platformdirs would double the time of a hook."""
+    """Worked out here, because importing pathlib would slow every hook."""
     usual = os.path.join(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "memtui")
     return os.path.join(os.path.expanduser(os.environ.get("MEMTUI_CACHE") or usual), "status")
 

@@ -20,6 +20,7 @@ from memtui.ledger import schema
 from memtui.ledger.checksum import BadChecksum, decode_checked, encode_checked
 from memtui.ledger.marks import Address, Mark, MarkKind
 
+LEDGER_FILE = "ledger.sqlite"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT)
 # SQLite gives all of these one general error code, so only the message tells damage from other faults.
 _DAMAGE_MESSAGES = (
@@ -54,7 +55,7 @@ def _is_damage(error: Exception) -> bool:
 class Ledger:
     def __init__(self, folder: Path, in_memory: bool = False) -> None:
         """With `in_memory`, it starts empty and nothing in `folder` is read or made."""
-        self.path = folder / "ledger.sqlite"
+        self.path = folder / LEDGER_FILE
         self.notice: str | None = None
         """Set when a damaged ledger was put aside, or none can be made."""
         self._mutex = threading.RLock()

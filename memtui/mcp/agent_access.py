@@ -20,6 +20,7 @@ from memtui.actions.run import NeedsConsent
 from memtui.actions.supersede import SupersedeEntries
 from memtui.core import Core
 from memtui.detectors.mask import masked
+from memtui.embeddings.text_tools import TextTools
 from memtui.errors import MemtuiError, Refused, Unreadable
 from memtui.ledger.proposals import ProposalVerb
 from memtui.ledger.states import TrackedEntry
@@ -28,45 +29,63 @@ from memtui.recall.candidates import PASSING_TYPES, Handles
 from memtui.recall.memtui_rules import withholding
 from memtui.review.audit import audit_brief
 from memtui.review.queues import Queues
+from memtui.settings import load_settings, settings_path
+from memtui.shell_variables import RestoredVariables
 from memtui.stores.base import Duplicate
 from memtui.text.safe import one_line
 from memtui.workspace.open_store import OpenStore
+from memtui.workspace.scope import Scope
 
 MODEL_PATIENCE = 20.0
 """Seconds from the start for which a call waits for a download. Clients give up after about a minute."""
+_HANDSHAKE_SECONDS = 0.5
+"""The warm-up waits this long, or for the first call, so that it does not slow the handshake."""
 _QUOTED_WORDS, _QUOTED_CHARACTERS = 4, 12
 _NOTHING = "No memory matches."
 _CORRECT_IT = "That one's words differ from yours, which are lost unless you give them to memory_update."
 _HOW_TO_PROPOSE = "Call the tool memory_propose, once for each change, with the ids as they stand below."
-_UNREADABLE = "a store cannot be read; a person can see why with `memtui stores`"
+_UNREADABLE = "{} cannot be read; a person can see why with `memtui stores`"
 
 
 class AgentAccess:
     """Calls may come from any thread, and take turns. Each sees the stores as they are, fully scanned."""
 
-    def __init__(self, core: Core, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
-        self._core = core
+    def __init__(self, scope: Scope, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
+        self._variables = RestoredVariables()
+        self._scope = scope
+        self._core = Core(scope)
         self._reviewed_only = reviewed_only
         self._tell_person = tell_person
         self._turn = threading.Lock()
+        self._wanted = threading.Event()
         self._loaded = threading.Event()
         self._patient_until = time.monotonic() + MODEL_PATIENCE
         self._closing = threading.Event()
         self._scanned: object = None
+        self._is_outdated = False
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._warm_up, daemon=True).start()
+        self._start_warm_up()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._closing.set()
         self._core.text_tools.vectors.close()
+        self._loaded.set()
         with self._turn:  # A call or a scan that is under way ends before the core closes.
-            self._loaded.set()
+            self._core.close()
 
-    def _warm_up(self) -> None:
-        text_tools = self._core.text_tools
+    def _start_warm_up(self) -> None:
+        self._loaded = threading.Event()
+        threading.Thread(
+            target=self._warm_up, args=(self._core.text_tools, self._loaded), daemon=True
+        ).start()
+
+    def _warm_up(self, text_tools: TextTools, loaded: threading.Event) -> None:
+        self._wanted.wait(_HANDSHAKE_SECONDS)
         try:
+            if self._closing.is_set():
+                return
             text_tools.tokens.load()
             if text_tools.vectors.load():
                 text_tools.vectors.warm()
@@ -76,7 +95,7 @@ class AgentAccess:
                 )
             text_tools.patient = True
         finally:
-            self._loaded.set()
+            loaded.set()
         with suppress(MemtuiError), self._visit():  # So that the first call finds the scan done.
             pass
 
@@ -87,7 +106,7 @@ class AgentAccess:
             if answer.text:
                 return answer.text
             if any(open_store.error for open_store in queues.open_stores.values()):
-                raise MemtuiError(_UNREADABLE)
+                raise MemtuiError(_UNREADABLE.format("a store"))
             crowded = any(row.why == OVER_BUDGET for row in answer.left_out) or answer.withheld
             said = "Nothing fits the budget." if crowded else _NOTHING
             return said if self._core.text_tools.count(said) <= (answer.budget or 0) else ""
@@ -166,12 +185,15 @@ class AgentAccess:
 
     @contextmanager
     def _visit(self) -> Iterator[Queues]:
-        self._loaded.wait(max(self._patient_until - time.monotonic(), 0.0))
+        self._wanted.set()
         with self._turn:
             try:
+                self._follow_settings()
+                self._loaded.wait(max(self._patient_until - time.monotonic(), 0.0))
                 yield self._current()
-            except Unreadable:
-                raise MemtuiError(_UNREADABLE) from None
+            except Unreadable as error:
+                what = "the settings" if error.path == settings_path() else "a store"
+                raise MemtuiError(_UNREADABLE.format(what)) from None
             except NeedsConsent as error:
                 raise Refused(
                     f"{error.open_store.store.label} is read-only: {error.open_store.hazard}"
@@ -180,6 +202,17 @@ class AgentAccess:
                 raise MemtuiError(self._fit_to_tell(str(error))) from None
             except OSError as error:
                 raise MemtuiError(error.strerror or "a file could not be read or written") from None
+
+    def _follow_settings(self) -> None:
+        """Start afresh if the person has changed the settings, or has begun to use another ledger."""
+        self._stop_if_closing()
+        self._is_outdated |= self._variables.refresh() or load_settings() != self._core.settings
+        if self._is_outdated:
+            fresh = Core(self._scope)
+            self._core.close()
+            self._core, self._scanned, self._is_outdated = fresh, None, False
+            self._patient_until = time.monotonic() + MODEL_PATIENCE
+            self._start_warm_up()
 
     def _current(self) -> Queues:
         core = self._core

@@ -10,12 +10,12 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from memtui import __version__
-from memtui.core import Core
 from memtui.errors import MemtuiError
 from memtui.ledger.proposals import ProposalVerb
 from memtui.mcp.agent_access import AgentAccess
 from memtui.recall.answers import Question
 from memtui.recall.memtui_rules import BUDGET, HITS
+from memtui.workspace.scope import Scope
 
 _INSTRUCTIONS = (
     "Memory that lasts between sessions, and that a person reviews. Call memory_boot when you start, "
@@ -30,14 +30,13 @@ Type = Annotated[str | None, Field(description=_TYPES)]
 Budget = Annotated[int, Field(ge=0, description="The reply never costs more tokens than this.")]
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_CHANGES = ToolAnnotations(read_only_hint=False, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-def serve(core: Core, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
-    access = AgentAccess(core, reviewed_only, tell_person)
-    server = _server(access)
-    with access:
-        server.run("stdio")
+def serve(scope: Scope, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
+    with AgentAccess(scope, reviewed_only, tell_person) as access:
+        _server(access).run("stdio")
 
 
 def _server(access: AgentAccess) -> MCPServer[Any]:
@@ -46,9 +45,10 @@ def _server(access: AgentAccess) -> MCPServer[Any]:
     )
     # Text alone: a structured copy beside it would double the tokens that the budget counts.
     reading = server.tool(annotations=_READS, structured_output=False)
-    changing = server.tool(annotations=_CHANGES, structured_output=False)
+    adding = server.tool(annotations=_ADDS, structured_output=False)
+    destroying = server.tool(annotations=_DESTROYS, structured_output=False)
 
-    @changing
+    @adding
     def memory_write(text: str, context: Context[Any, Any], type: Type = None) -> str:
         """Save one self-contained memory. It goes to a person's inbox for review. Never save a secret."""
         return _reply(lambda: access.write(text, type or None, _client_name(context)))
@@ -68,17 +68,17 @@ def _server(access: AgentAccess) -> MCPServer[Any]:
         """What a session starts with: the pinned memories, the last handoff, and what bears on the task."""
         return _reply(lambda: access.read(Question(task, boot=True, budget=budget_tokens)))
 
-    @changing
+    @destroying
     def memory_update(id: Id, text: str | None = None, type: Type = None) -> str:
         """Replace the text or the type of a memory that is not pinned. A person reviews the change."""
         return _reply(lambda: access.update(id, text or None, type or None))
 
-    @changing
+    @destroying
     def memory_forget(id: Id) -> str:
         """Remove a memory that is not pinned."""
         return _reply(lambda: access.forget(id))
 
-    @changing
+    @adding
     def memory_propose(
         action: ProposalVerb,
         ids: Annotated[list[str], Field(min_length=1, description="A merge keeps the first.")],

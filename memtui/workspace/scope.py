@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memtui.errors import MemtuiError
 from memtui.formats.agent_memory import AgentMemory
+from memtui.formats.instruction_files import InstructionFile
 from memtui.stores.base import Store
 from memtui.stores.places import Places
 from memtui.workspace.discovery import default_store, project_store
@@ -38,17 +39,24 @@ class Scope:
     """A path that does not exist is a store to be made, not a mistake."""
     base: str | None = None
     """A git revision. Open only the repository's own stores, and count what it had then as reviewed."""
+    for_agent: bool = False
+    """An agent's client started this process, and may have changed its environment."""
+
+    def is_out_of_reach(self, store: Store) -> bool:
+        """Whether an agent may not write to the store: an instruction file is obeyed without review."""
+        named = {os.path.realpath(os.path.expanduser(path)) for path in self.paths}
+        return self.for_agent and isinstance(store, InstructionFile) and store.identity not in named
 
 
 def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places) -> Store:
     """Return the only one of `stores`, or else the project's agent-memory store, which need not exist yet."""
-    if len(stores) == 1:
+    if len(stores) == 1 and not scope.is_out_of_reach(stores[0]):
         return stores[0]
     default = default_store(places)
     if len(scope.paths) == 1:
         folder, first = Path(os.path.abspath(os.path.expanduser(scope.paths[0]))), stores[0]
         one_agents = all(store.format == first.format and not store.follows_branches for store in stores)
-        if one_agents or first.path == folder:
+        if (one_agents or first.path == folder) and not scope.is_out_of_reach(first):
             return first
         default = project_store(folder)
     named = [store for store in stores if scope.paths and isinstance(store, AgentMemory)]

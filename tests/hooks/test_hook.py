@@ -118,7 +118,7 @@ def test_an_event_that_is_not_about_memory_loads_almost_nothing(notes, name):
     loaded = set(subprocess.check_output([sys.executable, "-c", program], input=sent, text=True).split())
     assert {name for name in loaded if name.startswith("memtui")} == {
         "memtui", "memtui.cli", "memtui.cli.main", "memtui.cli.hook", "memtui.hooks", "memtui.hooks.event",
-        "memtui.hooks.status",
+        "memtui.hooks.status", "memtui.shell_variables",
     }  # fmt: skip
     assert not loaded & {"typing", "argparse", "dataclasses", "sqlite3"}
 

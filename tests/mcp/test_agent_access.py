@@ -7,10 +7,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from memtui.core import Core
 from memtui.errors import MemtuiError
 from memtui.mcp.agent_access import AgentAccess
 from memtui.recall.answers import Question
+from memtui.settings import settings_path
 from memtui.workspace.scope import Scope
 from tests.conformance.specimen import MODULES, ONE_OF_EACH
 from tests.support.commands import done, entry_with
@@ -24,8 +24,8 @@ def connect():
     with ExitStack() as stack:
 
         def connect(*paths, reviewed_only=False):
-            core = stack.enter_context(Core(Scope(tuple(map(str, paths)), force=True)))
-            return stack.enter_context(AgentAccess(core, reviewed_only, print))
+            scope = Scope(tuple(map(str, paths)), force=True, for_agent=True)
+            return stack.enter_context(AgentAccess(scope, reviewed_only, print))
 
         yield connect
 
@@ -86,6 +86,36 @@ def test_a_store_that_appears_later_is_served(project, connect):
     assert agent.read(Question("wheels")) == "No memory matches."
     (project / "AGENTS.md").write_text("- Wipe the wheels.\n")
     assert agent.read(Question("wheels")).endswith("unreviewed] Wipe the wheels.")
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md", ".cursor/rules/wheels.mdc"])
+@pytest.mark.parametrize("paths", [(), (".",)])
+def test_an_instruction_file_that_was_not_named_is_never_written(name, paths, project, connect):
+    (file := project / name).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("- Wipe the wheels.\n")
+    agent = connect(*paths)
+    rule = re.match(r"\[(.*?),", agent.read(Question("wheels")))[1]
+    assert "memory_propose" in refusal(agent.update, rule, "Never wipe the wheels.", None)
+    assert "memory_propose" in refusal(agent.forget, rule)
+    assert agent.propose("delete", [rule], "they are gone", None, None, "codex").startswith("Filed")
+    agent.write("Slip is sieved twice.", None, "codex")
+    assert "Slip is sieved" in (project / ".agent_memory/store.json").read_text()
+    assert file.read_text() == "- Wipe the wheels.\n"
+
+
+def test_changed_settings_hold_from_the_next_call_and_broken_ones_stop_the_answers(project, connect):
+    write_notes(project)
+    agent, question = connect(), Question("glaze orders", k=1)
+    served = agent.read(question)
+    assert "Glaze orders close" in served
+    settings_path().write_text('[[patterns]]\nregex = "glaze orders"\n')
+    assert agent.read(question) == "(1 withheld for review)"
+    settings_path().write_text('[[patterns]]\nregex = "glaze orders\n')
+    assert "the settings cannot be read" in refusal(agent.read, question)
+    settings_path().write_text('[stores]\nhide = ["agent-memory"]\n')
+    assert agent.read(question) == "No memory matches."
+    settings_path().unlink()
+    assert agent.read(question) == served
 
 
 def test_a_write_does_not_tell_that_it_was_flagged_nor_a_duplicate_what_is_withheld(project, connect):

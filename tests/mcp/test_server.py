@@ -54,6 +54,14 @@ async def test_an_agents_night(project):
             "memory_forget": ["id"],
             "memory_propose": ["action", "by", "ids", "text", "to", "why"],
         }
+        hints = {tool.name.removeprefix("memory_"): tool.annotations for tool in tools}
+        assert {name for name, hint in hints.items() if hint.read_only_hint} == {"boot", "recall"}
+        assert {name: hint.destructive_hint for name, hint in hints.items() if not hint.read_only_hint} == {
+            "write": False,
+            "propose": False,
+            "update": True,
+            "forget": True,
+        }
         assert await agent.told("boot") == "No memory matches."
         assert not (project / ".agent_memory").exists()
 

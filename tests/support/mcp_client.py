@@ -55,10 +55,11 @@ class Agent:
 
 
 @asynccontextmanager
-async def connected_agent(*flags, mode="auto"):
+async def connected_agent(*flags, mode="auto", environment=None):
     """The server runs in this test's folder and scratch environment. `mode="legacy"` shakes hands first."""
     words = ["-m", "memtui", "mcp", *map(str, flags)]
-    server = StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ), cwd=os.getcwd())
+    environment = environment or dict(os.environ)
+    server = StdioServerParameters(command=sys.executable, args=words, env=environment, cwd=os.getcwd())
     identity = Implementation(name="night agent", version="1")
     with tempfile.TemporaryFile("w+") as log:
         async with Client(stdio_client(server, log), client_info=identity, mode=mode) as client:

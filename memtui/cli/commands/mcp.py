@@ -2,11 +2,10 @@
 
 from argparse import Namespace
 
-from memtui.cli.output import tell
-from memtui.core import Core
+from memtui.cli.output import scope_of, tell
 from memtui.mcp.server import serve
 
 
-def mcp(core: Core, arguments: Namespace) -> int:
-    serve(core, arguments.reviewed_only, tell)
+def mcp(arguments: Namespace) -> int:
+    serve(scope_of(arguments), arguments.reviewed_only, tell)
     return 0
