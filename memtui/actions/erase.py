@@ -94,9 +94,8 @@ def drop_unused_dismissals(plan: ActionPlan) -> None:
 def copies_out_of_reach(workspace: Workspace, stores: Iterable[str]) -> list[str]:
     copies = [str(path) for path in workspace.ledger.path.parent.glob("ledger.damaged-*")]
     for store in stores:
-        copies += glob.glob(f"{glob.escape(store)}.damaged-*") + glob.glob(
-            f"{glob.escape(store)}/*.damaged-*"
-        )
+        for pattern in (".damaged-*", "/*.damaged-*", "/*/*.damaged-*"):
+            copies += glob.glob(glob.escape(store) + pattern, include_hidden=True)
         if root := repository_root(Path(store if os.path.isdir(store) else os.path.dirname(store))):
             copies.append(f"the git history of {root}, if this was ever committed")
     return [f"Not reached: {copy}" for copy in dict.fromkeys(copies)]

@@ -126,6 +126,7 @@ def _fault(draft: Draft) -> Unreadable | None:
 def _keep_copy(plan: ActionPlan, draft: Draft, error: Unreadable) -> None:
     if (data := draft.image.get(str(error.path))) is None:
         raise error
-    name = f"{error.path}.damaged-{time.time_ns() // 1_000_000}"
+    dot = "." * draft.store.reads_any_name
+    name = f"{error.path.parent}/{dot}{error.path.name}.damaged-{time.time_ns() // 1_000_000}"
     draft.copies[name], draft.modes[name] = data, 0o600
     plan.remarks.append(f"The damaged file is kept as {name}")

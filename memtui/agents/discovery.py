@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from memtui.agents import claude_code, codex, cursor, gemini, memory_bank
+from memtui.agents import claude_code, codex, editors, gemini, memory_bank, shared_notes
 from memtui.agents.nested import nested_files
 from memtui.agents.rule import LoadRule, UnknownFile
 from memtui.agents.search import FileSearch, FoundFile, files_below
@@ -19,19 +19,25 @@ from memtui.formats.instruction_files import can_be_opened, is_markdown, is_text
 from memtui.stores.places import Places, repository_root
 
 # A file that two agents load counts for the first that finds it, unless its real name says otherwise.
-_FINDERS = (claude_code.find, codex.find, gemini.find, cursor.find)
-_RULES_BY_PLACE = (claude_code.rule_by_place, cursor.rule_by_place, codex.rule_by_place, gemini.rule_by_place)
+_FINDERS = (claude_code.find, codex.find, gemini.find, editors.find)
+_RULES_BY_PLACE = (
+    claude_code.rule_by_place,
+    editors.rule_by_place,
+    codex.rule_by_place,
+    gemini.rule_by_place,
+    shared_notes.rule_by_place,
+)
 _RULES_BY_NAME: dict[str, type[LoadRule]] = {
     **claude_code.RULES_BY_NAME,
     **codex.RULES_BY_NAME,
     **gemini.RULES_BY_NAME,
-    **cursor.RULES_BY_NAME,
+    **editors.RULES_BY_NAME,
 }
 _NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile)
 _LOADED_BY = {"claude-code": claude_code.ClaudeFile, "gemini": gemini.GeminiFile, "opencode": LoadRule}
 _USERS_FOLDERS = ("rules", "extensions")
 _IN_PARENTS = ("AGENTS.md", "CONTEXT.md")
-_AGENT_FOLDERS = (".claude", ".codex", ".gemini")
+_AGENT_FOLDERS = (".claude", ".codex", ".gemini", ".codeium")
 
 
 def rule_class_of(path: Path) -> type[LoadRule]:
@@ -52,6 +58,7 @@ def find_files(places: Places) -> list[FoundFile]:
     for path in nested_files(places.project) if not places.home.is_relative_to(places.project) else ():
         search.offer_if_new(path, replace(rule_class_of(path).for_path(path), nested=True), path.parent)
     memory_bank.find(search)
+    shared_notes.find(search)
     search.follow_imports()
     return list(search.found.values())
 
@@ -98,8 +105,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
         with suppress(OSError):
             files = sorted(file for file in place.iterdir() if is_markdown(file) and not file.is_dir())
             yield from (file for file in files if rule_class_of(file) not in _NOT_BY_FOLDER)
-    for rules, ending in ((".claude/rules", ".md"), (".cursor/rules", ".mdc")):
-        for place in (folder / rules, folder / "rules", folder):
+    for rules, ending, *_ in ((".claude/rules", ".md"), (shared_notes.FOLDER, ".md"), *editors.RULE_FOLDERS):
+        for place in (folder / rules, folder / Path(rules).name, folder):
             if place.match(rules):
                 yield from files_below(place, ending)
 

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents import codex, cursor, gemini, memory_bank
+from memtui.agents import codex, editors, gemini, memory_bank
 from memtui.agents.start.agents import AGENTS, files_of
 from memtui.agents.store import AgentFile
 from memtui.stores.base import Store
@@ -14,12 +14,14 @@ from memtui.stores.places import Places
 
 _BY_OWNER = {agent.name: name for name, agent in AGENTS.items()}
 _BY_RULE = {
-    cursor.CursorFile: "cursor",
+    editors.CursorFile: "cursor",
+    editors.KiroFile: "kiro",
+    editors.WindsurfFile: "windsurf",
     memory_bank.MemoryBankFile: "cline",
     codex.CodexMemory: "codex",
     gemini.GeminiNote: "gemini",
 }
-OTHER_READERS = {"cursor": "Cursor", "cline": "Cline"}
+OTHER_READERS = {"cursor": "Cursor", "kiro": "Kiro", "windsurf": "Windsurf", "cline": "Cline"}
 """The agents that read instruction files, and whose start memtui cannot work out."""
 
 

@@ -66,7 +66,7 @@ class FileSearch:
         if self.places.look(path):
             self.keep(self._scoped(path, folder), rule)
 
-    def offer_if_new(self, path: Path, rule: LoadRule, folder: Path) -> None:
+    def offer_if_new(self, path: Path, rule: LoadRule, folder: Path | None) -> None:
         """Like `offer`, but a file that was found another way keeps the rule that it has."""
         if os.path.realpath(path) not in self.found:
             self.offer(path, rule, folder)

@@ -11,9 +11,18 @@ from memtui.stores.plugins import plugin_classes
 
 _ALWAYS = None
 _GORTEX = ("~/.gortex", "$XDG_DATA_HOME/gortex", "$XDG_CACHE_HOME/gortex")
+_VS_CODE = (
+    *(
+        f"{root}/{edition}"
+        for root in ("~/.config", "$XDG_CONFIG_HOME", "~/Library/Application Support")
+        for edition in ("Code", "Code - Insiders")
+    ),
+    "~/.vscode-server",
+)
 
 BUILT_IN: dict[str, tuple[str, ...] | None] = {
     "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
+    "memtui.formats.copilot:Copilot": _VS_CODE,
     "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp",),
     "memtui.formats.gortex:GortexDatabase": _GORTEX,
     "memtui.formats.gortex:GortexGob": _GORTEX,
@@ -26,6 +35,7 @@ BUILT_IN: dict[str, tuple[str, ...] | None] = {
     "memtui.formats.hermes:Hermes": (".hermes", "~/.hermes", "$HERMES_HOME"),
     "memtui.formats.openclaw:OpenClaw": (".openclaw", "~/.openclaw", "~/.openclaw-*", "$OPENCLAW_*"),
     "memtui.formats.claude_code:ClaudeCode": _ALWAYS,
+    "memtui.formats.claude_code.dot_agents:DotAgents": (".agents/memory", "~/.agents/memory"),
     "memtui.formats.instruction_files:InstructionFile": _ALWAYS,
     "memtui.formats.hook_settings:HookSettings": (),
     "memtui.formats.plain_folder:PlainFolder": (),

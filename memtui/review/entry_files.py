@@ -15,7 +15,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".mdc", ".markdown", ".cursorrules"))
+    return path.lower().endswith((".md", ".mdc", ".markdown", ".cursorrules", ".windsurfrules"))
 
 
 def path_of(store: Store, entry: Entry) -> str:

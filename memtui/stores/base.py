@@ -158,6 +158,8 @@ class Store(ABC, Generic[T]):
     """The person can accept the `hazard` once, and writes are allowed from then on."""
     follows_branches: ClassVar[bool] = False
     """The store is usually in git, so entries that come with a branch switch are not treated as new."""
+    reads_any_name: ClassVar[bool] = False
+    """The owner reads its files whatever their endings, so a copy kept among them has to be hidden."""
     entries_travel: ClassVar[bool] = False
     """`Restore` can put an entry of another store of this class here, metadata and all."""
 

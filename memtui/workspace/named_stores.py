@@ -70,6 +70,8 @@ def stores_named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Stor
     """Return the stores at a path. The ledger gives the format of one too empty or damaged to tell."""
     real = Path(os.path.realpath(os.path.expanduser(path)))
     same = [store for store in known if Path(store.identity) == real]
+    if any(store.ledger_id == "PlainFolder" for store in same):  # Reviewed before it had a format.
+        return same
     try:
         stores = stores_at(path)
     except MemtuiError:

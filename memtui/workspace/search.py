@@ -9,6 +9,7 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from memtui.agents.store import AgentFile
 from memtui.errors import MemtuiError
 from memtui.ledger.ledger import Ledger
 from memtui.settings import Settings
@@ -125,7 +126,20 @@ class StoreSearch:
         present = {store.identity for store in stores}
         absent = (store for store in self._known if _belongs(store, places) and store.identity not in present)
         wiped = [store for store in absent if has_lost_entries(store, self._ledger)]
-        return self._without_hidden([*stores, *wiped])
+        return self._without_hidden(
+            [*(each for store in stores for each in self._as_reviewed(store)), *wiped]
+        )
+
+    def _as_reviewed(self, store: Store) -> list[Store]:
+        """Return `.agents/memory` file by file if it was reviewed so, as imports, to keep the approvals."""
+        if store.ledger_id == "DotAgents":
+            from memtui.agents.search import files_below
+
+            known = {each.identity: each for each in self._known}
+            files = files_below(Path(store.identity), ".md")
+            if store.identity not in known and any(str(file) in known for file in files):
+                return [AgentFile(file, store.scope, store.project, store.boundary) for file in files]
+        return [store]
 
     def _without_hidden(self, stores: Iterable[Store]) -> FoundStores:
         found = FoundStores()

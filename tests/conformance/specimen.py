@@ -19,6 +19,8 @@ EXAMPLES = sorted(f"{name}:{example}" for name, module in MODULES.items() for ex
 ONE_OF_EACH = [
     "agent_memory:format3",
     "claude_code:topics",
+    "copilot:user",
+    "dot_agents:project",
     "gortex:gortex-database",
     "gortex:gortex-gob",
     "hermes:notes",
@@ -113,8 +115,10 @@ class Specimen:
         snapshot = load(self.store)
         queries = [entry.text for entry in snapshot.entries] if snapshot.abilities.ranks else []
         requests = [Request(time.time(), query, decay=False) for query in ("", *queries)]
-        answers = (self.store.serve(snapshot, request, EstimateTools()) for request in requests)
-        return {hit.entry.text for answer in answers for hit in answer.hits}
+        answers = [self.store.serve(snapshot, request, EstimateTools()) for request in requests]
+        listed = answers[0].text.split() if answers[0].remark == "file names only" else ()
+        opened = (e for e in snapshot.entries for name in listed if Path(name).name == Path(e.file).name)
+        return {entry.text for entry in (*opened, *(hit.entry for answer in answers for hit in answer.hits))}
 
     def approve_all(self):
         self.core.run(Approve(self.open_store.entries))

@@ -43,7 +43,7 @@ def test_it_is_one_store_however_it_is_found(example):
 def test_file_modes_and_links_survive(example):
     files = files_of(example)
     for number, path in enumerate(files):
-        real = path.rename(path.with_name(f"real-{number}"))
+        real = path.rename(path.with_name(f".real-{number}"))
         real.chmod(0o640)
         path.symlink_to(real.name)
     for tracked in example.ordinary()[:3]:

@@ -20,6 +20,7 @@ from memtui.stores.agent_folders import (
 from memtui.stores.places import Places
 
 SUBAGENT_FOLDERS = ("agent-memory", "agent-memory-local")
+DOT_AGENTS = ".agents/memory"
 _PROJECT_SETTINGS = ("settings.local.json", "settings.json")
 
 

@@ -260,7 +260,9 @@ class FolderEditor:
         return hubs.without_lines(note, gone) if gone else note.body
 
     def _new_index(self) -> IndexFile:
-        return IndexFile(self.memory.root, self.memory.index_name, self.index_data, self.files)
+        return IndexFile(
+            self.memory.root, self.memory.index_name, self.index_data, self.files, self.memory.by_claude
+        )
 
     def _check_index(self, edits: Sequence[Edit]) -> None:
         """Refuse edits that push lines past the index's limits.

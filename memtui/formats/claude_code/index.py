@@ -75,7 +75,8 @@ class LoadedIndex(NamedTuple):
 
 
 class IndexFile:
-    def __init__(self, root: Path, name: str, data: bytes | None, notes: Iterable[str]):
+    def __init__(self, root: Path, name: str, data: bytes | None, notes: Iterable[str], by_claude: bool):
+        """Without `by_claude`, another agent reads the index, and nothing of it is hidden or cut."""
         self.root = str(root)
         self.document = MarkdownFile(root / name, data, adjust=self._adjust)
         self._files = {file.casefold(): file for file in notes} | {file: file for file in notes}
@@ -86,9 +87,12 @@ class IndexFile:
         for line in self.document.entries:
             if line.place.kind not in _NO_POINTERS:
                 self._read_line(line)
-        self.hidden_kinds = () if root.parent.name in SUBAGENT_FOLDERS else NOT_LOADED
+        self.hidden_kinds = NOT_LOADED if by_claude and root.parent.name not in SUBAGENT_FOLDERS else ()
         """The blocks that are not sent. A subagent gets its index as it is written."""
-        self.loaded = _loaded(self.document, self.hidden_kinds)
+        self.loaded = loaded = _loaded(self.document, self.hidden_kinds)
+        if not by_claude:
+            text = self.document.text
+            self.loaded = loaded._replace(text=text.strip(), cut_at=len(text), limit=None, lines_lost=0)
 
     def note_at(self, file: str) -> str | None:
         return self._files.get(file) or self._files.get(file.casefold())

@@ -60,7 +60,7 @@ class FolderDraft:
     def index(self, text: str) -> IndexFile:
         """Read a text as the index."""
         data = self.document.decoded.encode(text)
-        return IndexFile(self.memory.root, self.memory.index_name, data, self.files)
+        return IndexFile(self.memory.root, self.memory.index_name, data, self.files, self.memory.by_claude)
 
     def add_note(self, title: str, hook: str, kind: str, body: str, source: str) -> NewNote:
         """Write a note beside the file `source`, from which its body comes."""

@@ -26,9 +26,9 @@ _MOST_DEAD_LINKS = 50
 class ParsedFolder:
     """A parsed memory folder. `Entry.place` is the `Note` for a note, and the block for an index line."""
 
-    def __init__(self, root: Path, image: Image, earlier: ParsedFolder | None = None):
+    def __init__(self, root: Path, image: Image, earlier: ParsedFolder | None, by_claude: bool):
         """What is the same as in the `earlier` reading is taken from it, and not parsed again."""
-        self.root = root
+        self.root, self.by_claude = root, by_claude
         start = len(os.path.join(root, ""))
         files = {part[start:]: image[part] for part in sorted(image)}
         self.index_name = next((file for file in files if file.lower() == INDEX.lower()), INDEX)
@@ -42,7 +42,7 @@ class ParsedFolder:
         if earlier and earlier._index_source != self._index_source:
             earlier = None
         self.index: IndexFile = (
-            earlier.index if earlier else IndexFile(root, self.index_name, index, self.notes)
+            earlier.index if earlier else IndexFile(root, self.index_name, index, self.notes, by_claude)
         )
         self.hubs = Hubs(self.notes, self.index.pointers, self.index.note_at)
         self.files_by_name: dict[str, list[str]] = {}

@@ -98,7 +98,9 @@ class MemoryNotes(IndexedNotes):
             index = draft.index(draft.index_text)
             edits = IndexEdits(index)
             edits.add_line(note.index_line, source.type, beside and index.pointers[beside.link.key][0])
-            index = IndexFile(self.memory.root, self.index_name, edits.finish(str), draft.files)
+            index = IndexFile(
+                self.memory.root, self.index_name, edits.finish(str), draft.files, self.memory.by_claude
+            )
             draft.index_text, beside = index.document.text, index.pointers[note.file][0]
 
     def fit(

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from memtui.disk.files import peek
-from memtui.formats.claude_code.discovery import SUBAGENT_FOLDERS, Folder
+from memtui.formats.claude_code.discovery import DOT_AGENTS, SUBAGENT_FOLDERS, Folder
 from memtui.formats.claude_code.slugs import is_slug, project_behind
 
 _MOST_FILES = 5000
@@ -22,7 +22,11 @@ def recognise(path: Path) -> list[Folder]:
         folders = [path]
     else:
         folders = _below(path) or ([path] if _members(path) else [])
-    return [_described(folder) for folder in folders]
+    return [_described(folder) for folder in folders if not _is_dot_agents(folder)]
+
+
+def _is_dot_agents(folder: Path) -> bool:
+    return folder.match(DOT_AGENTS) and os.path.lexists(folder / "MEMORY.md")
 
 
 def _is_in_place(folder: Path) -> bool:

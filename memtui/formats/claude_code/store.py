@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from memtui.disk.files import walk
 from memtui.errors import Unreadable
@@ -34,6 +34,7 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
     format = "claude-code"
     owner = "Claude Code"
     entries_travel = True
+    read_by_claude: ClassVar[bool] = True
     _last_reading: ParsedFolder | None = None
     """Kept so that only the files whose bytes changed are parsed again."""
 
@@ -81,7 +82,7 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
         from memtui.formats.claude_code.index import MOST_LINES, MOST_UNITS
         from memtui.formats.claude_code.parse import ParsedFolder
 
-        memory = self._last_reading = ParsedFolder(self.path, image, self._last_reading)
+        memory = self._last_reading = ParsedFolder(self.path, image, self._last_reading, self.read_by_claude)
         loaded, when_full = memory.index.loaded, "the rest of the index is not loaded"
         gauges = (
             Gauge(loaded.lines, MOST_LINES, "lines", when_full),

@@ -14,7 +14,7 @@ from memtui.model import Entry
 from memtui.stores.places import Places, repository_root
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
 
-_MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules")
+_MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules", ".windsurfrules")
 _COPIES = (".sample", ".example", ".template", ".orig", ".bak", ".txt")
 
 

@@ -20,7 +20,7 @@ class LoadedFile:
         """What the agent is given."""
         self.losses: dict[Entry, Loss] = {}
         self.gauges: list[Gauge] = []
-        """The load limits, in bytes."""
+        """The load limits."""
         self.warnings: list[str] = []
         self.is_cut = False
         self.inexact: str | None = None

@@ -40,10 +40,9 @@ class MarkdownFileStore(Store["LoadedFile"]):
         from memtui.stores.markdown.edit import apply_edits
 
         data = apply_edits(snapshot.parsed.document, edits)
-        growth = len(data) - len(snapshot.image.get(str(self.path), b""))
-        if any(isinstance(edit, Add | Update) for edit in edits):
-            for gauge in snapshot.gauges:
-                if gauge.used <= gauge.limit < gauge.used + growth:
+        if snapshot.gauges and any(isinstance(edit, Add | Update) for edit in edits):
+            for gauge, after in zip(snapshot.gauges, self.parse({str(self.path): data}).gauges, strict=False):
+                if gauge.used <= gauge.limit < after.used:
                     raise Refused(
                         f"{self.path}: not saved, as it would pass {gauge.limit:,} {gauge.unit} and then "
                         f"{gauge.when_full}. Shorten or delete another entry first"

@@ -38,5 +38,7 @@ EXAMPLES = {
     "cursor": at(
         ".cursor/rules/orchard.mdc", f"---\nglobs: **/*.rs\nalwaysApply: true\nx: KEEPME\n---\n{RULES}"
     ),
+    "kiro": at(".kiro/steering/orchard.md", f"---\ninclusion: always\nx: KEEPME\n---\n{RULES}"),
+    "windsurf": at(".windsurf/rules/orchard.md", f"---\ntrigger: always_on\nx: KEEPME\n---\n{RULES}"),
 }
 MALFORMED = {"not-utf8": ("", b"- caf\xe9\n"), "nul": ("", b"- one\n\0\0\0")}
