@@ -1,4 +1,4 @@
-"""The entry point. It imports nothing, so that an agent's hook is answered before the parser is loaded."""
+"""The entry point. It imports nothing, so that a hook or a prompt is answered before the parser is loaded."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ def main(words: Sequence[str] | None = None) -> int:
         from memtui.cli.hook import hook
 
         return hook(given[1:])
+    if given[:1] == ["summary"] and words is None:
+        from memtui.cli.kept_summary import summary
+
+        return summary()
     from memtui.cli.run import run
 
     return run(words)
