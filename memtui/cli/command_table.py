@@ -109,7 +109,10 @@ COMMON = (
 COMMANDS = {
     "demo": Subcommand("try the app on a throw-away night of memory", None, [REVEAL]),
     "stores": Subcommand(
-        "list the stores found, and where memtui looked", "memtui.cli.commands.stores:stores", [], widens=True
+        "list the stores found, and who reads each",
+        "memtui.cli.commands.stores:stores",
+        [argument("--verbose", action="store_true", help="limits, abilities, and where memtui looked")],
+        widens=True,
     ),
     "report": Subcommand(
         "print what the app shows",
@@ -365,4 +368,15 @@ COMMANDS = {
     "completion": Subcommand(
         "print a shell completion script", None, [argument("shell", choices=("bash", "zsh", "tcsh"))]
     ),
+}
+
+EVERY_MORNING = ("diff", "approve", "revert", "undo", "boot")
+"""`--help` describes these, and only names the others."""
+GROUPS = {
+    "Begin": ("demo", "stores", "setup", "completion"),
+    "Look": ("report", "summary", "recall", "watch", "blame", "log", "history"),
+    "Change": ("add", "edit", "delete", "pin", "unpin", "supersede", "move", "dismiss", "redact", "redo"),
+    "Clean up": ("merge", "split", "promote", "fit", "tidy", "sweep"),
+    "Mend": ("repair", "restore", "relink"),
+    "Agents": ("audit", "proposals", "accept", "reject", "mcp", "hook"),
 }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from memtui import __version__
-from memtui.cli.command_table import COMMANDS, COMMON, REVEAL, Argument, argument
+from memtui.cli.command_table import COMMANDS, COMMON, EVERY_MORNING, GROUPS, REVEAL, Argument, argument
 from memtui.errors import MemtuiError
 
 _NOT_A_FLAG = "\0"
@@ -35,12 +35,17 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 
 def app_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<12}{command.summary}" for name, command in COMMANDS.items())
+    overview = (
+        "Code review for the memory of coding agents.\n\nEvery morning:",
+        f"  {'memtui':<16}open the app; in your home folder it covers all projects",
+        *(f"  {'memtui ' + name:<16}{COMMANDS[name].summary}" for name in EVERY_MORNING),
+        "\nOther commands (`memtui COMMAND --help` tells more):",
+        *(f"  {title:<10}{' '.join(names)}" for title, names in GROUPS.items()),
+    )
     parser = _Parser(
         "memtui",
         "memtui [PATH ...] [options]\n       memtui COMMAND [options]",
-        "Code review for the memory of coding agents. With no command, opens the app.",
-        f"commands:\n{listing}\n\n`memtui COMMAND --help` tells more.",
+        "\n".join(overview),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

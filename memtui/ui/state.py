@@ -26,7 +26,7 @@ from memtui.review.upkeep import UpkeepRow
 from memtui.ui.colours import Colours
 from memtui.ui.keymap import Keymap
 from memtui.ui.lines import MASKING_MARGIN
-from memtui.ui.reading import ReaderPlace
+from memtui.ui.reader_place import ReaderPlace
 from memtui.ui.stops import Stop, stops_of
 from memtui.ui.tabs import ALL, INBOX, ORDERS, Row, View, entries_of, key_of, matching
 from memtui.workspace.open_store import OpenStore
@@ -114,6 +114,15 @@ class State:
     _project_order: dict[Path | None, int] = field(default_factory=dict)
     _member: tuple[Group, int] | None = None
     _stops: WeakKeyDictionary[InboxChange, list[Stop]] = field(default_factory=WeakKeyDictionary)
+
+    def position(self) -> tuple[object, ...]:
+        """Return a value that a key changes if it has any effect."""
+        return (
+            (self.mode, self.view, self.cursor, self.filter, self.order, self.group and self.member),
+            (len(self.selection), set(self.revealed), self.detail_scroll, self.stop),
+            ([replace(place) for place in self.reading], self.shows_source, self.sought),
+            (self.question, self.days_ahead, self.message, len(self.notices), self.left, len(self.outcomes)),
+        )
 
     @property
     def queues(self) -> Queues:

@@ -125,18 +125,27 @@ class Window:
         self.sync()
 
     async def pick(
-        self, heading: str, choices: Sequence[Option], intro: str | None = None, searchable: bool = False
+        self,
+        heading: str,
+        choices: Sequence[Option],
+        intro: str | None = None,
+        searchable: bool = False,
+        search_in: Sequence[Option] = (),
     ) -> None:
         if isinstance(self.app.screen, Picker):  # Two clicks that came together would open two.
             return
-        guarded = [
+        lead = [Option([(one_line(intro) + "\n", None)])] if intro else []
+        picker = Picker(
+            self.state, heading, self._guard([*lead, *choices]), searchable, self._guard(search_in)
+        )
+        await self.app.push_screen(picker)
+        picker.set_focus(picker.field)
+
+    def _guard(self, choices: Sequence[Option]) -> list[Option]:
+        return [
             choice._replace(run=partial(self._run_choice, choice.run)) if choice.run else choice
             for choice in choices
         ]
-        lead = [Option([(one_line(intro) + "\n", None)])] if intro else []
-        picker = Picker(self.state, heading, [*lead, *guarded], searchable)
-        await self.app.push_screen(picker)
-        picker.set_focus(picker.field)
 
     async def _run_choice(self, run: Callable[[], Awaitable[object]]) -> None:
         await self.guarded(run())

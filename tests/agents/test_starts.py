@@ -133,7 +133,7 @@ def test_rules_that_only_one_of_the_persons_agents_sees_are_counted_once(home, p
     write(project / "CLAUDE.md", "- Use tabs.\n- Ship on Fridays.\n- Ask first.\n")
     write(project / "AGENTS.md", "- Use tabs.\n")
     (home / ".claude").mkdir()
-    assert "only" not in run("stores").stdout.partition("Looked in")[0]
+    assert "only" not in run("stores").stdout
     (home / ".codex").mkdir()
     lines = [line.strip() for line in run("stores").stdout.splitlines() if " sees " in line]
     assert lines == ["only Claude Code sees 2 entries of it, not Codex"]

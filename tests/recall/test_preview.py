@@ -165,7 +165,10 @@ def test_the_standing_cost_is_told_against_the_last_review(project):
     rules.write_text("- Wedge the clay first.\n- Wipe the wheels after every class.\n")
     now, (store,) = done("boot")["tokens"], done("stores")["stores"]
     assert (store["standing_cost_at_last_review"], store["standing_cost"]) == (then, now)
-    assert f"~{now} tokens in every run (+{now - then} since the last review)" in run("stores").stdout
+    assert (
+        f"~{now} tokens in every run (+{now - then} since the last review)"
+        in run("stores", "--verbose").stdout
+    )
 
 
 def test_a_saved_query_warns_when_an_agent_removes_an_answer_that_was_never_approved(project):

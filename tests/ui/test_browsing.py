@@ -6,8 +6,11 @@ from textual import events
 from memtui.errors import Unreadable
 from memtui.ui.command_table import COMMANDS, SECTIONS
 from memtui.ui.tabs import VIEWS
+from memtui.ui.widgets.bars import CommandClicked
 from tests.support.agent_memory_owner import distinct_text
+from tests.support.commands import done
 from tests.support.pottery import write_notes
+from tests.support.projects import RULES, write
 from tests.support.reviewer import reviewing, saved
 
 
@@ -97,12 +100,54 @@ async def test_the_mouse_picks_tabs_rows_hits_and_footer_keys(reviewed):
         assert "type to search" not in me.screen
 
 
-async def test_help_lists_every_command_and_runs_the_one_found(reviewed):
+async def test_help_fits_a_small_screen_and_opens_each_group(store):
+    async with reviewing(store, size=(80, 24)) as me:
+        await me.press("?")
+        assert "Every morning" in me.screen and "≠ conflict" in me.screen and "more ·" not in me.screen
+        await me.click("Secrets")
+        assert [command.help in me.screen for command in SECTIONS["Secrets"]] == [True] * 3
+        await me.press("escape")
+        assert me.app.screen is me.app.main
+
+
+async def test_two_clicks_that_come_together_open_one_dialog(store):
+    async with reviewing(store) as me:
+        for _ in range(2):
+            me.app.main.status.post_message(CommandClicked("help"))
+        await me.sees("Every morning")
+        await me.press("escape")
+        assert me.app.screen is me.app.main
+
+
+@pytest.mark.parametrize("way_in", ["", "2", "6", "7", "6\n"])
+async def test_no_key_silently_does_nothing(reviewed, way_in):
+    keys = {key for command in COMMANDS.values() for key in command.keys.split()} | {"Z", "f5"}
+    async with reviewing(reviewed, size=(80, 24)) as me:
+        for key in sorted(keys - {"q", "ctrl+q", "ctrl+c", "E", "d", "p"}):
+            me.state.reading = []
+            await me.type("1" + way_in)
+            before = me.lines[:-1]
+            await me.press(key)
+            assert me.state.message or me.lines[:-1] != before, key
+            await me.press(*["escape"] * (me.state.mode != "list" or me.app.screen is not me.app.main))
+
+
+@pytest.mark.parametrize("keys", ["M", "1n"])
+async def test_a_command_that_is_left_adds_no_store(project, keys):
+    write(project, {"CLAUDE.md": RULES, "AGENTS.md": "- Wedge the clay twice.\n"})
+    done("approve", "--all")
+    async with reviewing() as me:
+        await me.press("6", *keys, "escape")
+        assert "2 stores" in me.lines[0]
+
+
+async def test_the_palette_lists_every_command_and_help_runs_the_one_found(reviewed):
     async with reviewing(reviewed, size=(100, 110)) as me:
-        await me.press("6", "?")
+        await me.press("6", ":")
         listed = [command for command in COMMANDS.values() if command not in SECTIONS["Reader"]]
         assert not [command.name for command in listed if command.help not in me.screen]
-        await me.type("history keeps\n")
+        await me.press("escape")
+        await me.type("?history keeps\n")
         assert "mem_0001" not in saved(reviewed)
         await me.press("ctrl+p")
         await me.type("chosen one\n")
@@ -114,7 +159,12 @@ async def test_help_lists_every_command_and_runs_the_one_found(reviewed):
 async def test_stores_shows_what_was_found_its_cost_and_where_memtui_looked(store):
     async with reviewing(size=(100, 100)) as me:
         await me.press("S")
-        for words in ("./.agent_memory/store.json", "7 entries", "tokens in every run", "Looked in"):
+        for words in (
+            "./.agent_memory/store.json",
+            "7 entries",
+            "tokens in every run",
+            "where memtui looked",
+        ):
             assert words in me.screen
 
 

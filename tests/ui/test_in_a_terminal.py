@@ -55,6 +55,31 @@ def test_a_review_by_keys_while_an_agent_writes(reviewed, agent):
     assert {entry["state"] for entry in done("report")["entries"]} == {"reviewed"}
 
 
+def test_ctrl_z_goes_back_to_the_shell_and_fg_returns(store):
+    with Terminal(["bash", "--norc", "-i"], {**os.environ, "PS1": "shell> "}) as terminal:
+        terminal.send(f"sh -c '{MEMTUI}; echo ended'\r")  # Under a parent, as with `uv run`.
+        terminal.wait_for("no model")
+        terminal.send("\x1a")
+        terminal.wait_for("Stopped")
+        assert terminal.raw.rfind(b"\x1b[?1049l") > terminal.raw.rfind(b"\x1b[?1049h")
+        done("approve", "mem_0001")
+        terminal.send("bg; sleep 0.3; fg\r")
+        terminal.wait_for("Back from the shell")
+        terminal.wait_for("6 to review")
+        terminal.send("a")
+        terminal.wait_for("5 to review")
+        terminal.send("q")
+        terminal.wait_for("ended")
+
+
+def test_ctrl_z_with_no_shell_says_so_and_goes_on(store):
+    with start() as terminal:
+        terminal.send("\x1a")
+        terminal.wait_for("no shell to go back to; u undoes")
+        terminal.send("q")
+        assert terminal.finish() == 0 and terminal.is_restored
+
+
 def test_keys_typed_ahead_in_one_burst_are_taken_in_order(reviewed):
     with start() as terminal:
         terminal.send(f"6ddue\x7f!{SAVE}jTjj\r:history keeps\ru/kiln state\rdrglaze\rpq")

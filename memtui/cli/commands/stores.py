@@ -8,8 +8,9 @@ from memtui.cli.output import emit, say, store_errors
 from memtui.cli.report_json import store_document
 from memtui.core import Core
 from memtui.detectors.mask import masked
-from memtui.review.store_facts import facts_about
+from memtui.review.store_facts import Fact, facts_about
 from memtui.text.safe import one_line
+from memtui.workspace.open_store import OpenStore
 
 
 def stores(core: Core, arguments: Namespace) -> int:
@@ -27,17 +28,48 @@ def stores(core: Core, arguments: Namespace) -> int:
             }
         )
         return store_errors(core)
-    for open_store in core.workspace.open_stores:
-        say(one_line(str(open_store.store.path)))
-        facts = facts_about(open_store, core.preview.standing_cost(open_store), core.text_tools)
-        for fact in (*facts, *core.preview.readership().facts(open_store)):
-            say(f"  {'! ' * fact.is_warning}{one_line(masked(fact.text))}")
-        say()
+    (_describe if arguments.verbose else _list)(core)
     if not core.workspace.open_stores:
         say("No stores found. Name one with --store PATH, or add it to the settings.\n")
     for each in stranded:
         say(f"{one_line(str(each))}\n")
-    for title, paths in (("Hidden by the settings:", hidden), ("Looked in:", looked)):
+    for title, paths in (("Hidden by the settings:", hidden), ("Looked in:", looked * arguments.verbose)):
         if paths:
             say("\n  ".join((title, *map(one_line, paths))))
+    if not arguments.verbose:
+        say("`memtui stores --verbose` adds each store's limits, and where memtui looked.")
     return store_errors(core)
+
+
+def _list(core: Core) -> None:
+    """A line for each store, under the agents that read it, and only the facts that need attention."""
+    readership = core.preview.readership()
+    by_readers: dict[str, list[OpenStore]] = {}
+    for open_store in core.workspace.open_stores:
+        by_readers.setdefault(readership.facts(open_store)[0].text, []).append(open_store)
+    about = "" if core.text_tools.exact_tokens else "~"
+    for readers, open_stores in by_readers.items():
+        say(f"entries  tokens  {readers}")
+        for open_store in open_stores:
+            cost = core.preview.standing_cost(open_store)
+            tokens = f"{about}{cost:,}" if cost else "-"
+            say(f"{len(open_store.snapshot.entries):>7,} {tokens:>7}  {one_line(str(open_store.store.path))}")
+            warnings = (fact for fact in facts_about(open_store, cost, core.text_tools) if fact.is_warning)
+            for fact in (*warnings, *readership.facts(open_store)[1:]):
+                say(f"{'':17}{_worded(fact)}")
+        say()
+    if by_readers:
+        say("Tokens are what a store puts into every run.")
+
+
+def _describe(core: Core) -> None:
+    for open_store in core.workspace.open_stores:
+        say(one_line(str(open_store.store.path)))
+        facts = facts_about(open_store, core.preview.standing_cost(open_store), core.text_tools)
+        for fact in (*facts, *core.preview.readership().facts(open_store)):
+            say(f"  {_worded(fact)}")
+        say()
+
+
+def _worded(fact: Fact) -> str:
+    return f"{'! ' * fact.is_warning}{one_line(masked(fact.text))}"

@@ -23,6 +23,7 @@ from memtui.errors import Refused
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Queues
+from memtui.stores.base import Store
 from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, nothing, work
 from memtui.ui.commands.read import read
@@ -97,7 +98,8 @@ def _are_scanned(queues: Queues, entries: list[TrackedEntry]) -> bool:
 
 async def start_from_now(ui: Window) -> None:
     await _wait_until(ui, lambda: not ui.state.overview.unopened)
-    everything = list(ui.state.queues.inbox)
+    if not (everything := list(ui.state.queues.inbox)):
+        raise Refused("nothing waits for review")
     tracked = await work(ui, partial(tracked_by_git, ui.state.core.workspace, everything))
 
     async def start(entries: list[TrackedEntry]) -> None:
@@ -206,21 +208,22 @@ async def retype(ui: Window) -> None:
 
 async def move(ui: Window) -> None:
     state, entries = ui.state, seen_targets(ui)
-    home = await work(
-        ui, lambda: state.core.workspace.open_store(state.core.workspace.store_for_new_entries())
-    )
-    open_stores = {**state.queues.open_stores, home.identity: home}.values()
+    workspace = state.core.workspace
+
+    async def move_to(store: Store) -> None:
+        await act(ui, MoveEntries(entries, await work(ui, partial(workspace.open_store, store))))
+
+    open_stores = state.queues.open_stores
+    new = await work(ui, workspace.store_for_new_entries)
+    stores = [each.store for each in open_stores.values() if not each.read_only]
     choices = [
         Option(
-            [
-                (one_line(open_store.store.label), None),
-                (f"  {ui.short_path(open_store.store.path)}", state.colours.muted),
-            ],
-            partial(act, ui, MoveEntries(entries, open_store)),
+            [(one_line(store.label), None), (f"  {ui.short_path(store.path)}", state.colours.muted)],
+            partial(move_to, store),
             indent=2,
         )
-        for open_store in open_stores
-        if not open_store.read_only and all(tracked.store != open_store.identity for tracked in entries)
+        for store in stores + [new] * (new.identity not in open_stores)
+        if all(tracked.store != store.identity for tracked in entries)
     ]
     if not choices:
         raise Refused("no other store is open; `memtui move ID --to PATH` takes any path")

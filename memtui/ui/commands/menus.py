@@ -1,4 +1,4 @@
-"""Help, the palette, the stores, themes and repairs."""
+"""The stores, themes and repairs."""
 
 from __future__ import annotations
 
@@ -13,59 +13,13 @@ from memtui.review.store_facts import facts_about
 from memtui.settings import settings_path
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
-from memtui.ui.command_table import COMMANDS, SECTIONS, Command
 from memtui.ui.commands.act import act, work
 from memtui.ui.commands.notes import show_fit
-from memtui.ui.hints import hints
 from memtui.ui.lines import Line, bar, excerpt
 from memtui.ui.screens.picker import Option
 from memtui.ui.window import Window
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.stranded import Stranded
-
-_KEY_WIDTH = 10
-_LEGEND = """\
-+ new   ~ changed   - gone   » renamed   ≡ consolidated   ! flagged
-? proposal   ◆ pinned   ● selected   × duplicates   ≈ overlap   ≠ conflict"""
-
-
-def _offer(ui: Window, command: Command) -> Option:
-    state, colours = ui.state, ui.state.colours
-    blocked = command.obstacle and command.obstacle(state)
-    key = f"{state.keys.key_of(command.name):<{_KEY_WIDTH}}"
-    line: Line = [
-        (key, colours.muted if blocked else colours.key),
-        (command.help, colours.muted if blocked else None),
-    ]
-    return Option(line, partial(ui.run_command, command.name), indent=_KEY_WIDTH)
-
-
-def _is_listed(ui: Window, command: Command) -> bool:
-    """The reader and the list each offer their own commands."""
-    return command.applies(ui.state) if ui.state.reading else command not in SECTIONS["Reader"]
-
-
-async def show_help(ui: Window) -> None:
-    colours = ui.state.colours
-    here = [COMMANDS[hint.command] for hint in hints(ui.state)[:5]]
-    choices = []
-    for title, commands in {"Here": here, **SECTIONS}.items():
-        if listed := [
-            command
-            for command in commands
-            if title == "Here" or (command not in here and _is_listed(ui, command))
-        ]:
-            choices += [Option([(title, colours.accent)]), *(_offer(ui, each) for each in listed), Option([])]
-    choices.insert(len(here) + 2, Option([(_LEGEND + "\n", colours.muted)]))
-    await ui.pick("Keys", choices[:-1], searchable=True)
-
-
-async def palette(ui: Window) -> None:
-    await ui.pick(
-        "Commands",
-        [_offer(ui, command) for command in COMMANDS.values() if _is_listed(ui, command)],
-        searchable=True,
-    )
 
 
 async def stores(ui: Window) -> None:
@@ -108,10 +62,8 @@ async def stores(ui: Window) -> None:
         choices.append(Option([]))
     if problem := state.core.text_tools.vectors.problem:
         choices += [Option([(f"No model: {one_line(problem)}", colours.warn)]), Option([])]
-    looked = dict.fromkeys(map(ui.short_path, state.core.workspace.places.looked))
     choices.append(Option([(f"Add or hide stores in {ui.short_path(settings_path())}", colours.muted)]))
-    choices += [Option([("\nLooked in", colours.strong)])] if looked else []
-    choices += [Option([(f"  {path}", colours.muted)], indent=4) for path in looked]
+    choices.append(Option([("`memtui stores --verbose` lists where memtui looked", colours.muted)]))
     await ui.pick(counted(len(open_stores), "store"), choices)
 
 
@@ -122,6 +74,7 @@ async def all_projects(ui: Window) -> None:
     await work(ui, workspace.widen)
     if not workspace.is_wide:
         raise Refused("memtui was started on named stores; start it with no path to see every project")
+    ui.say("Opening every project")
 
 
 async def fix(ui: Window) -> None:
@@ -169,10 +122,6 @@ async def theme(ui: Window) -> None:
 
     names = sorted(ui.app.available_themes, key=lambda name: (not name.startswith("memtui"), name))
     await ui.pick("Theme", [Option([(name, None)], partial(use, name)) for name in names], searchable=True)
-
-
-async def undo_hint(ui: Window) -> None:
-    ui.say(ui.state.keys.fill("To undo your last action, press {undo}."))
 
 
 async def quit_app(ui: Window) -> None:

@@ -115,7 +115,9 @@ async def clear(ui: Window) -> None:
 
 
 async def reveal(ui: Window) -> None:
-    ui.state.revealed ^= {tracked.entry.fingerprint for tracked in ui.state.whole_targets}
+    entries = ui.state.whole_targets
+    ui.state.revealed ^= {tracked.entry.fingerprint for tracked in entries}
+    ui.say(f"Any secrets in it are {'shown' if ui.state.is_all_revealed(entries) else 'masked'}")
 
 
 async def copy(ui: Window) -> None:

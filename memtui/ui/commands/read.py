@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memtui.errors import Refused
-from memtui.ui.reading import ReaderPlace
+from memtui.ui.reader_place import ReaderPlace
 from memtui.ui.window import Window
 
 

@@ -23,6 +23,8 @@ async def take_input(ui: Window, event: events.Key | events.Paste) -> None:
         key, character = "escape", None  # Escape, with the next key hard on its heels.
     if key == "ctrl+q":
         ui.app.exit()
+    elif key == "ctrl+z" and mode != "editor" and "suspend" in ui.state.keys.commands_for(key, None):
+        await ui.run_command("suspend")
     elif isinstance(screen, Picker):
         if not await screen.take_key(key, character):
             await _pass_to_field(ui, event)
@@ -47,11 +49,20 @@ async def _run_key(ui: Window, key: str, character: str | None) -> None:
     if key.startswith("alt+") and not keys.commands_for(key, None):
         # Escape and a key in quick succession arrive as one key with alt, and stand for both.
         await _run_key(ui, "escape", None)
-        key = key.removeprefix("alt+")
-    for name in keys.commands_for(key, character):
-        if COMMANDS[name].applies(ui.state):
-            return await ui.run_command(name)
-    return None
+        key, ui.state.message = key.removeprefix("alt+"), None
+    named = [COMMANDS[name] for name in keys.commands_for(key, character)]
+    if command := next((each for each in named if each.applies(ui.state)), None):
+        before = ui.state.position()
+        await ui.run_command(command.name)
+        if ui.state.position() == before and ui.app.screen is ui.main:
+            ui.say(command.if_no_effect)
+    elif named and ui.state.reading:
+        ui.say(keys.fill("that key works in the list: {close_reader} closes the reader"))
+    elif key:
+        shown = character if character and character.isprintable() and character != " " else key
+        ui.say(f"{shown} does nothing here: {keys.key_of('help')} lists the keys")
+    else:
+        ui.say(keys.fill("there is no field to paste into: {new} writes a new memory"))
 
 
 async def _pass_to_field(ui: Window, event: events.Key | events.Paste) -> None:

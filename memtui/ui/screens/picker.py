@@ -74,9 +74,16 @@ class _Sheet(Canvas):
 
 class Picker(ModalScreen[None]):
     def __init__(
-        self, state: State, heading: str, choices: Sequence[Option], searchable: bool = False
+        self,
+        state: State,
+        heading: str,
+        choices: Sequence[Option],
+        searchable: bool = False,
+        search_in: Sequence[Option] = (),
     ) -> None:
+        """Typing searches the choices, or `search_in` if that is given."""
         super().__init__()
+        self._searched = [choice for choice in search_in or choices if choice.run]
         self.heading = heading
         self._choices = self.shown = choices
         self.cursor = self._first()
@@ -99,12 +106,9 @@ class Picker(ModalScreen[None]):
 
     def narrow(self) -> None:
         words = self.field.value.casefold().split() if self.field else []
-        texts = ((choice, "".join(text for text, _ in choice.line).casefold()) for choice in self._choices)
-        shown = [
-            choice
-            for choice, text in texts
-            if not words or (choice.run and all(word in text for word in words))
-        ]
+        texts = ((choice, "".join(text for text, _ in choice.line).casefold()) for choice in self._searched)
+        found = [choice for choice, text in texts if all(word in text for word in words)]
+        shown = found if words else self._choices
         if shown != self.shown:
             self.shown = shown
             self.cursor, self._sheet.top, self._sheet.follows_cursor = self._first(), 0, True

@@ -26,7 +26,12 @@ class TitleBar(Canvas):
 
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
-        open_stores = list(state.queues.open_stores.values())
+        # A new memory that was never saved leaves its store open, but not made.
+        open_stores = [
+            each
+            for each in state.queues.open_stores.values()
+            if each.entries or each.error or each.snapshot.image
+        ]
         projects = dict.fromkeys(filter(None, (open_store.project for open_store in open_stores)))
         place = one_line(next(iter(projects), state.core.workspace.places.project).name)
         if state.core.workspace.is_wide or len(projects) > 1:

@@ -16,7 +16,7 @@ from memtui.review.changes import changes_in
 from memtui.ui.lines import Line, Span, excerpt, fit, marked, wrap
 from memtui.ui.names import words_of_entry
 from memtui.ui.pages.entry import age_of
-from memtui.ui.reading import LinkNumber, ReaderPlace
+from memtui.ui.reader_place import LinkNumber, ReaderPlace
 from memtui.ui.state import State
 from memtui.ui.widgets.canvas import Canvas
 
