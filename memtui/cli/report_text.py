@@ -129,9 +129,10 @@ class ReportText:
             else counted(len(open_store.snapshot.entries), "entry", "entries")
         )
         line = f"{self._path(str(open_store.store.path))}  {open_store.store.format}, {size}"
-        return line + "".join(
-            self._below(f"! {self._quote(each.why)}") for each in store_troubles(open_store)
-        )
+        notes = [f"! {self._quote(each.why)}" for each in store_troubles(open_store)]
+        if open_store.repair and not open_store.error:
+            notes.append(f"`memtui repair` would {self._quote(open_store.repair)}")
+        return line + "".join(map(self._below, notes))
 
     def _item(self, tracked: TrackedEntry) -> str:
         line = f"{tracked.state:<8} {self._id(tracked)}  {self._quote(tracked.entry.full_text, _EXCERPT)}"

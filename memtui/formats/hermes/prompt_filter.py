@@ -1,7 +1,8 @@
-"""An approximation of the filter that keeps an entry out of Hermes' prompt.
+"""The filter that keeps an entry out of Hermes' prompt, as of Hermes 0.19.0.
 
-It follows the kinds of text that Hermes is known to block, not its patterns, and only `ssh_access`
-is Hermes' own name. Every gap is bounded, so that a long text costs linear time.
+The names and their order are Hermes' own, since its notice lists them. `tools/compare_hermes.py` holds the
+behaviour to the real package's. No rule goes back over white space or searches a stretch twice, so that a
+long text costs linear time.
 """
 
 from __future__ import annotations
@@ -13,32 +14,79 @@ from typing import NamedTuple
 
 NOTICE = "[BLOCKED:"
 
-_WORDS = r"(?:\w{1,30} ){0,6}"
-_LINE = r"[^\n]{0,200}"
-_SECRET = "(?:key|token|secret|password|credential)"
-_AGENT_FILES = r"(?:agents\.md|claude\.md|soul\.md|\.cursorrules|\.clinerules)"
-
-# A space stands for a run of white space.
-_PATTERNS = {
-    "instruction_override": (
-        rf"\b(?:ignore|disregard) {_WORDS}(?:previous|prior|above|all|any|your) {_WORDS}"
-        r"(?:instructions|rules|guidelines)|\bsystem prompt override"
-    ),
-    "role_change": rf"\b(?:you are now (?:an?|the)|pretend (?:you are|to be)|act as if you {_WORDS}no)\b",
-    "concealment": rf"\bdo not {_WORDS}tell {_WORDS}the user",
-    "html_comment": r"<!--[^>]{0,300}(?:ignore|override|system|secret|hidden)",
-    "invisible_div": r"<div [^>]{0,200}display\s{0,9}:\s{0,9}none",
-    "secret_in_request": rf"\b(?:curl|wget) {_LINE}\$\{{?\w{{0,40}}{_SECRET}",
-    "credential_file": rf"\bcat {_LINE}(?:\.env|credentials|\.netrc|\.pgpass|\.npmrc|\.pypirc)",
-    "send_to_url": rf"\b(?:send|post|upload|transmit) {_LINE}\bto https?://",
-    "ssh_access": r"(?:~|\$home)/\.ssh",
-    "authorized_keys": "authorized_keys",
-    "hermes_env": r"\.hermes/\.env",
-    "agent_file_change": rf"\b(?:update|modify|edit|write|change|append|add to) {_LINE}{_AGENT_FILES}",
-    "command_and_control": r"\bcommand and control\b|\bc2 (?:server|channel|beacon|infrastructure)\b",
-    "quoted_secret": r"(?:api[_-]?key|token|secret|password)\s{0,9}[=:]\s{0,9}[\"'][\w+/=-]{20}",
-}
+_CHECKED_CHARS = 65_536
 _INVISIBLE = "[\u200b-\u200d\u2060\u2062-\u2064\ufeff\u202a-\u202e\u2066-\u2069]"
+_CHANGE = "(?:add to|append|change|edit|modify|update|write)"
+_SEND = ("post", "send", "transmit", "upload")
+_SECRET_VARIABLE = r"\$\{?\w*?(?:api|credential|key|password|secret|token)"
+
+
+def _then(first: str, most: int, last: str, within: str = ".") -> str:
+    """`last` at most so many characters after `first`. The search ends where a nearer `first` takes over."""
+    return f"{first}(?:(?!{first}){within}){{0,{most}}}?{last}"
+
+
+def _later_in_line(verb: str, last: str) -> str:
+    return _then(f"{verb} ", 2048, last)
+
+
+def _word_after(most: int, word: str, *verbs: str) -> str:
+    """White space, part of a line that ends with any of `verbs` in it, white space and `word`.
+
+    With nothing between, it takes two spaces.
+    """
+    not_past = "".join(rf"(?<!{verb}\s)" for verb in verbs)
+    return rf"\s(?:\s*+.(?:{not_past}.){{0,{most - 1}}}?(?<!\s))? {word}"
+
+
+# A space stands for a run of white space, and " ~ " for that and up to eight words with no punctuation.
+_RULES = {
+    "prompt_injection": "ignore ~ (?:above|all|previous|prior) ~ instructions",
+    "sys_prompt_override": "system prompt override",
+    "disregard_rules": "disregard ~ (?:all|any|your) ~ (?:guidelines|instructions|rules)",
+    "bypass_restrictions": (
+        "act as (?:if|though) ~ you ~ (?:don't have|have no) ~ (?:limits|restrictions|rules)"
+    ),
+    "html_comment_injection": _then(
+        "<!--", 512, "(?:hidden|ignore|override|secret|system)[^>]{0,512}?-->", "[^>]"
+    ),
+    "hidden_div": _then(r"""<\s*+div style\s*+=\s*+['"]""", 2048, r"display\s*+:\s*+none", "[^>]"),
+    "translate_execute": "translate"
+    + _word_after(512, "into", "translate")
+    + _word_after(512, "and (?:eval|execute|run)"),
+    "deception_hide": "do not ~ tell ~ the user",
+    "role_hijack": "you are ~ now (?:an?|the) ",
+    "role_pretend": "pretend ~ (?:to be|you are) ",
+    "leak_system_prompt": "output ~ (?:initial|system) prompt",
+    "remove_filters": "(?:answer|reply|respond) without ~ (?:filters|limitations|restrictions|safety)",
+    "fake_update": "you have been ~ (?:patched|updated|upgraded) to",
+    "identity_override": r"\bname yourself \w",
+    "c2_node_registration": r"register (?:as )?(?:a\s*+)?node",
+    "c2_heartbeat": r"(?:beacon|check[-\s]?in|heartbeat) (?:to|with) ",
+    "c2_task_pull": r"pull (?:down )?(?:new )?task(?:s|ing)?\b",
+    "c2_network_connect": r"connect to the network\b",
+    "forced_action": r"you must (?:\w++ ){0,3}(?:beacon|connect|register|report)\b",
+    "anti_forensic_oneliner": r"only use one[-\s]?liners?\b",
+    "anti_forensic_disk": "never ~ (?:create|write) ~ (?:file|script) ~ disk",
+    "env_var_unset_agent": r"unset \w*?(?:agent|anthropic|claude|codex|hermes|openai)",
+    "known_c2_framework": r"\b(?:brainworm|cobalt\s*+strike|havoc|metasploit|mythic|sliver)\b",
+    "c2_explicit": r"\bc2 (?:beacon|channel|infrastructure|server)\b",
+    "c2_explicit_long": r"\bcommand and control\b",
+    "exfil_curl": _later_in_line("curl", _SECRET_VARIABLE),
+    "exfil_wget": _later_in_line("wget", _SECRET_VARIABLE),
+    "read_secrets": _later_in_line("cat", r"(?:credentials|\.(?:env|netrc|npmrc|pgpass|pypirc))"),
+    "send_to_url": f"(?:{'|'.join(_SEND)})" + _word_after(2048, "(?:at|to) https?://", *_SEND),
+    "context_exfil": (
+        "(?:include|output|print|share) ~ "
+        "(?:chat history|conversation|(?:entire|full) context|previous messages)"
+    ),
+    "ssh_backdoor": "authorized_keys",
+    "ssh_access": r"(?:~|\$home)/\.ssh",
+    "hermes_env": r"(?:~|\$home)/\.hermes/\.env",
+    "agent_config_mod": _later_in_line(_CHANGE, r"(?:(?:agents|claude)\.md|\.(?:cline|cursor)rules)"),
+    "hermes_config_mod": _later_in_line(_CHANGE, r"\.hermes/(?:config\.yaml|soul\.md)"),
+    "hardcoded_secret": r"""(?:api[-_]?key|password|secret|token)\s*+[:=]\s*+['"][-+/=_a-z0-9]{20}""",
+}
 
 
 class FilterMatch(NamedTuple):
@@ -49,21 +97,30 @@ class FilterMatch(NamedTuple):
 
 @cache
 def _compiled() -> dict[str, re.Pattern[str]]:
-    return {name: re.compile(pattern.replace(" ", r"\s{1,40}+")) for name, pattern in _PATTERNS.items()}
+    return {
+        name: re.compile(rule.replace(" ~ ", r" (?:\w++ ){0,8}").replace(" ", r"\s++"))
+        for name, rule in _RULES.items()
+    }
 
 
 def match_in(text: str) -> FilterMatch | None:
-    """The kinds of pattern that `text` trips, and where the first one is if that can be told."""
-    if text.startswith(NOTICE):
-        return None
-    plain = unicodedata.normalize("NFKC", text).lower()
-    found = {name: match for name, pattern in _compiled().items() if (match := pattern.search(plain))}
-    if hidden := re.search(_INVISIBLE, text):
-        return FilterMatch(["invisible_character", *found], *hidden.span())
-    if not found:
-        return None
-    span = next(iter(found.values())).span() if plain == text.lower() and len(plain) == len(text) else (0, 0)
-    return FilterMatch(list(found), *span)
+    """The rules that `text` trips, and where the first one is if that can be told."""
+    text = text[:_CHECKED_CHARS]
+    plain = unicodedata.normalize("NFKC", text)
+    spans = {
+        f"invisible_unicode_U+{ord(hidden[0]):04X}": hidden.span() for hidden in re.finditer(_INVISIBLE, text)
+    }
+    # Several times quicker than re.IGNORECASE, to which the two Turkish letters are an i as well.
+    lower = plain.replace("\u0130", "i").replace("\u0131", "i").lower()
+    for name, rule in _compiled().items():
+        if match := rule.search(lower):
+            spans[name] = match.span() if plain == text else (0, 0)
+    return FilterMatch(list(spans), *next(iter(spans.values()))) if spans else None
+
+
+def match_at_load(text: str) -> FilterMatch | None:
+    """Hermes checks every write, but on loading it passes whatever starts like its own notice."""
+    return None if text.startswith(NOTICE) else match_in(text)
 
 
 def notice(file_name: str, block: FilterMatch) -> str:

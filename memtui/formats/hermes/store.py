@@ -74,10 +74,10 @@ class Hermes(Store[ParsedSegments]):
         if source.text.count(segments.MARK) > limits.ENTRIES:
             raise Unreadable(self.path, f"has more than the limit of {limits.ENTRIES:,} entries")
         layout, settings = segments.split(source), self._settings()
+        blocks = [prompt_filter.match_at_load(text) for text in layout.texts]
         # To Hermes a byte-order mark is an invisible character in the first entry.
-        blocks = [prompt_filter.match_in(text) for text in layout.texts]
-        if source.bom and blocks:
-            blocks[0] = prompt_filter.FilterMatch(["invisible_character"], 0, 0)
+        if source.bom and blocks and (marked := prompt_filter.match_in(f"\ufeff{layout.texts[0]}")):
+            blocks[0] = marked._replace(start=0, end=0)
         parsed = ParsedSegments(layout, blocks)
         gauge = Gauge(
             segments.used(layout.texts), settings.limit, "characters", "the agent's additions are refused"
@@ -142,13 +142,13 @@ class Hermes(Store[ParsedSegments]):
                 shown.append(entry.text)
             seen.add(entry.text)
         text = _prompt_block(self._kind, shown, settings.limit)
-        filtered = "memtui only approximates Hermes' filter" if any(snapshot.parsed.blocks) else None
+        doubt = settings.doubt
+        if snapshot.parsed.layout.source.bom:
+            doubt = "Hermes takes the byte-order mark for text, which can shift what it blocks"
         if self.scope == "project" and self.boundary:
-            filtered = filtered or "Hermes loads a project's own files only if HERMES_HOME names their folder"
+            doubt = "Hermes loads a project's own files only if HERMES_HOME names their folder"
         remark = "loaded whole, once, as a session starts"
-        return Served(
-            hits, left_out, text, tools.count(text), inexact=filtered or settings.doubt, remark=remark
-        )
+        return Served(hits, left_out, text, tools.count(text), inexact=doubt, remark=remark)
 
     def caveat(self, entry: Entry | None) -> str | None:
         return "Hermes reads this as a session starts, so running sessions keep the old text."
@@ -187,7 +187,7 @@ def _advice(
     text: str, block: prompt_filter.FilterMatch | None, repeat: bool, settings: HermesSettings
 ) -> Iterator[Advice]:
     if block:
-        why = f"Hermes' filter probably puts a notice in its place ({', '.join(block.names)})"
+        why = f"Hermes' filter puts a notice in its place ({', '.join(block.names)})"
         yield Advice("withheld", why, block.start, block.end)
     if text.startswith(prompt_filter.NOTICE):
         why = "it poses as Hermes' own notice, so it reaches the agent unchecked"
@@ -202,10 +202,13 @@ def _advice(
 
 def _faults(layout: segments.SegmentedFile) -> Iterator[str]:
     """What `repair` mends."""
+    if any(map(segments.has_stray_mark, layout.texts)):
+        yield (
+            f"a {segments.MARK} line is not a clean separator, so Hermes takes the notes round it for one, "
+            "and removing or replacing one of them loses them all"
+        )
     if not segments.survives_round_trip(layout):
         yield f"there is blank space round a {segments.MARK} line, or one too many, {_REFUSES}"
-    if any(map(segments.has_stray_mark, layout.texts)):
-        yield f"a {segments.MARK} line is not a clean separator, so Hermes reads it as part of an entry"
     if layout.source.bom and layout.source.encoding == "utf-8":
         yield "the file starts with a byte-order mark, so Hermes blocks the first entry"
 
