@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
@@ -20,6 +21,10 @@ from memtui.model import Entry
 from memtui.review.queues import Queues
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.retired import note_present
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _CHANGES_TOLD = 20
 """Remarks are gathered from so many entries of a bulk action."""
@@ -80,6 +85,13 @@ class Runner:
         def build(plan: Plan) -> None:
             attempts.append(ActionPlan(self._context, workspace.open_stores, plan))
             plan.summary = action.plan(attempts[-1])
+            for draft in plan.drafts.values():
+                image, remarks = draft.store.with_vectors(
+                    draft.original, draft.image, self._embed, plan.erasure is not None
+                )
+                if image is not draft.image:
+                    draft.replace(image)
+                attempts[-1].remarks += remarks
 
         readers = [workspace.reader(open_store.store) for open_store in open_stores]
         try:
@@ -91,6 +103,11 @@ class Runner:
             raise
         workspace.record_action(written.record, written.plan.drafts)
         return attempts[-1], written
+
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:
+        vectors = self._context.text_tools.vectors
+        vectors.load()
+        return vectors.embed(texts)
 
     def _describe(self, outcome: Outcome, written: Written) -> None:
         """Add the tokens saved, and what the person should know of the write."""

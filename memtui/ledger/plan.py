@@ -73,8 +73,8 @@ class Draft:
     def __init__(self, reader: Reader, damaged: bool = False) -> None:
         self.reader = reader
         self.store = reader.store
-        self._original = self.store.read() if damaged else reader.read().image
-        self.image = self._original
+        self.original = self.store.read() if damaged else reader.read().image
+        self.image = self.original
         self._snapshot = None if damaged else reader.snapshot
         self._present: dict[str, Change] = {}
         self._gone: list[Entry] = []
@@ -135,7 +135,7 @@ class Draft:
 
     @property
     def parts(self) -> dict[str, tuple[bytes | None, bytes | None]]:
-        return dict(differences(self._original, self.image | self.copies))
+        return dict(differences(self.original, self.image | self.copies))
 
     def record(self) -> StoreRecord:
         left = Counter(entry.fingerprint for entry in self.snapshot.with_structure)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -38,6 +38,9 @@ else:
 
 Image = dict[str, bytes]
 """A store's parts: files by absolute path, and database rows by `database.Table.part`."""
+
+Embed = Callable[[Sequence[str]], "NDArray[np.float32] | None"]
+"""Gives all-MiniLM-L6-v2 unit vectors, or None if there is no model."""
 
 UNCHANGED_FILES: ContextVar[Image | None] = ContextVar("unchanged_files", default=None)
 """Set by the reader while it reads a store: the files whose bytes it has, and knows to be current."""
@@ -266,6 +269,15 @@ class Store(ABC, Generic[T]):
     def stored_vectors(self, snapshot: Snapshot[T]) -> Mapping[Entry, NDArray[np.float32]]:
         """The store's own unit vectors, where it says that all-MiniLM-L6-v2 made them."""
         return {}
+
+    def with_vectors(
+        self, before: Image, after: Image, embed: Embed, erasing: bool
+    ) -> tuple[Image, list[str]]:
+        """Return `after` with the vectors that the owner would not make itself, and remarks on any it lacks.
+
+        Called once as an action is written, so that `apply` never waits for the model.
+        """
+        return after, []
 
     def suggestions(self, snapshot: Snapshot[T]) -> Sequence[Suggestion]:
         """Return the changes that wait in the owner's own inbox, worked out on the files as they are now."""

@@ -95,7 +95,8 @@ def _resemblances(old: dict[int, Entry], new: dict[int, Entry]) -> list[_Resembl
             common = len(words & theirs)
             # The mean of two shares, so that a sentence added to a short entry still reads as an edit.
             score = common / (len(words) + len(theirs)) + common / min(len(words), len(theirs)) / 2
-            in_place = bool(entry.where) and (entry.where, entry.title) == (former.where, former.title)
+            # Only a line is a place: all the rows of a database have the same `where`.
+            in_place = ":" in entry.where and (entry.where, entry.title) == (former.where, former.title)
             if score >= (_ALIKE_IN_PLACE if in_place else _ALIKE):
                 found.append(_Resemblance(score + 0.1 * in_place, old_index, new_index))
     return found

@@ -18,6 +18,7 @@ from memtui.stores.base import Image
 SEARCHED = 15
 _SHOWN = {"agent id": "agent_id", "task": "task_id", "session": "session_id", "metadata": "metadata"}
 _PRUNED = Advice("info", "by default Timmy deletes it once it is 90 days old, as it is not a fact")
+_NO_VECTOR = Advice("info", "it has no vector, so Timmy finds it only by whole shared words")
 _UNSEARCHED = Advice("cut", f"Timmy's search looks at only the {SEARCHED} newest rows")
 
 
@@ -47,7 +48,9 @@ def read_rows(root: Path, image: Image) -> list[Entry]:
     for entry in entries[SEARCHED:]:
         entry.advice += (_UNSEARCHED,)
     for entry in entries[:SEARCHED]:
-        if entry.place.embedding and vector_of(entry) is None:
+        if not entry.place.embedding:
+            entry.advice += (_NO_VECTOR,)
+        elif _vector(entry.place.embedding) is None:
             entry.advice += (Advice("odd", "its embedding is not a list of 384 numbers"),)
     return entries
 
@@ -56,8 +59,14 @@ def timestamp_of(entry: Entry) -> str:
     return text_of(entry.raw["row"].get("timestamp"))
 
 
-def vector_of(entry: Entry) -> list[float] | None:
-    vector = _json(entry.place.embedding)
+def model_vector(embedding: Any) -> list[float] | None:
+    """The vector, if the model made it. The model's have both signs; those of Timmy's hash are counts."""
+    vector = _vector(embedding)
+    return vector if vector and min(vector) < 0 else None
+
+
+def _vector(embedding: Any) -> list[float] | None:
+    vector = _json(embedding)
     is_vector = isinstance(vector, list) and len(vector) == 384
     return vector if is_vector and all(type(x) in (int, float) and abs(x) < 1e6 for x in vector) else None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from memtui.formats.timmy.rows import timestamp_of, vector_of
+from memtui.formats.timmy.rows import model_vector, timestamp_of
 from memtui.model import Entry
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 
@@ -49,9 +49,7 @@ def _scores(rows: list[Entry], query: str, tools: Tools) -> tuple[list[float], s
     for row in rows:
         score = _shared_words(query, row.text)
         if row.place.embedding:
-            vector = vector_of(row)
-            # The model's vectors have both signs; those of Timmy's hash are counts.
-            if vector is None or min(vector) >= 0:
+            if (vector := model_vector(row.place.embedding)) is None:
                 doubt = "some vectors are not the model's and cannot be reproduced, so words are compared"
             elif embedded is None:
                 doubt = "Timmy compares vectors; without the model, words are compared"

@@ -13,7 +13,7 @@ from memtui.errors import Refused
 from memtui.formats.timmy import checkout
 from memtui.formats.timmy.checkout import DATABASE, NOTES_INDEX, PAGES, ROW_TYPES
 from memtui.model import Edit, Entry
-from memtui.stores.base import Image, Snapshot, Store
+from memtui.stores.base import Embed, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
@@ -76,6 +76,13 @@ class Timmy(Store["ParsedCheckout"]):
             if not self.may_follow(Path(file)):
                 raise Refused(f"{file} is a link out of the project; pass --store {self.path} to write there")
         return image
+
+    def with_vectors(
+        self, before: Image, after: Image, embed: Embed, erasing: bool
+    ) -> tuple[Image, list[str]]:
+        from memtui.formats.timmy import vectors
+
+        return vectors.with_vectors(self.path, before, after, embed, erasing)
 
     def serve(self, snapshot: Snapshot[ParsedCheckout], request: Request, tools: Tools) -> Served:
         from memtui.formats.timmy import context, search

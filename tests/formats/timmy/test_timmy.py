@@ -170,7 +170,7 @@ def test_a_note_keeps_its_header_and_can_hold_any_markdown(store, project):
     assert (project / "memory/notes/20260209_yeast.md").read_text() == note("Ferments", text)
 
 
-def test_an_edited_row_loses_its_vector_and_is_found_by_its_words(store):
+def test_among_hashed_vectors_an_edited_row_has_none_and_is_found_by_its_words(store):
     before = load(store)
     after = save(store, before, Update(named(before, "Bottles"), "Corks come on Fridays"))
     assert named(after, "Corks").place.embedding is None and named(after, "floods").place.embedding
