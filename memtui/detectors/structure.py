@@ -29,6 +29,8 @@ _FEWEST_WORDS = 4
 
 def conflict_markers(entry: Entry) -> list[Advice]:
     """Return advice on the first marker that git left. One in a code block is taken for an example."""
+    if not (entry.fields or entry.title or "<<<<<<<" in entry.text or ">>>>>>>" in entry.text):
+        return []  # The first frame asks this of every entry.
     for name, text in entry.readable():
         for match in _FENCE_OR_MARKER.finditer(text) if "<<<<<<<" in text or ">>>>>>>" in text else ():
             if match["marker"]:

@@ -67,6 +67,8 @@ class Canvas(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Straight to the compositor: a canvas has no border, padding or tint for Textual to add."""
+        if not crop.area:  # Textual asks an empty bar too, for every frame.
+            return []
         if (size := self.size) != self._drawn_at:
             self._strips.clear()
             self._draw_at(size)
