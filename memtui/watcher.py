@@ -160,9 +160,11 @@ class Watcher:
                     self._core.workspace.rediscover()
                     self._surveyor.run(self._survey)
                     scanner = self._core.scanner
-                    has_moved = scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores)
-                    if (has_moved or scanner.origins.is_due) and not self._scanner.busy:
+                    is_free = not self._scanner.busy
+                    if is_free and scanner.upkeep.checkout_has_moved(self._core.workspace.open_stores):
                         self._scanner.run(self._scan)
+                    elif is_free and scanner.origins.is_due and not self._loader.busy:
+                        self._scanner.run(self._trace_again)
                 began = time.thread_time()
                 if self._core.workspace.refresh():
                     self._changed(by_person=False)
@@ -233,6 +235,14 @@ class Watcher:
         self._scanner.run(self._scan)
         text_tools.tokens.load()
         self._publish()
+
+    def _trace_again(self) -> None:
+        """Read what the transcripts have gained. Most often that is nothing, and then nothing is drawn."""
+        scanner = self._core.scanner
+        shown = scanner.findings
+        scanner.origins.run()
+        if scanner.findings is not shown:
+            self._publish()
 
     def _scan(self) -> None:
         core = self._core
