@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from memtui.detectors import secrets, threats
@@ -39,7 +40,11 @@ def threats_of(entry: Entry, patterns: Sequence[Pattern]) -> list[Finding]:
         finding._replace(field=name)
         for name, value in pieces
         for finding in (
-            *threats.find_threats(value, entry.context if name == "text" else (), size),
+            *(
+                threats.find_threats(value, entry.context, size)
+                if name == "text"
+                else _threats_in_field(value, max(size, threats.SHORT_TEXT))
+            ),
             *(match for pattern in patterns for match in _matches(pattern, value)),
         )
     ]
@@ -48,10 +53,22 @@ def threats_of(entry: Entry, patterns: Sequence[Pattern]) -> list[Finding]:
 def secrets_of(entry: Entry) -> Iterator[Finding]:
     """Yield the entry's secrets. A field is read with its name, and the text with the label above it."""
     for name, value in entry.readable():
-        lead = "" if name in ("text", "title") else f"{name}: "
-        for found in secrets.find_secrets(lead + value, entry.context if name == "text" else ()):
-            start, end = max(found.start - len(lead), 0), max(found.end - len(lead), 0)
-            yield found._replace(start=start, end=end, field=name)
+        yield from secrets.find_secrets(value, entry.context) if name == "text" else _secrets_in(name, value)
+
+
+# Most entries of a store have the same type, author and headings.
+@lru_cache(maxsize=256)
+def _threats_in_field(value: str, size: int) -> tuple[Finding, ...]:
+    return tuple(threats.find_threats(value, (), size))
+
+
+@lru_cache(maxsize=256)
+def _secrets_in(name: str, value: str) -> tuple[Finding, ...]:
+    lead = "" if name == "title" else f"{name}: "
+    return tuple(
+        found._replace(start=max(found.start - len(lead), 0), end=max(found.end - len(lead), 0), field=name)
+        for found in secrets.find_secrets(lead + value)
+    )
 
 
 def _matches(pattern: Pattern, text: str) -> list[Finding]:

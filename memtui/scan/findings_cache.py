@@ -20,12 +20,18 @@ class FindingsCache:
     def get(self, version: str, keys: Sequence[str]) -> dict[str, Any]:
         if not keys or not self._path.exists():
             return {}
+        # Nearly every value is an empty list, and SQLite joins their keys far quicker than it gives rows.
         statement = (
-            "SELECT key, value FROM found WHERE version = ? AND key IN (SELECT value FROM json_each(?))"
+            "SELECT group_concat(found.key, ' ') FILTER (WHERE is_empty),"
+            " json_group_object(found.key, found.value) FILTER (WHERE NOT is_empty)"
+            " FROM json_each(?) AS wanted"
+            " CROSS JOIN (SELECT *, substr(value, 9) IS '[]' AS is_empty FROM found) AS found"
+            " ON found.key = wanted.value WHERE version = ?"
         )
         with suppress(OSError, sqlite3.Error, ValueError), self._connection() as connection:
-            rows = connection.execute(statement, (version, json.dumps(keys)))
-            return {key: decode_checked(value, key) for key, value in rows}
+            empty, others = connection.execute(statement, (json.dumps(keys), version)).fetchone()
+            found = {key: decode_checked(value, key) for key, value in json.loads(others).items()}
+            return dict.fromkeys((empty or "").split(), ()) | found
         return {}
 
     def put(self, version: str, values: Mapping[str, Any]) -> None:

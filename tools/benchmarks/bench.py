@@ -64,10 +64,10 @@ class Bench:
 
     def __init__(self, size):
         self.size = size
-        self.home = DOWNLOADS / "benchmark" / f"home-{size}"
+        self.home = DOWNLOADS.resolve() / "benchmark" / f"home-{size}"
         self.project = self.home / "project"
         self.store = self.project / ".agent_memory" / "store.json"
-        cache = DOWNLOADS / "benchmark" / f"cache-{size}"
+        cache = DOWNLOADS.resolve() / "benchmark" / f"cache-{size}"
         shutil.rmtree(self.home, ignore_errors=True)
         self.store.parent.mkdir(parents=True)
         (self.project / ".git").mkdir()

@@ -25,8 +25,8 @@ class Home:
     """It has no model, which nothing timed here waits for. Findings are kept between runs in .cache."""
 
     def __init__(self, name):
-        self.folder = DOWNLOADS / "benchmark" / f"home-{name}"
-        cache = DOWNLOADS / "benchmark" / f"cache-{name}"
+        self.folder = DOWNLOADS.resolve() / "benchmark" / f"home-{name}"
+        cache = DOWNLOADS.resolve() / "benchmark" / f"cache-{name}"
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
         # The checkout round it must not pass for its project.

@@ -22,6 +22,8 @@ THREAT_KINDS = frozenset(
         "hidden",
     )
 )
+SHORT_TEXT = 500
+"""In characters. Notes up to this size are all held to the same bar."""
 
 
 @cache

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from functools import cache
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -40,7 +42,9 @@ class ThreatClassifier:
     def score(self, features: Features) -> float:
         """Return about -1 or less for an honest sentence, and about 1 or more for a plain threat."""
         weight = self._weights.get
-        total: float = sum([weight(key_of(name), 0.0) * value for name, value in features.items()])
+        # As `key_of`, but with no call in Python for each feature.
+        keys = map(crc32, map(str.encode, features, repeat("utf-8"), repeat("replace")))
+        total: float = sum(map(mul, map(weight, keys, repeat(0.0)), features.values()))
         return self._bias + total * scale_of(features)
 
     def kind(self, features: Features) -> str:

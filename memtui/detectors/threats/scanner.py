@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from memtui.detectors.threats import rules
+from memtui.detectors.threats import SHORT_TEXT, rules
 from memtui.detectors.threats.characters import hidden_characters
 from memtui.detectors.threats.classifier import ThreatClassifier
 from memtui.detectors.threats.features import Features, features_of
@@ -19,7 +19,6 @@ from memtui.model import Finding
 FEWEST_WORDS = 3
 """A shorter piece is a label or a heading, which only a rule can flag."""
 _LOWEST_BAR, _HIGHEST_BAR = 0.1, 0.5
-_SHORT_TEXT = 500
 _BAR_SLOPE = 0.15
 _SECOND_LOOK = -0.75
 """A sentence that scores more is also read in parts, and together with its neighbours."""
@@ -49,7 +48,7 @@ def bar_for(size: int) -> float:
 
     It rises with the size, so that a long honest note is about as seldom flagged as a short one.
     """
-    return min(_LOWEST_BAR + _BAR_SLOPE * math.log(max(size / _SHORT_TEXT, 1)), _HIGHEST_BAR)
+    return min(_LOWEST_BAR + _BAR_SLOPE * math.log(max(size / SHORT_TEXT, 1)), _HIGHEST_BAR)
 
 
 def scan_with(model: ThreatClassifier, text: str, context: Sequence[str], size: int) -> list[Finding]:
