@@ -19,7 +19,7 @@ from memtui.model import Entry
 from memtui.workspace.lookup import name_of
 
 _PURGED = "[purged]"
-_DISTINCT_TEXT = 16
+DISTINCT_TEXT = 16
 """A text of this length is in no other memory by chance."""
 
 
@@ -58,7 +58,7 @@ class Purge(Action):
         # Another living entry with the same words is a memory of its own, and is left whole.
         living = _all_that_is_served(plan)
         texts = list({entry.text for entry in self.versions if entry.text})
-        copies = {text: _PURGED for text in texts if len(text) >= _DISTINCT_TEXT and text not in living}
+        copies = {text: _PURGED for text in texts if len(text) >= DISTINCT_TEXT and text not in living}
         replacements = copies | self.reach.replacements
         for store in self.reach.stores:
             scrub(plan, store, replacements)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
+from memtui.actions.corrections import leave_corrections
 from memtui.actions.plan import ActionPlan
 from memtui.actions.trial import try_out
 from memtui.detectors.mask import masked
@@ -85,6 +86,7 @@ class Runner:
         def build(plan: Plan) -> None:
             attempts.append(ActionPlan(self._context, workspace.open_stores, plan))
             plan.summary = action.plan(attempts[-1])
+            leave_corrections(attempts[-1], action)
             for draft in plan.drafts.values():
                 image, remarks = draft.store.with_vectors(
                     draft.original, draft.image, self._embed, plan.erasure is not None

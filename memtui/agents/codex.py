@@ -1,4 +1,4 @@
-"""Codex's instruction files: the chain of AGENTS.md files, which share one budget, and its memories."""
+"""Codex's instruction files: the chain of AGENTS.md files, which share one budget."""
 
 from __future__ import annotations
 
@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from memtui.agents.rule import LoadRule, OnDemand
+from memtui.agents.rule import LoadRule
 from memtui.agents.search import FileSearch
 from memtui.agents.settings import file_names, setting
-from memtui.agents.start.codex import BUDGET_BYTES, FOLDERS, NAMES, SUMMARY_BYTES, own_folder
-from memtui.errors import Refused
+from memtui.agents.start.codex import BUDGET_BYTES, NAMES, own_folder
 from memtui.stores.base import Gauge
-from memtui.stores.markdown.load_limit import fitting, units
+from memtui.stores.markdown.load_limit import fitting
 from memtui.stores.places import repository_root
 from memtui.stores.shapes.loaded_file import LoadedFile
-
-_CONSOLIDATES = "Codex consolidates its memories with a model, which may reword or undo this"
 
 
 @dataclass(frozen=True)
@@ -48,40 +45,6 @@ class CodexUserFile(LoadRule):
         return cls(_why_skipped(path, NAMES))
 
 
-class _Consolidated(LoadRule):
-    """A file of Codex's memories, which a model rewrites under a lock."""
-
-    caveat = _CONSOLIDATES
-
-    def lock_file(self, path: Path) -> Path | None:
-        folder = path.parent
-        return folder.with_suffix(".lock") if folder.name in FOLDERS.values() and folder.is_dir() else None
-
-    def check_write(self, path: Path, before: bytes, after: bytes) -> None:
-        if path.parent.name == FOLDERS["v1"] and not path.parent.is_dir():
-            raise Refused(f"{path}: not saved, as making that folder would switch Codex to its v1 memories")
-        if before.splitlines()[:1] == [b"v1"] != after.splitlines()[:1]:
-            raise Refused(f"{path}: not saved, as Codex needs `v1` as the first line")
-
-
-class CodexSummary(_Consolidated):
-    def trim(self, file: LoadedFile) -> None:
-        body = file.text.strip()
-        size = units(body, "utf-8")
-        file.gauges.append(Gauge(size, SUMMARY_BYTES, "bytes", "Codex leaves out the middle"))
-        if size > SUMMARY_BYTES:
-            start = len(file.text) - len(file.text.lstrip())
-            head = fitting(body, SUMMARY_BYTES // 2, "utf-8")
-            tail = fitting(body, SUMMARY_BYTES // 2, "utf-8", from_end=True)
-            file.cut(start + head, start + len(body) - tail, "in the middle that Codex cuts at 2,500 tokens")
-            file.inexact = "Codex puts a marker where it cuts; `--for codex` shows it"
-        super().trim(file)
-
-
-class CodexMemory(_Consolidated, OnDemand):
-    """The longer notes behind the summary."""
-
-
 class CodexGenerated(LoadRule):
     caveat = "Codex writes this file afresh from its database, so this will be lost"
 
@@ -92,13 +55,11 @@ class CodexGenerated(LoadRule):
 RULES_BY_NAME = {
     "agents.md": CodexProjectFile,
     "agents.override.md": CodexProjectFile,
-    "memory_summary.md": CodexSummary,
     "raw_memories.md": CodexGenerated,
 }
 _RULES_BY_PLACE = {
     ".codex/AGENTS*.md": CodexUserFile,
     "memories*/rollout_summaries/*": CodexGenerated,
-    ".codex/memories/MEMORY.md": CodexMemory,
 }
 
 
@@ -110,9 +71,6 @@ def find(search: FileSearch) -> None:
     own = own_folder(search.places)
     for name in NAMES:
         search.offer(own / name, CodexUserFile.for_path(own / name))
-    for name in FOLDERS.values():
-        search.offer(own / name / "memory_summary.md", CodexSummary())
-    search.offer(own / "memories/MEMORY.md", CodexMemory())
     config = setting(search.places, own / "config.toml") or {}
     names = [*NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
     budget = config.get("project_doc_max_bytes")

@@ -6,11 +6,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from memtui.agents import codex, editors, gemini, memory_bank
+from memtui.agents import editors, gemini, memory_bank
 from memtui.agents.start.agents import AGENTS, files_of
 from memtui.agents.store import AgentFile
 from memtui.stores.base import Store
 from memtui.stores.places import Places
+from memtui.stores.shapes.markdown_file import MarkdownFileStore
 
 _BY_OWNER = {agent.name: name for name, agent in AGENTS.items()}
 _BY_RULE = {
@@ -18,7 +19,6 @@ _BY_RULE = {
     editors.KiroFile: "kiro",
     editors.WindsurfFile: "windsurf",
     memory_bank.MemoryBankFile: "cline",
-    codex.CodexMemory: "codex",
     gemini.GeminiNote: "gemini",
 }
 OTHER_READERS = {"cursor": "Cursor", "kiro": "Kiro", "windsurf": "Windsurf", "cline": "Cline"}
@@ -42,21 +42,22 @@ class Readers:
 
     def of(self, store: Store) -> list[str]:
         """Return the agents that get text of this store, at the start or when they need it."""
-        if not isinstance(store, AgentFile):
+        if not isinstance(store, MarkdownFileStore):
             return self.at_start(store)
         if store not in self._found:
             folders = self._folders(store)
-            if store.rule.nested or not store.found_rule:
+            own_rule = store.rule if isinstance(store, AgentFile) else None
+            if isinstance(store, AgentFile) and (store.rule.nested or not store.found_rule):
                 folders.append(_folder_served_by(store.path))
             real, starts = store.identity, (each for folder in folders for each in self._in(folder).items())
             found = {name for name, files in starts if real in files.at_start or real in files.later}
-            found |= {name for rule, name in _BY_RULE.items() if isinstance(store.rule, rule)}
+            found |= {name for rule, name in _BY_RULE.items() if isinstance(own_rule, rule)}
             self._found[store] = [name for name in (*AGENTS, *OTHER_READERS) if name in found]
         return self._found[store]
 
     def at_start(self, store: Store) -> list[str]:
         """Like `of`, but without those that load an instruction file only for some of their work."""
-        if not isinstance(store, AgentFile):
+        if not isinstance(store, MarkdownFileStore):
             return [_BY_OWNER.get(store.owner, store.format)]
         starts = [self._in(folder) for folder in self._folders(store)]
         return [name for name in AGENTS if any(store.identity in each[name].at_start for each in starts)]

@@ -49,13 +49,6 @@ class LoadRule:
         """Return the edit, aimed at the place in the file where the agent would make it."""
         return edit
 
-    def lock_file(self, path: Path) -> Path | None:
-        """The file that the agent locks while it rewrites this one."""
-        return None
-
-    def check_write(self, path: Path, before: bytes, after: bytes) -> None:
-        """Raise `Refused` if the write would break the file for its agent."""
-
     def load(self, file: LoadedFile) -> None:
         if self.skipped:
             file.leave_out(self.skipped)

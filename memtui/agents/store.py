@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memtui.disk import locks
 from memtui.formats.instruction_files import InstructionFile
 from memtui.model import Edit, Entry
 from memtui.stores.base import Image, Snapshot
@@ -82,13 +80,7 @@ class AgentFile(InstructionFile):
 
     def apply(self, snapshot: Snapshot[LoadedFile], edits: Sequence[Edit], now: float) -> Image:
         placed = [self.rule.place(edit, snapshot.parsed.document) for edit in edits]
-        image, part = super().apply(snapshot, placed, now), str(self.path)
-        self.rule.check_write(self.path, snapshot.image.get(part, b""), image[part])
-        return image
-
-    def lock(self) -> AbstractContextManager[object]:
-        lock_file = self.rule.lock_file(self.path)
-        return locks.flock(lock_file) if lock_file else super().lock()
+        return super().apply(snapshot, placed, now)
 
     def caveat(self, entry: Entry | None) -> str | None:
         return self.rule.caveat or super().caveat(entry)

@@ -15,7 +15,6 @@ from memtui.agents.readers import Readers
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
-from memtui.formats.instruction_files import InstructionFile
 from memtui.hooks.event import AGENTS, HookEvent
 from memtui.hooks.status import Status, stamp
 from memtui.hooks.writes import planned_writes
@@ -26,6 +25,7 @@ from memtui.scan.write_check import findings_in_write
 from memtui.settings import Settings, load_settings
 from memtui.stores.base import Store
 from memtui.stores.places import Places
+from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.workspace.open_store import OpenStore
@@ -126,7 +126,7 @@ def _warning(event: HookEvent, queues: Queues) -> str:
 def _reads(agent: str, readers: Readers, store: Store) -> bool:
     """Any agent can be given a store that is no agent's own, through that store's MCP server."""
     read_by = readers.of(store)
-    return agent in read_by or not (isinstance(store, InstructionFile) or set(read_by) & set(AGENTS))
+    return agent in read_by or not (isinstance(store, MarkdownFileStore) or set(read_by) & set(AGENTS))
 
 
 def _run_of(event: HookEvent, open_store: OpenStore, version: Version) -> Mapping[str, object] | None:

@@ -23,6 +23,7 @@ _VS_CODE = (
 BUILT_IN: dict[str, tuple[str, ...] | None] = {
     "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
     "memtui.formats.copilot:Copilot": _VS_CODE,
+    "memtui.formats.codex.store:CodexMemories": ("~/.codex/memories*", "$CODEX_HOME"),
     "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp",),
     "memtui.formats.gortex:GortexDatabase": _GORTEX,
     "memtui.formats.gortex:GortexGob": _GORTEX,

@@ -10,6 +10,7 @@ from pathlib import Path
 from memtui.disk.database import file_of
 from memtui.disk.write import differences, mode_of
 from memtui.errors import Refused
+from memtui.formats.codex.layout import check_keeps_layout
 from memtui.ledger.journal import EntryChange, Erasure, StoreRecord
 from memtui.ledger.marks import Address, Mark
 from memtui.ledger.patch import Patch
@@ -53,8 +54,9 @@ def is_still_there(snapshot: Snapshot, copies: Counter[str], change: EntryChange
 
 
 def check_inside(store: Store, parts: Iterable[str]) -> None:
-    """Refuse a write that would follow a link out of the project."""
-    for path in {str(store.path), *map(file_of, parts)} if store.boundary else ():
+    """Refuse a write that would follow a link out of the project, or switch Codex's memories."""
+    for path in {str(store.path), *map(file_of, parts)}:
+        check_keeps_layout(path)
         if not store.may_follow(Path(path)):
             raise Refused(f"{path}: is a link out of the project, so nothing was changed")
 

@@ -21,8 +21,8 @@ def is_markdown(path: str) -> bool:
 def path_of(store: Store, entry: Entry) -> str:
     """Return the file that holds the entry's text, or held it."""
     root = str(store.path)
-    if is_markdown(root):
-        return root
+    if is_markdown(root):  # It may have notes in a folder beside it.
+        return str(store.path.parent / entry.where) if is_note(f"/{entry.where}", entry) else root
     if entry.file.startswith(f"{root}/"):
         return entry.file
     # An entry from the ledger may name no file, or one in a folder that has since moved.

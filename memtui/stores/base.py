@@ -19,7 +19,7 @@ from memtui.disk import limits
 from memtui.disk.files import is_within, read_file
 from memtui.disk.spellings import replace_in_bytes
 from memtui.errors import Refused, Unreadable
-from memtui.model import Advice, Edit, Entry
+from memtui.model import Add, Advice, Edit, Entry
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 from memtui.stores.suggestion import Suggestion
@@ -106,6 +106,8 @@ class Snapshot(Generic[T]):
     repair: str | None = None
     """What `Store.repair` would do, if there is something to repair."""
     warnings: Sequence[str] = ()
+    recut: Callable[[Entry], Sequence[Entry] | None] | None = None
+    """Returns the entries into which one of an earlier release now falls, or None if it is still one."""
     parsed: T = field(kw_only=True)
     """The format's own parsed form, for `apply` and `serve`."""
 
@@ -252,6 +254,12 @@ class Store(ABC, Generic[T]):
 
     def caveat(self, entry: Entry | None) -> str | None:
         """A warning to show after an edit, such as that the agent needs a restart."""
+        return None
+
+    def correction(
+        self, changes: Sequence[tuple[Entry | None, Entry | None]], may_quote: Callable[[Entry], bool]
+    ) -> Add | None:
+        """The note that asks the owner's model to keep a person's changes, where one rewrites the store."""
         return None
 
     def dependants(self, snapshot: Snapshot[T], entry: Entry) -> Iterable[Entry]:

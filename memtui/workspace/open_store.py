@@ -12,6 +12,7 @@ from memtui.errors import Unreadable
 from memtui.ledger.git import git_state
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import Mark, MarkKind
+from memtui.ledger.recut import recut_marks
 from memtui.ledger.states import GitState, StoreReview, TrackedEntry, review
 from memtui.model import Entry
 from memtui.stores.base import Abilities, Snapshot, Store
@@ -93,6 +94,7 @@ def _review_of(store: Store, snapshot: Snapshot, ledger: Ledger) -> StoreReview:
         except Unreadable:
             return []
 
+    recut_marks(ledger, store.identity, snapshot)
     data = next(iter(snapshot.image.values()), b"")
     return review(ledger, store.identity, snapshot, lambda: git_state(store.identity, data, entries_of))
 

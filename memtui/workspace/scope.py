@@ -9,9 +9,9 @@ from pathlib import Path
 
 from memtui.errors import MemtuiError
 from memtui.formats.agent_memory import AgentMemory
-from memtui.formats.instruction_files import InstructionFile
 from memtui.stores.base import Store
 from memtui.stores.places import Places
+from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.workspace.discovery import default_store, project_store
 
 
@@ -45,7 +45,7 @@ class Scope:
     def is_out_of_reach(self, store: Store) -> bool:
         """Whether an agent may not write to the store: an instruction file is obeyed without review."""
         named = {os.path.realpath(os.path.expanduser(path)) for path in self.paths}
-        return self.for_agent and isinstance(store, InstructionFile) and store.identity not in named
+        return self.for_agent and isinstance(store, MarkdownFileStore) and store.identity not in named
 
 
 def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places) -> Store:

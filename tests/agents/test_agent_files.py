@@ -4,9 +4,8 @@ import pytest
 
 from memtui.agents.codex import CodexProjectFile
 from memtui.agents.store import AgentFile
-from memtui.disk import locks
-from memtui.errors import LockTimeout, Refused, Unreadable
-from memtui.model import Add, Delete, Pin, Update
+from memtui.errors import Refused, Unreadable
+from memtui.model import Add, Pin, Update
 from memtui.stores.places import Places
 from tests.support.stores import load, named, save, serve
 
@@ -32,7 +31,7 @@ def reasons(store):
 
 def test_discovery_takes_the_known_places_down_to_the_working_folder(home, project):
     users = [".claude/CLAUDE.md", ".claude/rules/a/b.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"]
-    users += [".codex/memories/memory_summary.md", ".codex/memories/MEMORY.md", "CLAUDE.md"]
+    users += ["CLAUDE.md"]
     projects = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "api/AGENTS.md"]
     projects += ["GEMINI.md", ".cursorrules", ".cursor/rules/x/y.mdc"]
     wanted = {write(home / name): "user" for name in users} | {
@@ -124,12 +123,6 @@ def test_an_override_switches_agents_md_off(project):
     }
 
 
-def test_the_middle_of_a_long_codex_summary_is_lost(home):
-    lines = "".join(f"- Fact {n:03} {'x' * 88}\n" for n in range(120))
-    store = opened(write(home / ".codex/memories/memory_summary.md", lines))
-    assert [text[5:8] for text in reasons(store)] == [f"{n:03}" for n in range(50, 70)]
-
-
 def test_gemini_memories_go_under_their_heading_and_private_notes_are_found(home, project):
     path = write(home / ".gemini/GEMINI.md", "## Gemini Added Memories\n- Old.\n\n## Mine\nText.\n")
     write(home / ".gemini/projects.json", json.dumps({"projects": {str(project): "p", "/gone": "g"}}))
@@ -160,16 +153,3 @@ def test_any_markdown_file_can_be_named_even_a_missing_one(project):
     assert [entry.text for entry in save(store, load(store), Add("First.")).entries] == ["First."]
     for other in (write(project / "a.json"), project / "missing.txt", project / ".git"):
         assert not AgentFile.recognise(other)
-
-
-def test_codex_memories_keep_their_first_line_their_layout_and_their_lock(home, project):
-    path = write(home / ".codex/memories_v2/memory_summary.md", "v1\n\n## General Tips\n- A tip.\n")
-    store = found(project)[path]
-    with pytest.raises(Refused, match="first line"):
-        save(store, load(store), Delete(load(store).entries[0]))
-    other = opened(home / ".codex/memories/memory_summary.md")
-    with pytest.raises(Refused, match="switch Codex"):
-        save(other, load(other), Add("New."))
-    assert not other.path.parent.exists()
-    with store.lock(), pytest.raises(LockTimeout), locks.flock(home / ".codex/memories_v2.lock", 0):
-        pass

@@ -21,6 +21,7 @@ ONE_OF_EACH = [
     "claude_code:topics",
     "copilot:user",
     "dot_agents:project",
+    "codex:v2",
     "gortex:gortex-database",
     "gortex:gortex-gob",
     "hermes:notes",

@@ -11,6 +11,7 @@ from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.served import Request, Served, Tools
 
 if TYPE_CHECKING:
+    from memtui.stores.markdown import MarkdownFile
     from memtui.stores.shapes.loaded_file import LoadedFile
 
 _WHOLE = Abilities(titles=True, contexts=True)
@@ -20,14 +21,19 @@ _CUT = Abilities(titles=True, contexts=True, pin="moves", pin_effect="moved to t
 class MarkdownFileStore(Store["LoadedFile"]):
     """Parses, edits and serves the file at `path`. A subclass says how it is found, and may limit `load`."""
 
+    def document(self, data: bytes | None) -> MarkdownFile:
+        from memtui.stores.markdown import MarkdownFile
+
+        return MarkdownFile(self.path, data)
+
     def load(self, file: LoadedFile) -> None:
         """Take out of `file` what the agent does not load. By default it loads everything."""
 
     def parse(self, image: Image) -> Snapshot[LoadedFile]:
-        from memtui.stores.markdown import MarkdownFile, steady_ids
+        from memtui.stores.markdown import steady_ids
         from memtui.stores.shapes.loaded_file import LoadedFile
 
-        file = LoadedFile(self.path, MarkdownFile(self.path, image.get(str(self.path))))
+        file = LoadedFile(self.path, self.document(image.get(str(self.path))))
         self.load(file)
         if file.document.decoded.encoding != "utf-8":
             file.inexact = "the file is UTF-16, which the agent may not read; save it as UTF-8"

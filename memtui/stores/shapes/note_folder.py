@@ -30,26 +30,11 @@ class NoteFolder(Store[None]):
         return [path for path in walk(self.path, ".md") if path.suffix == ".md"]
 
     def parse(self, image: Image) -> Snapshot[None]:
-        entries = [self._entry(Path(part), image[part]) for part in sorted(image)]
+        paths = map(Path, sorted(image))
+        entries = [
+            read_note(path, image[str(path)], path.relative_to(self.path).as_posix()) for path in paths
+        ]
         return Snapshot(image, entries, Abilities(titles=True), parsed=None)
-
-    def _entry(self, path: Path, data: bytes) -> Entry:
-        from memtui.stores.markdown import entry_text, front_matter
-
-        source, file = decode(path, data), path.relative_to(self.path).as_posix()
-        name, text = file.removesuffix(".md"), entry_text.trimmed(source.text)
-        lead = source.text[: len(source.text) - len(source.text.lstrip(_BLANK))]
-        heading = re.match(r"#{1,6} +(.{1,200})", text[front_matter.length(text) :].lstrip())
-        return Entry(
-            text,
-            id=name,
-            title=_RESTORED.sub("", name),  # Restored beside a newer note of its name, it is the same memory.
-            where=file,
-            file=str(path),
-            line=len(re.findall(r"\r\n?|\n", lead)) + 1,
-            description=front_matter.read(text).get("description") or (heading[1].strip() if heading else ""),
-            raw={"name": name, "source": source.text, "bom": source.bom.hex(), "encoding": source.encoding},
-        )
 
     def dependants(self, snapshot: Snapshot[None], entry: Entry) -> Iterable[Entry]:
         """Return the notes that link to this one."""
@@ -59,7 +44,7 @@ class NoteFolder(Store[None]):
     def apply(self, snapshot: Snapshot[None], edits: Sequence[Edit], now: float) -> Image:
         if any(isinstance(edit, Supersede) for edit in edits):
             raise Refused(f"{self.owner} has no mark for a superseded memory; delete the old one instead")
-        notes = {entry.id: _source_of(entry) for entry in snapshot.entries}
+        notes = {entry.id: source_of(entry) for entry in snapshot.entries}
         # What leaves goes first, so that its name is free for what comes.
         for edit in edits:
             if isinstance(edit, Delete | Update):
@@ -71,15 +56,15 @@ class NoteFolder(Store[None]):
         for edit in edits:
             if isinstance(edit, Update):
                 names[edit.entry.id] = name = _name_after(edit, notes)
-                notes[name] = _with_text(_source_of(edit.entry), edit.text)
+                notes[name] = with_text(source_of(edit.entry), edit.text)
         for edit in edits:
             if isinstance(edit, Restore):
-                name = _checked(edit.old.raw["name"])
+                name = checked_name(edit.old.raw["name"])
                 if _is_taken(name, notes):
-                    name = _free_name(f"{_RESTORED.sub('', name)}.restored", "", notes)
-                notes[name] = _source_of(edit.old)
+                    name = free_name(f"{_RESTORED.sub('', name)}.restored", "", notes)
+                notes[name] = source_of(edit.old)
             elif isinstance(edit, Add):
-                notes[_free_name(_new_name(edit), "_", notes)] = _with_text(Decoded("\n"), edit.text)
+                notes[free_name(_new_name(edit), "_", notes)] = with_text(Decoded("\n"), edit.text)
             elif isinstance(edit, Delete) and edit.successor in snapshot.entries and edit.successor:
                 names[edit.entry.id] = names.get(edit.successor.id, edit.successor.id)
         successors = {old: new for old, new in names.items() if old != new}
@@ -89,11 +74,31 @@ class NoteFolder(Store[None]):
         return self.within_bounds(image, snapshot)
 
 
-def _source_of(entry: Entry) -> Decoded:
+def read_note(path: Path, data: bytes, file: str) -> Entry:
+    """`file` is its path within the store."""
+    from memtui.stores.markdown import entry_text, front_matter
+
+    source = decode(path, data)
+    name, text = file.removesuffix(".md"), entry_text.trimmed(source.text)
+    lead = source.text[: len(source.text) - len(source.text.lstrip(_BLANK))]
+    heading = re.match(r"#{1,6} +(.{1,200})", text[front_matter.length(text) :].lstrip())
+    return Entry(
+        text,
+        id=name,
+        title=_RESTORED.sub("", name),  # Restored beside a newer note of its name, it is the same memory.
+        where=file,
+        file=str(path),
+        line=len(re.findall(r"\r\n?|\n", lead)) + 1,
+        description=front_matter.read(text).get("description") or (heading[1].strip() if heading else ""),
+        raw={"name": name, "source": source.text, "bom": source.bom.hex(), "encoding": source.encoding},
+    )
+
+
+def source_of(entry: Entry) -> Decoded:
     return Decoded(entry.raw["source"], bytes.fromhex(entry.raw["bom"]), entry.raw["encoding"])
 
 
-def _with_text(note: Decoded, text: str | None) -> Decoded:
+def with_text(note: Decoded, text: str | None) -> Decoded:
     """Return the note with another text, keeping its line ends and the blank space around the text."""
     from memtui.stores.markdown import entry_text
 
@@ -112,7 +117,9 @@ def _with_text(note: Decoded, text: str | None) -> Decoded:
 def _name_after(edit: Update, notes: Iterable[str]) -> str:
     if edit.type or any(edit.fields.values()):
         raise Refused("a note here has only a text and a title, which is its file's name")
-    name = edit.entry.id if edit.title in (None, edit.entry.title) else _checked((edit.title or "").strip())
+    name = (
+        edit.entry.id if edit.title in (None, edit.entry.title) else checked_name((edit.title or "").strip())
+    )
     if name in notes or (name != edit.entry.id and _is_taken(name, notes)):
         raise Refused(f"another memory is already named {name}")
     return name
@@ -125,7 +132,7 @@ def _new_name(edit: Add) -> str:
     return posixpath.join(posixpath.dirname(edit.beside.id), stem) if edit.beside else stem
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     parts = name.split("/")
     fits = all(
         part.lower() not in ("", ".", "..", ".git") and len(part.encode(errors="replace")) <= _NAME_BYTES
@@ -141,7 +148,7 @@ def _is_taken(name: str, notes: Iterable[str]) -> bool:
     return name.casefold() in {other.casefold() for other in notes}
 
 
-def _free_name(stem: str, joint: str, notes: Iterable[str]) -> str:
+def free_name(stem: str, joint: str, notes: Iterable[str]) -> str:
     name, number = stem, 1
     while _is_taken(name, notes):
         number += 1
