@@ -27,6 +27,11 @@ def connect(path: Path | str, options: str = "mode=rw") -> sqlite3.Connection:
     return connection
 
 
+def allow_index_triggers(connection: sqlite3.Connection) -> None:
+    """Let triggers update a full-text index, which older SQLite releases bar in an untrusted schema."""
+    connection.execute("PRAGMA trusted_schema = ON")
+
+
 def inspect(path: Path, read: Callable[[sqlite3.Connection], _T]) -> _T:
     """Read a database without changing it or its folder, which an ordinary connection in WAL mode does."""
 

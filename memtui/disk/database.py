@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from memtui.disk import limits
+from memtui.disk.connections import allow_index_triggers, inspect, limit_time
 from memtui.disk.connections import connect as connect
-from memtui.disk.connections import inspect, limit_time
 from memtui.disk.files import read_file
 from memtui.disk.spellings import spellings
 from memtui.errors import Refused, Unreadable
@@ -94,13 +94,13 @@ class Table:
     def watched(self) -> tuple[Path, Path]:
         return self.path, Path(f"{os.path.realpath(self.path)}-wal")
 
-    def read(self) -> dict[str, bytes]:
-        """Read every row. A missing database or table has none."""
+    def read(self, where: str = "1", values: Row | None = None) -> dict[str, bytes]:
+        """Read the rows that meet an SQL condition. A missing database or table has none."""
         if not os.path.isfile(self.path):
             read_file(self.path, 0)  # Names a pipe, device or folder as such.
             return {}
         try:
-            return inspect(self.path, self._read)
+            return inspect(self.path, lambda opened: self._read(opened, where, values or {}))
         except (sqlite3.Error, UnicodeDecodeError, OSError) as error:
             raise Unreadable(self.path, f"cannot be read as a database ({error})") from error
 
@@ -114,12 +114,12 @@ class Table:
         except (sqlite3.Error, UnicodeDecodeError, OSError):
             return []
 
-    def _read(self, connection: sqlite3.Connection) -> dict[str, bytes]:
+    def _read(self, connection: sqlite3.Connection, where: str, values: Row) -> dict[str, bytes]:
         if not _has_table(connection, self.name):
             return {}
         image: dict[str, bytes] = {}
         total = 0
-        for row in _select(connection, self.name, {}):
+        for row in _select(connection, self.name, where, values):
             part = self.part(row)
             if part in image:  # A key can repeat where it is NULL. Such rows are shown, but never written.
                 part += f"\0{len(image)}"
@@ -174,6 +174,8 @@ def write_rows(path: str, changes: Mapping[str, tuple[bytes | None, bytes | None
             connection.execute("PRAGMA secure_delete = ON")
             limit_time(connection)
             for table in {part.split("\0")[1] for part in changes}:
+                if _has_table(connection, f"{table}_fts"):
+                    allow_index_triggers(connection)
                 if not _has_table(connection, table):
                     raise Refused(f"{path} has no table {table}; {_START_THE_OWNER}")
             if not all(_is_one_of(_current(connection, part), values) for part, values in changes.items()):
@@ -230,16 +232,15 @@ def _equations(row: Row, operator: str, joint: str) -> tuple[str, list[Any]]:
     return joint.join(pairs), values
 
 
-def _select(connection: sqlite3.Connection, table: str, key: Row) -> Iterator[Row]:
-    condition, values = _equations(key, "IS", " AND ")
-    cursor = connection.execute(f"SELECT * FROM {_quoted(table)} WHERE {condition or 1}", values)
+def _select(connection: sqlite3.Connection, table: str, where: str, values: Row | list[Any]) -> Iterator[Row]:
+    cursor = connection.execute(f"SELECT * FROM {_quoted(table)} WHERE {where}", values)
     columns = [column[0] for column in cursor.description]
     return (dict(zip(columns, found, strict=True)) for found in cursor)
 
 
 def _current(connection: sqlite3.Connection, part: str) -> bytes | None:
     table, key = part.split("\0")[1:3]
-    found = list(_select(connection, table, json.loads(key)))
+    found = list(_select(connection, table, *_equations(json.loads(key), "IS", " AND ")))
     if len(found) > 1:
         raise Refused(f"{file_of(part)}: several rows of {table} share the key {key}")
     return encode_row(found[0]) if found else None

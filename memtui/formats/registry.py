@@ -27,6 +27,7 @@ BUILT_IN: dict[str, tuple[str, ...] | None] = {
     "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp",),
     "memtui.formats.gortex:GortexDatabase": _GORTEX,
     "memtui.formats.gortex:GortexGob": _GORTEX,
+    "memtui.formats.claude_mem:ClaudeMem": ("~/.claude-mem", "$CLAUDE_MEM_DATA_DIR"),
     "memtui.formats.openchamber:OpenChamber": ("~/.config/openchamber", "$OPENCHAMBER_DATA_DIR"),
     "memtui.formats.mcp_memory:McpMemory": _ALWAYS,
     "memtui.formats.agent_memory:AgentMemory": _ALWAYS,

@@ -145,8 +145,10 @@ class Writer:
 
     def _finish(self, action: PastAction, record: ActionRecord) -> list[str]:
         out_of_reach = []
-        if record.erasure:
-            out_of_reach = [copy for part in record.stores for copy in part.store.erase_traces()]
+        for part in record.stores:
+            if record.erasure:
+                out_of_reach += part.store.erase_copies(record.erasure.replacements)
+                out_of_reach += part.store.erase_traces()
         with self._ledger.atomically():
             self._ledger.put({address: after for address, (_, after) in record.marks.items()})
             if record.erasure:

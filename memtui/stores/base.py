@@ -299,6 +299,13 @@ class Store(ABC, Generic[T]):
         """Replace these secrets wherever the store holds them: text, titles, metadata, history."""
         return {part: replace_in_bytes(data, replacements) for part, data in snapshot.image.items()}
 
+    def erase_copies(self, replacements: Mapping[str, str]) -> list[str]:
+        """Replace secrets in what the owner keeps beside the image, once that is written.
+
+        It may be called again after a crash. Returns the copies that memtui cannot reach.
+        """
+        return []
+
     def erase_traces(self) -> list[str]:
         """Clear free pages and logs after a purge or redaction.
 

@@ -36,7 +36,8 @@ def named_stores(scope: Scope, known: Sequence[Store], ledger: Ledger) -> FoundS
     for path in scope.paths:
         real = Path(os.path.realpath(os.path.expanduser(path)))
         is_known = any(Path(store.identity).is_relative_to(real) for store in known)
-        if not (os.path.lexists(os.path.expanduser(path)) or is_known or scope.may_create):
+        is_there = os.path.lexists(os.path.expanduser(path)) or real.parent.is_file()  # Part of a database.
+        if not (is_there or is_known or scope.may_create):
             raise MemtuiError(f"{path} does not exist")
         try:
             _add_path(found, path, scope, known, ledger)

@@ -22,6 +22,7 @@ ONE_OF_EACH = [
     "copilot:user",
     "dot_agents:project",
     "codex:v2",
+    "claude_mem:claude-mem",
     "gortex:gortex-database",
     "gortex:gortex-gob",
     "hermes:notes",
