@@ -6,7 +6,6 @@ It needs the clients that `.ci/run` installs. A layout that differs is kept, and
 """
 
 import argparse
-import difflib
 import os
 import shutil
 import sys
@@ -25,23 +24,14 @@ def differs(agent: str, seed: int) -> bool:
     layout = RandomLayout(seed)
     os.environ.update(layout.variables)
     os.chdir(layout.cwd)
-    answer, shown, sent = compare(agent)
+    answer, sent, differences = compare(agent)
     os.chdir(home.parent)
-    verdict = "same" if shown == sent else f"DIFFERENT in {layout.cwd}"
-    print(
-        agent,
-        seed,
-        f"{len(sent)} markers",
-        "exact" if answer["exact"] else "approximate",
-        verdict,
-        flush=True,
-    )
-    for change, a, b, c, d in difflib.SequenceMatcher(None, shown, sent, autojunk=False).get_opcodes():
-        if change != "equal":
-            print("  memtui:", *shown[a:b][:6], "| sent:", *sent[c:d][:6], flush=True)
-    if shown == sent:
+    verdict = f"DIFFERENT in {layout.cwd}" if differences else "same"
+    claim = "exact" if answer["exact"] else "approximate"
+    print(f"{agent} {seed} {len(sent)} markers, {claim}, {verdict}", *differences, sep="\n  ", flush=True)
+    if not differences:
         shutil.rmtree(home)
-    return bool(shown != sent)
+    return bool(differences)
 
 
 def main() -> int:

@@ -6,7 +6,7 @@ from tests.safety.world import THOROUGH
 from tests.support.layouts import RandomLayout, compare
 from tests.support.listed_layouts import LISTED
 
-_SEEDS = {"claude-code": 6, "codex": 2, "gemini": 1, "opencode": 1}
+_SEEDS = {"claude-code": 6, "codex": 6, "gemini": 1, "opencode": 1}
 _SLOW = ("gemini", "opencode")
 
 
@@ -20,8 +20,8 @@ def _is_quick(name):
 def test_the_client_sends_the_expected_words(name, monkeypatch):
     layout = LISTED[name]
     layout.lay_out(monkeypatch)
-    _, shown, sent = compare(layout.agent)
-    assert sent == layout.markers == shown
+    _, sent, differences = compare(layout.agent)
+    assert (sent, differences) == (layout.markers, [])
 
 
 @pytest.mark.parametrize(
@@ -33,5 +33,5 @@ def test_the_preview_matches_on_a_random_layout(agent, seed, monkeypatch):
     for name, value in layout.variables.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(layout.cwd)
-    _, shown, sent = compare(agent)
-    assert shown == sent
+    _, _, differences = compare(agent)
+    assert differences == []

@@ -7,24 +7,25 @@ import json
 import os
 import random
 import re
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from memtui.agents.start.agents import start_of
 from memtui.formats.claude_code.slugs import slug_of
+from memtui.stores.places import Places
 from tests.support.commands import done
 from tests.support.real_clients import run_client
 
-MARKER = re.compile(r"ZQ\w+?QZ")
+MARKER = re.compile(r"ZQ\w+?QZ|(?:(?<=\n- )|(?<=^- )|(?<=<name>))[x.]?[abC]\d+\b")
+"""A planted word, or the name of a random skill: Codex may list nothing else of one."""
 _GEMINI_KEY = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
 
 
-def markers_sent(agent):
-    """Run the real client in the working folder. Returns the markers that the model reads, in order."""
-    requests = run_client(agent, "hello").requests
-    request = next(
-        each for each in requests if "memory_consolidation" not in str(each.get("client_metadata"))
-    )
+def text_sent(agent):
+    """Run the real client in the working folder. Returns all that the model reads, in order."""
+    (request,) = run_client(agent, "hello", start_only=True).requests
     fields = ("system", "systemInstruction", "instructions", "messages", "contents", "input", "tools")
-    return MARKER.findall("".join(_texts([request.get(field) for field in fields])))
+    return "".join(_texts([request.get(field) for field in fields]))
 
 
 def _texts(value):
@@ -38,9 +39,25 @@ def _texts(value):
 
 
 def compare(agent):
-    """Return memtui's answer, its markers, and the client's. memtui goes first: a run changes the home."""
-    answer = done("boot", "--for", agent, "--reveal")
-    return answer, MARKER.findall(answer["context"]), markers_sent(agent)
+    """Return memtui's answer, the client's markers, and each difference between the two."""
+    answer = done("boot", "--for", agent, "--reveal")  # memtui goes first: a run changes the home.
+    parts = start_of(agent, Places.around(Path.cwd()), {}).parts
+    sent = text_sent(agent)
+    return answer, MARKER.findall(sent), list(differences(answer["context"], parts, sent))
+
+
+def differences(context, parts, sent):
+    """The markers show what is missing or out of order. Each part must also be there word for word."""
+    ours, theirs = MARKER.findall(context), MARKER.findall(sent)
+    for change, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        if change != "equal":
+            yield f"memtui has {ours[a:b][:6]} where the client sent {theirs[c:d][:6]}"
+    done_to = 0
+    for part in parts:
+        if (found := sent.find(part.text.strip(), done_to)) < 0:
+            yield f"the client did not send this text of {part.path}: {part.text[:200]!r}"
+        else:
+            done_to = found + len(part.text.strip())
 
 
 def write(path, text):
@@ -69,7 +86,7 @@ class RandomLayout:
 
     def __init__(self, seed):
         self._random, self._count, self._home = random.Random(seed), 0, Path.home()
-        self.variables = {}
+        self.variables, self._own_folders = {}, []
         home, app = self._home, self._home / "work/app"
         self._root = top = app
         kind = self._pick("repository", "repository", "repository", "none", "worktree")
@@ -109,6 +126,8 @@ class RandomLayout:
         if not opening and self._maybe(0.15):
             opening = f"---\ntitle: {self._mark()}\n---\n"
         blocks = [self._block(path, hops) for _ in range(self._random.randint(1, 4))]
+        if self._maybe(0.02):
+            blocks.insert(1, "\n".join(f"- {self._mark()} {'long ' * 400}é" for _ in range(18)))
         text = opening + "\n\n".join(blocks) + self._pick("\n", "\n", "")
         text = text.replace("\n", "\r\n") if self._maybe(0.1) else text
         text = "\ufeff" + text if self._maybe(0.05) else text
@@ -153,6 +172,7 @@ class RandomLayout:
         home, own = self._home, self._home / ".claude"
         if self._maybe(0.15):
             self.variables["CLAUDE_CONFIG_DIR"] = str(own := home / "cfg")
+        self._own_folders.append(own)
         self._file(own / "CLAUDE.md", 0.6)
         for root in (own, *(folder / ".claude" for folder in self._folders)):
             for name in ("a.md", "sub/b.md", ".c.md", "d.MD") if self._maybe(0.4) else ():
@@ -194,6 +214,10 @@ class RandomLayout:
 
     def _codex(self):
         own = self._home / ".codex"
+        if self._maybe(0.15):
+            self._file(own / "AGENTS.md")
+            self.variables["CODEX_HOME"] = str(own := self._home / "cx")
+        self._own_folders.append(own)
         for name, chance in (("AGENTS.md", 0.6), ("AGENTS.override.md", 0.2)):
             self._file(own / name, chance)
         for folder in ("memories", "memories_v2"):
@@ -212,6 +236,8 @@ class RandomLayout:
         users = settings(0.3) | self._some(
             0.1, project_root_markers=["TEAM.md"], **{"memories.use_memories": False}
         )
+        users |= self._some(0.5, **{"features.omit_skill_descriptions": False})
+        users |= self._some(0.07, **{"skills.include_instructions": False, "skills.bundled.enabled": False})
         if self._maybe(0.5):
             users[f'projects."{self._root}".trust_level'] = self._pick("trusted", "trusted", "untrusted")
         for folder, chosen in ((own, users), (self._root / ".codex", settings(0.2))):
@@ -223,6 +249,7 @@ class RandomLayout:
             self.variables["GEMINI_CLI_HOME"] = str(self._home / "alt")
             self._file(own / "GEMINI.md")
             own = self._home / "alt/.gemini"
+        self._own_folders.append(own)
         for folder, base in ((own, _GEMINI_KEY), (self._root / ".gemini", {})):
             context = self._some(0.35, fileName=self._pick("AGENTS.md", ["TEAM.md", "AGENTS.md"]))
             context |= self._some(0.08, memoryBoundaryMarkers=["TEAM.md"])
@@ -238,11 +265,19 @@ class RandomLayout:
     def _opencode(self):
         own = self._home / ".config/opencode"
         self._file(own / "AGENTS.md", 0.4)
+        moved = self._pick(*[None] * 8, "XDG_CONFIG_HOME", "OPENCODE_CONFIG_DIR")
+        folders = [own, self._root, self._pick(self.cwd, self._root / ".opencode")]
+        if moved:
+            self.variables[moved] = str(self._home / "oc")
+            folders.append(own := self._home / ("oc/opencode" if moved == "XDG_CONFIG_HOME" else "oc"))
+            self._file(own / "AGENTS.md", 0.5)
+        self._own_folders.append(own)
         self.variables |= self._some(0.1, OPENCODE_DISABLE_CLAUDE_CODE="1")
+        self.variables |= self._some(0.05, OPENCODE_DISABLE_PROJECT_CONFIG="1")
         for path in (self._home / "team.md", *(self._root / f"guides/{name}.md" for name in "abc")):
             self._file(path, 0.8)
-        for folder in (own, self._root):
-            if self._maybe(0.5):
+        for folder in folders:
+            if self._maybe(0.4):
                 items = self._random.sample(["guides/*.md", "~/team.md", "TEAM.md", "AGENTS.md"], 2)
                 write(
                     folder / self._pick("opencode.json", "opencode.jsonc"),
@@ -250,18 +285,24 @@ class RandomLayout:
                 )
 
     def _skills(self):
-        for folder in dict.fromkeys((self._home, self._root, self.cwd)):
-            for place in (
-                ".claude/skills",
-                ".agents/skills",
-                ".gemini/skills",
-                ".claude/commands",
-                ".claude/agents",
-            ):
+        names = (".claude", ".agents", ".gemini", ".codex", ".opencode")
+        roots = [folder / name for folder in (self._home, self._root, self.cwd) for name in names]
+        for root in dict.fromkeys([*roots, *self._own_folders]):
+            kinds = ("skills", "commands", "agents") if root.name in (".claude", "cfg") else ("skills",)
+            for kind in kinds:
                 for _ in range(self._pick(0, 0, 0, 1, 2)):
-                    name = f"{self._pick(*'abc')}{self._count}"
-                    extra = self._pick(
-                        "", "", f"when_to_use: {self._mark()}\n", "disable-model-invocation: true\n"
-                    )
-                    text = f"---\nname: {name}\ndescription: {self._mark()}\n{extra}---\n{self._mark()}\n"
-                    write(folder / place / (f"{name}/SKILL.md" if "skills" in place else f"{name}.md"), text)
+                    name = f"{self._pick(*'abC')}{self._count}"
+                    stem = self._pick(*[name] * 6, f"x{name}", f"group/{name}", f".{name}")
+                    path = root / kind / (f"{stem}/SKILL.md" if kind == "skills" else f"{stem}.md")
+                    write(path, self._skill(name))
+
+    def _skill(self, name):
+        a, b = self._mark(), self._mark()
+        description = self._pick(
+            a, a, f"Does {a} for <b> & é", f'"{a}: \\"{b}\\""', f"'{a} it''s'", f">\n  {a}\n  {b}",
+            f"|\n  {a}\n  {b}", f"{a}\n  {b}", f"{a} when: {b}", f"{a} {'word ' * 220}{b}", "",
+        )  # fmt: skip
+        extra = self._pick("", "", "", f"when_to_use: {self._mark()}\n", "disable-model-invocation: true\n")
+        named = f"name: {name}\n" * self._maybe(0.9)
+        text = f"---\n{named}description: {description}\n{extra}---\n{self._mark()}\n"
+        return text.replace("\n", "\r\n") if self._maybe(0.1) else text

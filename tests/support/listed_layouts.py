@@ -196,6 +196,20 @@ _CLAUDE_CODE = {
         "A",
         variables=[("CLAUDE_CONFIG_DIR", "$HOME/cfg")],
     ),
+    "skills, commands and subagents as YAML reads them": ListedLayout(
+        "claude-code",
+        {
+            "app/.claude/skills/a/SKILL.md": "---\nname: other\ndescription: |\n  {A} <b>\n  {B}\n---\n",
+            "app/.claude/skills/B/SKILL.md": "---\ndescription: {C}: {D}\n---\n",
+            "app/.claude/skills/c/SKILL.md": "---\ndescription: {BROKEN}\nstray\n---\n# {FIRST}\n{BODY}",
+            "app/.claude/skills/d/SKILL.md": f"---\ndescription: {{LONG}} {'word ' * 310}{{CUT}}\n---\n",
+            "app/.claude/skills/e/f/SKILL.md": _skill("f", "NESTED"),
+            "app/.claude/commands/g/SKILL.md": _skill("g", "FOLDER"),
+            "app/.claude/commands/g/h.md": _skill("h", "BESIDE"),
+            "app/.claude/agents/r.md": _skill("r", "SUBAGENT", "tools: Read, Grep\n"),
+        },
+        "SUBAGENT A B C D FIRST LONG FOLDER",
+    ),
     "all switched off": ListedLayout(
         "claude-code",
         {
@@ -239,6 +253,28 @@ _CODEX = {
             "app/AGENTS.md": "{PROJECT}",
         },
         "TWO",
+    ),
+    "skills with their descriptions": ListedLayout(
+        "codex",
+        {
+            ".codex/config.toml": "[features]\nomit_skill_descriptions = false\n"
+            '[[skills.config]]\nname = "off"\nenabled = false\n',
+            ".codex/skills/a/SKILL.md": _skill("a", "USERS"),
+            "app/.codex/skills/z/SKILL.md": "---\ndescription: >\n  {NO}\n  {NAME}\n---\n",
+            "app/.agents/skills/g/b/SKILL.md": _skill("b", "NESTED"),
+            "app/.agents/skills/c/SKILL.md": f"---\ndescription: {{LONG}} {'word ' * 205}{{CUT}}\n---\n",
+            "app/.agents/skills/.d/SKILL.md": _skill("d", "HIDDEN"),
+            "app/.agents/skills/e/SKILL.md": "\ufeff" + _skill("e", "MARKED"),
+            "app/.agents/skills/f/SKILL.md": _skill("f", "NAMED"),
+            "app/.agents/skills/f/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
+            "app/.agents/skills/off/SKILL.md": _skill("off", "OFF"),
+        },
+        "NESTED LONG NO NAME USERS",
+    ),
+    "skills by name alone, and only a global file": ListedLayout(
+        "codex",
+        {"app/.agents/skills/a/SKILL.md": _skill("{NAME}", "OMITTED"), ".codex/AGENTS.md": "{GLOBAL}"},
+        "NAME GLOBAL",
     ),
     "memories are off unless switched on": ListedLayout(
         "codex",

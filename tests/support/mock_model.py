@@ -4,10 +4,12 @@
 
 The job gives `command`, `environment` and `calls`; `{url}` in them is the mock's address. The model makes
 each call in turn, and then says "Done." The requests that it got are written to JOB.requests.
+With `start_only`, the client is ended as soon as it has sent the prompt.
 """
 
 import fcntl
 import json
+import queue
 import socket
 import struct
 import subprocess
@@ -90,6 +92,9 @@ class Model(BaseHTTPRequestHandler):
             return self.send_error(404)
         request, calls = json.loads(body), self.server.calls
         self.server.requests.append(request)
+        if self.server.start_only and "memory_consolidation" not in str(request.get("client_metadata")):
+            self.server.requests[:] = [request]
+            return self.server.ended.put(0)
         is_side_call = reply is not openai and not request.get("tools")
         call = calls.pop(0) if calls and not is_side_call else None
         self.send_response(200)
@@ -111,9 +116,12 @@ def main(path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     job = json.loads(path.read_text().replace("{url}", f"http://127.0.0.1:{server.server_port}"))
     server.calls, server.requests = job["calls"], []
+    server.start_only, server.ended = job["start_only"], queue.Queue()
+    client = subprocess.Popen(job["command"], env=job["environment"])
     threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=lambda: server.ended.put(client.wait()), daemon=True).start()
     try:
-        return subprocess.run(job["command"], env=job["environment"]).returncode
+        return server.ended.get()  # This is the first process of its namespace, so the others end with it.
     finally:
         path.with_suffix(".requests").write_text(json.dumps(server.requests))
 

@@ -80,7 +80,7 @@ def prepare_home(agent):
         settings.write_text(json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}}))
 
 
-def client_command(agent, words, calls=()):
+def client_command(agent, words, calls=(), start_only=False):
     """The command that runs a client with these arguments against the mock, and the file of its requests."""
     prepare_home(agent)
     scratch = Path.home() / ".client"
@@ -93,18 +93,18 @@ def client_command(agent, words, calls=()):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "MOCK_KEY": "dummy",
         "GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "GEMINI_CLI_NO_RELAUNCH": "true",
         "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/m", "provider": {"mock": _OPENCODE_PROVIDER}}),
         "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1",
     }  # fmt: skip
     job = scratch / "job.json"
-    job.write_text(
-        json.dumps({"command": [program(agent), *words], "environment": environment, "calls": list(calls)})
-    )
+    script = {"calls": list(calls), "start_only": start_only}
+    job.write_text(json.dumps({"command": [program(agent), *words], "environment": environment, **script}))
     mock = Path(__file__).with_name("mock_model.py")
     return [*_CONFINED, sys.executable, "-P", str(mock), str(job)], job.with_suffix(".requests")
 
 
-def run_client(agent, prompt, calls=(), flags=()):
+def run_client(agent, prompt, calls=(), flags=(), start_only=False):
     """One headless run in the working folder, in which the model makes these tool calls and may write."""
     words = {
         "claude-code": ["-p", prompt, "--permission-mode", "manual", "--allowedTools", "Write,Edit,Bash"],
@@ -115,7 +115,7 @@ def run_client(agent, prompt, calls=(), flags=()):
         "gemini": ["-m", "gemini-2.5-flash", "--yolo", "-p", prompt],
         "opencode": ["run", "--title", "t", prompt],
     }[agent]  # fmt: skip
-    command, requests = client_command(agent, [*words, *flags], calls)
+    command, requests = client_command(agent, [*words, *flags], calls, start_only)
     ran = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert ran.returncode == 0, ran.stdout + ran.stderr
     return Ran(ran.stdout + ran.stderr, json.loads(requests.read_text()))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from memtui.agents.start.claude_index import give_index
 from memtui.agents.start.claude_settings import ClaudeSettings, managed_folders
 from memtui.agents.start.claude_skills import give_descriptions
 from memtui.agents.start.claude_text import HIDDEN, shown
+from memtui.agents.start.skills import names_in
 from memtui.agents.start.start import Start, is_on, table
 from memtui.disk import limits
 from memtui.disk.files import is_within
@@ -125,9 +125,7 @@ class _Instructions:
 
     def _rule_files(self, folder: Path, origin: str, entered: set[str]) -> Iterator[Path]:
         """Yield the rules in the order in which the file system lists them, as Claude Code does."""
-        names: list[str] = []
-        with suppress(OSError):
-            names = os.listdir(folder)
+        names = names_in(folder)
         if not names or os.path.realpath(folder) in entered or len(entered) > limits.FILES:
             return
         entered.add(os.path.realpath(folder))

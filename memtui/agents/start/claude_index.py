@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from memtui.agents.search import files_below
@@ -18,7 +19,7 @@ _HEADING = (
     'Each line\'s leading "> " was added here: leave it out of edits to the file.\n\n'
 )
 _WARNING = (
-    "> \nWARNING: MEMORY.md is {size}. Only part of it was loaded: {lost}. "
+    "> \n> WARNING: MEMORY.md is {size}. Only part of it was loaded: {lost}. "
     "Keep index entries to one line under ~200 chars; move detail into topic files.\n"
 )
 _QUOTED = 80
@@ -43,7 +44,10 @@ def give_index(start: Start, folder: Path) -> None:
     start.leave_out(path, f"past the {limit} limit" if is_cut else HIDDEN)
     if kept:
         sent = _HEADING.format(path) + _quoted(kept) + (_warning(body, kept) if is_cut else "")
-        start.give(path, "index", sent + "\n", _first(spans, len(text) - len(text.lstrip()) + len(kept)))
+        length, written = len(text) - len(text.lstrip()) + len(kept), "".join(source[a:b] for a, b in spans)
+        if written != text:  # Its line ends were changed.
+            length = sum(map(len, re.findall(r"(?s)\r\n|.", written)[:length]))
+        start.give(path, "index", sent + "\n", _first(spans, length))
     return None
 
 
@@ -70,8 +74,9 @@ def _warning(body: str, kept: str) -> str:
     lines, given = body.split("\n"), kept.count("\n") + 1
     size = f"{len(lines)} lines (limit: {MOST_LINES})"
     if utf16_length(body) > MOST_UNITS:
-        size = f"{utf16_length(body) / 1024:.1f}KB (limit: {MOST_UNITS / 1024:.1f}KB)"
-        size += " — index entries are too long"
+        amount = f"{utf16_length(body) / 1024:.1f}KB"
+        size = f"{amount} (limit: {MOST_UNITS / 1024:.1f}KB) — index entries are too long"
+        size = f"{len(lines)} lines and {amount}" if len(lines) > MOST_LINES else size
     if body[len(kept)] != "\n":
         lost = f"everything after the first {utf16_length(kept)} characters of line 1 was cut off"
     else:

@@ -23,7 +23,7 @@ class Shown(NamedTuple):
 
 
 def shown(start: Start, path: Path, text: str) -> Shown:
-    """Take out the front matter, and the comments in blocks that start with one."""
+    """Take out the front matter, and the comments in blocks that start with one, and then CRs too."""
     matter = _FRONT_MATTER.match(text)
     spans, done = [], matter.end() if matter else 0
     blocks = _blocks(start, path, text, done) if "<!--" in text or may_import(text) else []
@@ -45,7 +45,8 @@ def shown(start: Start, path: Path, text: str) -> Shown:
             done = comment.end
     spans.append(Span(done, len(text)))
     imports = [name for block in blocks for name in imports_in(text, block)]
-    return Shown("".join(text[span.start : span.end] for span in spans), spans, imports)
+    kept = "".join(text[span.start : span.end] for span in spans)
+    return Shown(kept.replace("\r\n", "\n") if spans[1:] else kept, spans, imports)
 
 
 def _blocks(start: Start, path: Path, text: str, body_start: int) -> list[MarkdownBlock]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.settings import strings
-from memtui.agents.start.skills import described_in
+from memtui.agents.start.codex_skills import give_skills
 from memtui.agents.start.start import BOM, Span, Start, has_start_hook, table, whole
 from memtui.stores.agent_folders import (
     codex_folder,
@@ -25,7 +25,6 @@ _NOT_APPLIED = (
     "developer_instructions",
     "instructions",
     "model_instructions_file",
-    "skills",
     "plugins",
 )
 
@@ -44,7 +43,7 @@ def load(start: Start) -> None:
             config = _laid_over(config, start.settings(folder / ".codex/config.toml"))
     _give_summary(start, own, config)
     if not start.files_only:
-        _give_skills(start, own, chain)
+        give_skills(start, own, chain, config)
         _note_doubts(start, [own, *(folder / ".codex" for folder in chain)], config)
     count = len(start.parts)
     _give_global(start, own)
@@ -57,7 +56,8 @@ def load(start: Start) -> None:
     else:
         _give_chain(start, chain, names, budget if type(budget) is int and budget >= 0 else BUDGET_BYTES)
     if given := start.parts[count:]:
-        opening = f"# AGENTS.md instructions for {start.places.cwd}\n\n<INSTRUCTIONS>\n"
+        place = f" for {start.places.cwd}" if len(given) > has_global else ""
+        opening = f"# AGENTS.md instructions{place}\n\n<INSTRUCTIONS>\n"
         for at, part in enumerate(given):
             before = "\n\n--- project-doc ---\n\n" if has_global and at == 1 else "\n\n" if at else opening
             after = "\n</INSTRUCTIONS>\n" if at == len(given) - 1 else ""
@@ -106,14 +106,6 @@ def _give_summary(start: Start, own: Path, config: dict[str, Any]) -> None:
             start.give(path, "summary", f"{rule.format('BEGINS')}{body}\n{rule.format('ENDS')}\n", spans)
 
 
-def _give_skills(start: Start, own: Path, chain: Sequence[Path]) -> None:
-    projects = [folder / name / "skills" for folder in chain for name in (".codex", ".agents")]
-    for folders in (projects, (own / "skills", start.places.home / ".agents/skills")):
-        for skill in sorted(described_in(start, folders), key=lambda skill: skill.name):
-            start.give(skill.path, "description", f"- {skill.name}: (file: {skill.path})\n")
-            start.doubt("Codex lists skills by name, and may add their descriptions, depending on the model")
-
-
 def _note_doubts(start: Start, folders: Sequence[Path], config: dict[str, Any]) -> None:
     for name in filter(config.get, _NOT_APPLIED):
         start.doubt(f"Codex's setting `{name}` is not applied")
@@ -123,9 +115,9 @@ def _note_doubts(start: Start, folders: Sequence[Path], config: dict[str, Any]) 
 
 def _give_global(start: Start, own: Path) -> None:
     for name in NAMES:
-        text = start.text(own / name) or ""
+        text = (start.data(own / name) or b"").decode("utf-8", "replace")
         if text.strip():
-            start.give(own / name, "instructions", text.strip(), whole(text))
+            start.give(own / name, "instructions", text.strip(), whole(text.removeprefix(BOM)))
             for other in NAMES[NAMES.index(name) + 1 :]:
                 start.leave_out(own / other, f"Codex loads {name} instead")
             return

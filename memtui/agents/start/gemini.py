@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.settings import strings
-from memtui.agents.start.skills import Skill, described_in, give_as_xml
+from memtui.agents.start.skills import give_as_xml, read_skills, skill_files
 from memtui.agents.start.start import Span, Start, has_start_hook, is_on, table
 from memtui.disk.files import is_within
 from memtui.stores.agent_folders import (
     gemini_folder,
 )
+from memtui.stores.markdown import front_matter
 from memtui.stores.places import Places
 
 _HOPS = 5
@@ -75,11 +76,16 @@ def _extensions(start: Start, own: Path) -> dict[Path, list[str]]:
 
 def _give_skills(start: Start, roots: list[Path], is_trusted: bool) -> None:
     roots += [start.places.cwd / name for name in (".gemini", ".agents") if is_trusted]
-    skills: dict[str, Skill] = {}
+    skills: dict[str, tuple[Path, str]] = {}
     for root in roots:
-        skills |= {skill.name: skill for skill in reversed(described_in(start, [root / "skills"]))}
-    for skill in skills.values():
-        give_as_xml(start, skill)
+        found = skill_files(start, root / "skills", 1)
+        for skill in read_skills(start, sorted(found, key=lambda path: path.parent.name, reverse=True)):
+            keys = skill.keys or (front_matter.read(skill.text) if skill.text.startswith("---") else {})
+            name, description = keys.get("name"), keys.get("description")
+            if isinstance(name, str) and isinstance(description, str):
+                skills[re.sub(r'[:\\/<>*?"|]', "-", name)] = skill.path, description
+    for name, (path, description) in skills.items():
+        give_as_xml(start, path, name, description)
     if any(os.path.isdir(root / "agents") for root in roots):
         start.doubt("the descriptions of Gemini CLI's subagents are not shown")
 

@@ -8,53 +8,59 @@ from itertools import islice
 from pathlib import Path
 
 from memtui.agents.settings import strings
-from memtui.agents.start.skills import described_in, give_as_xml
-from memtui.agents.start.start import Start, is_on, whole
+from memtui.agents.start.skills import collated, give_as_xml, names_in, read_skills, skill_files
+from memtui.agents.start.start import Start, is_on, table, whole
 from memtui.stores.agent_folders import (
     opencode_folder,
+    usual_opencode_folder,
 )
 
 _CONFIGS = ("opencode.json", "opencode.jsonc")
-_MOST_MATCHES = 500
+_MOST_MATCHES, _SKILL_DEPTH = 500, 20
 
 
 def load(start: Start) -> None:
     places, own = start.places, opencode_folder(start.places)
-
-    def is_off(what: str) -> bool:
-        return is_on(places.environ.get(f"OPENCODE_DISABLE_{what}"))
-
-    with_claude = not (is_off("CLAUDE_CODE") or is_off("CLAUDE_CODE_PROMPT"))
+    with_claude = not _is_off(start, "CLAUDE_CODE", "CLAUDE_CODE_PROMPT")
     chain = start.chain(lambda folder: folder == folder.parent or os.path.exists(folder / ".git"))[::-1]
-    projects = [] if is_off("PROJECT_CONFIG") else chain
+    projects = [] if _is_off(start, "PROJECT_CONFIG") else chain
     names = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md") if with_claude else ("AGENTS.md", "CONTEXT.md")
+    usual = usual_opencode_folder(places)
+    later = [*(folder / ".opencode" for folder in (*projects, places.home)), *[own] * (own != usual)]
     paths = [
         *_first_present(start, [[own / "AGENTS.md"], [places.home / ".claude/CLAUDE.md"] * with_claude]),
         *_first_present(start, [[folder / name for folder in projects] for name in names]),
-        *_listed(
-            start,
-            [own, *reversed(projects), *(folder / ".opencode" for folder in projects)],
-            projects or [own],
-        ),
+        *_listed(start, [usual, *reversed(projects), *later], projects or [own]),
     ]
     for path in dict.fromkeys(paths):
         if text := start.text(path):
             start.give(path, "instructions", f"Instructions from: {path}\n{text}\n", whole(text))
-    if start.files_only:
-        return
-    claude = [".claude"] * (not is_off("CLAUDE_CODE") and not is_off("CLAUDE_CODE_SKILLS"))
+    if not start.files_only:
+        _give_skills(start, chain, [usual, *later])
+        if any(names_in(folder / name) for folder in (usual, *later) for name in ("plugin", "plugins")):
+            start.doubt("a plugin of OpenCode's can add text")
+        if places.environ.get("OPENCODE_CONFIG"):
+            start.doubt("the settings in OPENCODE_CONFIG are not applied")
+
+
+def _is_off(start: Start, *switches: str) -> bool:
+    return any(is_on(start.places.environ.get(f"OPENCODE_DISABLE_{name}")) for name in switches)
+
+
+def _give_skills(start: Start, chain: Sequence[Path], config_folders: Sequence[Path]) -> None:
+    names = [".claude"] * (not _is_off(start, "CLAUDE_CODE", "CLAUDE_CODE_SKILLS")) + [".agents"]
+    others = [] if _is_off(start, "EXTERNAL_SKILLS") else [start.places.home, *chain]
     roots = [
-        own,
-        *(folder / name for folder in (places.home, *chain) for name in (*claude, ".agents", ".opencode")),
+        *((folder / name / "skills", True) for folder in others for name in names),
+        *((folder / name, False) for folder in config_folders for name in ("skill", "skills")),
     ]
-    skills = described_in(start, (root / name for root in roots for name in ("skills", "skill")))
+    paths = (path for root, hidden in roots for path in skill_files(start, root, _SKILL_DEPTH, hidden))
+    skills = [skill for skill in read_skills(start, dict.fromkeys(paths)) if skill.name and skill.description]
     by_name = {skill.name: skill for skill in skills}
-    for name in sorted(by_name, key=str.lower):
-        give_as_xml(start, by_name[name])
+    for name in sorted(by_name, key=collated):
+        give_as_xml(start, by_name[name].path, name, by_name[name].description)
     if len(by_name) < len(skills):
         start.doubt("two skills share a name, and OpenCode may take either")
-    if places.environ.get("OPENCODE_CONFIG"):
-        start.doubt("the settings in OPENCODE_CONFIG are not applied")
 
 
 def _first_present(start: Start, groups: Sequence[Sequence[Path]]) -> list[Path]:
@@ -77,9 +83,13 @@ def _listed(start: Start, config_folders: Sequence[Path], chain: Sequence[Path])
         items += strings(config.get("instructions"))
         for name in filter(config.get, ("plugin", "skills", "mcp")):
             start.doubt(f"OpenCode's setting `{name}` can add text that is not shown")
+        if "skill" in table(config, "permission") or "skill" in table(config, "tools"):
+            start.doubt("OpenCode's permissions for skills are not applied")
     for item in dict.fromkeys(items):
         if item.startswith(("http://", "https://")):
             start.doubt("OpenCode also fetches instructions from the web, which memtui does not")
+        elif "{env:" in item or "{file:" in item:
+            start.doubt("a placeholder in OpenCode's `instructions` is not filled in")
         elif item.startswith(("/", "~/")):
             path = start.places.home / item.removeprefix("~/")
             yield from _matches(start, path.parent, path.name)
@@ -103,4 +113,5 @@ def _matches(start: Start, folder: Path, pattern: str) -> list[Path]:
         return []
     if len({os.path.dirname(name) for name in names}) > 1 or len(names) == _MOST_MATCHES:
         start.doubt(f"OpenCode may order the files that match {pattern} differently")
-    return [Path(os.path.normpath(folder / name)) for name in sorted(names, reverse=True)]
+    # OpenCode gives a folder's matches in the reverse of the order in which the file system lists them.
+    return [Path(os.path.normpath(folder / name)) for name in reversed(names)]
