@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -28,6 +27,7 @@ from memtui.stores.places import Places
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
+from memtui.text.times import iso_time
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.scope import Scope
 
@@ -142,7 +142,7 @@ def _run_of(event: HookEvent, open_store: OpenStore, version: Version) -> Mappin
         wrote = os.path.basename(path) in event.given("command")
     if not (wrote and event.run):
         return None
-    when = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(version.time))
+    when = iso_time(version.time)
     return {
         "agent": event.agent,
         "id": event.run,

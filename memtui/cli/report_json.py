@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from memtui.cli.output import reference
@@ -20,6 +18,7 @@ from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
 from memtui.review.troubles import store_troubles
 from memtui.review.upkeep import UpkeepRow
+from memtui.text.times import iso_time
 from memtui.workspace.lookup import qualified_ids
 from memtui.workspace.open_store import OpenStore
 
@@ -109,17 +108,11 @@ def entry_document(core: Core, queues: Queues, tracked: TrackedEntry, reveal: bo
         "where": show(entry.where),
         "context": [show(words) for words in entry.context],
         "path": path_of(queues.open_stores[tracked.store].store, entry),
-        "first_seen": _iso(core.workspace.ages.first_seen(tracked)),
-        "age": age and {"time": _iso(age.time), "days": _days(queues.now - age.time), "source": age.source},
+        "first_seen": iso_time(core.workspace.ages.first_seen(tracked)),
+        "age": age
+        and {"time": iso_time(age.time), "days": _days(queues.now - age.time), "source": age.source},
         "approved_text": show(tracked.before.text) if tracked.before else None,
     }
-
-
-def _iso(seconds: float | None) -> str | None:
-    """Return the time in ISO 8601, or None if there is none or no calendar has it."""
-    with suppress(OverflowError, ValueError, OSError):
-        return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
-    return None
 
 
 def _days(seconds: float) -> float:

@@ -56,7 +56,7 @@ class ReportText:
         yield "# " * self._markdown + headline
         yield from self._out_of_view()
         if not queues.open_stores:
-            yield "No memory found here. `memtui stores` shows where it looked, and `memtui demo` the app."
+            yield "No memory found here. `memtui stores --verbose` shows where it looked."
         alerts = self._core.preview.alerts(queues)
         waiting = queues.inbox[len(queues.flagged) :]
         yield from self._section("Stores", [self._store(identity) for identity in queues.open_stores])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from stat import S_ISDIR
+from stat import S_ISDIR, S_ISLNK
 
 TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` is slow to import.
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ _SECOND = 1_000_000_000
 def _stamp(path: str) -> list[int]:
     """The time of the last change comes first. A folder that was not listed only has to stay that folder."""
     try:
-        link, found = _lstat(path).st_ino, _stat(path)
+        found = _lstat(path)
+        link, found = found.st_ino, _stat(path) if S_ISLNK(found.st_mode) else found
     except (OSError, ValueError):
         return []
     if S_ISDIR(found.st_mode) and not path.endswith("/"):

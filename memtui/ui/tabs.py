@@ -66,7 +66,7 @@ ALL = View(
     "All",
     lambda overview: overview.queues.living,
     "No memories yet",
-    "{new} writes one, and {stores} shows where memtui looked. To see it at work, run memtui demo.",
+    "{new} writes one. To see memtui at work, run memtui demo.",
 )
 HISTORY = View(
     "History",

@@ -47,7 +47,7 @@ async def test_the_first_look_offers_to_start_from_now(store, agent):
     async with reviewing(store) as me:
         assert "F to start from now" in me.screen
         await me.press("F")
-        assert "All stores (8)" in me.screen
+        assert "All stores (8 entries)" in me.screen
         await me.press("enter")
         assert "1 to review" in me.screen and "First look" not in me.screen and "flagged" in me.status
     assert states(store) == ["reviewed"] * 7 + ["new"]
@@ -186,6 +186,6 @@ async def test_start_from_now_can_be_kept_to_the_files_that_git_tracks(store, pr
         subprocess.run(["git", *words], check=True)
     async with reviewing() as me:
         await me.press("F")
-        await me.click("that git tracks (1)")
+        await me.click("that git tracks (1 entry)")
         await me.sees("7 to review")
         assert "Sweep the floor" not in me.listing

@@ -185,5 +185,5 @@ def commands(bench):
             began = time.perf_counter()
             subprocess.run(command, env=bench.environment, cwd=bench.project, check=True, capture_output=True)
             times[name].append(time.perf_counter() - began)
-    for name in ("--help", "summary"):
-        ratio(f"memtui {name} / bare Python", median(times[name]), median(times["bare"]), 10)
+    for name, target in (("--help", 10), ("summary", 5)):
+        ratio(f"memtui {name} / bare Python", median(times[name]), median(times["bare"]), target)

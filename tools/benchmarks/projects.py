@@ -1,6 +1,7 @@
 """python -m tools.benchmarks.projects: the app on many projects, and its actions on many notes."""
 
 import subprocess
+import sys
 import time
 from statistics import median
 
@@ -37,14 +38,18 @@ def many_projects():
 
 def _summary(home):
     project = min((home.folder / "work").iterdir())
-    times = {"all": [], "alone": []}
-    for _ in range(11):
-        for name, flags in (("all", []), ("alone", ["--store", project])):
-            began = time.perf_counter()
-            command = [MEMTUI, "summary", *flags]
-            subprocess.run(command, env=home.environment, cwd=project, check=True, capture_output=True)
-            times[name].append(time.perf_counter() - began)
-    ratio("summary in a project / without the others", median(times["all"]), median(times["alone"]))
+    note = next((home.folder / ".claude").rglob("MEMORY.md"))
+    commands = {"bare": [sys.executable, "-c", "pass"], "summary": [MEMTUI, "summary"]}
+
+    def took(name):
+        began = time.perf_counter()
+        subprocess.run(commands[name], env=home.environment, cwd=project, check=True, capture_output=True)
+        return time.perf_counter() - began
+
+    bare, kept = map(median, zip(*((took("bare"), took("summary")) for _ in range(15)), strict=True))
+    changed = median(note.touch() or took("summary") for _ in range(5))
+    ratio("summary, nothing changed / bare Python", kept, bare, 5)
+    ratio("summary after a write / bare Python", changed, bare)
 
 
 def many_notes():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +14,7 @@ from memtui.provenance.store_trace import SOURCE_NAMES
 from memtui.provenance.traces import EntryTrace, TracedPart
 from memtui.provenance.write import Origin, Write
 from memtui.text.safe import one_line, visible
+from memtui.text.times import local_time
 
 _SOURCES_SHOWN = 6
 
@@ -66,7 +66,7 @@ def _lines(text: str, found: EntryTrace) -> Iterator[str]:
 
 def _about(origin: Origin, described: set[Write]) -> Iterator[str]:
     write, run = origin.write, origin.write.run
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(write.time))
+    when = local_time(write.time)
     through = f"{write.tool} in subagent {run.subagent}" if run.subagent else write.tool
     doubt = "" if write.is_certain else " (likely: the transcript does not show what reached the file)"
     rows = []

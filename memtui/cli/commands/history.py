@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
 
 from memtui.cli.output import emit, say
 from memtui.core import Core
 from memtui.text.safe import one_line
+from memtui.text.times import iso_time, local_time
 
 
 def history(core: Core, arguments: Namespace) -> int:
@@ -16,7 +16,7 @@ def history(core: Core, arguments: Namespace) -> int:
         listed = [
             {
                 "number": action.number,
-                "time": time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(action.at)),
+                "time": iso_time(action.at),
                 "action": action.verb,
                 "summary": action.summary,
                 "undone": action.state == "reversed",
@@ -27,7 +27,7 @@ def history(core: Core, arguments: Namespace) -> int:
         emit({"history": listed})
         return 0
     for action in actions:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(action.at))
+        when = local_time(action.at)
         undone = " (taken back)" if action.state == "reversed" else ""
         say(f"{action.number:>5}  {when}  {one_line(action.summary)}{undone}")
     if not actions:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,6 +16,7 @@ from memtui.ledger.versions import Version
 from memtui.provenance.version_runs import writes_of_versions
 from memtui.review.file_diff import FileDiff, hunks_between
 from memtui.text.safe import one_line
+from memtui.text.times import iso_time, local_time
 from memtui.workspace.log import version_log
 
 _EXCERPT = 80
@@ -52,7 +52,7 @@ def _document(core: Core, version: Version, show: Callable[[str], str]) -> dict[
     return {
         "store": str(core.workspace.open_store(version.store).store.path),
         "id": version.id,
-        "time": time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(version.time)),
+        "time": iso_time(version.time),
         "change": version.change,
         "text": show(version.entry.text),
         "run": version.run,
@@ -60,7 +60,7 @@ def _document(core: Core, version: Version, show: Callable[[str], str]) -> dict[
 
 
 def _line(version: Version, show: Callable[[str], str]) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(version.time))
+    when = local_time(version.time)
     by = (
         f"  {'by' if version.run.get('certain', True) else 'likely by'} {version.run['agent']}"
         if version.run

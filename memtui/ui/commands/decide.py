@@ -24,6 +24,7 @@ from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.review.queues import Queues
 from memtui.stores.base import Store
+from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, nothing, work
 from memtui.ui.commands.read import read
@@ -108,7 +109,7 @@ async def start_from_now(ui: Window) -> None:
         ui.state.move_to(0)
 
     choices = [
-        Option([(f"{what} ({len(entries):,})", None)], partial(start, entries))
+        Option([(f"{what} ({counted(len(entries), 'entry', 'entries')})", None)], partial(start, entries))
         for what, entries in (
             ("All stores", everything),
             ("Only the instruction files that git tracks", tracked),

@@ -37,7 +37,7 @@ _REASONS = {
     "long-index-line": "index long",
     "conflict-markers": "git merge",
     "cut": "not loaded",
-    "full": "its limit",
+    "full": "at limit",
 }
 _ROOM_FOR_AGE, _ROOM_FOR_STORE = 50, 96
 

@@ -59,6 +59,8 @@ def _waiting(state: State) -> Line:
     """Return how much waits. It says "all reviewed" only when that is true of every project."""
     colours, overview, waiting = state.colours, state.overview, len(state.overview.inbox)
     parts: list[Line] = [[(f"{waiting:,}{'+' * bool(overview.unopened)} to review", None)]] if waiting else []
+    if (entries := len(overview.queues.inbox)) > waiting > 0:  # As `memtui summary` counts them.
+        parts[0].append((f" ({entries:,} entries)", colours.muted))
     if overview.unreadable:
         parts.append([(f"{counted(overview.unreadable, 'store')} unreadable", colours.bad)])
     if elsewhere := overview.elsewhere:

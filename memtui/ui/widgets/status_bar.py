@@ -25,8 +25,9 @@ class StatusBar(GrowingBar):
     def draw(self, width: int, height: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         if not state.message:
-            budget = self._budget(width) if self.shows_budget else []
             scan = self._scan()
+            at_right = max(len(scan.partition(":")[0]) + 2, _ROOM_AT_RIGHT)
+            budget = self._budget(width, width - at_right) if self.shows_budget else []
             if width_of(budget) + len(scan) + 2 > width:
                 scan = scan.partition(":")[0]
             right: Line = [(f" {scan} ", colours.muted)]
@@ -40,7 +41,7 @@ class StatusBar(GrowingBar):
         parts += [[(excerpt(remark, length=600), colours.warn)] for remark in state.message.remarks]
         return wrap([(" ", None), *joined(parts, (" · ", colours.muted))], width - 1, 3)
 
-    def _budget(self, width: int) -> Line:
+    def _budget(self, width: int, room: int) -> Line:
         """Return what the agent starts with, in tokens and against its tightest limit."""
         state, colours, answer = self.state, self.state.colours, self.state.answer
         if state.objection:
@@ -70,9 +71,11 @@ class StatusBar(GrowingBar):
             style = colours.warn if used >= NEARLY_FULL * limit else colours.good
             meter = bar(used / max(limit, 1), 12 if width >= 100 else 5, style, colours.frame)
             fill = f"{used:,} of {limit:,} {one_line(unit)}"
-            if width_of([*line, *meter]) + len(fill) + _ROOM_AT_RIGHT > width:
-                fill = f"{used / max(limit, 1):.0%} full"
-            line += [(" ", None), *meter, (f" {fill}", colours.muted)]
+            ways: list[Line] = [
+                [*line, (" ", None), *meter, (words, colours.muted)]
+                for words in (f" {fill}", f" {used / max(limit, 1):.0%} full", "")
+            ]
+            return next((way for way in ways if width_of(way) <= room), line)
         return line
 
     def _scan(self) -> str:
