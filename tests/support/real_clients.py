@@ -25,6 +25,12 @@ _OPENCODE_PROVIDER = {
     "options": {"baseURL": "{url}/v1", "apiKey": "dummy"},
     "models": {"m": {}},
 }
+_OPENCODE_SETTINGS = {"model": "mock/m", "provider": {"mock": _OPENCODE_PROVIDER}, "snapshot": False}
+_QUICK_START = {
+    "GEMINI_CLI_NO_RELAUNCH": "true", "OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+    "BUN_JSC_useFTLJIT": "0", "BUN_JSC_useDFGJIT": "0", "BUN_JSC_numberOfGCMarkers": "1",
+}  # fmt: skip
+"""These halve the time to the first request, and have no part in what it holds."""
 
 
 class Ran(NamedTuple):
@@ -93,10 +99,12 @@ def client_command(agent, words, calls=(), start_only=False):
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "MOCK_KEY": "dummy",
         "GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": "{url}", "GEMINI_CLI_TRUST_WORKSPACE": "true",
-        "GEMINI_CLI_NO_RELAUNCH": "true",
-        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/m", "provider": {"mock": _OPENCODE_PROVIDER}}),
+        "OPENCODE_CONFIG_CONTENT": json.dumps(_OPENCODE_SETTINGS),
         "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1",
     }  # fmt: skip
+    if start_only:
+        (scratch / "models.json").write_text("{}")
+        environment |= {**_QUICK_START, "OPENCODE_MODELS_PATH": str(scratch / "models.json")}
     job = scratch / "job.json"
     script = {"calls": list(calls), "start_only": start_only}
     job.write_text(json.dumps({"command": [program(agent), *words], "environment": environment, **script}))
