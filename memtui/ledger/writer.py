@@ -70,7 +70,8 @@ class Writer:
         with self._ledger.exclusively():
             self._recover()
             for reader in () if damaged else readers:
-                reader.read()  # The slow part, and any wait for a half-written file, before the locks.
+                if reader.store.owner_locks:
+                    reader.read()  # The slow part, and any wait for a half-written file, before the locks.
             for attempt in range(_ATTEMPTS):
                 try:
                     with _locked([reader.store for reader in readers]):

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from memtui.detectors.structure import conflict_markers
 from memtui.model import Advice
-from memtui.stores.base import Gauge
+from memtui.stores.base import Gauge, Snapshot
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
 
 _NO_ROOM = 0.95
 """From this share of a limit, an ordinary new memory may no longer fit."""
+_TROUBLES: WeakKeyDictionary[Snapshot, list[Advice]] = WeakKeyDictionary()
+"""Every new overview asks, and the answer takes a look at every entry."""
 
 
-def store_troubles(open_store: OpenStore) -> Iterator[Advice]:
-    """Yield the troubles of a store that could be read."""
-    if open_store.error:
-        return
+def store_troubles(open_store: OpenStore) -> Sequence[Advice]:
+    """Return the troubles of a store that could be read."""
     snapshot = open_store.snapshot
+    if open_store.error:
+        return []
+    if (known := _TROUBLES.get(snapshot)) is None:
+        known = _TROUBLES[snapshot] = list(_troubles_in(snapshot))
+    return known
+
+
+def _troubles_in(snapshot: Snapshot) -> Iterator[Advice]:
     if snapshot.owner_error:
         yield Advice("damaged", f"the agent cannot load it, so it has no memory: {snapshot.owner_error}")
     elif snapshot.repair:

@@ -73,10 +73,12 @@ def link_to(label: str, target: str) -> str:
     return f"[{escaped}]({target})"
 
 
+@lru_cache(maxsize=8192)
 def plain_label(label: str) -> str:
     return re.sub(r"\\([\[\]\\])", r"\1", label)
 
 
+@lru_cache(maxsize=8192)
 def target_for(file: str) -> str:
     return re.sub(r"[\s()<>#%\"]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), file)
 

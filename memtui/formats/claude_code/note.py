@@ -15,6 +15,7 @@ from memtui.stores.markdown import entry_text, front_matter
 
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.{1,300})", re.MULTILINE)
 _UNCLOSED = re.compile(r"---[ \t]*\n[\w-]+:")
+_RESTORED = re.compile(r"\.restored\d{0,6}(?=\.md$)", re.IGNORECASE)
 _SESSION = re.compile(r"[0-9a-f-]{36}")
 
 
@@ -23,7 +24,9 @@ class Note:
 
     def __init__(self, root: Path, file: str, data: bytes):
         self.root, self.file, self.data = root, file, data
-        self.folder = posixpath.dirname(file)
+        self.folder, self.path = posixpath.dirname(file), posixpath.join(root, file)
+        self.lasting_name = _RESTORED.sub("", file)
+        """A file restored beside a newer one of its name is still the same memory."""
         self.fault: str | None = None
         try:
             self.source = decode(root / file, data)

@@ -117,8 +117,7 @@ class ParsedFolder:
             and (earlier.advice, earlier.description) == (advice, description)
         ):
             return earlier
-        # A file restored beside a newer one of its name is still the same memory.
-        file = re.sub(r"\.restored\d{0,6}(?=\.md$)", "", note.file, flags=re.IGNORECASE)
+        file = note.lasting_name
         title = note.name or (pointers and pointers[0].label) or os.path.basename(file)[: -len(".md")]
         first = pointers[0].line if pointers else None
         own = [
@@ -139,7 +138,7 @@ class ParsedFolder:
             fields=tuple(field for field in (*indexed, *own) if field[1]),
             updated=note.modified,
             where=note.file,
-            file=os.path.join(self.root, note.file),
+            file=note.path,
             line=note.body_line,
             context=first.context if first else (),
             governors=first.governors if first else (),
@@ -175,13 +174,15 @@ class ParsedFolder:
             yield Advice(
                 "orphan", "no index line links to it: the agent is not told of it, but can still find it"
             )
-        elif all(pointer.line.place.start >= self.index.loaded.cut_at for pointer in pointers):
+        elif pointers[0].line.place.start >= self.index.loaded.cut_at:  # They are in the index's order.
             yield self._cut(pointers[0].line)
-        for pointer in pointers:
+        for pointer in pointers if self.index.missing else ():
             for dead in _dead_links(self.index.missing.get(pointer.line, ())):
                 yield Advice(dead.kind, dead.why)  # The link is not in the note's own text.
         if (dangling := self.hubs.dangling.get(note.file)) and is_hub(note):
             yield from _dead_links(dangling)
+        if not note.links:
+            return
         named = (link for link in note.links if not link.target)
         for link in islice((link for link in named if link.key not in self.files_by_name), _MOST_NAMED):
             yield Advice("info", "this [[link]] names no memory in the folder", link.start, link.end)
