@@ -11,6 +11,9 @@ from typing import Any, Literal, NamedTuple
 
 DAY = 86_400.0
 
+ATTACHED = "./"
+"""Starts the name of a field that holds a whole file, such as a skill's script."""
+
 Severity = Literal["high", "medium", "low"]
 
 
@@ -139,6 +142,11 @@ class Entry:
     def is_markdown(self) -> bool:
         """Whether it is a block of a Markdown file, or a note that a block of an index points at."""
         return isinstance(self.raw, dict) and ("gaps" in self.raw or "topic" in self.raw)
+
+    @property
+    def is_skill(self) -> bool:
+        """Whether it tells how to do one task, and so makes no claim that holds outside that task."""
+        return isinstance(self.raw, dict) and "skill" in self.raw
 
     @property
     def placed_fingerprint(self) -> str:

@@ -21,8 +21,15 @@ _BY_RULE = {
     memory_bank.MemoryBankFile: "cline",
     gemini.GeminiNote: "gemini",
 }
-OTHER_READERS = {"cursor": "Cursor", "kiro": "Kiro", "windsurf": "Windsurf", "cline": "Cline"}
-"""The agents that read instruction files, and whose start memtui cannot work out."""
+OTHER_READERS = {
+    "cursor": "Cursor",
+    "kiro": "Kiro",
+    "windsurf": "Windsurf",
+    "cline": "Cline",
+    "hermes": "Hermes",
+    "openclaw": "OpenClaw",
+}
+"""The agents that read instruction files or skills, and whose start memtui cannot work out."""
 
 
 class _Loaded(NamedTuple):
@@ -57,6 +64,8 @@ class Readers:
 
     def at_start(self, store: Store) -> list[str]:
         """Like `of`, but without those that load an instruction file only for some of their work."""
+        if store.entries_are_folders:
+            return list(store.readers)
         if not isinstance(store, MarkdownFileStore):
             return [_BY_OWNER.get(store.owner, store.format)]
         starts = [self._in(folder) for folder in self._folders(store)]

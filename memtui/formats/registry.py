@@ -19,8 +19,17 @@ _VS_CODE = (
     ),
     "~/.vscode-server",
 )
+_SKILLS = (
+    *(
+        f"{root}.{agent}/skills"
+        for root in ("", "~/")
+        for agent in ("claude", "agents", "codex", "gemini", "hermes", "openclaw/workspace")
+    ),
+    *("$CLAUDE_CONFIG_DIR/skills", "$CODEX_HOME/skills", "$HERMES_HOME", "~/.hermes/profiles"),
+)
 
 BUILT_IN: dict[str, tuple[str, ...] | None] = {
+    "memtui.formats.skills:Skills": _SKILLS,
     "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
     "memtui.formats.copilot:Copilot": _VS_CODE,
     "memtui.formats.codex.store:CodexMemories": ("~/.codex/memories*", "$CODEX_HOME"),

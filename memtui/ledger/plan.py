@@ -139,13 +139,18 @@ class Draft:
     def parts(self) -> dict[str, tuple[bytes | None, bytes | None]]:
         return dict(differences(self.original, self.image | self.copies))
 
+    def _mode(self, part: str, old: bytes | None, new: bytes | None) -> int | None:
+        if new is None:
+            return mode_of(part)
+        return self.modes.get(part) or (self.store.mode_of_new(new) if old is None else None)
+
     def record(self) -> StoreRecord:
         left = Counter(entry.fingerprint for entry in self.snapshot.with_structure)
         return StoreRecord(
             self.store,
             [EntryChange(old, new, left[old.fingerprint] if old else 0) for old, new in self.changes],
             [
-                Patch.between(part, old, new, mode_of(part) if new is None else self.modes.get(part))
+                Patch.between(part, old, new, self._mode(part, old, new))
                 for part, (old, new) in self.parts.items()
             ],
             list(self.copies),

@@ -37,7 +37,7 @@ class Readership:
     def agents(self) -> list[Agent]:
         """Return the agents on this machine, and then the owners of the other open stores."""
         owners = {
-            name: each.store.owner
+            name: name_of(name) if each.store.entries_are_folders else each.store.owner
             for each in self.open_stores
             if each.entries and not isinstance(each.store, InstructionFile)
             for name in self.read_by(each)

@@ -10,7 +10,7 @@ from memtui.workspace.open_store import OpenStore
 
 def comparable(entry: Entry) -> bool:
     """Whether it makes a claim that another entry could repeat or contradict."""
-    silent = entry.superseded_by or entry.scaffold or entry.archived
+    silent = entry.superseded_by or entry.scaffold or entry.archived or entry.is_skill
     return not (silent or entry.full_text.rstrip()[-1:] in ("", ":"))
 
 

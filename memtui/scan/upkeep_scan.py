@@ -53,6 +53,8 @@ def _advice_on(
     from memtui.detectors.staleness import stale_advice
     from memtui.detectors.structure import conflict_markers, index_line_faults
 
+    if entry.is_skill:  # Its dates and paths are examples, or are relative to its own folder.
+        return tuple(conflict_markers(entry))
     # A paragraph of a page is part of something larger, and no record by itself.
     stands_alone = open_store.abilities.own_ids or entry.file.endswith((f"/{entry.id}", f"/{entry.id}.md"))
     return (

@@ -165,6 +165,8 @@ class Store(ABC, Generic[T]):
     """The store is usually in git, so entries that come with a branch switch are not treated as new."""
     reads_any_name: ClassVar[bool] = False
     """The owner reads its files whatever their endings, so a copy kept among them has to be hidden."""
+    entries_are_folders: ClassVar[bool] = False
+    """An entry has several files, so it is reviewed as a whole, and no note goes here unless it is sent."""
     entries_travel: ClassVar[bool] = False
     """`Restore` can put an entry of another store of this class here, metadata and all."""
 
@@ -205,6 +207,15 @@ class Store(ABC, Generic[T]):
         """Return this store as its owner would keep it for another project, if it is filed by path."""
         return None
 
+    def for_audit(self) -> Self:
+        """Return this store with nothing left out on its own word, since a pull request can forge that."""
+        return self
+
+    @property
+    def readers(self) -> Sequence[str]:
+        """If `entries_are_folders`, the agents that list them."""
+        return ()
+
     def files(self) -> Iterable[Path]:
         """The files to read and to watch, present or not. Called several times a second."""
         return (self.path,)
@@ -218,7 +229,7 @@ class Store(ABC, Generic[T]):
         total, unchanged = 0, UNCHANGED_FILES.get()
         for path in self.files():
             data = unchanged.get(str(path)) if unchanged else None
-            if data is None and self.may_follow(path):
+            if data is None and self.may_follow(path) and not self.skips(path):
                 data = read_file(path, self.file_limit)
             elif data is None and path == self.path:
                 raise Unreadable(path, "is a link out of the project; name its target to open it")
@@ -230,6 +241,14 @@ class Store(ABC, Generic[T]):
                         self.path, f"is over the limit of {limits.STORE_BYTES // limits.MIB} MiB"
                     )
         return image
+
+    def skips(self, path: Path) -> bool:
+        """Whether one of `files` is left unread."""
+        return False
+
+    def mode_of_new(self, data: bytes) -> int | None:
+        """The permissions of a file that is created with these bytes, if not the usual ones."""
+        return None
 
     def may_follow(self, path: Path) -> bool:
         return self.boundary is None or is_within(path, self.boundary)

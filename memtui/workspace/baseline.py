@@ -38,6 +38,7 @@ def stores_since(base: str, folder: Path, named: Sequence[Store], ledger: Ledger
     if outside := next((store for store in named if not store.path.is_relative_to(project)), None):
         raise MemtuiError(f"--base covers one repository, and {outside.path} is not in {project}")
     stores = list(named) or [store for store in _stores_in(project, project) if _is_under_git(project, store)]
+    stores = [store.for_audit() for store in stores]
     paths = [os.path.relpath(store.path, project) for store in stores]
 
     def wanted(path: str) -> bool:

@@ -45,16 +45,24 @@ class Scope:
     def is_out_of_reach(self, store: Store) -> bool:
         """Whether an agent may not write to the store: an instruction file is obeyed without review."""
         named = {os.path.realpath(os.path.expanduser(path)) for path in self.paths}
-        return self.for_agent and isinstance(store, MarkdownFileStore) and store.identity not in named
+        is_obeyed = isinstance(store, MarkdownFileStore) or store.entries_are_folders
+        return self.for_agent and is_obeyed and store.identity not in named
 
 
 def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places) -> Store:
     """Return the only one of `stores`, or else the project's agent-memory store, which need not exist yet."""
+    sent = [Path(os.path.realpath(os.path.expanduser(path))) for path in scope.paths]
+    stores = [
+        store
+        for store in stores
+        if not store.entries_are_folders or any(path.is_relative_to(store.identity) for path in sent)
+    ]
     if len(stores) == 1 and not scope.is_out_of_reach(stores[0]):
         return stores[0]
     default = default_store(places)
     if len(scope.paths) == 1:
-        folder, first = Path(os.path.abspath(os.path.expanduser(scope.paths[0]))), stores[0]
+        folder = Path(os.path.abspath(os.path.expanduser(scope.paths[0])))
+        first = (*stores, project_store(folder))[0]
         one_agents = all(store.format == first.format and not store.follows_branches for store in stores)
         if (one_agents or first.path == folder) and not scope.is_out_of_reach(first):
             return first

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
@@ -70,7 +71,7 @@ class StoreSearch:
 
         found = named_stores(self._scope, (), self._ledger) if self._scope.paths else FoundStores()
         stores = stores_since(base, self.places.cwd, found.stores, self._ledger)
-        return found if self._scope.paths else self._without_hidden(stores)
+        return replace(found, stores=stores) if self._scope.paths else self._without_hidden(stores)
 
     def _added(self, path: str) -> list[Store]:
         stores = stores_named(path, self._known, self._ledger)

@@ -34,6 +34,7 @@ ONE_OF_EACH = [
     "openclaw:workspace",
     "plain_folder:notes",
     "serena:project",
+    "skills:claude",
     "timmy:timmy",
 ]
 _BINARY = (".sqlite", ".db", ".gz")

@@ -1,0 +1,226 @@
+"""The store: one folder of skills. Imports are late, for start-up time."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from memtui.disk import limits
+from memtui.errors import Refused, Unreadable
+from memtui.formats.skills import locations
+from memtui.formats.skills.receipts import Files, Receipts, record_files
+from memtui.model import Add, Advice, Delete, Edit, Entry, Restore, Update
+from memtui.stores.base import Abilities, Image, Snapshot, Store
+from memtui.stores.places import Places, repository_root
+from memtui.stores.served import Request, Served, Tools
+from memtui.text.plural import counted
+
+_ABILITIES = Abilities(own_ids=True, fields=("description",))
+_LARGEST_OTHER_FILE = limits.MIB
+
+
+@dataclass(eq=False)
+class Skills(Store[list[Entry]]):
+    """`Snapshot.parsed` has the skills that are as an installer left them. They are not entries."""
+
+    trusts_installers: bool = field(default=True, repr=False)
+
+    ledger_id = "Skills"
+    format = "skills"
+    owner = "the agent"
+    entries_travel = True
+    reads_any_name = True
+    entries_are_folders = True
+
+    @classmethod
+    def discover(cls, places: Places) -> Iterable[Self]:
+        project = places.project
+        stores = [cls(folder, "user") for folder in locations.users_folders(places)]
+        for root in dict.fromkeys((project, places.cwd)):
+            if root != places.home:
+                stores += [
+                    cls(root / place.folder, "project", project, project) for place in locations.PLACES
+                ]
+        found = [store for store in stores if places.look(store.path) and not store._is_empty()]
+        # Agents' folders are often links to one another. The real one names the store.
+        return sorted(found, key=lambda store: os.path.islink(store.path))
+
+    @classmethod
+    def recognise(cls, path: Path) -> Iterable[Self]:
+        folder = next((each for each in (path, *path.parents) if locations.place_of(each)), None)
+        if not folder and path.name == "skills" and any(path.glob(f"*/{locations.MAIN_FILE}")):
+            folder = path
+        if not folder:
+            return []
+        is_users = folder in locations.users_folders(Places.around(Path.home()))
+        store = cls(folder, "user") if is_users else cls(folder, "project", repository_root(folder))
+        return [store] if path == folder or store._reviews(path) else []
+
+    def _is_empty(self) -> bool:
+        with suppress(OSError):
+            return all(name.startswith(".") for name in os.listdir(self.path))
+        return False
+
+    def _reviews(self, path: Path) -> bool:
+        """Whether the path is part of an entry. If not, it is left to open as plain Markdown."""
+        with suppress(Unreadable):
+            return any(path.is_relative_to(self.path / each.id) for each in self.parse(self.read()).entries)
+        return True
+
+    def for_audit(self) -> Self:
+        return replace(self, trusts_installers=False)
+
+    @cached_property
+    def _place(self) -> locations.SkillPlace:
+        return locations.place_of(self.path) or locations.SkillPlace(f"{self.path.parent.name}/skills")
+
+    @property
+    def readers(self) -> Sequence[str]:
+        return locations.readers_of(self.path)
+
+    @property
+    def label(self) -> str:
+        is_inside = self.project and self.path.is_relative_to(self.project)
+        name = os.path.relpath(self.path, self.project) if is_inside else f"{self.path.parent.name}/skills"
+        return f"{name} ({self.scope})"
+
+    def files(self) -> Iterable[Path]:
+        return locations.list_folder(self.path).files if self.may_follow(self.path) else ()
+
+    def watched(self) -> Iterable[Path]:
+        return (*self.files(), *filter(self.may_follow, record_files(self.path)))
+
+    def skips(self, path: Path) -> bool:
+        """A large asset or a stray pipe must not make all the skills unreadable."""
+        if locations.is_main_file(path.name):
+            return False
+        return not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_OTHER_FILE
+
+    def parse(self, image: Image) -> Snapshot[list[Entry]]:
+        from memtui.formats.skills.skill import entry_of
+
+        receipts = Receipts(self.path, self.scope == "user", self.may_follow)
+        entries: list[Entry] = []
+        installed: list[Entry] = []
+        for name, files in self._skills_in(image).items():
+            if self.trusts_installers and receipts.cover(name, files):
+                main = {file: data for file, data in files.items() if locations.is_main_file(file)}
+                installed.append(entry_of(self.path, name, main))
+            else:
+                entries.append(entry_of(self.path, name, files))
+        unread = list(self._unread(image))
+        for entry in entries if unread else ():
+            own = (why for path, why in unread if path.startswith(f"{self.path}/{entry.id}/"))
+            entry.advice += tuple(Advice("odd", f"not scanned: {why}") for why in islice(own, 3))
+        warnings = [f"not reviewed: {why}" for _, why in unread]
+        if installed:
+            warnings.append(f"not reviewed: {counted(len(installed), 'installed skill')}, unchanged since")
+        return Snapshot(image, entries, _ABILITIES, warnings=warnings, parsed=installed)
+
+    def _skills_in(self, image: Image) -> dict[str, dict[str, bytes]]:
+        names = {part[len(str(self.path)) + 1 :]: part for part in sorted(image)}
+        folders = {
+            posixpath.dirname(name) for name in names if locations.is_main_file(posixpath.basename(name))
+        }
+        skills: dict[str, dict[str, bytes]] = {}
+        for name, part in names.items():
+            ends = (at for at, character in enumerate(name) if character == "/")
+            if end := next((at for at in ends if name[:at] in folders), 0):
+                skills.setdefault(name[:end], {})[name[end + 1 :]] = image[part]
+        return skills
+
+    def _unread(self, image: Image) -> Iterator[tuple[str, str]]:
+        """Yield each path that was passed over, and why."""
+        if not self.may_follow(self.path):
+            return
+        listing = locations.list_folder(self.path)
+        for link in listing.links:
+            if not locations.place_of(Path(os.path.realpath(link)).parent):
+                yield link, f"{link} is a link; name its target to open it"
+        yield from ((clone, f"{clone} is a git clone") for clone in listing.clones)
+        for main in listing.crowded:
+            yield main, f"what {os.path.dirname(main)} has past {locations.MOST_FILES} files"
+        for path in (path for path in listing.files if str(path) not in image):
+            if os.path.isfile(path) and self.skips(path):
+                yield str(path), f"{path} is over 1 MiB"
+
+    def apply(self, snapshot: Snapshot[list[Entry]], edits: Sequence[Edit], now: float) -> Image:
+        from memtui.formats.skills import skill
+
+        image = dict(snapshot.image)
+        taken = {entry.id.casefold() for entry in (*snapshot.entries, *snapshot.parsed)}
+
+        def put(name: str, files: Files) -> None:
+            taken.add(name.casefold())
+            for file, data in files.items():
+                if (path := f"{name}/{file}") != posixpath.normpath(f"/{path}").lstrip("/"):
+                    raise Refused(f"{path[:80]!r} cannot name a file inside this folder")
+                image[f"{self.path}/{path}"] = data
+
+        def free(stem: str, joint: str) -> str:
+            names = (f"{stem}{joint}{number}" if number > 1 else stem for number in range(1, limits.FILES))
+            return next(name for name in names if name.casefold() not in taken and not self._is_foreign(name))
+
+        # What leaves goes first, so that its name is free for what comes.
+        for edit in edits:
+            if not isinstance(edit, Add | Delete | Restore | Update):
+                raise Refused("a skill has no mark for that; delete the old one instead")
+            if (
+                old := edit.over
+                if isinstance(edit, Restore)
+                else None
+                if isinstance(edit, Add)
+                else edit.entry
+            ):
+                taken.discard(old.id.casefold())
+                for file in old.raw["files"]:
+                    del image[f"{self.path}/{old.id}/{file}"]
+        for edit in sorted(edits, key=lambda edit: (isinstance(edit, Add), isinstance(edit, Restore))):
+            if isinstance(edit, Update):
+                put(edit.entry.id, skill.updated(edit))
+            elif isinstance(edit, Restore):
+                name = edit.old.raw["skill"]
+                is_free = name.casefold() not in taken and not self._is_foreign(name)
+                put(name if is_free else free(skill.restored_name(name), ""), skill.files_of(edit.old))
+            elif isinstance(edit, Add):
+                name = free(skill.new_name(edit), "-")
+                put(name, skill.created(name, edit))
+        return self.within_bounds(image, snapshot)
+
+    def _is_foreign(self, name: str) -> bool:
+        """Whether the name is that of a link, a clone or a category, which no skill may be written into."""
+        folder = self.path / name
+        is_category = not (folder / locations.MAIN_FILE).exists() and any(
+            folder.glob(f"*/{locations.MAIN_FILE}")
+        )
+        return os.path.islink(folder) or os.path.lexists(folder / ".git") or is_category
+
+    def mode_of_new(self, data: bytes) -> int | None:
+        return 0o755 if data.startswith(b"#!") else None
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """No owner locks a skill. Afterwards, the folders that the write has emptied are removed."""
+        folders = {folder for path in self.files() for folder in path.parents if self.path in folder.parents}
+        yield
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
+
+    def serve(self, snapshot: Snapshot[list[Entry]], request: Request, tools: Tools) -> Served:
+        from memtui.formats.skills.listing import serve
+
+        return serve(snapshot.entries, snapshot.parsed, self._place.folder, tools)
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        return "at its start the agent is told only the description; a running one may keep its old list"
+
+    def erase_traces(self) -> list[str]:
+        return [str(path) for name in (".archive", ".curator_backups") if (path := self.path / name).is_dir()]
