@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.corrections import leave_corrections
+from memtui.actions.generated_blocks import files_with_blocks, update_blocks
 from memtui.actions.plan import ActionPlan
 from memtui.actions.trial import try_out
 from memtui.detectors.mask import masked
@@ -81,12 +82,14 @@ class Runner:
         open_stores = [workspace.open_store(store) for store in dict.fromkeys(action.stores(self._context))]
         for open_store in open_stores:
             _check_writable(open_store, action.on_damaged_store)
+        with_blocks = [] if action.reverses else files_with_blocks(open_stores, workspace.open_stores)
         attempts: list[ActionPlan] = []
 
         def build(plan: Plan) -> None:
             attempts.append(ActionPlan(self._context, workspace.open_stores, plan))
             plan.summary = action.plan(attempts[-1])
             leave_corrections(attempts[-1], action)
+            update_blocks(attempts[-1], with_blocks)
             for draft in plan.drafts.values():
                 image, remarks = draft.store.with_vectors(
                     draft.original, draft.image, self._embed, plan.erasure is not None
@@ -95,7 +98,7 @@ class Runner:
                     draft.replace(image)
                 attempts[-1].remarks += remarks
 
-        readers = [workspace.reader(open_store.store) for open_store in open_stores]
+        readers = [workspace.reader(open_store.store) for open_store in (*open_stores, *with_blocks)]
         try:
             written = self._writer.perform(
                 action.verb, readers, build, action.kind, action.reverses, action.on_damaged_store

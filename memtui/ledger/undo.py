@@ -10,6 +10,7 @@ from memtui.ledger.ledger import Ledger
 from memtui.ledger.patch import checksum
 from memtui.ledger.plan import Draft, Plan, check_spares_others, counterpart, is_still_there
 from memtui.model import Delete, Edit, Entry, Restore
+from memtui.stores.markdown.generated import is_generated
 
 
 def plan_reversal(plan: Plan, record: ActionRecord, ledger: Ledger) -> dict[str, str]:
@@ -64,6 +65,8 @@ def _put_back_entries(draft: Draft, part: StoreRecord) -> dict[str, str]:
     copies = Counter(entry.fingerprint for entry in draft.snapshot.with_structure)
     for change in part.changes:
         before, after, _ = change
+        if after and is_generated(after) and not counterpart(draft.snapshot, after):
+            continue  # Its owner has generated it afresh.
         if after and after.scaffold and not before:
             if heading := counterpart(draft.snapshot, after):
                 edits.append(Delete(heading))  # It stays if something else has come under it.

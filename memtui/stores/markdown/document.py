@@ -11,6 +11,7 @@ from memtui.disk.files import decode
 from memtui.model import Entry, digest
 from memtui.stores.markdown import entry_text, steps
 from memtui.stores.markdown.blocks import MarkdownBlock
+from memtui.stores.markdown.generated import generated_span, mark_generated
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.markdown.outline import (
     WORDLESS,
@@ -62,6 +63,8 @@ class MarkdownFile:
         self.entries: list[Entry] = []
         """In the file's order, with the headings, labels and lead-ins among them."""
         self._read_entries(describe)
+        self.generated = generated_span(self.text)
+        mark_generated(self.entries, self.generated)
 
     def gap_before(self, index: int) -> str:
         """Return the blank lines before a block, or after the last one."""

@@ -11,6 +11,7 @@ from memtui.stores.markdown.block_source import STAND_ALONE, is_mended, is_open,
 from memtui.stores.markdown.blocks import TITLE_CHARS
 from memtui.stores.markdown.document import MarkdownFile
 from memtui.stores.markdown.find_place import WantedContext, can_follow, put
+from memtui.stores.markdown.generated import check_generated, is_generated
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import COLONS, LABEL, LEAD_IN, Governor, Governors
 from memtui.stores.markdown.pin import BlockPinner
@@ -26,8 +27,14 @@ def apply_edits(document: MarkdownFile, edits: Sequence[Edit]) -> bytes:
     old = next((edit.old for edit in edits if isinstance(edit, Restore)), None)
     newline = OldPlace(old).newline if old and not document.text else document.newline
     blocks = BlockList(document, newline)
+    if not any(isinstance(edit, Restore) and is_generated(edit.old) for edit in edits):
+        blocks.closed = {
+            blocks.by_start[each.start] for each in document.blocks if each.tail in document.generated
+        }
     MarkdownEditor(blocks).apply(edits)
-    return document.decoded.encode(render(blocks))
+    text = render(blocks)
+    check_generated(document.path, document.text, text, edits)
+    return document.decoded.encode(text)
 
 
 class MarkdownEditor:

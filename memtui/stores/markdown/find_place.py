@@ -28,7 +28,7 @@ class WantedContext(NamedTuple):
 
 def can_follow(blocks: BlockList, node: BlockNode, after: BlockNode, wanted: WantedContext) -> bool:
     """Whether `node` would be governed as wanted there, and leave the meaning of all else alone."""
-    if after.gone or after.next.kind == "front matter":
+    if after.gone or after in blocks.closed or after.next.kind == "front matter":
         return False
     if not wanted.is_met_by(after.scope.above(node.kind, node.own)):
         return False

@@ -64,6 +64,8 @@ class BlockList:
         self.by_start: dict[int, BlockNode] = {}
         self.by_hash: dict[str, list[BlockNode]] = {}
         self.by_governor: dict[Governor, BlockNode] = {}
+        self.closed: set[BlockNode] = set()
+        """The blocks after which nothing may be put, since that is inside a generated block."""
         self.ending: str | None = ""
         """The blank lines after the last block. None: it has no line end."""
         text = document.text
