@@ -213,5 +213,5 @@ class ReportText:
             )
         if row.remedy:
             saving = f" (saves tokens: {row.saves.label})" if row.saves.label else ""
-            line += self._below(f"`memtui tidy` will {row.remedy.label}{saving}")
+            line += self._below(f"`memtui tidy` with its id will {row.remedy.label}{saving}")
         return line

@@ -66,7 +66,7 @@ ALL = View(
     "All",
     lambda overview: overview.queues.living,
     "No memories yet",
-    "{new} writes one. To see memtui at work, run memtui demo.",
+    "{new} writes one, and `memtui demo` shows memtui at work.",
 )
 HISTORY = View(
     "History",
