@@ -9,6 +9,7 @@ from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.corrections import leave_corrections
 from memtui.actions.generated_blocks import files_with_blocks, update_blocks
+from memtui.actions.lost_rules import LostRules
 from memtui.actions.plan import ActionPlan
 from memtui.actions.trial import try_out
 from memtui.detectors.mask import masked
@@ -99,6 +100,7 @@ class Runner:
                 attempts[-1].remarks += remarks
 
         readers = [workspace.reader(open_store.store) for open_store in (*open_stores, *with_blocks)]
+        lost_rules = LostRules(workspace.places, open_stores, action.verb in ("move", "promote"))
         try:
             written = self._writer.perform(
                 action.verb, readers, build, action.kind, action.reverses, action.on_damaged_store
@@ -107,6 +109,7 @@ class Runner:
             workspace.refresh()
             raise
         workspace.record_action(written.record, written.plan.drafts)
+        attempts[-1].remarks += lost_rules.remarks(list(written.plan.drafts.values()))
         return attempts[-1], written
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32] | None:

@@ -52,7 +52,7 @@ class Readers:
         if not isinstance(store, MarkdownFileStore):
             return self.at_start(store)
         if store not in self._found:
-            folders = self._folders(store)
+            folders = folders_of(store, self._places)
             own_rule = store.rule if isinstance(store, AgentFile) else None
             if isinstance(store, AgentFile) and (store.rule.nested or not store.found_rule):
                 folders.append(_folder_served_by(store.path))
@@ -68,12 +68,8 @@ class Readers:
             return list(store.readers)
         if not isinstance(store, MarkdownFileStore):
             return [_BY_OWNER.get(store.owner, store.format)]
-        starts = [self._in(folder) for folder in self._folders(store)]
+        starts = [self._in(folder) for folder in folders_of(store, self._places)]
         return [name for name in AGENTS if any(store.identity in each[name].at_start for each in starts)]
-
-    def _folders(self, store: Store) -> list[Path]:
-        top, cwd = store.project or self._places.cwd, self._places.cwd
-        return [top, cwd] if cwd.is_relative_to(top) else [top]
 
     def _in(self, folder: Path) -> dict[str, _Loaded]:
         if folder not in self._loaded:
@@ -83,6 +79,12 @@ class Readers:
                 for name, start in starts.items()
             }
         return self._loaded[folder]
+
+
+def folders_of(store: Store, places: Places) -> list[Path]:
+    """Return the folders in which an agent is likely to be started for this store."""
+    top = store.project or places.cwd
+    return [top, places.cwd] if places.cwd.is_relative_to(top) else [top]
 
 
 def _folder_served_by(path: Path) -> Path:

@@ -42,6 +42,11 @@ def in_use(places: Places) -> list[str]:
     return [name for name, agent in AGENTS.items() if os.path.isdir(agent.own_folder(places))]
 
 
+def likely_agents(places: Places) -> list[str]:
+    """Return those that matter: OpenCode falls back on the others' files, so only if it is in use."""
+    return [name for name in AGENTS if name != "opencode" or name in in_use(places)]
+
+
 def start_of(name: str, places: Places, known: Mapping[str, bytes]) -> Start:
     """Return all that the agent is given. `known` has bytes to use in place of the disk's."""
     agent, start = AGENTS[name], Start(places, known)
