@@ -122,6 +122,8 @@ class Entry:
     """What the format needs to put this entry back. Plain JSON values; the ledger keeps it."""
     place: Any = None
     """The format's own pointer into the snapshot that the entry came from. Never kept."""
+    former_fingerprint: str = ""
+    """What an earlier release made of the same content, so that its approval holds. Never kept."""
     fingerprint: str = field(init=False)
 
     def __post_init__(self) -> None:

@@ -84,7 +84,7 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
 
 
 def _is_same(entry: Entry, marked: str | None) -> bool:
-    return marked is not None and marked in (entry.fingerprint, entry.placed_fingerprint)
+    return bool(marked) and marked in (entry.fingerprint, entry.placed_fingerprint, entry.former_fingerprint)
 
 
 def _approved_on_this_branch(
@@ -134,6 +134,7 @@ def _keys_by_content(entries: list[Entry], known: dict[str, str]) -> list[str | 
 
     def take(entry: Entry) -> str | None:
         candidates = free.get(entry.placed_fingerprint) or free.get(entry.fingerprint)
+        candidates = candidates or free.get(entry.former_fingerprint or entry.fingerprint)
         return candidates.pop() if candidates else None
 
     return [key or take(entry) for key, entry in zip(keys, entries, strict=True)]

@@ -13,6 +13,7 @@ from memtui.stores.places import Places, repository_root
 # Only an agent's work leaves one of these. Instruction files are no such sign: people write them.
 _MEMORY_IN_A_PROJECT = (
     ".agent_memory",
+    ".aim",
     ".agents/memory",
     ".claude/agent-memory",
     ".claude/agent-memory-local",

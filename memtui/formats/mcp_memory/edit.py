@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from memtui.errors import Refused
-from memtui.formats.mcp_memory.graph import ARROW, DEFAULT_TYPE, RELATION, Graph, is_relation, triple
+from memtui.formats.mcp_memory import forks
+from memtui.formats.mcp_memory.graph import ARROW, DEFAULT_TYPE, KEYS, RELATION, Graph, is_relation, triple
 from memtui.formats.mcp_memory.rows import Observation, Row, render
 from memtui.model import Add, Delete, Edit, Entry, Restore, Update
 from memtui.stores.base import Duplicate
@@ -32,6 +33,9 @@ def edited(graph: Graph, entries: Sequence[Entry], edits: Sequence[Edit]) -> str
         if isinstance(edit, Add):
             draft.add(edit)
     draft.settle()
+    if any(line.record and forks.is_snake_case(line.record) for line in graph.lines):
+        for row in draft.added:
+            row.record = forks.in_snake_case(row.record)
     return render(graph, draft.rows, draft.returned, draft.added)
 
 
@@ -77,7 +81,7 @@ class _Draft:
 
     def update(self, edit: Update) -> None:
         entry, row = edit.entry, self.rows[edit.entry.place.line]
-        if edit.fields:
+        if not edit.fields.items() <= set(entry.fields):
             raise Refused("only the text, entity name (title) and entity type can be changed here")
         text = None if edit.text in (None, entry.text) else _checked(edit.text or "")
         if not row.is_entity:
@@ -87,7 +91,7 @@ class _Draft:
                 row.change(**_relation_from(text))
             return
         if text and (observation := self.observations.get(entry.place)):
-            observation.value = text
+            observation.value = forks.reworded(observation.value, text)
         elif text:
             row.observations.append(Observation(text))
         if edit.type not in (None, entry.type):
@@ -139,7 +143,7 @@ class _Draft:
             if replaced:
                 replaced.gone = True
         elif former and is_relation(edit.old):
-            former.record = record
+            former.change(**{key: record[key] for key in KEYS[RELATION]})
             return
         elif former:
             former.gone = True

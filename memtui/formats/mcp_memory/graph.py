@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from memtui.disk import limits
 from memtui.disk.files import Decoded, decode
 from memtui.errors import Unreadable
+from memtui.formats.mcp_memory import forks
 from memtui.model import Advice, Entry
 from memtui.stores import jsondoc
 
@@ -110,7 +111,9 @@ def read_line(path: Path, text: str, number: int) -> Line:
         return Line(text, None, "is null")
     if not isinstance(value, dict) or value.get("type") not in ("entity", RELATION):
         return Line(text)
-    return Line(text, *_made_whole(value))
+    if isinstance(value.get("data"), dict) and value.keys().isdisjoint(KEYS[value["type"]]):
+        raise Unreadable(path, 'a fork has wrapped its records in "data", which memtui does not read', number)
+    return Line(text, *_made_whole(forks.with_usual_keys(value)))
 
 
 def _made_whole(record: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
@@ -124,7 +127,7 @@ def _made_whole(record: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
         elif not isinstance(value, list):
             fault = 'has no list of "observations"'
             record[key] = [] if value is None else [value]
-        elif not all(isinstance(item, str) for item in value):
+        elif not all(isinstance(item, str) or forks.text_key(item) for item in value):
             fault = "has an observation that is not text"
     return record, fault
 
@@ -135,6 +138,10 @@ def is_entity(line: Line) -> bool:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else jsondoc.dump(value, None)
+
+
+def words_of(observation: Any) -> str:
+    return as_text(observation[key] if (key := forks.text_key(observation)) else observation)
 
 
 def triple(relation: dict[str, Any]) -> tuple[str, str, str]:
@@ -169,10 +176,14 @@ def _entity_entries(
             "", type=kind, title=name, where=where, advice=advice, raw=raw, place=GraphPlace(index, None)
         )
     for position, value in enumerate(entity["observations"]):
+        is_object = not isinstance(value, str) and forks.text_key(value)
         yield Entry(
-            as_text(value).replace("\r\n", "\n"),
+            words_of(value).replace("\r\n", "\n"),
             type=kind,
             title=name,
+            fields=forks.other_words(value) if is_object else (),
+            created=forks.created(value) if is_object else None,
+            former_fingerprint=Entry(as_text(value), type=kind, title=name).fingerprint if is_object else "",
             subject=name,
             where=where,
             advice=advice,
@@ -193,6 +204,7 @@ def _relation_entry(
         text.replace("\r\n", "\n"),
         type=RELATION,
         fields=ends,
+        created=forks.created(relation),
         where=where,
         advice=advice,
         raw={"record": relation, "line": index},

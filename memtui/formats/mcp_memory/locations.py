@@ -7,12 +7,14 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memtui.disk import limits
 from memtui.disk.files import decode, is_within, peek, read_file
 from memtui.errors import Unreadable
+from memtui.formats.mcp_memory import forks
 from memtui.stores.agent_folders import (
     claude_state_file,
     codex_folder,
@@ -21,8 +23,11 @@ from memtui.stores.agent_folders import (
 from memtui.stores.places import Places
 
 VARIABLE = "MEMORY_FILE_PATH"
+_OPTION = "--memory-path"
+_FORK = "mcp-knowledge-graph"
 _NAMES = ("memory.jsonl", "memory.json")
 _SCRIPT_FOLDER = Path("node_modules/@modelcontextprotocol/server-memory/dist")
+_FORK_FOLDERS = tuple(Path("node_modules", scope, _FORK, "dist") for scope in ("", "@itseasy21"))
 _PROJECT_SETTINGS = (
     ".mcp.json",
     ".cursor/mcp.json",
@@ -46,8 +51,8 @@ class GraphLocation(NamedTuple):
 
 def known_files(places: Places) -> Iterator[GraphLocation]:
     cache = places.from_environment("npm_config_cache") or places.home / ".npm"
-    scripts = [folder / _SCRIPT_FOLDER for folder in places.folders_in(cache / "_npx")]
-    scripts = [folder for folder in scripts if os.path.isdir(folder)]
+    installs = places.folders_in(cache / "_npx")
+    scripts = [folder / _SCRIPT_FOLDER for folder in installs if os.path.isdir(folder / _SCRIPT_FOLDER)]
     local = places.project / _SCRIPT_FOLDER
     named = [
         GraphLocation(path, places.project)
@@ -58,7 +63,12 @@ def known_files(places: Places) -> Iterator[GraphLocation]:
         # The server expands no "~", and takes a relative path from its own script's folder.
         folders = [Path("/")] if os.path.isabs(value) else scripts
         named += [GraphLocation(Path(os.path.normpath(folder / value)), project) for folder in folders]
-    yield from (found for found in named if places.look(found.path) and is_graph(found.path))
+    if is_within(marked := places.project / forks.MARKED_FOLDER, places.project):
+        named.append(GraphLocation(marked, None if places.project == places.home else places.project))
+    defaults = (install / folder / _NAMES[0] for install in installs for folder in _FORK_FOLDERS)
+    named += map(GraphLocation, filter(os.path.exists, defaults))
+    for path, project in (found for found in named if places.look(found.path)):
+        yield from (GraphLocation(file, project) for file in files_meant_by(path))
     for folder in (*scripts, local):
         path = next((folder / name for name in _NAMES if places.look(folder / name)), None)
         if path and (folder != local or is_within(path, places.project)):
@@ -98,7 +108,7 @@ def _is_per_project(value: str, places: Places) -> bool:
 
 
 def _settings(places: Places, path: Path) -> Any:
-    """A client's settings if they mention the variable, and None if not or if they cannot be read."""
+    """A client's settings if they can be read and mention the variable or the option. Otherwise None."""
     try:
         status = os.stat(path) if places.look(path) else None
     except OSError:
@@ -110,7 +120,7 @@ def _settings(places: Places, path: Path) -> Any:
 def _read_settings(path: Path, version: object) -> Any:
     try:
         data = read_file(path, 64 * limits.MIB)
-        if not data or VARIABLE.encode() not in data:
+        if not data or not (VARIABLE.encode() in data or _OPTION.encode() in data):
             return None
         text = decode(path, data).text
         if path.suffix == ".toml":
@@ -145,17 +155,34 @@ def _values(settings: Any, places: Places, project: Path) -> Iterator[str]:
 
     for table in _SERVER_TABLES:
         for server in _table(settings, table).values():
-            value = (_table(server, "env") or _table(server, "environment")).get(VARIABLE)
+            words = _command_line(server)
+            variable = (_table(server, "env") or _table(server, "environment")).get(VARIABLE)
+            option = dict(pairwise(words)).get(_OPTION)
+            value = option or variable
             if isinstance(value, str) and value.isprintable() and 0 < len(value) < 4096:
-                yield re.sub(r"\$\{(?:env:)?(\w+)(?::-([^${}]*))?\}", expand, value)
+                value = re.sub(r"\$\{(?:env:)?(\w+)(?::-([^${}]*))?\}", expand, value)
+                # The forks take a relative path from the folder in which the client starts them.
+                yield str(project / value) if option or any(_FORK in word for word in words) else value
 
 
-def file_meant_by(path: Path) -> Path | None:
+def _command_line(server: Any) -> list[str]:
+    lists = (server.get(key) for key in ("command", "args")) if isinstance(server, dict) else ()
+    words = (str(word) for words in lists if isinstance(words, list) for word in words)
+    return [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+
+
+def files_meant_by(path: Path) -> list[Path]:
+    """Return the graph that is this file, or the graphs in this folder: the main one, then any named ones."""
     if not os.path.isdir(path):
-        return path if is_graph(path) else None
+        return [path] if is_graph(path) else []
     folders = (path, path / "dist") if path.name == _SCRIPT_FOLDER.parent.name else (path,)
     files = (folder / name for folder in folders for name in _NAMES)
-    return next((file for file in files if os.path.lexists(file) and is_graph(file)), None)
+    main = next(([file] for file in files if os.path.lexists(file) and is_graph(file)), [])
+    return main + [file for file in sorted(path.glob("memory-*.jsonl")) if _is_marked(peek(file))]
+
+
+def _is_marked(start: bytes) -> bool:
+    return forks.is_marker(start[:100].decode("utf-8-sig", "replace"))
 
 
 def is_graph(path: Path) -> bool:
@@ -167,6 +194,8 @@ def is_graph(path: Path) -> bool:
     start = peek(path, 256 * 1024).strip()
     if not start:
         return path.suffix.lower() == ".jsonl"
+    if _is_marked(start):
+        return True
     # Only a first line that is a record counts, not a larger document that holds some.
     if path.suffix.lower() != ".jsonl":
         start = start.partition(b"\n")[0]
@@ -175,4 +204,4 @@ def is_graph(path: Path) -> bool:
     kind = re.search(rb'"type"\s*:\s*"(?:entity|relation)"', start)
     if not kind and path.suffix.lower() == ".jsonl":  # Written by hand, with the types left out.
         kind = re.search(rb'"entityType"\s*:', start) and re.search(rb'"observations"\s*:', start)
-    return bool(kind and re.search(rb'"(?:entityType|relationType|observations)"\s*:', start))
+    return bool(kind and re.search(rb'"(?:entityType|relationType|relation_type|observations)"\s*:', start))

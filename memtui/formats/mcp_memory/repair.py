@@ -13,6 +13,7 @@ from typing import Any
 
 from memtui.disk.files import Decoded
 from memtui.errors import Unreadable
+from memtui.formats.mcp_memory import forks
 from memtui.formats.mcp_memory.graph import Line, as_text, is_entity, missing_type, read_line
 from memtui.stores import jsondoc
 
@@ -29,7 +30,7 @@ def repaired(path: Path, data: bytes) -> bytes:
     read = [(line, _sound(path, line)) for line in texts]
     if not any(line.record for _, line in read if line):
         read = [(line, _sound(path, line)) for line in map(_with_type, texts)]
-    known = {jsondoc.dump(line.record, None) for _, line in read if line and line.record}
+    known = {jsondoc.dump(forks.as_written(line.record), None) for _, line in read if line and line.record}
     output: list[str] = []
     leftovers: list[str] = []
     # Damaged lines are taken together, since a record may have been spread over several.
@@ -67,8 +68,8 @@ def _decoded(data: bytes) -> str:
 def _sound(path: Path, text: str) -> Line | None:
     try:
         line = read_line(path, text, 1)
-    except Unreadable:
-        return None
+    except Unreadable as error:
+        return None if error.repair else Line(text)
     # A lone string is valid JSON, but it is the last item of a list that was spread over lines.
     return None if text.lstrip().startswith('"') else line
 
@@ -79,9 +80,10 @@ def _mended(line: Line) -> str | None:
     if line.record is None:
         return None
     if is_entity(line):
-        observations = [as_text(value) for value in line.record["observations"] if value is not None]
-        return jsondoc.dump({**line.record, "observations": observations}, None)
-    return jsondoc.dump(line.record, None)
+        held = (value for value in line.record["observations"] if value is not None)
+        observations = [value if forks.text_key(value) else as_text(value) for value in held]
+        return jsondoc.dump(forks.as_written({**line.record, "observations": observations}), None)
+    return jsondoc.dump(forks.as_written(line.record), None)
 
 
 def _record_at_start(path: Path, piece: str) -> tuple[str | None, str]:

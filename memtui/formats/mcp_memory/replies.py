@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from memtui.formats.mcp_memory.graph import KEYS, Graph, is_entity, is_relation
+from memtui.formats.mcp_memory.graph import KEYS, Graph, is_entity, is_relation, words_of
 from memtui.model import Entry
 from memtui.stores import jsondoc
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
@@ -15,8 +15,8 @@ from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 class Replies:
     """The server's replies for one snapshot. Cached, since the preview asks at every keystroke."""
 
-    def __init__(self, graph: Graph, entries: Sequence[Entry]):
-        self.graph = graph
+    def __init__(self, graph: Graph, entries: Sequence[Entry], inexact: str | None):
+        self.graph, self._inexact = graph, inexact
         self.entries = sorted(entries, key=is_relation)
 
     @cached_property
@@ -48,7 +48,7 @@ class Replies:
         hits = [Hit(entry, text, tools.count(text)) for entry, text in zip(given, texts, strict=True)]
         left_out = [LeftOut(entry, "past the number asked for") for entry in found[len(given) :]]
         reply = _reply(given)
-        return Served(hits, left_out, reply, tools.count(reply), remark=remark)
+        return Served(hits, left_out, reply, tools.count(reply), inexact=self._inexact, remark=remark)
 
     def _search(self, query: str) -> list[Entry]:
         found = {at: name for at, name, texts in self._searched if any(query in text for text in texts)}
@@ -64,8 +64,8 @@ class Replies:
         ]
 
 
-def _lowered(*texts: str) -> list[str]:
-    return [text.lower() for text in texts]
+def _lowered(*texts: Any) -> list[str]:
+    return [words_of(text).lower() for text in texts]
 
 
 def _reply(entries: Sequence[Entry]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memtui.disk.files import Decoded
+from memtui.formats.mcp_memory import forks
 from memtui.formats.mcp_memory.graph import Graph, Line, is_entity
 from memtui.stores import jsondoc
 
@@ -50,7 +51,7 @@ class Row:
                 return self.line.text
             if self.record == self.line.record and self.record["observations"] and not self.line.fault:
                 return self._spliced(self.line.text)
-        return jsondoc.dump(whole, None)
+        return jsondoc.dump(forks.as_written(whole), None)
 
     def _spliced(self, text: str) -> str:
         """Return the edited line, with the unchanged observations spelled as they were."""
@@ -77,19 +78,20 @@ def render(
     items: list[Row | str] = [rows.get(index, line.text) for index, line in enumerate(graph.lines)]
     items = [item for item in items if isinstance(item, str) or not item.gone]
     ending = [items.pop()] if items and items[-1] == "" else []
+    marker = [items.pop(0)] if items and isinstance(items[0], str) and forks.is_marker(items[0]) else []
     for index, row in sorted(returned, key=lambda pair: pair[0]):
         if not row.gone:
-            items.insert(index, row)
+            items.insert(max(index - len(marker), 0), row)
     last_entity = max(
         (at for at, item in enumerate(items) if isinstance(item, Row) and item.is_entity), default=-1
     )
     items[last_entity + 1 : last_entity + 1] = [row for row in added if row.is_entity and not row.gone]
     items += [row for row in added if not row.is_entity and not row.gone]
-    if not items:
+    if not (items := [*marker, *items]):
         return ""
     texts = [item if isinstance(item, str) else item.text() for item in items + ending]
     if graph.source.newline == "\r\n":
         for at, item in enumerate(items + ending):
-            if isinstance(item, Row):
+            if isinstance(item, Row) or at < len(marker):
                 texts[at] = texts[at].removesuffix("\r") + ("\r" if at < len(texts) - 1 else "")
     return "\n".join(texts)

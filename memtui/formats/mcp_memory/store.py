@@ -7,8 +7,16 @@ from pathlib import Path
 from typing import Self
 
 from memtui.disk import limits
-from memtui.formats.mcp_memory import locations
-from memtui.formats.mcp_memory.graph import DEFAULT_TYPE, KEYS, Graph, entries_of, is_relation, read_graph
+from memtui.formats.mcp_memory import forks, locations
+from memtui.formats.mcp_memory.graph import (
+    DEFAULT_TYPE,
+    KEYS,
+    Graph,
+    Line,
+    entries_of,
+    is_relation,
+    read_graph,
+)
 from memtui.formats.mcp_memory.replies import Replies
 from memtui.model import Edit, Entry
 from memtui.stores.base import Abilities, Image, Snapshot, Store
@@ -34,8 +42,7 @@ class McpMemory(Store[Replies]):
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
-        file = locations.file_meant_by(path)
-        return [cls(file, "user")] if file else []
+        return [cls(file, "user") for file in locations.files_meant_by(path)]
 
     @property
     def label(self) -> str:
@@ -51,8 +58,16 @@ class McpMemory(Store[Replies]):
             {entry.type for entry in entries if entry.type and not is_relation(entry)} - {DEFAULT_TYPE}
         )
         abilities = Abilities(titles=True, types=(DEFAULT_TYPE, *in_use), ranks=True)
+        foreign = [number for number, line in enumerate(graph.lines, 1) if _is_foreign(line)]
+        doubt = (
+            "a fork seems to have written it, and this is the reference server's reply" if foreign else None
+        )
         snapshot = Snapshot(
-            image, entries, abilities, warnings=_warnings(graph), parsed=Replies(graph, entries)
+            image,
+            entries,
+            abilities,
+            warnings=_warnings(graph, foreign),
+            parsed=Replies(graph, entries, doubt),
         )
         faults = (f"line {number} {line.fault}" for number, line in enumerate(graph.lines, 1) if line.fault)
         if fault := next(faults, None):
@@ -67,7 +82,10 @@ class McpMemory(Store[Replies]):
         from memtui.formats.mcp_memory.edit import edited
 
         graph = snapshot.parsed.graph
-        return {str(self.path): graph.source.encode(edited(graph, snapshot.entries, edits))}
+        text = edited(graph, snapshot.entries, edits)
+        if self.path.parent.name == forks.MARKED_FOLDER and not graph.source.text.strip():
+            text = f"{forks.MARKER}\n{text}"
+        return {str(self.path): graph.source.encode(text)}
 
     def serve(self, snapshot: Snapshot[Replies], request: Request, tools: Tools) -> Served:
         if snapshot.owner_error:
@@ -87,15 +105,16 @@ class McpMemory(Store[Replies]):
         return {part: repaired(self.path, data) for part, data in image.items()}
 
 
-def _warnings(graph: Graph) -> list[str]:
-    foreign = [
-        number
-        for number, line in enumerate(graph.lines, 1)
-        if (len(line.record) > 1 + len(KEYS[line.record["type"]]) if line.record else line.text.strip())
-    ]
-    if not foreign:
+def _is_foreign(line: Line) -> bool:
+    """Whether the line has anything that the reference server does not write."""
+    if not line.record:
+        return bool(line.text.strip()) and not line.fault
+    has_objects = line.record["type"] == "entity" and any(map(forks.text_key, line.record["observations"]))
+    return has_objects or len(line.record) > 1 + len(KEYS[line.record["type"]])
+
+
+def _warnings(graph: Graph, foreign: Sequence[int]) -> list[str]:
+    if not (foreign := [number for number in foreign if not forks.is_marker(graph.lines[number - 1].text)]):
         return []
     others = f" and {len(foreign) - 1:,} more" if len(foreign) > 1 else ""
-    return [
-        f"line {foreign[0]}{others}: keys or records that the server ignores, and drops at its next write"
-    ]
+    return [f"line {foreign[0]}{others}: a fork's keys or records, which the reference server drops"]

@@ -48,7 +48,27 @@ def build(home, project):
     return path
 
 
-EXAMPLES = {"graph": build}
+MARKER = {"type": "_aim", "source": "mcp-knowledge-graph"}
+SAVED = "2026-02-03T10:00:00.000Z"
+
+
+def as_forks_write(record):
+    """The record with the habits of several forks: snake_case, dates, and observations that are objects."""
+    names = {"entityType": "entity_type", "relationType": "relation_type"}
+    record = {names.get(key, key): value for key, value in record.items()} | {
+        "createdAt": SAVED,
+        "v": "KEEPME",
+    }
+    if "observations" in record:
+        record["observations"] = [{"content": text, "timestamp": SAVED} for text in record["observations"]]
+    return record
+
+
+def build_fork(home, project):
+    return write(project / ".aim" / "memory.jsonl", [MARKER, *map(as_forks_write, GRAPH)])
+
+
+EXAMPLES = {"graph": build, "fork": build_fork}
 MALFORMED = {
     "joined records": ("", (line(GRAPH[2]) + line(GRAPH[3])).encode()),
     "cut short": ("", (line(GRAPH[2]) + "\n" + line(GRAPH[0])[:90]).encode()),
