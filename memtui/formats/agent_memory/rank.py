@@ -48,9 +48,9 @@ class RecallIndex:
             self._of_type[kind] = np.array([other == kind for other in self.types], np.bool_)
         return self._of_type[kind]
 
-    def latest(self, kind: str) -> int | None:
+    def latest(self, kind: str, among: NDArray[np.bool_] | bool = True) -> int | None:
         """Return the row of the last live entry of this type. agent-memory goes by position, not date."""
-        rows = np.flatnonzero(self.of_type(kind) & self.live)
+        rows = np.flatnonzero(self.of_type(kind) & self.live & among)
         return int(rows[-1]) if len(rows) else None
 
     @cached_property

@@ -106,9 +106,7 @@ class _Answer:
         if self.request.type:
             wanted &= self.index.of_type(self.request.type)
         if self.request.boot:
-            handoff = self._latest("handoff", lambda r: f"Last handoff {_line(r, self.header, ': ')}")
-            if handoff is not None:
-                wanted[handoff] = False
+            wanted[self._latest("handoff", lambda r: f"Last handoff {_line(r, self.header, ': ')}")] = False
         reached = wanted & (scores.scores >= floor)
         rows = scores.best_first(reached & self.index.live & ~self.expired)
         self.parts += self._fill(rows, _RECALL_LINES, lambda r: f"- {_line(r, self.header, ' ')}")
@@ -130,6 +128,8 @@ class _Answer:
         if header.is_minilm and (asked := self.tools.embed([query])) is not None:
             vectors = self.parsed.vectors(Space(header.dim, True, MODEL))
             if vectors.fill(self.tools.embed):
+                if not header.has_revisions and self.records:
+                    self.inexact = "agent-memory 0.3 ranks like this only if it was installed with its model"
                 return vectors, asked[0], _MODEL_FLOOR
         if not header.is_hashing and self.records:
             lacking = "the model is not loaded" if header.is_minilm else "memtui lacks this store's embedder"
@@ -139,16 +139,15 @@ class _Answer:
         vectors.fill(embedder.embed)
         return vectors, embedder.embed([query])[0], _HASHING_FLOOR
 
-    def _latest(self, kind: str, render: Callable[[Record], str]) -> int | None:
-        row = self.index.latest(kind)
-        if row is None:
-            return None
-        if self.expired[row]:
-            self.left_out.append(LeftOut(self.entries[row], "expired"))
-        elif self.budget.offer(row, self._charged(row, render)):
+    def _latest(self, kind: str, render: Callable[[Record], str]) -> list[int]:
+        """Offer the last entry of this type that has not expired. Returns the rows that are dealt with."""
+        last, row = self.index.latest(kind), self.index.latest(kind, ~self.expired)
+        if last is not None and last != row:
+            self.left_out.append(LeftOut(self.entries[last], "expired"))
+        if row is not None and self.budget.offer(row, self._charged(row, render)):
             self.hits.append(Hit(self.entries[row], self.entries[row].text, self._cost(0)))
             self.parts.append(render(self.records[row]))
-        return row
+        return [each for each in (last, row) if each is not None]
 
     def _fill(self, rows: list[int], most: int, render: Callable[[Record], str]) -> list[str]:
         most = most if self.request.k is None else self.request.k

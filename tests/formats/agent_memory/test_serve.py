@@ -10,7 +10,7 @@ from memtui.formats.agent_memory import AgentMemory
 from memtui.formats.agent_memory.hash_embedder import hashing_vector, pack
 from memtui.model import Add
 from tests.formats.examples.agent_memory import DAY, MEMORIES, NOW
-from tests.support.agent_memory_owner import Owner, embed
+from tests.support.agent_memory_owner import Owner, embed, stamp
 from tests.support.stores import EstimateTools, load, save, serve
 from tools.benchmarks.memory_store import made_up_memories
 
@@ -130,7 +130,21 @@ def test_a_models_store_is_ranked_by_meaning_with_missing_vectors_filled_in(make
     tools.embed = model.embed
     for query, best in (("when do we ship packages?", "mem_0008"), ("how is money represented?", "mem_0002")):
         served = serve(store, query, NOW, tools)
-        assert (ids(served)[0], served.inexact) == (best, None)
+        assert ids(served)[0] == best and "installed with its model" in served.inexact
+    assert serve(store, now=NOW, tools=tools).inexact is None
+    store.path.unlink()
+    MemoryStore(make(3).path, model).save()
+    assert serve(store, "how is money represented?", NOW, tools).inexact is None
+
+
+def test_format_3_looks_back_past_an_expired_handoff(make):
+    handoffs = [
+        (text, "handoff", NOW - 36 * DAY) for text in ("Next: mend the pump.", "Next: sow the beans.")
+    ]
+    store = make(3, lambda payload: payload["entries"][0].update(updated_at=stamp(NOW - DAY)), handoffs)
+    for served in (serve(store, now=NOW), serve(store, "pump and beans", NOW, boot=True)):
+        assert served.text.startswith("Last handoff") and served.text.count("mend the pump") == 1
+        assert [(left.entry.text, left.why) for left in served.left_out] == [(handoffs[1][0], "expired")]
 
 
 def test_format_2_starts_a_session_with_a_heading_and_blank_lines(make):
