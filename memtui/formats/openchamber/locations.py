@@ -14,6 +14,7 @@ from memtui.formats.openchamber import rules
 from memtui.stores.places import Places
 
 NAME = "memory.json"
+DREAM = "memory-dream.json"
 _LONGEST_ID = 200
 _PEEK_BYTES = 1024 * 1024
 
@@ -47,6 +48,15 @@ def known_files(places: Places) -> Iterator[tuple[Path, Path | None]]:
         for folder in places.folders_in(root / "projects") if places.all_projects else ():
             wanted.setdefault(folder / NAME, None)
         yield from ((path, project) for path, project in wanted.items() if places.look(path))
+
+
+def settings_of(path: Path) -> Path | None:
+    """The settings that govern a store. A loose copy has none."""
+    root = path.parents[2] if _is_project_folder(path.parent) else path.parent
+    moved = os.environ.get("OPENCHAMBER_DATA_DIR", "").strip()
+    if moved and root == Path.home() / ".config" / "openchamber":
+        root = Path(moved)
+    return root / "settings.json" if path.name == NAME else None
 
 
 def files_meant_by(path: Path) -> list[Path]:

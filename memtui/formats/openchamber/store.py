@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from memtui.disk.files import decode, read_file
 from memtui.errors import Unreadable
-from memtui.formats.openchamber import index, locations, records, rules
+from memtui.formats.openchamber import index, locations, records, rules, settings
 from memtui.formats.openchamber.records import RecordsFile
 from memtui.model import Advice, Edit, Entry
 from memtui.stores.base import Abilities, Gauge, Image, Snapshot, Store
@@ -55,6 +56,16 @@ class OpenChamber(Store[RecordsFile]):
         ]
         return type(self)(next(filter(os.path.exists, paths), paths[-1]), "project", project)
 
+    def files(self) -> Iterable[Path]:
+        """The clean-up's copy of the entries is read only so that a redaction reaches it."""
+        copy = self.path.with_name(locations.DREAM)
+        return (
+            (self.path, copy) if self.path.name == locations.NAME and os.path.isfile(copy) else (self.path,)
+        )
+
+    def watched(self) -> Iterable[Path]:
+        return (*self.files(), *filter(None, [locations.settings_of(self.path)]))
+
     def parse(self, image: Image) -> Snapshot[RecordsFile]:
         capacity = rules.CAPACITY[self.scope]
         document = records.read_document(self.path, image.get(str(self.path), records.EMPTY), capacity)
@@ -70,6 +81,8 @@ class OpenChamber(Store[RecordsFile]):
             when_full = "the newest titles are cut; the global titles take from the same room"
             gauges.append(Gauge(own.length, index.LIMIT - index.ADVICE, "index characters", when_full))
         snapshot = Snapshot(image, entries, _ABILITIES, gauges, parsed=document)
+        if not settings.memory_switch(locations.settings_of(self.path))[0]:
+            snapshot.warnings = [f"memory is {settings.OFF}, so no agent is given these entries"]
         if isinstance(document.version, int | float) and document.version > 1:
             snapshot.read_only = f"it is version {document.version}, and memtui knows only version 1"
         if not document.source.is_plain_utf8:
@@ -81,14 +94,18 @@ class OpenChamber(Store[RecordsFile]):
         from memtui.formats.openchamber.edit import edited
 
         text = edited(snapshot.parsed, edits, rules.CAPACITY[self.scope], now)
-        return {str(self.path): snapshot.parsed.source.encode(text)}
+        return snapshot.image | {str(self.path): snapshot.parsed.source.encode(text)}
 
     def serve(self, snapshot: Snapshot[RecordsFile], request: Request, tools: Tools) -> Served:
         if snapshot.owner_error:
             left_out = [LeftOut(entry, "the file does not load") for entry in snapshot.entries]
             return Served(left_out=left_out, remark=snapshot.owner_error)
+        is_on, doubt = settings.memory_switch(locations.settings_of(self.path))
+        if not is_on:
+            return Served(left_out=[LeftOut(entry, settings.OFF) for entry in snapshot.entries])
         own = index.section(self.scope, snapshot.parsed.kept)
-        return index.serve_section(own, snapshot.entries, self._global_index_length(), tools)
+        served = index.serve_section(own, snapshot.entries, self._global_index_length(), tools)
+        return replace(served, inexact=doubt or served.inexact)
 
     def _global_index_length(self) -> int:
         """Measure the global file's index.
@@ -116,4 +133,4 @@ class OpenChamber(Store[RecordsFile]):
     def repair(self, image: Image) -> Image:
         if not self.parse(image).repair:
             return super().repair(image)
-        return {part: decode(part, data).text.encode() for part, data in image.items()}
+        return image | {str(self.path): decode(self.path, image[str(self.path)]).text.encode()}

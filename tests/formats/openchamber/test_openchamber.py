@@ -10,6 +10,7 @@ from memtui.model import Add, Delete, Restore, Update
 from memtui.stores.places import Places
 from tests.formats.examples import openchamber as example
 from tests.formats.examples.openchamber import record
+from tests.support.commands import done
 from tests.support.stores import load, named, save, serve
 
 
@@ -204,3 +205,35 @@ def test_a_byte_order_mark_stops_the_owner_until_it_is_repaired(store):
 def test_a_newer_version_is_read_only(home):
     store = opened(example.write(example.global_file(home), numbered(1), version=2))
     assert "version 2" in load(store).read_only
+
+
+@pytest.mark.parametrize("folder", [".config/openchamber", "moved"])
+def test_nothing_is_served_while_memory_is_switched_off(home, project, store, folder, monkeypatch):
+    if folder == "moved":
+        monkeypatch.setenv("OPENCHAMBER_DATA_DIR", str(home / folder))
+        (home / folder).mkdir()
+    for each in (store, opened(example.build_global(home, project))):
+        for settings, hits, exact in (
+            ("false", 0, True),
+            ("true", 5, True),
+            ("null", 5, False),
+            ("", 5, False),
+        ):
+            (home / folder / "settings.json").write_text(f'{{"agentMemoryToolEnabled": {settings}}}')
+            served = serve(each)
+            assert (len(served.hits), served.inexact is None) == (hits, exact)
+            assert ["switched off" in left.why for left in served.left_out] == [True] * (5 - hits)
+
+
+@pytest.mark.parametrize("command", [("redact",), ("delete", "--purge")])
+def test_erasing_reaches_the_copy_that_the_clean_up_keeps(home, project, command):
+    secret = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    records = [record(1, "Deploys", f"The token is {secret}"), record(2, "Units", "Grams")]
+    path = example.write(example.global_file(home), records)
+    dream = path.with_name("memory-dream.json")
+    dream.write_text(before := json.dumps({"lastRunAt": 17, "snapshot": records}))
+    done("edit", "0000-0002", "--text", "Kilograms")
+    assert dream.read_text() == before
+    done(*command, "0000-0001")
+    kept = json.loads(dream.read_text())
+    assert secret not in dream.read_text() and (kept["lastRunAt"], kept["snapshot"][1]) == (17, records[1])
