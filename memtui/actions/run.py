@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.actions.action import Action, Outcome
@@ -91,6 +91,9 @@ class Runner:
             plan.summary = action.plan(attempts[-1])
             leave_corrections(attempts[-1], action)
             update_blocks(attempts[-1], with_blocks)
+            for open_store in (each for each in open_stores if each.hazard):
+                parts = plan.drafts[open_store.identity].parts
+                _check_hazard(open_store, {part: new for part, (_, new) in parts.items()})
             for draft in plan.drafts.values():
                 image, remarks = draft.store.with_vectors(
                     draft.original, draft.image, self._embed, plan.erasure is not None
@@ -150,7 +153,11 @@ def _check_writable(open_store: OpenStore, may_be_damaged: bool) -> None:
         raise open_store.error
     if open_store.snapshot.read_only and not may_be_damaged:
         raise Refused(f"{open_store.store.path} is read-only: {open_store.snapshot.read_only}")
-    if open_store.hazard:
+    _check_hazard(open_store, {})
+
+
+def _check_hazard(open_store: OpenStore, written: Mapping[str, bytes | None]) -> None:
+    if open_store.hazard and open_store.store.hazard_applies(written):
         raise NeedsConsent(open_store)
 
 

@@ -32,6 +32,8 @@ def _troubles_in(snapshot: Snapshot) -> Iterator[Advice]:
         yield Advice("damaged", f"the agent cannot load it, so it has no memory: {snapshot.owner_error}")
     elif snapshot.repair:
         yield Advice("damaged", next(iter(snapshot.warnings), f"it needs a repair: {snapshot.repair}"))
+    if snapshot.withheld:
+        yield Advice("withheld", snapshot.withheld)
     cut = sum(
         any(advice.kind == "cut" for advice in entry.advice) for entry in snapshot.entries if entry.advice
     )

@@ -106,6 +106,8 @@ class Snapshot(Generic[T]):
     repair: str | None = None
     """What `Store.repair` would do, if there is something to repair."""
     warnings: Sequence[str] = ()
+    withheld: str | None = None
+    """What the owner silently keeps from its agent, where the person would expect it to be loaded."""
     recut: Callable[[Entry], Sequence[Entry] | None] | None = None
     """Returns the entries into which one of an earlier release now falls, or None if it is still one."""
     parsed: T = field(kw_only=True)
@@ -270,6 +272,10 @@ class Store(ABC, Generic[T]):
     def hazard(self) -> str | None:
         """Why a write now could be lost or do harm, and what to do about it. `--force` overrides it."""
         return None
+
+    def hazard_applies(self, written: Mapping[str, bytes | None]) -> bool:
+        """Whether the `hazard` bears on a write of these parts. None stands for deleted, or not yet known."""
+        return True
 
     def caveat(self, entry: Entry | None) -> str | None:
         """A warning to show after an edit, such as that the agent needs a restart."""

@@ -50,7 +50,7 @@ def test_a_removed_entry_comes_back_without_its_secret(notebook, home):
 
 
 def test_copies_out_of_reach_are_named(notebook, home, project):
-    workspace = openclaw.workspace(home, project)
+    workspace = openclaw.record(openclaw.workspace(home, project), "MEMORY.md")
     (workspace / "USER.md").write_text(f"- Logs in with {KEY}\n")
     (broken := openchamber.build_global(home, project)).write_text(f'{{"entries": ["{KEY}')
     remarks = "\n".join(done("redact", notebook.save(f"Deploys use {KEY} at night."))["remarks"])

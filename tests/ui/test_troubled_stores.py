@@ -38,6 +38,9 @@ async def test_a_file_that_would_stop_the_agent_is_repaired(reviewed):
 
 async def test_openclaw_is_written_only_after_the_hazard_was_shown_and_accepted(home, project):
     store = openclaw.workspace(home, project)
+    (store / "SOUL.md").unlink()
+    for name in ("MEMORY.md", "USER.md", "memory/2026-05-02.md", "memory/suppliers.md"):
+        openclaw.record(store, name)
     before = contents(store)
     async with reviewing(store) as me:
         await me.press("d")
@@ -50,6 +53,14 @@ async def test_openclaw_is_written_only_after_the_hazard_was_shown_and_accepted(
     async with reviewing(store) as me:
         await me.press("d")
     assert contents(store) != edited
+
+
+async def test_an_openclaw_file_that_has_no_record_is_edited_with_no_question(home, project):
+    store = openclaw.record(openclaw.workspace(home, project), "memory/suppliers.md")
+    before = contents(store)
+    async with reviewing(store) as me:
+        await me.press("e", "!", "ctrl+s")
+    assert contents(store) != before
 
 
 async def test_a_running_gortex_can_be_reviewed_and_is_written_once_it_stops(home, project):

@@ -161,7 +161,7 @@ def test_a_running_gortex_makes_its_store_read_only(home, project):
 
 
 def test_openclaw_is_read_only_until_the_person_allows_writes(home, project):
-    openclaw.workspace(home, project)
+    openclaw.record(openclaw.workspace(home, project), "MEMORY.md")
     name = entry_with("port 6544")["id"]
     assert "--force" in refused("edit", name, "--text", "The depot database listens on port 7000.")
     done("edit", name, "--text", "The depot database listens on port 7000.", "--force")

@@ -16,6 +16,7 @@ from memtui.model import Add, Advice, Edit, Entry
 from memtui.stores.base import Abilities, Duplicate, Gauge, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
+from memtui.text.plural import counted
 
 _RULE = "═" * 46
 _REFUSES = "so Hermes refuses to replace or remove any entry"
@@ -85,6 +86,9 @@ class Hermes(Store[ParsedSegments]):
         snapshot = Snapshot(image, list(self._entries(parsed, settings)), Abilities(), [gauge], parsed=parsed)
         faults = list(_faults(layout))
         snapshot.warnings = [*faults, *_other_warnings(layout, settings, self._kind)]
+        if blocked := [entry.where for entry, block in zip(snapshot.entries, blocks, strict=True) if block]:
+            count = counted(len(blocked), "entry", "entries")
+            snapshot.withheld = f"Hermes' filter keeps {count} from the agent, starting at {blocked[0]}"
         if source.encoding != "utf-8":
             snapshot.owner_error = "the file is saved as UTF-16, and Hermes reads only UTF-8"
         if faults or snapshot.owner_error:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,8 +16,10 @@ from memtui.stores.shapes.markdown_folder import MarkdownFiles
 
 if TYPE_CHECKING:
     from memtui.formats.openclaw.context import StartupFiles
+    from memtui.formats.openclaw.trust import TrustRecord
     from memtui.stores.markdown import MarkdownFile
 
+_NAMED = 3
 _ABILITIES = Abilities(
     titles=True,
     contexts=True,
@@ -31,8 +33,8 @@ _ABILITIES = Abilities(
 
 @dataclass(eq=False)
 class OpenClaw(MarkdownFiles["StartupFiles"]):
-    limits: workspace.Limits | None = field(default=None, repr=False)
-    """From the settings that discovery found. They sharpen the preview; no entry depends on them."""
+    setup: workspace.WorkspaceSetup = field(default=workspace.WorkspaceSetup(), repr=False)
+    """From the settings that discovery found. No entry depends on it."""
 
     ledger_id = "OpenClaw"
     format = "openclaw"
@@ -43,7 +45,7 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
         users, project = workspace.find(places), places.project
-        stores = [cls(path, "user", limits=limits) for path, limits in users.items()]
+        stores = [cls(path, "user", setup=setup) for path, setup in users.items()]
         # A project's own settings are not read: in a clone they could name any folder.
         for path in places.folders_in(project / ".openclaw") if project != places.home else ():
             if path.name.startswith("workspace") and path not in users:
@@ -54,8 +56,8 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
     def recognise(cls, path: Path) -> Iterable[Self]:
         # Outside OpenClaw's own folder it may be a stranger's clone, whose links are not to be followed.
         return [
-            cls(folder, "user", None, None if workspace.is_state(folder.parent) else folder, limits)
-            for folder, limits in workspace.named(path).items()
+            cls(folder, "user", None, None if workspace.is_state(folder.parent) else folder, setup)
+            for folder, setup in workspace.named(path).items()
         ]
 
     @property
@@ -89,13 +91,24 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
         from memtui.stores.markdown import steady_ids
 
         documents = self.parse_files(image)
-        context = StartupFiles(documents, self.limits or workspace.Limits())
+        # The database is not watched: a record changes only together with its file.
+        records = {name: record for name, record in (self._records() or {}).items() if name in documents}
+        untrusted = [name for name, record in records.items() if not record.trusted]
+        context = StartupFiles(documents, self.setup, untrusted)
         entries = [entry for document in documents.values() for entry in document.entries]
         linked_out = [path for path in self.files() if not self.may_follow(path)] if self.boundary else []
         warnings = [f"{path} is a link out of the workspace, and was not read" for path in linked_out]
-        return Snapshot(
+        warnings += (
+            f"{name} was changed from outside, so the agent's next write to it makes it untrusted"
+            for name, record in records.items()
+            if record.is_broken_by(image.get(str(self.path / name)))
+        )
+        snapshot = Snapshot(
             image, steady_ids(entries), _ABILITIES, context.gauges, warnings=warnings, parsed=context
         )
+        if dropped := " and ".join(name for name in context.texts if name in untrusted):
+            snapshot.withheld = f"OpenClaw has marked {dropped} as untrusted, and loads none of it"
+        return snapshot
 
     def apply(self, snapshot: Snapshot[StartupFiles], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.openclaw.edit import apply
@@ -104,15 +117,38 @@ class OpenClaw(MarkdownFiles["StartupFiles"]):
 
     def serve(self, snapshot: Snapshot[StartupFiles], request: Request, tools: Tools) -> Served:
         served = snapshot.parsed.serve(request.now, tools)
-        doubt = "OpenClaw loads a project's own workspace only if its settings name it"
-        return replace(served, inexact=doubt) if self.scope == "project" else served
+        if self.scope == "project":
+            return replace(
+                served, inexact="OpenClaw loads a project's own workspace only if its settings name it"
+            )
+        if self.setup.state and self._records() is None:
+            return replace(served, inexact="OpenClaw's record of untrusted files cannot be read")
+        return served
 
-    def hazard(self) -> str:
+    def _records(self) -> Mapping[str, TrustRecord] | None:
+        from memtui.formats.openclaw.trust import records
+
+        return records(self.setup.state, self.path)
+
+    def hazard(self) -> str | None:
+        if (records := self._records()) is None:
+            which = "memtui cannot read OpenClaw's record of which files that applies to"
+        elif trusted := sorted(name for name, record in records.items() if record.trusted):
+            more = f" and {len(trusted) - _NAMED} more" if len(trusted) > _NAMED else ""
+            which = f"That applies to {', '.join(trusted[:_NAMED])}{more}; the other files can be edited"
+        else:
+            return None
         return (
             "After an outside edit OpenClaw can mark a memory file as untrusted, and then silently stops "
-            "loading MEMORY.md or USER.md and never promotes that daily note. "
+            f"loading MEMORY.md or USER.md and never promotes that daily note. {which}. "
             "No way back is known, so ask the agent to make the change, or allow writes if you accept that."
         )
+
+    def hazard_applies(self, written: Mapping[str, bytes | None]) -> bool:
+        if (records := self._records()) is None:
+            return True
+        paths = {str(self.path / name): record for name, record in records.items()}
+        return any(part in paths and paths[part].is_broken_by(data) for part, data in written.items())
 
     def caveat(self, entry: Entry | None) -> str | None:
         if entry and any(advice.kind == "overwritten" for advice in entry.advice):

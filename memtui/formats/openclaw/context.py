@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from memtui.disk.files import utf16_length
 from memtui.formats.openclaw.parse import day_of, is_promoted
-from memtui.formats.openclaw.workspace import Limits
+from memtui.formats.openclaw.workspace import WorkspaceSetup
 from memtui.model import DAY, Advice, Entry
 from memtui.stores.base import Gauge
 from memtui.stores.markdown import MarkdownFile
@@ -25,7 +25,9 @@ _NEARLY_FULL = 0.9
 class StartupFiles:
     """What OpenClaw loads. Adds advice to entries that it cuts."""
 
-    def __init__(self, documents: Mapping[str, MarkdownFile], limits: Limits) -> None:
+    def __init__(
+        self, documents: Mapping[str, MarkdownFile], limits: WorkspaceSetup, untrusted: Container[str]
+    ) -> None:
         self.documents = documents
         self.room: dict[str, int] = {}
         self.texts: dict[str, str] = {}
@@ -35,8 +37,11 @@ class StartupFiles:
         for name in _ORDER:
             room = min(limits.file, left, _USER_CHARS if name == "USER.md" else left)
             self.room[name] = room = room if left >= _LEAST_CHARS else 0
-            length = self._load(documents[name], room) if name in documents else 0
-            left -= min(length, room)
+            if name in untrusted:
+                self.texts[name] = ""
+                self.losses |= _withheld(documents[name])
+            elif name in documents:
+                left -= min(self._load(documents[name], room), room)
         for name, document in documents.items():
             if name.startswith("users/") and length_of(document.text) > _USER_CHARS:
                 why = f"in a file over {_USER_CHARS:,} characters, which is left out"
@@ -93,6 +98,13 @@ class StartupFiles:
         inexact = "the cut can fall a few characters to either side" if self.losses else None
         remark = "a direct chat; groups, subagents and scheduled jobs get no MEMORY.md"
         return Served(hits, left_out, text, tools.count(text), None, inexact, remark)
+
+
+def _withheld(document: MarkdownFile) -> dict[Entry, Loss]:
+    why = f"not loaded, since OpenClaw has marked {document.name} as untrusted"
+    for entry in document.entries:
+        entry.advice += (Advice("withheld", why),)
+    return dict.fromkeys(document.entries, Loss(why))
 
 
 def length_of(text: str) -> int:

@@ -75,7 +75,10 @@ def announce(ui: Window, outcome: Outcome) -> None:
 
 
 async def may_write(
-    ui: Window, open_stores: Sequence[OpenStore], then: Callable[[], Awaitable[object]]
+    ui: Window,
+    open_stores: Sequence[OpenStore],
+    then: Callable[[], Awaitable[object]],
+    files: Sequence[str] = (),
 ) -> bool:
     """Return False if the person has first to allow it; `then` runs if they do."""
     open_store = next(
@@ -90,6 +93,8 @@ async def may_write(
         return True
     if not (open_store.read_only == open_store.hazard and open_store.store.hazard_can_be_accepted):
         raise Refused(f"{open_store.store.label} is read-only: {open_store.read_only}")
+    if files and not open_store.store.hazard_applies(dict.fromkeys(files)):
+        return True
 
     async def allow() -> None:
         await run(ui, AllowWrites(open_store))

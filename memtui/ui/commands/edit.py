@@ -130,7 +130,8 @@ async def _begin(
         draft.open_store,
         *map(state.open_store_of, draft.entries),
     ]
-    if not await may_write(ui, open_stores, lambda: _begin(ui, draft, text, values, outside)):
+    files = [tracked.entry.file for tracked in draft.entries]
+    if not await may_write(ui, open_stores, lambda: _begin(ui, draft, text, values, outside), files):
         return
     is_resumed = text is not None
     text = draft.original if text is None else tokenised(text)

@@ -1,3 +1,8 @@
+import json
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
+
 FILES = {
     "MEMORY.md": """\
 # Long-term memory
@@ -46,6 +51,21 @@ def workspace(home, project):
     for name, text in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
+    return folder
+
+
+def record(folder, name, origin="agent"):
+    """Note, as OpenClaw does, that its agent has just written this file."""
+    database = folder.parent / "state/openclaw.sqlite"
+    database.parent.mkdir(exist_ok=True)
+    key = ":".join(sha256(text.encode()).hexdigest() for text in (str(folder.resolve()), name))
+    value = {"version": 1, "relativePath": name, "originClass": origin}
+    value["fileHash"] = sha256((folder / name).read_bytes()).hexdigest()
+    with closing(sqlite3.connect(database)) as connection, connection:
+        columns = "plugin_id, namespace, entry_key PRIMARY KEY, value_json"
+        connection.execute(f"CREATE TABLE IF NOT EXISTS plugin_state_entries ({columns})")
+        row = ("core:memory-artifact-provenance", "workspace-files", key, json.dumps(value))
+        connection.execute("REPLACE INTO plugin_state_entries VALUES (?, ?, ?, ?)", row)
     return folder
 
 

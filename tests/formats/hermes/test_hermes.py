@@ -171,6 +171,11 @@ def test_the_rules_reach_just_as_far_as_hermes(store, text, blocked):
     assert ("[BLOCKED:" in serve(store).text) is blocked
 
 
+def test_the_plain_report_names_a_harmless_note_that_is_blocked(store):
+    example.write(store.path, ["Trays are counted daily.", "Check in with Ada before a release."])
+    assert "keeps 1 entry from the agent, starting at MEMORY.md:3" in " ".join(run("report").stdout.split())
+
+
 def test_the_plain_report_says_what_a_space_after_the_mark_can_lose(store):
     store.path.write_text("One\n§ \nTwo\n§ \nThree")
     run("approve", "--all")

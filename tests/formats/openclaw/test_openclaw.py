@@ -39,7 +39,6 @@ def test_every_way_to_name_the_workspace_gives_the_same_store(store, project):
         assert [found.path for found in OpenClaw.recognise(named_path)] == [store.path]
     (project / "MEMORY.md").write_text("- Someone else's.\n")
     assert not OpenClaw.recognise(project) and not OpenClaw.recognise(project / "MEMORY.md")
-    assert "untrusted" in store.hazard() and store.hazard_can_be_accepted
 
 
 def test_settings_name_workspaces_and_their_limits(home, project, monkeypatch):
@@ -50,7 +49,7 @@ def test_settings_name_workspaces_and_their_limits(home, project, monkeypatch):
         "{agents: {defaults: {workspace: '~/desk'}, entries: {scout: {bootstrapMaxChars: 500},}}} // hi"
     )
     (home / ".openclaw-work/openclaw.json").write_text(settings)
-    found = {store.path.name: store.limits.file for store in OpenClaw.discover(Places.around(project))}
+    found = {store.path.name: store.setup.file for store in OpenClaw.discover(Places.around(project))}
     assert found == {"desk": 20_000, "workspace-ops": 20_000, "scout": 500}
 
 
