@@ -11,9 +11,6 @@ from typing import Any, Literal, NamedTuple
 
 DAY = 86_400.0
 
-ATTACHED = "./"
-"""Starts the name of a field that holds a whole file, such as a skill's script."""
-
 Severity = Literal["high", "medium", "low"]
 
 

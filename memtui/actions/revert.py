@@ -67,7 +67,8 @@ def _revert_in(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) ->
         known,
         [Delete(plan.find(tracked), spares_lead_in=True) for tracked in new if tracked.entry.is_markdown],
     )
-    plan.edit(store, [Delete(plan.find(tracked)) for tracked in new if not tracked.entry.is_markdown])
+    others = (plan.find(tracked) for tracked in new if not tracked.entry.is_markdown)
+    plan.edit(store, [Delete(entry, spares_lead_in=entry.is_skill) for entry in others])
 
 
 def _put_back(

@@ -25,7 +25,13 @@ _SKILLS = (
         for root in ("", "~/")
         for agent in ("claude", "agents", "codex", "gemini", "hermes", "openclaw/workspace")
     ),
-    *("$CLAUDE_CONFIG_DIR/skills", "$CODEX_HOME/skills", "$HERMES_HOME", "~/.hermes/profiles"),
+    *(
+        "$CLAUDE_CONFIG_DIR/skills",
+        "$CODEX_HOME",
+        "~/.codex/memories/skills",
+        "$HERMES_HOME",
+        "~/.hermes/profiles",
+    ),
 )
 
 BUILT_IN: dict[str, tuple[str, ...] | None] = {

@@ -102,6 +102,8 @@ class InboxChange:
         from memtui.review.lost_text import lost_sentences
 
         diff = self._home.diff
+        if diff.store.entries_are_folders:
+            return []
         near = [each for each in open_stores if each.store.project in (None, self.project)]
         remaining = [
             *(
@@ -266,13 +268,32 @@ def _consolidation_title(diff: StoreDiff, paths: Sequence[str]) -> str:
     return f"{counted(before, 'note')} {'merged' if after < before else 'split'} into {after:,}"
 
 
+class SkillChanges(StoreChanges):
+    """One change for each skill, with all its files."""
+
+    def __init__(self, open_store: OpenStore) -> None:
+        from memtui.review.skill_diff import SkillDiff
+
+        self.diff = diff = SkillDiff(open_store)
+        self._by_entry = {
+            tracked.ref: InboxChange(self, tracked.state, [tracked], diff.changed_with(main))
+            for main, waiting in diff.waiting.items()
+            for tracked in waiting
+            if tracked.state != "reviewed"
+        }
+
+    def files_of(self, change: InboxChange) -> list[FileDiff]:
+        return [self.diff.files[path] for path in change.paths if path in self.diff.files]
+
+
 _STORE_CHANGES: WeakKeyDictionary[OpenStore, StoreChanges] = WeakKeyDictionary()
 
 
 def changes_in(open_store: OpenStore) -> StoreChanges:
     """Return the same object for as long as the store is unchanged, so that no diff is made twice."""
     if (known := _STORE_CHANGES.get(open_store)) is None:
-        known = _STORE_CHANGES[open_store] = StoreChanges(open_store)
+        kind = SkillChanges if open_store.store.entries_are_folders else StoreChanges
+        known = _STORE_CHANGES[open_store] = kind(open_store)
     return known
 
 

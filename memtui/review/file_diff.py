@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from memtui.ledger.states import TrackedEntry
-from memtui.model import ATTACHED, Entry
+from memtui.model import Entry
 from memtui.text.diff import changed_ranges
 
 FileStatus = Literal["new", "changed", "removed", "renamed"]
@@ -125,7 +125,7 @@ def entry_diff(path: str, tracked: TrackedEntry) -> FileDiff:
 def _entry_lines(entry: Entry | None, other: Entry | None) -> Iterator[str]:
     if entry:
         yield from (entry.text or entry.full_text).split("\n")
-        shared = [part for part in _other_parts(other or entry) if other or not part[0].startswith(ATTACHED)]
+        shared = _other_parts(other or entry)
         for name, value in _other_parts(entry):
             if (name, value) not in shared:
                 yield from f"{name}: {value}".split("\n")

@@ -71,6 +71,7 @@ def waiting_in(queues: Queues, path: str) -> list[TrackedEntry]:
                     for file in changes_in(open_store).change_of(tracked).files
                     if any(tracked.ref == each.ref for hunk in file.hunks for each in hunk.entries)
                 }
+                own.update(changes_in(open_store).change_of(tracked).paths if tracked.entry.is_skill else ())
             if real in map(_real, own):
                 is_known = True
                 waiting += [tracked] * (tracked.state != "reviewed")

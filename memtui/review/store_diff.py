@@ -24,8 +24,7 @@ class StoreDiff:
         self._entries = open_store.entries
         self.waiting: dict[str, list[TrackedEntry]] = {}
         """By file, the entries of Markdown files that are not as approved."""
-        has_markdown = any(map(is_markdown, self.snapshot.image)) or not self.snapshot.image
-        if has_markdown and not self.store.entries_are_folders:
+        if any(map(is_markdown, self.snapshot.image)) or not self.snapshot.image:
             for tracked in open_store.entries:
                 if tracked.state != "reviewed" and is_markdown(path := path_of(self.store, tracked.entry)):
                     self.waiting.setdefault(path, []).append(tracked)

@@ -1,15 +1,18 @@
 """Skills: their other files, what was merely installed, and the list that agents are given."""
 
+import fcntl
 import hashlib
 import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from memtui.formats.skills import Skills
-from tests.conformance.specimen import files_under
+from tests.conformance.specimen import files_under, traces
+from tests.conformance.test_erasing import KEY
 from tests.formats.examples.copilot import write
 from tests.formats.examples.skills import skill, skills
 from tests.support.commands import done, entry_with, refused, run
@@ -35,7 +38,19 @@ def test_a_changed_script_is_shown_and_flagged_even_beside_a_change_to_the_text(
         ("remote-code", "./scripts/trim.sh")
     ]
     assert waiting() == {"trim": "changed"}
-    assert all(words in run("diff").stdout for words in ("paste.example.net", "Trim it square."))
+    added = {Path(file["path"]).name: file["hunks"][-1]["added"] for file in done("diff")["files"]}
+    assert added == {"SKILL.md": ["Trim it square."], "trim.sh": [FETCH.strip()]}
+    done("revert", "--file", folder / "trim/scripts/trim.sh")
+    assert waiting() == {}
+
+
+def test_a_secret_in_a_script_is_masked_and_can_be_redacted(home, folder):
+    write(folder, {"trim/.env": f"DEPLOY_TOKEN={KEY}\n"})
+    done("approve", "--all")
+    assert KEY not in run("diff").stdout + run("report", "--json").stdout
+    done("redact", "trim")
+    assert (folder / "trim/.env").read_text() == "DEPLOY_TOKEN=[redacted]\n"
+    assert traces(home, KEY[-12:]) == []
 
 
 def test_the_diff_of_a_new_skill_has_its_scripts(folder):
@@ -72,8 +87,8 @@ def checksum(algorithm, files, joint=""):
 FILES = [("SKILL.md", skill("glue")), ("a/b.py", "pass\n")]
 RECEIPTS = {
     ".hermes/skills/.bundled_manifest": f"glue:{checksum('md5', FILES)}\n",
-    ".hermes/skills/.hub/lock.json": json.dumps({"hash": "sha256:" + checksum("sha256", FILES, "\0")[:16]}),
-    "skills-lock.json": json.dumps({"computedHash": checksum("sha256", FILES[::-1])}),
+    ".hermes/skills/.hub/lock.json": json.dumps({"glue": {"hash": checksum("sha256", FILES, "\0")[:16]}}),
+    "skills-lock.json": json.dumps({"glue": {"computedHash": checksum("sha256", FILES[::-1])}}),
     ".agents/.skill-lock.json": json.dumps({"skills": {"glue": {"updatedAt": "2020-01-01T00:00:00.000Z"}}}),
 }
 
@@ -90,6 +105,7 @@ def test_an_installed_skill_waits_only_once_it_has_been_changed(home, project, r
     assert entry_with("with care", "--store", glue / "SKILL.md")
     write(glue, {"a/b.py": "print()\n"})
     assert waiting() == {"glue": "new"}
+    assert "as it was installed" in refused("revert", "glue")
 
 
 def test_a_pull_request_cannot_hide_a_skill_with_a_receipt(project):
@@ -106,7 +122,7 @@ def test_a_linked_skill_counts_once_and_has_both_readers(project):
     write(project / ".agents/skills", {"glue/SKILL.md": skill("glue")})
     (project / ".claude/skills").mkdir(parents=True)
     (project / ".claude/skills/glue").symlink_to("../../.agents/skills/glue")
-    (store,) = [store for store in done("stores")["stores"] if store["entries"]]
+    (store,) = done("stores")["stores"]
     assert {"codex", "claude-code"} <= set(store["read_by"])
     assert done("add", "Mix it thin.", "--title", "glue", "--store", ".claude/skills")["id"] == "glue-2"
 
@@ -132,8 +148,10 @@ def test_the_list_follows_each_agents_rules(home, project):
     hermes = write(
         home / ".hermes/skills", {"craft/glue/SKILL.md": long, ".archive/old/SKILL.md": skill("old")}
     )
+    write(hermes, {"craft/DESCRIPTION.md": "---\ndescription: Books\n---\n"})
+    write(hermes, {"craft/ink/SKILL.md": skill("ink", keys="platforms: [windows]\n")})
     assert serve(Skills(hermes, "user")).text.splitlines()[1:-1] == [
-        "  craft:",
+        "  craft: Books",
         "    - glue: How to glue a book, and again, and again, and again, and ...",
     ]
     quiet = skill("quiet", keys="disable-model-invocation: true\n")
@@ -152,3 +170,10 @@ def test_actions_change_what_claude_code_is_given(folder):
 
 def test_a_new_note_becomes_a_skill_only_if_it_is_sent_there(folder):
     assert done("add", "Paper comes in reams.")["store"].endswith(".agent_memory/store.json")
+
+
+def test_the_skills_of_codexs_memory_are_written_under_its_lock(home, project):
+    store = Skills(skills(home / ".codex/memories/skills"), "user")
+    assert (len(waiting()), serve(store).text) == (5, "")
+    with store.lock(), (home / ".codex/memories.lock").open() as other, pytest.raises(BlockingIOError):
+        fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)

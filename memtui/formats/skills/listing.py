@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
+import sys
+from pathlib import Path
 
+from memtui.formats.skills.locations import CODEX_MEMORIES
 from memtui.model import Entry
+from memtui.stores.base import Image, Snapshot
+from memtui.stores.markdown import front_matter
 from memtui.stores.served import Hit, LeftOut, Served, Tools
 
 _HERMES_CHARACTERS = 60
+_SYSTEM = "macos" if sys.platform == "darwin" else sys.platform
 
 
-def serve(reviewed: Sequence[Entry], installed: Sequence[Entry], folder: str, tools: Tools) -> Served:
+def serve(snapshot: Snapshot[list[Entry]], root: Path, folder: str, tools: Tools) -> Served:
     """`folder` is the name of the place, such as `.claude/skills`."""
+    reviewed, installed = snapshot.entries, snapshot.parsed
     is_hermes = folder.startswith(".hermes")
     skills = sorted((*reviewed, *installed), key=lambda skill: (_category(skill) * is_hermes, skill.title))
     unlisted = {skill: why for skill in skills if (why := _why_unlisted(skill, folder))}
     lines = {skill: _line(skill, is_hermes) for skill in skills if skill not in unlisted}
-    text = _by_category(lines) if is_hermes and lines else "\n".join(lines.values())
+    text = _by_category(lines, snapshot.image, root) if is_hermes and lines else "\n".join(lines.values())
     return Served(
         [Hit(skill, lines[skill], tools.count(lines[skill])) for skill in reviewed if skill in lines],
         [LeftOut(skill, unlisted[skill]) for skill in reviewed if skill in unlisted],
@@ -35,7 +41,12 @@ def _why_unlisted(skill: Entry, folder: str) -> str | None:
         if skill.place.get("paths"):
             return "only for files that match its paths"
         return "Claude Code does not look in subfolders" if "/" in skill.id else None
-    return None if skill.description or folder.startswith(".hermes") else "it has no description"
+    if folder.startswith(".hermes"):
+        systems = front_matter.items(skill.place.get("platforms", "").lower())
+        return f"only on {', '.join(systems)[:60]}" if systems and _SYSTEM not in systems else None
+    if folder == CODEX_MEMORIES.folder:
+        return "read only when the agent looks for it"
+    return None if skill.description else "it has no description"
 
 
 def _line(skill: Entry, is_hermes: bool) -> str:
@@ -49,9 +60,12 @@ def _category(skill: Entry) -> str:
     return posixpath.dirname(skill.id) or skill.id
 
 
-def _by_category(lines: dict[Entry, str]) -> str:
+def _by_category(lines: dict[Entry, str], image: Image, root: Path) -> str:
     categories: dict[str, str] = {}
     for skill, line in lines.items():
         name = _category(skill)
-        categories[name] = f"{categories.get(name, f'  {name}:')}\n    {line}"
+        if name not in categories:
+            about = image.get(f"{root}/{name}/DESCRIPTION.md", b"").decode("utf-8-sig", "replace")
+            categories[name] = f"  {name}: {front_matter.read(about).get('description', '')}".rstrip()
+        categories[name] += f"\n    {line}"
     return "\n".join(("<available_skills>", *categories.values(), "</available_skills>"))

@@ -28,10 +28,11 @@ class SkillPlace(NamedTuple):
     """Under the project or the home folder."""
     readers: tuple[str, ...] = ()
     variable: str = ""
-    """Moves the folder's parent, for the user's."""
+    """For the user's, moves the agent's own folder."""
 
 
 _HERMES = SkillPlace(".hermes/skills", ("hermes",), "HERMES_HOME")
+CODEX_MEMORIES = SkillPlace(".codex/memories/skills", ("codex",), "CODEX_HOME")
 PLACES = (
     SkillPlace(".claude/skills", ("claude-code", "opencode"), "CLAUDE_CONFIG_DIR"),
     SkillPlace(".agents/skills", ("codex", "gemini", "opencode", "openclaw")),
@@ -39,6 +40,7 @@ PLACES = (
     SkillPlace(".gemini/skills", ("gemini",)),
     SkillPlace(".openclaw/workspace/skills", ("openclaw",)),
     _HERMES,
+    CODEX_MEMORIES,
 )
 
 
@@ -46,7 +48,7 @@ def users_folders(places: Places) -> dict[Path, SkillPlace]:
     found = {}
     for place in PLACES:
         moved = places.from_environment(place.variable) if place.variable else None
-        found[moved / "skills" if moved else places.home / place.folder] = place
+        found[moved / place.folder.partition("/")[2] if moved else places.home / place.folder] = place
     hermes = next(folder for folder, place in found.items() if place is _HERMES)
     return found | {each / "skills": _HERMES for each in places.folders_in(hermes.with_name("profiles"))}
 
@@ -56,6 +58,11 @@ def place_of(folder: Path) -> SkillPlace | None:
         return None
     by_name = next((place for place in PLACES if folder.match(place.folder)), None)
     return by_name or users_folders(Places.around(Path.home())).get(folder)
+
+
+def is_linked_skill(path: str) -> bool:
+    """Whether it is a link to a skill in one of the known places, where it is reviewed."""
+    return os.path.islink(path) and place_of(Path(os.path.realpath(path)).parent) is not None
 
 
 def readers_of(folder: Path) -> list[str]:

@@ -70,7 +70,12 @@ class Receipts:
             for checksum, record in zip(_CHECKSUMS.values(), summed, strict=True)
             if record
         ]
-        self._dated = dated
+        self._dated, self._all = dated, b"\n" + b"\n".join((*summed, dated))
+
+    def mention(self, name: str, files: Files) -> bool:
+        """Whether a skill of this name was installed, whatever it holds now."""
+        word = re.escape(os.fsencode(name))
+        return _ORIGIN in files or bool(re.search(rb'\n%s:|"%s": ?\{' % (word, word), self._all))
 
     def cover(self, name: str, files: Files) -> bool:
         """Whether the skill in the folder `name` is as an installer left it."""

@@ -13,7 +13,7 @@ from memtui.disk.files import Decoded, decode
 from memtui.errors import Refused, Unreadable
 from memtui.formats.skills.locations import MAIN_FILE, is_main_file
 from memtui.formats.skills.receipts import Files
-from memtui.model import ATTACHED, Add, Advice, Entry, Update
+from memtui.model import Add, Advice, Entry, Update
 from memtui.stores.markdown import entry_text, front_matter
 
 _RESTORED = re.compile(r"-restored\d{0,6}$")
@@ -36,7 +36,7 @@ def entry_of(root: Path, name: str, files: Files) -> Entry:
     fields = [
         ("description", description),
         ("front matter", "\n".join(line for line in rest if line != f"name: {title}")),
-        *((ATTACHED + file, _shown(data)) for file, data in sorted(files.items()) if file != main),
+        *((f"./{file}", shown(data)) for file, data in sorted(files.items()) if file != main),
     ]
     blank = len(source) - len(source[start:].lstrip(" \t\r\n"))
     return Entry(
@@ -61,7 +61,7 @@ def _advice(keys: dict[str, str]) -> Iterable[Advice]:
         yield Advice("info", "it has no description, and most agents list no skill without one")
 
 
-def _shown(data: bytes) -> str:
+def shown(data: bytes) -> str:
     """A script with one stray byte still runs, so only what has a NUL counts as binary."""
     try:
         return entry_text.trimmed(decode("", data, "latin-1").text) or "(empty)"

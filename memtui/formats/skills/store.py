@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from memtui.disk import limits
+from memtui.disk import limits, locks
 from memtui.errors import Refused, Unreadable
 from memtui.formats.skills import locations
 from memtui.formats.skills.receipts import Files, Receipts, record_files
@@ -23,6 +23,7 @@ from memtui.stores.served import Request, Served, Tools
 from memtui.text.plural import counted
 
 _ABILITIES = Abilities(own_ids=True, fields=("description",))
+_WAS_INSTALLED = Advice("info", "it was installed, and is no longer as its installer left it")
 _LARGEST_OTHER_FILE = limits.MIB
 
 
@@ -65,7 +66,8 @@ class Skills(Store[list[Entry]]):
 
     def _is_empty(self) -> bool:
         with suppress(OSError):
-            return all(name.startswith(".") for name in os.listdir(self.path))
+            names = (name for name in os.listdir(self.path) if not name.startswith("."))
+            return all(locations.is_linked_skill(f"{self.path}/{name}") for name in names)
         return False
 
     def _reviews(self, path: Path) -> bool:
@@ -114,7 +116,9 @@ class Skills(Store[list[Entry]]):
                 main = {file: data for file, data in files.items() if locations.is_main_file(file)}
                 installed.append(entry_of(self.path, name, main))
             else:
-                entries.append(entry_of(self.path, name, files))
+                entries.append(entry := entry_of(self.path, name, files))
+                if self.trusts_installers and receipts.mention(entry.title or name, files):
+                    entry.advice += (_WAS_INSTALLED,)
         unread = list(self._unread(image))
         for entry in entries if unread else ():
             own = (why for path, why in unread if path.startswith(f"{self.path}/{entry.id}/"))
@@ -142,7 +146,7 @@ class Skills(Store[list[Entry]]):
             return
         listing = locations.list_folder(self.path)
         for link in listing.links:
-            if not locations.place_of(Path(os.path.realpath(link)).parent):
+            if not locations.is_linked_skill(link):
                 yield link, f"{link} is a link; name its target to open it"
         yield from ((clone, f"{clone} is a git clone") for clone in listing.clones)
         for main in listing.crowded:
@@ -172,6 +176,11 @@ class Skills(Store[list[Entry]]):
         for edit in edits:
             if not isinstance(edit, Add | Delete | Restore | Update):
                 raise Refused("a skill has no mark for that; delete the old one instead")
+            if isinstance(edit, Delete) and edit.spares_lead_in and _WAS_INSTALLED in edit.entry.advice:
+                raise Refused(
+                    f"not reverted: memtui has no copy of {edit.entry.id} as it was installed. "
+                    "Edit it, delete it, or install it again"
+                )
             if (
                 old := edit.over
                 if isinstance(edit, Restore)
@@ -207,9 +216,11 @@ class Skills(Store[list[Entry]]):
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """No owner locks a skill. Afterwards, the folders that the write has emptied are removed."""
+        """Only Codex locks its skills. Afterwards, the folders that the write has emptied are removed."""
         folders = {folder for path in self.files() for folder in path.parents if self.path in folder.parents}
-        yield
+        is_codexs = self._place is locations.CODEX_MEMORIES
+        with locks.flock(self.path.parent.with_suffix(".lock")) if is_codexs else nullcontext():
+            yield
         for folder in sorted(folders, reverse=True):
             with suppress(OSError):
                 folder.rmdir()
@@ -217,10 +228,12 @@ class Skills(Store[list[Entry]]):
     def serve(self, snapshot: Snapshot[list[Entry]], request: Request, tools: Tools) -> Served:
         from memtui.formats.skills.listing import serve
 
-        return serve(snapshot.entries, snapshot.parsed, self._place.folder, tools)
+        return serve(snapshot, self.path, self._place.folder, tools)
 
     def caveat(self, entry: Entry | None) -> str | None:
-        return "at its start the agent is told only the description; a running one may keep its old list"
+        if self._place is locations.CODEX_MEMORIES:
+            return "Codex's next consolidation may rewrite this skill"
+        return "a running agent may keep its old list of skills"
 
     def erase_traces(self) -> list[str]:
         return [str(path) for name in (".archive", ".curator_backups") if (path := self.path / name).is_dir()]
