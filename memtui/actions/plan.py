@@ -148,6 +148,7 @@ class ActionPlan:
             self.pin(tracked, entry)
         if self.open_stores[tracked.store].store.follows_branches:
             self.marks[Address(tracked.store, MarkKind.ONCE_APPROVED, entry.placed_fingerprint)] = Mark()
+            self.marks[Address(tracked.store, MarkKind.ONCE_REMOVED, entry.fingerprint)] = None
 
     def _decide_along(self, others: Iterable[TrackedEntry]) -> None:
         """Approve what was shown with an entry, unless this action has already dealt with it."""
@@ -201,6 +202,8 @@ class ActionPlan:
         )
         self.set(tracked, MarkKind.APPROVED, None)
         self.set(tracked, MarkKind.PINNED, None)
+        if self.open_stores[tracked.store].store.follows_branches:
+            self.marks[Address(tracked.store, MarkKind.ONCE_REMOVED, tracked.entry.fingerprint)] = Mark()
         self._leave_queries(tracked)
 
     def _leave_queries(self, tracked: TrackedEntry) -> None:

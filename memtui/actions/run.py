@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memtui.actions.action import Action, Outcome
+from memtui.actions.approve_order import approve_order
 from memtui.actions.context import ActionContext
 from memtui.actions.corrections import leave_corrections
 from memtui.actions.generated_blocks import files_with_blocks, update_blocks
@@ -101,6 +102,8 @@ class Runner:
                 if image is not draft.image:
                     draft.replace(image)
                 attempts[-1].remarks += remarks
+            if action.kind in ("person", "final") and not action.on_damaged_store:
+                approve_order(attempts[-1])
 
         readers = [workspace.reader(open_store.store) for open_store in (*open_stores, *with_blocks)]
         lost_rules = LostRules(workspace.places, open_stores, action.verb in ("move", "promote"))

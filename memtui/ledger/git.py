@@ -36,15 +36,19 @@ def git_state(
     def in_head() -> list[Entry]:
         return entries_in([head] if head else [])
 
-    def elsewhere() -> set[str]:
+    @cache
+    def texts_in(*revisions: str) -> set[str]:
         if data and not head:
             return set()
-        commits = run_git(folder, "rev-list", "--all", "--full-history", f"-{_COMMITS}", "--", name).split()
-        versions = (b"%s:./%s" % (commit, os.fsencode(name)) for commit in commits)
-        return {entry.text for entry in entries_in(versions)} - {entry.text for entry in in_head()}
+        commits = run_git(
+            folder, "rev-list", "--full-history", f"-{_COMMITS}", *revisions, "--", name
+        ).split()
+        return {
+            entry.text for entry in entries_in(b"%s:./%s" % (each, os.fsencode(name)) for each in commits)
+        }
 
     clean = is_blob(data, head)
-    return GitState(tracked, clean, elsewhere, lambda: {entry.placed_fingerprint for entry in in_head()})
+    return GitState(tracked, clean, in_head, lambda: texts_in("HEAD"), lambda: texts_in("--all"))
 
 
 def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:

@@ -77,7 +77,7 @@ class Draft:
         self.store = reader.store
         self.original = self.store.read() if damaged else reader.read().image
         self.image = self.original
-        self._snapshot = None if damaged else reader.snapshot
+        self._snapshot = self._first = None if damaged else reader.snapshot
         self._present: dict[str, Change] = {}
         self._gone: list[Entry] = []
         self.copies: dict[str, bytes] = {}
@@ -125,6 +125,8 @@ class Draft:
         earlier, self._present = self._present, {}
         for before, after in changes:
             first = earlier.pop(before.key).before if before and before.key in earlier else before
+            if first and first.is_markdown and self._first:  # Undo needs the neighbours that it had at first.
+                first = counterpart(self._first, first) or first
             if after:
                 self._present[after.key] = Change(first, after)
             elif first:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marked import marked_entries
-from memtui.ledger.marks import MarkKind
+from memtui.ledger.marks import MarkKind, pack, unpack
 from memtui.ledger.tracked import State, StoreReview, TrackedEntry, edits_to_revert
 from memtui.model import Entry
 from memtui.stores.base import Snapshot
@@ -21,10 +22,12 @@ class GitState(NamedTuple):
     tracked: bool = False
     clean: bool = False
     """The file is as it was committed, so no agent has written to it since the last commit or checkout."""
-    elsewhere: Callable[[], Container[str]] = frozenset
-    """The texts that a commit or a checkout took away: some commit has them, and the current one does not."""
-    committed: Callable[[], Container[str]] = frozenset
-    """The placed fingerprints of the entries in the current commit."""
+    committed: Callable[[], Sequence[Entry]] = tuple
+    """The entries of the current commit."""
+    earlier: Callable[[], Container[str]] = frozenset
+    """The texts of the commits that led to it."""
+    anywhere: Callable[[], Container[str]] = frozenset
+    """The texts of all commits."""
 
 
 def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> StoreReview:
@@ -65,22 +68,42 @@ def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], Git
 
     placed = same.keys() - old_marks.keys if old_marks else set()
     once = ledger.values(store, MarkKind.ONCE_APPROVED)
+    git = cache(git)
     if once and (
         removed or any(tracked.state != "reviewed" and not tracked.entry.scaffold for tracked in entries)
     ):
-        state_in_git = git()
-        kept = _approved_on_this_branch(entries, once, ledger.values(store, MarkKind.RETIRED), state_in_git)
+        kept = _approved_on_this_branch(entries, once, ledger.values(store, MarkKind.RETIRED), git())
         entries = [
             each._replace(state="reviewed", before=None) if each.key in kept else each for each in entries
         ]
         placed |= kept
-        elsewhere = state_in_git.elsewhere() if removed else ()
-        removed = [tracked for tracked in removed if tracked.pinned or tracked.entry.text not in elsewhere]
+        if removed:
+            accepted = ledger.values(store, MarkKind.ONCE_REMOVED)
+            removed = _removed_on_this_branch(removed, stored, once, accepted, git())
     if not old_marks:
         return StoreReview(entries + removed, [])
-    from memtui.ledger.structure import review_places
+    from memtui.ledger.order import ApprovedOrder
+    from memtui.ledger.structure import PlaceReview
 
-    return review_places(entries, removed, old_marks.headings, placed, approved)
+    places = PlaceReview(entries, removed, old_marks.headings)
+    places.judge_contexts(placed, approved)
+    order = ApprovedOrder(ledger.values(store, MarkKind.ORDER).get("", ""), len(snapshot.image) < 2)
+    moved = order.out_of_place(settled := places.settled())
+    if moved and not (once and _is_in_committed_order(list(settled.values()), once, git())):
+        places.list_as_moved(marked_entries(ledger, store, moved))
+    places.set_bounds(order)
+    return places.listed()
+
+
+def keys_by_content(snapshot: Snapshot, marked: dict[str, str]) -> dict[str, Entry]:
+    """Return the entries that are just as `marked` has them, by their keys."""
+    stored = snapshot.with_structure
+    keys = list(snapshot.by_key) if snapshot.abilities.own_ids else _keys_by_content(stored, marked)
+    return {
+        key: entry
+        for key, entry in zip(keys, stored, strict=True)
+        if key and _is_same(entry, marked.get(key))
+    }
 
 
 def _is_same(entry: Entry, marked: str | None) -> bool:
@@ -102,13 +125,53 @@ def _approved_on_this_branch(
         return set()
     if git.clean:
         return {tracked.key for tracked in waiting}
-    committed = git.committed()
+    committed = {entry.placed_fingerprint for entry in git.committed()}
     return {
         tracked.key
         for tracked in waiting
         if not tracked.pinned and tracked.entry.fingerprint not in retired
         if tracked.entry.placed_fingerprint in committed
     }
+
+
+def _removed_on_this_branch(
+    removed: list[TrackedEntry],
+    stored: Sequence[Entry],
+    once: Container[str],
+    accepted: Container[str],
+    git: GitState,
+) -> list[TrackedEntry]:
+    """Leave out what a checkout took away. What a commit of this branch dropped is listed until accepted."""
+    committed = {entry.text: entry for entry in git.committed()}
+
+    def is_of_another_branch(entry: Entry) -> bool:
+        if entry.text in committed:
+            return False
+        return entry.fingerprint in accepted if entry.text in git.earlier() else entry.text in git.anywhere()
+
+    away = [tracked for tracked in removed if not tracked.pinned and is_of_another_branch(tracked.entry)]
+    # The mark may hold the other branch's wording of a line that an agent has dropped from this one.
+    known = {entry.text for entry in (*stored, *(tracked.entry for tracked in removed))}
+    dropped = [
+        entry
+        for text, entry in committed.items()
+        if text not in known and entry.placed_fingerprint in once and entry.fingerprint not in accepted
+    ]
+    pairs = pair_up([tracked.entry for tracked in away], dropped)
+    keys = {tracked.key for tracked in away}
+    return [tracked for tracked in removed if tracked.key not in keys] + [
+        away[old]._replace(entry=unpack(pack(dropped[new]))) for old, new in pairs
+    ]
+
+
+def _is_in_committed_order(settled: Sequence[Entry], once: Container[str], git: GitState) -> bool:
+    """Whether a checkout brought back an order that was once approved."""
+    from memtui.ledger.order import order_digest
+
+    committed = iter([entry.placed_fingerprint for entry in git.committed()])
+    present = {entry.placed_fingerprint for entry in git.committed()}
+    shared = (entry.placed_fingerprint for entry in settled if entry.placed_fingerprint in present)
+    return order_digest(git.committed()) in once and all(each in committed for each in shared)
 
 
 def _told_apart(entries: list[TrackedEntry], taken: set[str]) -> list[TrackedEntry]:

@@ -10,32 +10,20 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 from itertools import zip_longest
 
+from memtui.ledger.order import ApprovedOrder, Blocks
 from memtui.ledger.tracked import StoreReview, TrackedEntry
 from memtui.model import Entry
 from memtui.stores.markdown import steps
 from memtui.stores.markdown.old_entries import has_same_words, is_old_heading, old_heading
 
 
-def review_places(
-    living: list[TrackedEntry],
-    removed: list[TrackedEntry],
-    vouched: Container[str],
-    placed: Container[str],
-    approved: Container[str],
-) -> StoreReview:
-    """Decide what is listed, and what is decided along with it.
+class PlaceReview:
+    """Decides what is listed, and what is decided along with it."""
 
-    `vouched` has the words of the headings that 0.1.0 approved, which have no marks of their own.
-    `placed` has the keys of the entries whose approval covers their whole context, and `approved`
-    of all that have an approval.
-    """
-    return _PlaceReview(living, removed, vouched).result(placed, approved)
-
-
-class _PlaceReview:
     def __init__(
         self, living: list[TrackedEntry], removed: list[TrackedEntry], vouched: Container[str]
     ) -> None:
+        """`vouched` has the words of the headings that 0.1.0 approved, which have no marks of their own."""
         self.living = {tracked.entry: tracked for tracked in living}
         self.removed = {tracked.entry: tracked for tracked in removed}
         self.governors = [tracked.entry for tracked in living if tracked.entry.governs]
@@ -57,7 +45,8 @@ class _PlaceReview:
                 self.renamed[before.governs] = entry
         self._vouch(entry for entry in self.governors if entry.governs in vouched)
 
-    def result(self, placed: Container[str], approved: Container[str]) -> StoreReview:
+    def judge_contexts(self, placed: Container[str], approved: Container[str]) -> None:
+        """`approved` has the keys with an approval, and `placed` those where it covers the whole context."""
         moved = [
             tracked
             for tracked in self.living.values()
@@ -86,7 +75,26 @@ class _PlaceReview:
                 for governor in tracked.entry.governors
                 if governor not in self.followers
             )
-        return self._listed()
+
+    def settled(self) -> Blocks:
+        return {tracked.key: entry for entry, tracked in self.living.items() if tracked.state == "reviewed"}
+
+    def list_as_moved(self, approved: Blocks) -> None:
+        for entry, tracked in self.living.items():
+            if tracked.key in approved:
+                self.living[entry] = tracked._replace(state="changed", before=approved[tracked.key])
+
+    def set_bounds(self, order: ApprovedOrder) -> None:
+        changed = [tracked for tracked in self.living.values() if tracked.before]
+        olds = {each.key: each.before or each.entry for each in (*changed, *self.removed.values())}
+        reworded = {
+            tracked.key: tracked.entry
+            for tracked in changed
+            if olds[tracked.key].context == tracked.entry.context
+            and not has_same_words(olds[tracked.key], tracked.entry)
+        }
+        if olds:
+            order.set_bounds(self.settled(), reworded, olds)
 
     def _vouch(self, governors: Iterable[Entry]) -> None:
         for entry in dict.fromkeys(governors):
@@ -151,14 +159,11 @@ class _PlaceReview:
     def _out_of_order(self, moved: list[TrackedEntry]) -> dict[Entry, set[str]]:
         """Return the numbered steps that have changed places, each with the steps that it passed."""
         numbered = [(tracked.before.step, tracked.entry) for tracked in moved if tracked.before]
-        if not any(old for old, _ in numbered):
-            return {}
-        present = {steps.step_hash(entry) for entry in self.living if entry.step}
         found: dict[Entry, set[str]] = {}
         for old, entry in numbered:
             if old and not entry.step and (old.earlier or old.later):
                 found[entry] = set()
-            elif old and entry.step and (others := steps.passed(old, entry.step, present)):
+            elif old and entry.step and (others := steps.passed(old, entry.step)):
                 found[entry] = others
         return found
 
@@ -173,7 +178,7 @@ class _PlaceReview:
                         self.living[other] = tracked._replace(state="reviewed")
                         self.followers.setdefault(entry, []).append(other)
 
-    def _listed(self) -> StoreReview:
+    def listed(self) -> StoreReview:
         everything = self.living | self.removed
         carried: set[Entry] = set()
         along: dict[Entry, list[Entry]] = {}

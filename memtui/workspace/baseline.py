@@ -12,6 +12,7 @@ from memtui.errors import MemtuiError, Unreadable
 from memtui.ledger.git import run_git
 from memtui.ledger.ledger import Ledger
 from memtui.ledger.marks import Address, MarkKind, content_mark
+from memtui.ledger.order import order_mark
 from memtui.ledger.refile import Refiling
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
@@ -113,3 +114,5 @@ def _approve(store: Store, revision: Revision, ledger: Ledger) -> None:
                     for tracked in entries
                 }
             )
+            order = order_mark({tracked.key: tracked.entry for tracked in entries})
+            ledger.put({Address(identity, MarkKind.ORDER): order})

@@ -26,7 +26,7 @@ from memtui.workspace.project_marks import main_checkout_of
 from memtui.workspace.projects import project_of
 
 _BY_ENTRY = (MarkKind.APPROVED, MarkKind.PINNED)
-_BY_CONTENT = (MarkKind.DISMISSED, MarkKind.UNRELATED, MarkKind.ONCE_APPROVED)
+_BY_CONTENT = (MarkKind.DISMISSED, MarkKind.UNRELATED, MarkKind.ONCE_APPROVED, MarkKind.ONCE_REMOVED)
 """Their keys are digests of text, so they mean the same in every checkout."""
 
 Marks = dict[Address, Mark | None]
@@ -104,7 +104,9 @@ class Worktrees:
         """Start from the commit that both share, so that what an agent has changed here since is seen."""
         theirs = os.fsdecode(run_git(str(twin.checkout), "rev-parse", "HEAD")).strip() or "HEAD"
         fork = os.fsdecode(run_git(str(project_of(store)), "merge-base", "HEAD", theirs)).strip()
-        return self._matching(store, _committed(store, twin, fork), twin, _BY_ENTRY) if fork else {}
+        marks = self._matching(store, _committed(store, twin, fork), twin, _BY_ENTRY) if fork else {}
+        order = self._ledger.marks(twin.identity, MarkKind.ORDER).get("")
+        return {**marks, Address(store.identity, MarkKind.ORDER): order} if marks else {}
 
     def _by_entry(self, store: Store, snapshot: Snapshot, twin: Twin) -> Marks:
         """Take over pins, and the approvals of what git brought. An agent's own write still needs review."""

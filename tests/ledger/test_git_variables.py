@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.commands import done
-from tests.support.projects import RULES, commit, repository, write
+from tests.support.projects import RULES, commit, git, repository, write
 
 
 @pytest.mark.parametrize(
@@ -18,12 +18,13 @@ from tests.support.projects import RULES, commit, repository, write
         ("GIT_GLOB_PATHSPECS", "1"),
     ],
 )
-def test_a_committed_removal_needs_no_review(name, value, home, monkeypatch):
+def test_a_checkout_needs_no_review(name, value, home, monkeypatch):
     own, other = repository(home / "shop", {"sub/AGENTS.md": RULES}), repository(home / "other")
     monkeypatch.chdir(own / "sub")
+    commit(write(own, {"sub/AGENTS.md": RULES + "- Sweep the yard.\n"}))
     done("approve", "--all")
-    commit(write(own, {"sub/AGENTS.md": RULES.partition("\n")[2]}))
+    git(own, "checkout", "-q", "HEAD~")
     plain = done("report")["entries"]
     monkeypatch.setenv(name, value.format(own=own, other=other))
     assert done("report")["entries"] == plain
-    assert [entry["state"] for entry in plain] == ["reviewed", "reviewed"]
+    assert [entry["state"] for entry in plain] == ["reviewed"] * 3

@@ -62,14 +62,47 @@ def test_a_line_that_git_never_had_is_missed_even_if_the_file_is_clean_again(rul
     assert waiting() == {"Vans leave at six.": "removed"}
 
 
-def test_a_branch_without_the_file_loses_nothing_but_a_deleted_file_does(rules):
-    git("checkout", "-qb", "bare")
-    git("rm", "-q", rules.name)
-    git("commit", "-qm", "No rules")
+def test_a_branch_that_never_had_the_file_loses_nothing_but_a_deleted_file_does(rules):
+    git("switch", "-q", "--orphan", "bare")
+    git("commit", "-qm", "No rules", "--allow-empty")
     assert done("report")["stores"] == []
     git("checkout", "-q", "frost")
     rules.unlink()
     assert list(waiting().values()) == ["removed"] * 3
+    git("commit", "-qam", "No rules")
+    assert list(waiting().values()) == ["removed"] * 3
+
+
+def test_a_line_that_a_commit_drops_is_listed_until_its_removal_is_accepted(rules):
+    commit(rules, RULES.replace("- Label crates in capitals.\n", ""))
+    assert waiting() == {"Label crates in capitals.": "removed"}
+    done("approve", "--all")
+    for branch in ("frost", "main"):
+        git("checkout", "-q", branch)
+        assert waiting() == {}
+
+
+def test_a_dropped_line_is_missed_though_its_mark_has_another_branchs_wording(rules):
+    rules.write_text(RULES.replace("- Weigh crates first.\n", ""))
+    assert waiting() == {"Weigh crates first.": "removed"}
+    done("revert", entry_with("Weigh")["id"])
+    assert rules.read_text() == RULES
+
+
+def test_each_branch_keeps_the_order_that_was_approved_on_it(rules):
+    swapped = "# Rules\n\n- Label crates in capitals.\n- Weigh crates first.\n"
+    done("add", "Vans leave at six.")
+    done("approve", "--all")
+    commit(rules, text := rules.read_text())
+    git("checkout", "-qb", "swapped")
+    commit(rules, text.replace(RULES, swapped))
+    assert waiting() == {"Label crates in capitals.": "changed"}
+    done("approve", "--all")
+    for branch in ("main", "swapped"):
+        git("checkout", "-q", branch)
+        assert waiting() == {}
+    rules.write_text(text)
+    assert waiting()
 
 
 def test_a_deleted_rule_that_an_agent_writes_again_came_back(rules):

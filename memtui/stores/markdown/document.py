@@ -91,6 +91,7 @@ class MarkdownFile:
             own = governor_of(self.text, block)
             above, scope = scope.above(block.kind, own), scope.after(block.kind, own)
             if block.kind in WORDLESS:
+                numbered.interrupt()
                 continue
             if above not in surroundings:
                 surroundings[above] = self._surroundings(above)
@@ -127,6 +128,7 @@ class MarkdownFile:
             "kind": block.kind,
             "marker": marker,
             "at": index,
+            "hash": self.hashes[index],
             "previous": self.hashes[index - 1] if index else "",
             "next": self.hashes[index + 1] if index + 1 < len(self.blocks) else "",
             "gaps": [self._short(self.gap_before(index)), self._short(self.gap_before(index + 1))],
@@ -184,10 +186,13 @@ class _NumberedLists:
         self._headings: Governors = ()
         self._interrupted = False
 
+    def interrupt(self) -> None:
+        self._interrupted = True
+
     def add(self, entry: Entry, above: Governors) -> None:
         marker = entry.raw["marker"]
         if marker == "- " or (number := steps.number_of(marker)) is None:
-            self._interrupted = True
+            self.interrupt()
             return
         headings = tuple(governor for governor in above if governor.is_heading)
         if headings != self._headings or (

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice, product, takewhile
+from math import inf
 from typing import NamedTuple
 
 from memtui.model import Entry
@@ -32,6 +34,9 @@ class OldPlace:
         self.source: str = raw.get("source", as_it_reads if is_tabbed else "")
         self.newline: str = raw.get("newline", "\n")
         self.at: int = raw.get("at", -1)
+        self.turn: int = raw.get("turn", self.at)
+        self.bounds: list[tuple[str, int] | None] = raw.get("bounds", [])
+        """The hash and index of the blocks that it was approved between. None is an end of the file."""
         self.previous: str | None = raw.get("previous")
         self.next: str | None = raw.get("next")
         self.rule_before: dict[str, str] | None = raw.get("rule before")
@@ -45,6 +50,15 @@ class Restoration(NamedTuple):
     node: BlockNode
     place: OldPlace
     over: BlockNode | None
+
+
+class _Bounds(NamedTuple):
+    first: BlockNode
+    end: float
+    """The rank of the block that must come after."""
+
+    def holds(self, node: BlockNode) -> bool:
+        return node is self.first or self.first.rank < node.rank < self.end
 
 
 class BlockRestorer:
@@ -68,7 +82,7 @@ class BlockRestorer:
         for each in batch:
             each.node.introduces = kinds.get(each.place.next or "", "item")
         self._words = {governor.words for governor, node in self.blocks.by_governor.items() if not node.gone}
-        for each in sorted(batch, key=lambda each: each.place.at if each.place.at >= 0 else float("inf")):
+        for each in sorted(batch, key=lambda each: each.place.turn if each.place.turn >= 0 else float("inf")):
             self._latest = self._restore(each.node, each.place, each.over)
             self._words.update(context_of(self._latest.scope.governors))
             self._restore_rule(self._latest.previous, each.place.rule_before)
@@ -87,9 +101,16 @@ class BlockRestorer:
             over.hash = ""
         elif over:
             blocks.remove(over)
+            rule = over.previous
+            # Its rule is put back with it.
+            is_its_own = place.rule_before and rule.kind == "rule" and not rule.gone
+            if is_its_own and not blocks.disturbs(rule.previous.scope, rule):
+                blocks.remove(rule)
         near = self._near(place)
         if node.kind == "front matter":
             blocks.insert(node, blocks.root)
+        elif self._put_within_bounds(node, place, near):
+            return node
         elif after := next((after for after in near if self._is_as_it_was(node, after, place)), None):
             blocks.insert(node, after)
         elif node.own and node.own.is_heading and place.wanted.is_partial and not place.wanted.governors:
@@ -98,11 +119,37 @@ class BlockRestorer:
             put(blocks, node, place.wanted, near)
         return node
 
+    def _put_within_bounds(self, node: BlockNode, place: OldPlace, near: Sequence[BlockNode]) -> bool:
+        """Put it in its approved order. A rule may be needed on either side, to end a label or lead-in."""
+        blocks, bounds = self.blocks, self._bounds(place)
+        if not bounds:
+            return False
+        between = takewhile(bounds.holds, blocks.following(bounds.first))
+        places = [*filter(bounds.holds, near), bounds.first, *islice(between, _TWINS_TRIED)]
+        if after := next((after for after in places if self._is_as_it_was(node, after, place)), None):
+            blocks.insert(node, after)
+            return True
+        for rule_before, rule_after, after in product((False, True), (False, True), places):
+            scope = after.scope.after("rule", None) if rule_before else after.scope
+            is_met = self._governs_alike(scope.above(node.kind, node.own), node, place)
+            scope = scope.after(node.kind, node.own)
+            if not is_met or after.next.kind == "front matter":
+                continue
+            if not blocks.disturbs(scope.after("rule", None) if rule_after else scope, after):
+                rules = (BlockNode("rule", "---", tail=blocks.newline) for _ in range(2))
+                for each in (*islice(rules, rule_before), node, *islice(rules, rule_after)):
+                    blocks.insert(each, after)
+                    after = each
+                return True
+        return False
+
     def _can_stay(self, over: BlockNode, node: BlockNode, place: OldPlace) -> bool:
         """Whether the old text can take the place of the new: under the same words, and in the same order."""
         above = over.previous.scope.above(node.kind, node.own)
         if not self._governs_alike(above, node, place):
             return False
+        if bounds := self._bounds(place):
+            return bounds.holds(over) and over is not bounds.first
         if (over.previous.hash, over.next.hash) == (place.previous, place.next):
             return True
         if over.own and (over.previous.hash == place.previous or self.blocks.is_needed(over)):
@@ -133,6 +180,23 @@ class BlockRestorer:
         return self._governs_alike(above, node, place) and can_follow(
             self.blocks, node, after, WantedContext(above)
         )
+
+    def _bounds(self, place: OldPlace) -> _Bounds | None:
+        """Return the stretch of the file in which the block is in its approved order, if that is known."""
+        if not place.bounds:
+            return None
+        first, end = (self._bound(*bound) if bound else self.blocks.root for bound in place.bounds)
+        if not first or not end:
+            return None
+        latest, end_rank = self._latest, inf if end is self.blocks.root else end.rank
+        if latest and not latest.gone and first.rank <= latest.rank < end_rank:
+            first = latest
+        return _Bounds(first, end_rank)
+
+    def _bound(self, hashed: str, at: int) -> BlockNode | None:
+        found = (node for node in self.blocks.by_hash.get(hashed, ()) if node.line)
+        nearest = min(found, key=lambda node: abs(node.rank - at), default=None)
+        return nearest if nearest and not nearest.gone else None
 
     def _near(self, place: OldPlace) -> list[BlockNode]:
         """Return the nodes after which the block may have stood, the likeliest first."""
@@ -168,6 +232,8 @@ class BlockRestorer:
     def restore_spacing(self) -> None:
         """Once every block is in its place, space each from those old neighbours that it has again."""
         root = self.blocks.root
+        while self._restored and root.next.kind == "rule" and root.next.rank:  # It would open front matter.
+            self.blocks.remove(root.next)
         for node, place in self._restored.items():
             self._restore_rule(node.previous, place.rule_before)
             self._restore_rule(node, place.rule_after)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from memtui.model import Entry, Step, digest
 
@@ -30,11 +30,8 @@ def set_order(steps: Sequence[Entry], numbers: Sequence[int]) -> None:
         entry.step = Step(hashes[max(index - _NEAR, 0) : index], hashes[index + 1 : index + 1 + _NEAR])
 
 
-def passed(old: Step, new: Step, present: Container[str]) -> set[str]:
-    """Return the steps that this one has changed places with. `present` holds all the steps of the store."""
+def passed(old: Step, new: Step) -> set[str]:
+    """Return the steps that this one has changed places with."""
     was_earlier, was_later = set(old.earlier) - set(old.later), set(old.later) - set(old.earlier)
     earlier, later = set(new.earlier), set(new.later)
-    swapped = (was_earlier & later - earlier) | (was_later & earlier - later)
-    neighbours = {near for near in (*old.earlier[-1:], *old.later[:1]) if near in present}
-    is_far = neighbours and (earlier or later) and not (earlier | later) & {*old.earlier, *old.later}
-    return swapped | neighbours if is_far else swapped
+    return (was_earlier & later - earlier) | (was_later & earlier - later)

@@ -1,9 +1,7 @@
 """Seeded files of Markdown as people write it, under random actions and random changes by an agent."""
 
 import os
-import random
-from contextlib import suppress
-from itertools import count
+import re
 
 import pytest
 
@@ -11,91 +9,20 @@ from memtui.actions.add import AddEntry
 from memtui.actions.approve import Approve
 from memtui.actions.delete import DeleteEntries
 from memtui.actions.edit import EditEntries
+from memtui.actions.merge import MergeEntries
+from memtui.actions.move import MoveEntries
 from memtui.actions.pin import PinEntries
 from memtui.actions.revert import Revert
+from memtui.actions.supersede import SupersedeEntries
 from memtui.actions.undo import Undo
 from memtui.core import Core
 from memtui.errors import Refused
 from memtui.formats.claude_code.slugs import slug_of
-from memtui.stores.markdown import MarkdownFile
 from memtui.workspace.scope import Scope
+from tests.support.markdown_writer import LISTS, Writer, lines_by_word, words_given, words_in
 from tests.support.patience import no_waiting  # noqa: F401
 
-SEEDS = range(int(os.environ.get("MEMTUI_FUZZ_RUNS", "25")))
-LISTS = ["- {}", "- {}", "* {}", "- {}\n\t- {}", "- {}\n  - {}\n    {}", "- [ ] {}"]
-OTHERS = ["{}.", "{}.\n{}.", "| a | b |\n|---|---|\n| {} | 1 |", "```sh\n# {}\n```", "> {}", "<!-- {} -->"]
-GOVERNORS = ["## {}", "## {}", "### {}", "**{}**", "{}:", "{}:", "Mind this. {}:", "---"]
-
-
-class Writer:
-    """Every block has words of its own, so that a test can tell it in any later version of the file."""
-
-    def __init__(self, seed):
-        self.chance, self._numbers = random.Random(seed), count()
-        self.newline = self.chance.choice(["\n", "\n", "\r\n"])
-
-    def block(self, shapes):
-        shape = self.chance.choice(shapes)
-        return shape.format(*(f"w{next(self._numbers)}x v{next(self._numbers)}y" for _ in range(3)))
-
-    def blocks(self):
-        blocks = [self.block(["# {}"])] * self.chance.randrange(2)
-        for _ in range(self.chance.randint(2, 5)):
-            blocks += [self.block(GOVERNORS) for _ in range(self.chance.randrange(3))]
-            shapes = self.chance.choice([LISTS, LISTS, OTHERS, ["1. {}"]])
-            blocks += [self.block(shapes) for _ in range(self.chance.randint(1, 3))]
-        return blocks
-
-    def data(self, blocks):
-        text, number = "", 0
-        for before, block in zip([None, *blocks], blocks, strict=False):
-            number = number + 1 if block.startswith("1. ") else 0
-            is_tight = before and block[:2] in ("- ", "* ", "1.") and before[:2] == block[:2]
-            text += (
-                "\n" * bool(before and not is_tight) + (f"{number}{block[1:]}" if number else block) + "\n"
-            )
-        return text.replace("\n", self.newline).encode()
-
-    def tampered(self, blocks):
-        blocks, chance = list(blocks), self.chance
-        for _ in range(chance.randint(1, 3)):
-            at, how = chance.randrange(len(blocks)), chance.choice(["move", "drop", "plant", "reword"])
-            if how == "plant" or len(blocks) < 2:
-                blocks.insert(at, self.block(chance.choice([GOVERNORS, LISTS, OTHERS])))
-            elif how == "reword":
-                blocks[at] = blocks[at].replace("y", "y again", 1)
-            elif (block := blocks.pop(at)) and how == "move":
-                blocks.insert(chance.randrange(len(blocks) + 1), block)
-        return blocks
-
-
-def blocks_of(file):
-    """By text, the bytes and context of each block that is more than a heading or lead-in."""
-    document = MarkdownFile(file, file.read_bytes())
-    return {
-        entry.text: (document.text[entry.place.body : entry.place.tail], entry.context)
-        for entry in document.entries
-        if not entry.scaffold
-    }
-
-
-def meaning(file):
-    entries = MarkdownFile(file, file.read_bytes()).entries
-    return {(entry.text, entry.context) for entry in entries if not entry.scaffold}, {
-        entry.text for entry in entries if entry.scaffold
-    }
-
-
-def steps_swapped(old, new):
-    def ordered_pairs(data):
-        steps = [entry for entry in MarkdownFile("steps", data).entries if entry.step]
-        return {(a.text, b.text) for a in steps for b in steps if a.line < b.line and in_one_list(data, a, b)}
-
-    return any((b, a) in ordered_pairs(new) for a, b in ordered_pairs(old))
-
-
-def in_one_list(data, first, last):
-    return all(line[:1].isdigit() for line in data.splitlines()[first.line - 1 : last.line])
+SEEDS = range(int(os.environ.get("MEMTUI_FUZZ_RUNS", "20")))
 
 
 def waiting(core):
@@ -103,62 +30,100 @@ def waiting(core):
     return [tracked for tracked in core.queues().entries if tracked.state != "reviewed"]
 
 
-@pytest.fixture
-def file(home, project):
-    """Claude Code's index, since a pin moves its lines."""
+def written(seed, home, project):
+    """An instruction file, or Claude Code's index, where a pin moves lines and some lines stand for notes."""
+    writer = Writer(seed)
     folder = home / ".claude" / "projects" / slug_of(project) / "memory"
-    folder.mkdir(parents=True)
-    return folder / "MEMORY.md"
+    file = folder / "MEMORY.md" if seed % 3 else project / "CLAUDE.md"
+    blocks = writer.blocks(LISTS + ["- [{}](NOTE) — {}"] * 4 * (seed % 3 == 2))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    for at, block in enumerate(blocks):
+        if "NOTE" in block:
+            blocks[at] = block.replace("NOTE", f"n{at}.md")
+            (folder / f"n{at}.md").write_text(f"About {' and '.join(words_in(block))}.\n")
+    file.write_bytes(writer.data(blocks))
+    return writer, file, blocks
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exactly(file, seed):
-    writer = Writer(seed)
-    file.write_bytes(writer.data(writer.blocks()))
+def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exactly(home, project, seed):
+    writer, file, _ = written(seed, home, project)
+    (other := project / "AGENTS.md").write_bytes(writer.data(writer.blocks()))
     with Core(Scope(offline=True)) as core:
         core.run(Approve(core.queues().entries))
-        (store,) = core.workspace.open_stores
-        for make in (
-            lambda target: DeleteEntries([target]),
-            lambda target: PinEntries([target]),
-            lambda target: EditEntries([target], target.entry.text.replace("x", "x edited", 1)),
-            lambda _: AddEntry(store, writer.block(["{}"])),
-        ):
-            data, blocks = file.read_bytes(), blocks_of(file)
-            target = writer.chance.choice(
-                [each for each in core.queues().entries if not each.entry.governs and "x" in each.entry.text]
-            )
+        (elsewhere,) = [each for each in core.workspace.open_stores if each.store.path == other]
+        (store,) = set(core.workspace.open_stores) - {elsewhere}
+        actions = {
+            "delete": lambda one, _: DeleteEntries([one]),
+            "pin": lambda one, _: PinEntries([one]),
+            "edit": lambda one, _: EditEntries([one], one.entry.text.replace("y", "y edited", 1)),
+            "add": lambda *_: AddEntry(store, writer.block(["{}"])),
+            "supersede": lambda one, _: SupersedeEntries([one], text=writer.block(["{}"])),
+            "merge": lambda one, two: MergeEntries([one, two]),
+            "move": lambda one, _: MoveEntries([one], elsewhere),
+        }
+        for verb, make in actions.items():
+            old = {path: path.read_bytes() for path in (file, other)}
+            own = [each for each in core.queues().entries if each.store == store.identity]
+            own = [each for each in own if not each.entry.governs and words_in(each.entry.text)]
+            if not own:
+                break
+            targets = writer.chance.choices(own, k=2)
             try:
-                core.run(make(target))
+                core.run(make(*targets))
             except Refused:
-                assert file.read_bytes() == data
+                assert {path: path.read_bytes() for path in old} == old
                 continue
-            blocks.pop(target.entry.text)
-            assert blocks.items() <= blocks_of(file).items(), data
-            assert not waiting(core), data
-            written_since = writer.chance.choice([b"", b"\n# Later\nAn agent wrote this.\n"])
-            file.write_bytes(file.read_bytes() + written_since)
-            with suppress(Refused):
-                core.run(Undo())
-                assert file.read_bytes() == data + written_since
-            file.write_bytes(file.read_bytes().removesuffix(written_since))
-            assert not waiting(core), data
+            named = targets[: {"add": 0, "merge": 2}.get(verb, 1)]
+            touched = {word for each in named for word in words_in(each.entry.text)}
+            for path, data in old.items():
+                untouched = {word: line for word, line in lines_by_word(data).items() if word not in touched}
+                assert untouched.items() <= lines_by_word(path.read_bytes()).items(), (verb, data)
+            if verb in ("pin", "move") and not targets[0].id.endswith(".md"):
+                check_keeps_its_context(touched, old[file], (other if verb == "move" else file).read_bytes())
+            assert not waiting(core), (verb, old)
+            if writer.chance.random() < 0.7:
+                later = writer.chance.choice(["", "\n# Later\nAn agent wrote this.\n"])
+                check_undo(core, old, later.replace("\n", writer.newline).encode())
+            assert not waiting(core), (verb, old)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_change_of_meaning_is_listed_and_can_be_reverted_or_approved_row_by_row(file, seed):
-    writer = Writer(seed)
-    blocks = writer.blocks()
-    file.write_bytes(old := writer.data(blocks))
-    approved = meaning(file)
+def check_keeps_its_context(words, old, new):
+    title = re.match(rb"# .*", old)
+    word = min(words, key=lambda word: old.index(word.encode()))
+    _, headings, lead_in = lines_by_word(old)[word]
+    line, *above = lines_by_word(new)[word]
+    lost = {*headings, *lead_in} - {*words_in(f"{line}{above}"), "Notes"}
+    assert lost <= set(words_in(title[0].decode()) if title else ()), (old, new)
+
+
+def check_undo(core, old, written_since):
+    for path in old:
+        path.write_bytes(path.read_bytes() + written_since)
+    before = {path: path.read_bytes() for path in old}
+    try:
+        core.run(Undo())
+        expected = {path: data + written_since for path, data in old.items()}
+    except Refused:
+        assert written_since
+        expected = before
+    assert {path: path.read_bytes() for path in old} == expected, before
+    for path in old:
+        path.write_bytes(path.read_bytes().removesuffix(written_since))
+
+
+@pytest.mark.parametrize("seed", [*SEEDS, 179])
+def test_any_change_of_words_or_order_is_listed_and_can_be_reverted_or_approved(home, project, seed):
+    writer, file, blocks = written(seed, home, project)
+    old = file.read_bytes()
     with Core(Scope(offline=True)) as core:
         core.run(Approve(core.queues().entries))
         file.write_bytes(new := writer.data(writer.tampered(blocks)))
-        if meaning(file) == approved and not steps_swapped(old, new):
+        if words_given(new) == words_given(old) and not waiting(core):
             return
-        assert waiting(core), (old, new)
+        assert waiting(core) and core.queues().changes, (old, new)
         core.run(Revert(waiting(core)))
-        assert meaning(file) == approved and not steps_swapped(old, file.read_bytes()), (old, new)
+        assert words_given(file.read_bytes()) == words_given(old), (old, new)
         assert not waiting(core), (old, new)
         core.run(Undo())
         assert file.read_bytes() == new

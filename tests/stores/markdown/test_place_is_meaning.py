@@ -64,6 +64,17 @@ CHANGES = {
         "1. Load the dump.\n2. Back up.\n3. Drop the tables.\n",
         [("changed", "Load the dump.")],
     ),
+    "bullets swapped": (
+        "- Back up.\n- Then drop.\n",
+        "- Then drop.\n- Back up.\n",
+        [("changed", "Then drop.")],
+    ),
+    "moved under a line with no colon": (
+        "Always\n- run the tests\n\nNever\n- skip review\n- push to main\n",
+        "Always\n- run the tests\n- push to main\n\nNever\n- skip review\n",
+        [("changed", "push to main")],
+    ),
+    "sections swapped": ("## A\n- a\n\n## B\n- b\n", "## B\n- b\n\n## A\n- a\n", [("changed", "b")]),
     "section under another parent": (
         NESTED,
         NESTED.replace(REVIEW, "") + REVIEW,
