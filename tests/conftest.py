@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,8 @@ def project(home, monkeypatch):
 @pytest.fixture
 def with_model(home):
     """Puts the real model in this test's cache. It is downloaded once for all runs."""
+    if not find_spec("onnxruntime"):
+        pytest.skip("the model's runtime has no build for this system")
     cache = Path(os.environ["MEMTUI_CACHE"])
     cache.mkdir(parents=True, exist_ok=True)
     (cache / "models").symlink_to(model_folder())

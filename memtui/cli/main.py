@@ -19,6 +19,11 @@ def main(words: Sequence[str] | None = None) -> int:
         from memtui.cli.kept_summary import summary
 
         return summary()
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        print("memtui: native Windows is not supported; run memtui in WSL (`wsl --install`)", file=sys.stderr)
+        return 2
     from memtui.cli.run import run
 
     return run(words)

@@ -13,6 +13,7 @@ from functools import cache
 from typing import Any
 
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
+_COPYFILE_ACL, _COPYFILE_XATTR = 1, 4
 # ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS. Network mounts refuse leases for reasons of their own.
 _LOCAL_FILE_SYSTEMS = (0xEF53, 0x58465342, 0x9123683E, 0x01021994, 0x794C7630, 0x2FC12FC1, 0xF2F52010)
 
@@ -77,3 +78,6 @@ def copy_attributes(path: str, descriptor: int) -> None:
             for name in os.listxattr(path):
                 with suppress(OSError):
                     os.setxattr(descriptor, name, os.getxattr(path, name))
+    elif sys.platform == "darwin":  # Python has no such calls there.
+        with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+            libc().fcopyfile(file.fileno(), descriptor, None, _COPYFILE_ACL | _COPYFILE_XATTR)

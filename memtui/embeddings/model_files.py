@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,8 @@ Progress = Callable[[str], None]
 
 def ensure(offline: bool, progress: Progress | None = None) -> Path:
     """Return the folder of a sound copy of the model, downloading the files that it lacks."""
+    if not all(map(find_spec, ("fastembed", "onnxruntime"))):
+        raise MemtuiError("the model needs fastembed and onnxruntime, which are not installed on this system")
     folder = cache_folder() / "models" / MODEL_NAME
     if not (lacking := _missing_or_damaged(folder)):
         return folder

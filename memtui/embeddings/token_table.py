@@ -83,16 +83,21 @@ def _fetch_into(path: Path) -> bytes | None:
 
 def _fetch() -> bytes | None:
     """Download the table in a thread, since a socket's timeout covers neither DNS nor a slow trickle."""
-    from http.client import HTTPException
-    from urllib.request import urlopen
+    from httpx2 import Client, HTTPTransport
+
+    from memtui.embeddings.proxy import proxy_for
 
     received: list[bytes] = []
 
-    def download() -> None:
-        with suppress(OSError, HTTPException, ValueError), urlopen(URL, timeout=FETCH_SECONDS) as reply:
-            received.append(reply.read(_BYTES))
+    def download(url: str) -> None:
+        with (
+            suppress(Exception),  # httpx and its SOCKS library have no narrower common class.
+            Client(transport=HTTPTransport(proxy=proxy_for(url)), timeout=FETCH_SECONDS) as client,
+            client.stream("GET", url, follow_redirects=True) as reply,
+        ):
+            received.append(next(reply.iter_bytes(_BYTES), b""))
 
-    thread = threading.Thread(target=download, name="memtui-token-table", daemon=True)
+    thread = threading.Thread(target=download, args=(URL,), name="memtui-token-table", daemon=True)
     thread.start()
     thread.join(FETCH_SECONDS)
     return _checked(received[0]) if received else None

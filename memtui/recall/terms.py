@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
-from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
+from memtui.recall.stemmer import stem_word
 
 _NAME_MARK = "="
 _LONGEST_STEMMED = 40
@@ -37,11 +37,10 @@ _STOP_WORDS = frozenset(
         when where which who why will with would you your""",
     )
 )
-_STEMMER = SnowballStemmer("english")
 
 
 def stem(word: str) -> str:
-    return _STEMMER.stem_word(word) if len(word) <= _LONGEST_STEMMED else word
+    return stem_word(word) if len(word) <= _LONGEST_STEMMED else word
 
 
 def terms_of(text: str) -> list[str]:

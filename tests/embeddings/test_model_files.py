@@ -15,6 +15,7 @@ WEIGHTS = b"weights " * 1000
 def hub(server, monkeypatch):
     """A loopback hub that holds a model of one small file."""
     monkeypatch.setattr(model_files, "FILES", {"onnx/model.onnx": hashlib.sha256(WEIGHTS).hexdigest()})
+    monkeypatch.setattr(model_files, "find_spec", bool)  # A download needs no runtime.
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     monkeypatch.delenv("MEMTUI_OFFLINE")
     server.size, server.body_for = len(WEIGHTS), lambda name: WEIGHTS
