@@ -82,7 +82,9 @@ class Ledger:
             raise MemtuiError(f"{self.path}: the ledger cannot be used (it is not a regular file)")
         self._file = self._file_at_path()
         # The default rollback journal, not WAL, which does not work on a network home folder.
-        self._db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(
+            self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self._db.execute("PRAGMA secure_delete = ON")
         self._db.execute("PRAGMA cell_size_check = ON")
         version = schema.version_of(self._db)
