@@ -74,7 +74,7 @@ def _describe_file_type(mode: int) -> str:
     return "a socket" if stat.S_ISSOCK(mode) else "a device"
 
 
-def walk(folder: Path, suffix: str) -> Iterator[Path]:
+def walk(folder: Path, suffix: str | tuple[str, ...]) -> Iterator[Path]:
     """Yield the files below `folder` that end in `suffix`, in any letter case. Skips linked folders.
 
     After the last file, raises `Unreadable` if a folder could not be listed: its files are not gone.
@@ -97,7 +97,7 @@ _path = lru_cache(maxsize=limits.FILES)(Path)
 
 
 @lru_cache(maxsize=256)
-def _files_among(parent: str, names: tuple[str, ...], suffix: str) -> tuple[Path, ...]:
+def _files_among(parent: str, names: tuple[str, ...], suffix: str | tuple[str, ...]) -> tuple[Path, ...]:
     return tuple(_path(parent, name) for name in sorted(names) if name.lower().endswith(suffix))
 
 

@@ -16,6 +16,12 @@ from memtui.stores.served import Request, Served, Tools
 from memtui.stores.shapes.markdown_folder import Documents, MarkdownFolder
 
 _PROJECT_PAPERS = {"readme", "changelog", "contributing", "license", "licence"}
+_ATTACHMENTS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".canvas", ".mp3", ".mp4"}
+_ENDINGS = (".md", ".markdown")
+
+
+def is_note(file: Path) -> bool:
+    return file.suffix.lower() in _ENDINGS and file.stem.lower() not in _PROJECT_PAPERS
 
 
 class PlainFolder(MarkdownFolder):
@@ -24,6 +30,7 @@ class PlainFolder(MarkdownFolder):
     ledger_id = "PlainFolder"
     format = "markdown-folder"
     owner = "the agent"
+    _endings = _ENDINGS
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
@@ -35,15 +42,16 @@ class PlainFolder(MarkdownFolder):
 
     @classmethod
     def at(cls, folder: Path) -> list[Self]:
-        """Return the folder as a store if half its files or more are notes, unless it is a repository."""
+        """Return the folder as a store if half its files or more are notes, attachments aside."""
         root = repository_root(folder)
-        if folder != root and not Path.home().is_relative_to(folder):
+        # A repository with a README is a project, even one of nothing but documents.
+        is_project = folder == root and any(folder.glob("[rR][eE][aA][dD][mM][eE]*"))
+        if not is_project and not Path.home().is_relative_to(folder):
             with suppress(Unreadable):
                 files = [file for file in walk(folder, "") if "/." not in str(file)[len(str(folder)) :]]
-                notes = [
-                    f for f in files if f.suffix.lower() == ".md" and f.stem.lower() not in _PROJECT_PAPERS
-                ]
-                if notes and 2 * len(notes) >= len(files):
+                counted = [file for file in files if file.suffix.lower() not in _ATTACHMENTS]
+                notes = sum(map(is_note, counted))
+                if notes > (folder == root) and 2 * notes >= len(counted):
                     return [cls(folder, "project", root)]
         return []
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memtui.errors import MemtuiError
+from memtui.formats.plain_folder import is_note
 from memtui.ledger.ledger import Ledger
 from memtui.stores.base import Store
+from memtui.text.plural import counted
 from memtui.workspace.discovery import distinct, stores_at, stores_below
 from memtui.workspace.known_stores import is_wiped
 from memtui.workspace.open_store import tracked_entries_of
@@ -60,7 +62,18 @@ def _add_path(found: FoundStores, path: str, scope: Scope, known: Sequence[Store
             found.unmade = first if len(scope.paths) == 1 else None
         elif not scope.may_create and first.path != folder and _is_folder_of_notes(folder):
             raise MemtuiError(f"{path}: holds Markdown in no layout that memtui knows; name its files")
+    if left := _notes_left_out(folder, stores):
+        said = f"{path} also has {counted(len(left), 'Markdown file')} in no store, such as {left[0].name}"
+        found.notices.append(f"{said}; name a file to open it")
     found.stores = distinct([*found.stores, *stores])
+
+
+def _notes_left_out(folder: Path, stores: Sequence[Store]) -> list[Path]:
+    """Return the notes directly in a folder that was opened for the stores inside it. A project has none."""
+    if os.path.exists(folder / ".git") or any(store.path in (folder, *folder.parents) for store in stores):
+        return []
+    opened = {store.identity for store in stores}
+    return sorted(file for file in folder.glob("*") if is_note(file) and os.path.realpath(file) not in opened)
 
 
 def _is_folder_of_notes(folder: Path) -> bool:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.agents.test_agent_files import write
 from tests.support.commands import done, entry_with, run
 
@@ -30,8 +32,13 @@ def test_their_links_and_settings_lead_nowhere_outside_the_project(home, project
     assert ["link out of the project" in store["error"] for store in report["stores"]] == [True, True]
 
 
-def test_a_named_folder_of_markdown_is_a_store_and_fails_the_gate(home):
-    write(home / "lore/2026/clay.md", "- Clay comes on Mondays.\n")
+@pytest.mark.parametrize(
+    "names",
+    ["2026/clay.md", "clay.markdown", "a/clay.md a/1.png a/2.png 3.pdf", ".git/HEAD clay.md a/glaze.md"],
+)
+def test_a_named_folder_of_markdown_is_a_store_and_fails_the_gate(home, names):
+    for name in names.split():
+        write(home / "lore" / name, "- Clay comes on Mondays.\n")
     assert formats("--store", "lore") == ["markdown-folder"]
     assert run("report", "--store", "lore", "--fail-on", "unreviewed").status == 1
 
@@ -42,6 +49,18 @@ def test_a_project_or_a_folder_of_projects_is_not_taken_for_notes(home):
     done("add", "A fact.", "--store", "shop")
     assert formats("--store", "shop") == ["agent-memory"]
     assert formats("--store", "work") == ["instruction-files"]
+    assert "1 Markdown file in no store, such as todo.md" in run("report", "--store", "work").stderr
+    for name in ("book/.git/HEAD", "book/README.md", "book/one.md", "book/two.md"):
+        write(home / name)
+    assert formats("--store", "book") == ["agent-memory"]
+
+
+def test_a_refused_path_is_named_and_fails_the_gate_and_the_others_are_shown(project):
+    write(project / "CLAUDE.md")
+    write(project / "odd.bin", "\0")
+    result = run("report", "--json", "--store", "odd.bin", "--store", "CLAUDE.md", "--fail-on", "flagged")
+    assert (result.status, len(result.json["entries"])) == (2, 1)
+    assert "odd.bin: not a memory store" in result.json["unread"][0]
 
 
 def test_a_graph_with_no_types_is_explained_and_repaired(project):

@@ -90,6 +90,7 @@ class MarkdownFolder(MarkdownFiles[Documents]):
     folder: ClassVar[str]
     """Where the store is: relative to the project, or starting with `~/` for a user's store."""
     new_entries_file: ClassVar[str] = "notes.md"
+    _endings: ClassVar[tuple[str, ...]] = (".md",)
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
@@ -106,10 +107,14 @@ class MarkdownFolder(MarkdownFiles[Documents]):
         return [cls(path, "project", repository_root(path))] if path.match(cls.folder) else []
 
     def files(self) -> Iterable[Path]:
-        return [path for path in walk(self.path, ".md") if self.holds(path.relative_to(self.path).as_posix())]
+        return [
+            path
+            for path in walk(self.path, self._endings)
+            if self.holds(path.relative_to(self.path).as_posix())
+        ]
 
     def holds(self, name: str) -> bool:
-        return name.lower().endswith(".md") and name == posixpath.normpath(f"/{name}").lstrip("/")
+        return name.lower().endswith(self._endings) and name == posixpath.normpath(f"/{name}").lstrip("/")
 
     def file_for(self, entry_type: str | None, now: float) -> str:
         return self.new_entries_file
