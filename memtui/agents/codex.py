@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from memtui.agents.nested import USUAL_NAMES
 from memtui.agents.rule import LoadRule
 from memtui.agents.search import FileSearch
 from memtui.agents.settings import file_names, setting
@@ -73,6 +74,7 @@ def find(search: FileSearch) -> None:
         search.offer(own / name, CodexUserFile.for_path(own / name))
     config = setting(search.places, own / "config.toml") or {}
     names = [*NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
+    search.nested_names |= {name: CodexProjectFile() for name in names if name not in USUAL_NAMES}
     budget = config.get("project_doc_max_bytes")
     budget = budget if type(budget) is int and budget >= 0 else BUDGET_BYTES
     for folder in search.project_folders:

@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from memtui.agents import claude_code, codex, editors, gemini, memory_bank, shared_notes
+from memtui.agents import claude_code, codex, editors, gemini, memory_bank, opencode, shared_notes
 from memtui.agents.nested import nested_files
 from memtui.agents.rule import LoadRule, UnknownFile
 from memtui.agents.search import FileSearch, FoundFile, files_below
@@ -19,12 +20,13 @@ from memtui.formats.instruction_files import can_be_opened, is_markdown, is_text
 from memtui.stores.places import Places, repository_root
 
 # A file that two agents load counts for the first that finds it, unless its real name says otherwise.
-_FINDERS = (claude_code.find, codex.find, gemini.find, editors.find)
+_FINDERS = (claude_code.find, codex.find, gemini.find, opencode.find, editors.find)
 _RULES_BY_PLACE = (
     claude_code.rule_by_place,
     editors.rule_by_place,
     codex.rule_by_place,
     gemini.rule_by_place,
+    opencode.rule_by_place,
     shared_notes.rule_by_place,
 )
 _RULES_BY_NAME: dict[str, type[LoadRule]] = {
@@ -33,18 +35,21 @@ _RULES_BY_NAME: dict[str, type[LoadRule]] = {
     **gemini.RULES_BY_NAME,
     **editors.RULES_BY_NAME,
 }
-_NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile)
-_LOADED_BY = {"claude-code": claude_code.ClaudeFile, "gemini": gemini.GeminiFile, "opencode": LoadRule}
+_NOT_BY_FOLDER = (UnknownFile, codex.CodexGenerated, memory_bank.MemoryBankFile, memory_bank.KiloBankFile)
+_LOADED_BY = {
+    "claude-code": claude_code.ClaudeFile,
+    "gemini": gemini.GeminiFile,
+    "opencode": opencode.OpenCodeFile,
+}
 _USERS_FOLDERS = ("rules", "extensions")
 _IN_PARENTS = ("AGENTS.md", "CONTEXT.md")
-_AGENT_FOLDERS = (".claude", ".codex", ".gemini", ".codeium")
+_AGENT_FOLDERS = (".claude", ".codex", ".gemini", ".codeium", "opencode")
 
 
 def rule_class_of(path: Path) -> type[LoadRule]:
     """Tell how a file is loaded from its place, or else from its name."""
     by_place = next(filter(None, (rule_by_place(path) for rule_by_place in _RULES_BY_PLACE)), None)
-    otherwise = memory_bank.MemoryBankFile if path.parent.name == memory_bank.FOLDER else UnknownFile
-    return by_place or _RULES_BY_NAME.get(plain_name(path), otherwise)
+    return by_place or _RULES_BY_NAME.get(plain_name(path)) or memory_bank.rule_by_place(path) or UnknownFile
 
 
 def find_files(places: Places) -> list[FoundFile]:
@@ -55,8 +60,11 @@ def find_files(places: Places) -> list[FoundFile]:
     search.follow_imports()
     _add_loaded(search)
     # These come last, so that a file which is also imported counts as loaded at the start.
-    for path in nested_files(places.project) if not places.home.is_relative_to(places.project) else ():
-        search.offer_if_new(path, replace(rule_class_of(path).for_path(path), nested=True), path.parent)
+    if not places.home.is_relative_to(places.project):
+        for path in nested_files(places.project, search.nested_names):
+            rule = search.nested_names.get(path.name) or rule_class_of(path).for_path(path)
+            search.offer_if_new(path, replace(rule, nested=True), path.parent)
+    gemini.find_notes(search)
     memory_bank.find(search)
     shared_notes.find(search)
     search.follow_imports()
@@ -66,6 +74,7 @@ def find_files(places: Places) -> list[FoundFile]:
 def _add_loaded(search: FileSearch) -> None:
     """Add what else the agents' starts load: by their settings, through links, and all of OpenCode's."""
     places = search.places
+    users_own = cache(lambda: opencode.loaded_for_user(places))
     for name, agent in AGENTS.items():
         own = agent.own_folder(places)
         for path in dict.fromkeys(part.path for part in files_of(name, places).parts):
@@ -80,6 +89,8 @@ def _add_loaded(search: FileSearch) -> None:
                 search.offer(path, rule, places.project)
             elif path.name in _IN_PARENTS and path.parent in places.project.parents:
                 search.offer(path, rule, path.parent)
+            elif name == "opencode" and path in users_own():
+                search.offer(path, rule)
 
 
 def files_at(path: Path) -> list[FoundFile]:
@@ -99,7 +110,9 @@ def files_at(path: Path) -> list[FoundFile]:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    if folder.name == memory_bank.FOLDER and memory_bank.is_bank(folder, files := files_below(folder, ".md")):
+    if folder.name.lower() == memory_bank.FOLDER and memory_bank.is_bank(
+        folder, files := files_below(folder, ".md")
+    ):
         yield from files
     for place in (folder, folder / ".claude", folder / "memories"):
         with suppress(OSError):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
+from memtui.agents.nested import USUAL_NAMES
 from memtui.agents.rule import LoadRule, OnDemand
 from memtui.agents.search import FileSearch, FoundFile
 from memtui.agents.settings import file_names, setting, setting_within, strings
-from memtui.agents.start.gemini import own_folder
 from memtui.formats.instruction_files import plain_name
 from memtui.model import Add, Edit
+from memtui.stores.agent_folders import GEMINI_MEMORY, gemini_folder
 from memtui.stores.markdown import MarkdownFile
 from memtui.stores.places import Places
 from memtui.stores.shapes.loaded_file import LoadedFile
@@ -41,39 +44,54 @@ RULES_BY_NAME = {"gemini.md": GeminiFile}
 
 
 def rule_by_place(path: Path) -> type[LoadRule] | None:
-    if not path.match(".gemini/tmp/*/memory/*"):
+    if not path.parent.match(GEMINI_MEMORY):
         return None
     return GeminiFile if plain_name(path) in ("memory.md", "gemini.md") else GeminiNote
 
 
 def find(search: FileSearch) -> None:
-    places, own = search.places, own_folder(search.places)
+    places, own = search.places, gemini_folder(search.places)
     files = (own / "settings.json", places.project / ".gemini/settings.json")
     users, projects = (file_names(setting_within(places, own, file, "context", "fileName")) for file in files)
+    search.nested_names |= {name: GeminiFile() for name in projects or users if name not in USUAL_NAMES}
     for folder in (None, *search.folders):
         names = (projects if folder in search.project_folders else []) or users or ["GEMINI.md"]
         for name in dict.fromkeys([*names, "GEMINI.md"]):
             is_above = folder is not None and folder not in search.project_folders
             skipped = "Gemini CLI loads nothing above the project" if is_above else ""
             search.offer((folder or own) / name, GeminiFile(skipped), folder)
+    for folder, project in _private_folders(places):
+        notes = _notes_in(search, folder, project)
+        loaded = notes.get("MEMORY.md") or notes.get("GEMINI.md")
+        # Each folder that Gemini was started in has a memory of its own.
+        is_elsewhere = project != places.cwd and places.holds(project)
+        if loaded:
+            search.keep(loaded, GeminiFile(nested=is_elsewhere))
+
+
+def find_notes(search: FileSearch) -> None:
+    """Keep the private notes that are neither an index nor imported by one."""
+    for folder, project in _private_folders(search.places):
+        for note in _notes_in(search, folder, project).values():
+            if os.path.realpath(note.path) not in search.found:
+                search.keep(note, GeminiNote())
+
+
+def _private_folders(places: Places) -> Iterator[tuple[Path, Path]]:
     for project, name in known_projects(places).items():
-        if places.all_projects or Path(project) in (places.project, places.cwd):
-            _find_notes(search, own / "tmp" / name / "memory", Path(project))
+        if places.all_projects or places.holds(Path(project)):
+            yield gemini_folder(places) / "tmp" / name / "memory", Path(project)
+
+
+def _notes_in(search: FileSearch, folder: Path, project: Path) -> dict[str, FoundFile]:
+    notes = (note for note in search.files_in(folder, ".md", None) if note.parent == folder)
+    return {note.name: FoundFile(note, "project", project, folder) for note in notes}
 
 
 def known_projects(places: Places) -> dict[str, str]:
     """Return the name of each project's folder under `~/.gemini/tmp`, by the project's path."""
-    listed = setting(places, own_folder(places) / "projects.json")
+    listed = setting(places, gemini_folder(places) / "projects.json")
     listed = listed.get("projects", listed) if isinstance(listed, dict) else None
     pairs = listed.items() if isinstance(listed, dict) else ()
     texts = (pair for pair in pairs if len(strings(list(pair))) == 2)
     return {path: name for path, name in texts if "/" not in name and name != ".."}
-
-
-def _find_notes(search: FileSearch, folder: Path, project: Path) -> None:
-    notes = [note for note in search.files_in(folder, ".md", None) if note.parent == folder]
-    loaded = "MEMORY.md" if folder / "MEMORY.md" in notes else "GEMINI.md"
-    for note in notes:
-        search.keep(
-            FoundFile(note, "project", project, folder), GeminiFile() if note.name == loaded else GeminiNote()
-        )

@@ -19,13 +19,15 @@ _BY_RULE = {
     editors.KiroFile: "kiro",
     editors.WindsurfFile: "windsurf",
     memory_bank.MemoryBankFile: "cline",
+    memory_bank.KiloBankFile: "kilo",
     gemini.GeminiNote: "gemini",
 }
 OTHER_READERS = {
     "cursor": "Cursor",
     "kiro": "Kiro",
     "windsurf": "Windsurf",
-    "cline": "Cline",
+    "cline": "Cline or Roo",
+    "kilo": "Kilo",
     "hermes": "Hermes",
     "openclaw": "OpenClaw",
 }

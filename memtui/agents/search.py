@@ -59,6 +59,8 @@ class FileSearch:
         self.folders = [*reversed(places.cwd.parents), places.cwd]
         """From the root of the disk down to the working folder."""
         self.project_folders = [folder for folder in self.folders if folder.is_relative_to(places.project)]
+        self.nested_names: dict[str, LoadRule] = {}
+        """The names that an agent loads from subfolders besides the usual ones, going by its settings."""
         self._importers: deque[_Importer] = deque()
 
     def offer(self, path: Path, rule: LoadRule, folder: Path | None = None) -> None:

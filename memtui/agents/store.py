@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from memtui.formats.instruction_files import InstructionFile
 from memtui.model import Edit, Entry
+from memtui.stores.agent_folders import GEMINI_MEMORY
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.places import Places
 
@@ -53,6 +54,8 @@ class AgentFile(InstructionFile):
 
     @property
     def label(self) -> str:
+        if self.path.parent.match(GEMINI_MEMORY):
+            return f"{self.path.name} (Gemini, {self.path.parents[1].name})"
         return f"{self.path.name} (managed)" if self._is_managed else super().label
 
     def for_project(self, project: Path) -> Self | None:
@@ -61,7 +64,7 @@ class AgentFile(InstructionFile):
 
         folder = self.path.parent
         name = known_projects(Places.around(project)).get(str(project))
-        if not name or folder.name != "memory" or folder.parts[-4:-2] != (".gemini", "tmp"):
+        if not name or not folder.match(GEMINI_MEMORY):
             return None
         folder = folder.parent.with_name(name) / folder.name
         return type(self)(folder / self.path.name, "project", project, folder, self.found_rule)

@@ -11,15 +11,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from memtui.disk.files import Decoded, decode, peek, read_file
+from memtui.disk.files import Decoded, decode, peek, read_file, walk
 from memtui.errors import LockTimeout, MemtuiError, Refused
 from memtui.model import Edit
+from memtui.stores.agent_folders import gemini_folder
 from memtui.stores.base import Abilities, Image, Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 from memtui.stores.suggestion import SuggestedWrite, Suggestion
 
 _INBOX = "memory/.inbox"
+_INDEX_TITLE = "# Project Memory"
 _STALE_SECONDS = 35 * 60
 
 
@@ -35,16 +37,19 @@ class GeminiInbox(Store[None]):
         """An empty inbox is found too, so that deleting its last patch can be undone."""
         folders = [
             folder
-            for folder in places.folders_in(places.home / ".gemini/tmp")
+            for folder in places.folders_in(gemini_folder(places) / "tmp")
             if os.path.isdir(folder / _INBOX)
         ]
         stores = (cls._in(folder) for folder in folders)
-        here = (places.project, places.cwd)
-        return [store for store in stores if places.all_projects or store.project in here]
+        return [
+            store
+            for store in stores
+            if places.all_projects or (store.project and places.holds(store.project))
+        ]
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
-        return [cls._in(path.parents[1])] if path.match(f"tmp/*/{_INBOX}") else []
+        return [cls._in(each.parents[1]) for each in (path, *path.parents) if each.match(f"tmp/*/{_INBOX}")]
 
     @classmethod
     def _in(cls, folder: Path) -> Self:
@@ -57,7 +62,7 @@ class GeminiInbox(Store[None]):
         return f"{self.format} ({self.path.parents[1].name})"
 
     def files(self) -> list[Path]:
-        return [path for kind in ("private", "global") for path in sorted((self.path / kind).glob("*.patch"))]
+        return [path for kind in ("private", "global") for path in walk(self.path / kind, ".patch")]
 
     def parse(self, image: Image) -> Snapshot[None]:
         return Snapshot(image, [], Abilities(), parsed=None)
@@ -81,12 +86,8 @@ class GeminiInbox(Store[None]):
         try:
             for file in read_patch(_lines(decode(patch, data).text)):
                 path = Path(file.path)
-                is_note = path.parent == memory and path.suffix == ".md" and not path.is_symlink()
-                allowed = (
-                    is_note if patch.parent.name == "private" else path == self.path.parents[3] / "GEMINI.md"
-                )
                 if (
-                    not allowed
+                    not (file.hunks and self._may_touch(patch, path))
                     or file.old_path not in (None, file.path)
                     or bool(file.old_path) != path.exists()
                 ):
@@ -98,15 +99,22 @@ class GeminiInbox(Store[None]):
             for note in [
                 path for path in texts if path.parent == memory and path != index and not path.exists()
             ]:
-                lines = texts.get(index) or _lines(_read(index).text)
+                lines = texts.get(index, _lines(_read(index).text) if index.exists() else [_INDEX_TITLE])
                 if note.name not in "\n".join(lines):
-                    texts[index] = [*lines, f"- See {note} for {note.stem.replace('-', ' ')}."]
+                    subject = note.stem.replace("-", " ").replace("_", " ").strip() or note.name
+                    texts[index] = [*lines, f"- See {note} for {subject} notes."]
             return [
                 SuggestedWrite(str(path), read_file(path, self.file_limit), _encoded(path, lines))
                 for path, lines in texts.items()
             ]
         except (MemtuiError, OSError, ValueError):
             return []
+
+    def _may_touch(self, patch: Path, path: Path) -> bool:
+        if patch.is_relative_to(self.path / "global"):
+            return path == self.path.parents[3] / "GEMINI.md"
+        is_note = path.suffix.lower() == ".md" and not path.name.startswith(".")
+        return is_note and path.parent == self.path.parent and not path.is_symlink()
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -39,7 +39,7 @@ BUILT_IN: dict[str, tuple[str, ...] | None] = {
     "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
     "memtui.formats.copilot:Copilot": _VS_CODE,
     "memtui.formats.codex.store:CodexMemories": ("~/.codex/memories*", "$CODEX_HOME"),
-    "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp",),
+    "memtui.formats.gemini_inbox:GeminiInbox": ("~/.gemini/tmp", "$GEMINI_CLI_HOME"),
     "memtui.formats.gortex:GortexDatabase": _GORTEX,
     "memtui.formats.gortex:GortexGob": _GORTEX,
     "memtui.formats.claude_mem:ClaudeMem": ("~/.claude-mem", "$CLAUDE_MEM_DATA_DIR"),

@@ -85,7 +85,7 @@ class StoreDiff:
                     old = tracked.before or tracked.entry
                     before.setdefault(old_path := path_of(self.store, old), []).append(old.text)
                     moved.add(Flow(old_path, path))
-                if tracked.state != "removed":
+                if tracked.state != "removed" and not tracked.entry.archived:
                     after.setdefault(path, []).append(tracked.entry.text)
         return ChangedTexts(before, after, [flow for flow in sorted(moved) if flow.source != flow.target])
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from memtui.stores.places import Places
 
+GEMINI_MEMORY = ".gemini/tmp/*/memory"
+"""Matches the folder of Gemini CLI's private memory for a project."""
 VARIABLES = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "OPENCODE_CONFIG_DIR")
 
 

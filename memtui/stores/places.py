@@ -62,6 +62,13 @@ class Places:
         except OSError:
             return []
 
+    def holds(self, folder: Path) -> bool:
+        """Whether a folder is the working one, the project, or another of the project's repository."""
+        if folder in (self.project, self.cwd):
+            return True
+        is_below = folder.is_relative_to(self.project) and not self.home.is_relative_to(self.project)
+        return is_below and repository_root(folder) == self.project
+
     def from_environment(self, name: str) -> Path | None:
         value = self.environ.get(name, "").strip()
         if value == "~" or value.startswith("~/"):

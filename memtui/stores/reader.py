@@ -90,7 +90,8 @@ class Reader:
     def _warn_of_links(self, snapshot: Snapshot) -> None:
         """Warn of links that memtui did not follow, since the agent may follow them."""
         unread = (Path(stamp.path) for stamp in self._stamps or () if stamp.path not in snapshot.image)
-        for path in unread if self.store.boundary else ():
+        boundary = self.store.boundary  # A settings file outside it is only watched.
+        for path in (path for path in unread if boundary and path.is_relative_to(boundary)):
             warning = f"{path} is a link out of the project and was not read; name its target to open it"
             if warning not in snapshot.warnings and not self.store.may_follow(path):
                 snapshot.warnings = (*snapshot.warnings, warning)

@@ -106,7 +106,7 @@ def _project_stores(folder: Path) -> list[Store]:
         store
         for store in discover(places)
         if store.scope == "project"
-        and (store.path.is_relative_to(places.cwd) or (not store.boundary and store.project == places.cwd))
+        and (store.path.is_relative_to(places.cwd) or (store.project and places.holds(store.project)))
     ]
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from memtui.errors import MemtuiError
 from memtui.formats.plain_folder import is_note
 from memtui.ledger.ledger import Ledger
+from memtui.stores.agent_folders import GEMINI_MEMORY
 from memtui.stores.base import Store
 from memtui.text.plural import counted
 from memtui.workspace.discovery import distinct, stores_at, stores_below
@@ -86,6 +87,9 @@ def stores_named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Stor
     same = [store for store in known if Path(store.identity) == real]
     if any(store.ledger_id == "PlainFolder" for store in same):  # Reviewed before it had a format.
         return same
+    geminis = {str(folder) for folder in (real, real.parent) if folder.match(GEMINI_MEMORY)}
+    if as_claudes := [store for store in known if store.identity in geminis]:  # Once taken for Claude Code's.
+        return as_claudes
     try:
         stores = stores_at(path)
     except MemtuiError:

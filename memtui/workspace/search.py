@@ -14,6 +14,7 @@ from memtui.agents.store import AgentFile
 from memtui.errors import MemtuiError
 from memtui.ledger.ledger import Ledger
 from memtui.settings import Settings
+from memtui.stores.agent_folders import claude_folder, codex_folder, gemini_folder, opencode_folder
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
 from memtui.workspace.discovery import discover, distinct
@@ -164,8 +165,12 @@ def _belongs(store: Store, places: Places) -> bool:
             return False  # Its whole project has gone from a folder of projects.
         return repository_root(store.path.parent) in (places.project, None) or store.path == places.project
     if store.project:
-        return store.project == places.project
-    return store.scope == "user" and str(store.path).startswith(f"{places.home}/.")
+        return places.holds(store.project)
+    own_folders = (folder(places) for folder in (claude_folder, codex_folder, gemini_folder, opencode_folder))
+    is_users = str(store.path).startswith(f"{places.home}/.") or any(
+        map(store.path.is_relative_to, own_folders)
+    )
+    return store.scope == "user" and is_users
 
 
 def _hides(rule: str, store: Store) -> bool:

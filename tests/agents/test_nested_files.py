@@ -70,3 +70,15 @@ def test_each_file_of_a_memory_bank_is_one_store_even_if_imported(project):
 def test_a_package_named_memory_bank_is_no_bank(project):
     write(project / "memory-bank/README.md")
     assert not found(project)
+
+
+def test_the_names_in_the_agents_settings_are_found_in_subfolders_too(home, project):
+    paths = [write(project / name) for name in ("a/CONTEXT.md", "b/CREW.md", "c/TEAM.md")]
+    assert not found(project)
+    write(home / ".config/opencode/opencode.json", "{}")
+    write(home / ".codex/config.toml", 'project_doc_fallback_filenames = ["CREW.md"]')
+    write(home / ".gemini/settings.json", '{"context": {"fileName": "TEAM.md"}}')
+    assert {why for store in found(project).values() for why in reasons(store).values()} == {LATER}
+    assert {store["path"]: store["read_by"] for store in done("stores")["stores"]} == {
+        str(path): [agent] for path, agent in zip(paths, ("opencode", "codex", "gemini"), strict=True)
+    }

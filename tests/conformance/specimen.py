@@ -27,6 +27,7 @@ ONE_OF_EACH = [
     "gortex:gortex-gob",
     "hermes:notes",
     "instruction_files:claude",
+    "instruction_files:roo",
     "mcp_memory:graph",
     "mimi:json",
     "mimi:markdown",

@@ -216,3 +216,20 @@ def test_marks_from_when_the_first_line_was_an_entry_show_no_removal(path, monke
         core.run(PinEntries([next(e for e in core.workspace.open_stores[0].entries if e.entry.text == "v1")]))
     assert waiting() == []
     assert entry_with(RYE)["state"] == "reviewed"
+
+
+def test_memories_in_a_chosen_folder_are_found_also_when_wiped(home, project, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(home / "elsewhere"))
+    path = write(home / "elsewhere/memories_v2")
+    done("approve", "--all")
+    shutil.rmtree(path.parent)
+    assert ("removed", RYE) in waiting()
+
+
+def test_a_line_that_left_the_summary_for_a_note_is_named_in_the_correction_when_it_returns(path):
+    done("approve", "--all")
+    path.write_text(SUMMARY.replace(f"- {RYE}\n", ""))
+    (path.parent / NOTE).with_name("2026-03-04T05-00-00-rye.md").write_text(f"{RYE}\n")
+    done("revert", *(entry["id"] for entry in done("report")["entries"] if entry["state"] != "reviewed"))
+    assert (path.read_text(), waiting()) == (SUMMARY, [])
+    assert [f"Added:\n```\n{RYE}\n```" in note for note in corrections(path)] == [True]

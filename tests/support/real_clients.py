@@ -14,7 +14,7 @@ from tests.support.environment import DOWNLOADS
 
 REQUIRED = bool(os.environ.get("MEMTUI_REQUIRE_PEERS"))
 AGENTS = ("claude-code", "codex", "gemini")
-_CONFINED = ("unshare", "-rn", "--pid", "--fork", "--mount-proc", "--kill-child")
+CONFINED = ("unshare", "-rn", "--pid", "--fork", "--mount-proc", "--kill-child")
 """No network but loopback, and no process that outlives the test."""
 _MODULES = DOWNLOADS / "clients/node_modules"
 _CODEX_PROVIDER = (
@@ -109,7 +109,7 @@ def client_command(agent, words, calls=(), start_only=False):
     script = {"calls": list(calls), "start_only": start_only}
     job.write_text(json.dumps({"command": [program(agent), *words], "environment": environment, **script}))
     mock = Path(__file__).with_name("mock_model.py")
-    return [*_CONFINED, sys.executable, "-P", str(mock), str(job)], job.with_suffix(".requests")
+    return [*CONFINED, sys.executable, "-P", str(mock), str(job)], job.with_suffix(".requests")
 
 
 def run_client(agent, prompt, calls=(), flags=(), start_only=False):

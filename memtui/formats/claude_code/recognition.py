@@ -9,6 +9,7 @@ from pathlib import Path
 from memtui.disk.files import peek
 from memtui.formats.claude_code.discovery import DOT_AGENTS, SUBAGENT_FOLDERS, Folder
 from memtui.formats.claude_code.slugs import is_slug, project_behind
+from memtui.stores.agent_folders import GEMINI_MEMORY
 
 _MOST_FILES = 5000
 _INDEX_BYTES = 256 * 1024
@@ -22,7 +23,11 @@ def recognise(path: Path) -> list[Folder]:
         folders = [path]
     else:
         folders = _below(path) or ([path] if _members(path) else [])
-    return [_described(folder) for folder in folders if not _is_dot_agents(folder)]
+    return [
+        _described(folder)
+        for folder in folders
+        if not (_is_dot_agents(folder) or folder.match(GEMINI_MEMORY))
+    ]
 
 
 def _is_dot_agents(folder: Path) -> bool:

@@ -159,10 +159,10 @@ class CodexMemories(MarkdownFileStore):
     def correction(
         self, changes: Sequence[tuple[Entry | None, Entry | None]], may_quote: Callable[[Entry], bool]
     ) -> Add | None:
+        in_file = (Change(*(None if _is_note(each) else each for each in change)) for change in changes)
         reworded = [
             Change(before, after)
-            for before, after in changes
-            if not (_is_note(before) or _is_note(after))
+            for before, after in in_file
             if (before and before.text) != (after and after.text)
             if (before and after) or not any(each and each.scaffold for each in (before, after))
         ]

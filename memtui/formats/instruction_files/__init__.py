@@ -8,11 +8,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memtui.model import Entry
+from memtui.stores.base import Image, Snapshot
 from memtui.stores.places import Places, repository_root
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
+
+if TYPE_CHECKING:
+    from memtui.stores.markdown import MarkdownFile
+    from memtui.stores.shapes.loaded_file import LoadedFile
 
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules", ".windsurfrules")
 _COPIES = (".sample", ".example", ".template", ".orig", ".bak", ".txt")
@@ -37,6 +42,19 @@ class InstructionFile(MarkdownFileStore):
         if self.project and self.path.is_relative_to(self.project):
             return f"{self.path.relative_to(self.project)} ({self.scope})"
         return f"{self.path.parent.name}/{self.path.name} ({self.scope})"
+
+    def document(self, data: bytes | None) -> MarkdownFile:
+        from memtui.formats.instruction_files.dated_lines import split_dated
+        from memtui.stores.markdown import MarkdownFile
+
+        return MarkdownFile(self.path, data, adjust=split_dated)
+
+    def parse(self, image: Image) -> Snapshot[LoadedFile]:
+        from memtui.formats.instruction_files.dated_lines import has_dated_lines, recut
+
+        snapshot = super().parse(image)
+        snapshot.recut = recut if has_dated_lines(snapshot.parsed.document.text) else None
+        return snapshot
 
     def caveat(self, entry: Entry | None) -> str | None:
         return "the agent sees this from its next session"

@@ -1,3 +1,5 @@
+import json
+
 RULES = """\
 # Orchard
 
@@ -19,6 +21,21 @@ Orchard schedules fruit deliveries for three depots.
 make depot-check
 ```
 """
+LOG = """\
+# Decision log
+
+[2026-03-02 09:30:00] - Pears go to the north depot.
+[2026-03-04 14:05:00] - Crates are hired, not bought.
+The supplier collects them on Fridays.
+[2026-03-09 08:00:00] - The cold store is kept at two degrees.
+
+<!-- KEEPME -->
+
+## Open questions
+
+* Who drives on holidays?
+[2026-03-10 11:15:00] - Ines asks the agency.
+"""
 
 
 def at(name, text=RULES):
@@ -31,7 +48,15 @@ def at(name, text=RULES):
     return build
 
 
+def private_memory(home, project):
+    at("~/.gemini/projects.json", json.dumps({"projects": {str(project): "orchard"}}))(home, project)
+    return at("~/.gemini/tmp/orchard/memory/MEMORY.md")(home, project)
+
+
 EXAMPLES = {
+    "gemini-private": private_memory,
+    "opencode": at("~/.config/opencode/AGENTS.md"),
+    "roo": at("memory-bank/decisionLog.md", LOG),
     "claude": at("CLAUDE.md"),
     "agents": at("AGENTS.md"),
     "gemini": at("~/.gemini/GEMINI.md", RULES.replace("Conventions", "Gemini Added Memories")),
