@@ -10,6 +10,7 @@ from tests.support.environment import scratch_environment
 from tools.benchmarks import app, memory_store, preview, projects
 from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
+from tools.benchmarks.mcp_start import mcp_start
 from tools.benchmarks.report import report
 from tools.benchmarks.scanning import scanning
 from tools.benchmarks.transcripts import transcripts
@@ -35,6 +36,7 @@ ON_A_STORE = {
 
 OTHERS = {
     "hooks": hooks,
+    "mcp": mcp_start,
     "memory-store": _memory_store,
     "preview": preview.report,
     "projects": projects.many_projects,
