@@ -19,6 +19,7 @@ from memtui.hooks.event import AGENTS
 from memtui.ledger.journal import EVERYWHERE
 from memtui.ledger.marks import Address, Mark, MarkKind
 from memtui.model import Delete, Entry, Restore
+from memtui.stores.base import Store
 from memtui.workspace.open_store import OpenStore
 from memtui.workspace.workspace import Workspace
 
@@ -39,6 +40,17 @@ def hook_command(agent: str) -> str:
     return " ".join([*folders, shlex.join([*program, "hook", agent]), "|| true"])
 
 
+def wanted_settings(store: Store, agent: str, only_status_line: bool) -> str:
+    """Return a settings file that holds nothing but what `Setup` adds."""
+    entries = _meant(HOOKS[agent].entries(hook_command(agent)), only_status_line)
+    image = store.apply(store.parse({}), [Restore(entry, None) for entry in entries], 0.0)
+    return image[str(store.path)].decode()
+
+
+def _meant(entries: Iterable[Entry], only_status_line: bool) -> list[Entry]:
+    return [entry for entry in entries if entry.id == STATUS_LINE or not only_status_line]
+
+
 @dataclass(frozen=True)
 class Setup(Action):
     agent: str
@@ -51,16 +63,13 @@ class Setup(Action):
     def stores(self, context: ActionContext) -> Iterable[str]:
         return [settings_of(context.workspace, self.agent).identity]
 
-    def _meant(self, entries: Iterable[Entry]) -> list[Entry]:
-        return [entry for entry in entries if entry.id == STATUS_LINE or not self.only_status_line]
-
     def plan(self, plan: ActionPlan) -> str:
         (draft,), hooks, name = plan.drafts.values(), HOOKS[self.agent], AGENTS[self.agent]
         if self.only_status_line and not hooks.has_status_line:
             raise Refused(f"{name} has no status line that memtui can set")
         what = "status line" if self.only_status_line else "hooks"
-        present = {entry.id: entry for entry in self._meant(draft.snapshot.entries)}
-        wanted = [] if self.remove else self._meant(hooks.entries(hook_command(self.agent)))
+        present = {entry.id: entry for entry in _meant(draft.snapshot.entries, self.only_status_line)}
+        wanted = [] if self.remove else _meant(hooks.entries(hook_command(self.agent)), self.only_status_line)
         if wanted and STATUS_LINE in draft.snapshot.parsed.keys() - present.keys():
             wanted = [entry for entry in wanted if entry.id != STATUS_LINE]
             plan.remarks.append("your own status line stays; add `memtui summary` to it to see what waits")

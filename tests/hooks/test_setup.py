@@ -74,6 +74,18 @@ def test_a_file_that_it_cannot_keep_whole_is_left_alone(settings, text):
     assert settings.read_text() == text
 
 
+@pytest.mark.parametrize("agent", FILES)
+def test_for_a_file_with_comments_it_prints_what_to_add(agent, home):
+    done("setup", agent)
+    added = (file := home / FILES[agent]).read_text()
+    file.write_text(mine := '{\n  // Cheaper at night.\n  "model": "small"\n}\n')
+    result = run("setup", agent)
+    assert (result.status, result.stdout) == (2, added)
+    assert "without comments" in result.stderr and "merge the settings above" in result.stderr
+    assert "delete by hand" in refused("setup", agent, "--remove")
+    assert file.read_text() == mine
+
+
 def test_the_plugin_has_the_same_hooks_and_version():
     entries = HOOKS["claude-code"].entries("memtui hook claude-code || true")
     wanted = {entry.id: [json.loads(entry.text)] for entry in entries if entry.id != "statusLine"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from memtui.actions.action import Outcome
-from memtui.actions.setup import Setup, settings_of
+from memtui.actions.setup import Setup, settings_of, wanted_settings
 from memtui.cli.outcome import announce
 from memtui.cli.unified_diff import UnifiedDiff, wants_colour
 from memtui.core import Core
@@ -13,6 +13,7 @@ from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
 from memtui.review.entry_files import lines_of
 from memtui.review.file_diff import FileDiff, hunks_between
+from memtui.stores.base import Store
 
 
 def setup(core: Core, arguments: Namespace) -> int:
@@ -20,7 +21,8 @@ def setup(core: Core, arguments: Namespace) -> int:
     settings = settings_of(core.workspace, arguments.agent)
     if settings.error:
         raise MemtuiError(
-            f"{settings.error}. It was left as it is; memtui's manual shows the hooks to add by hand"
+            f"{settings.error}. It was left as it is, since memtui writes only plain JSON, without comments. "
+            f"Make it that and run this again, or {_by_hand(settings.store, arguments)}"
         )
     path, plan = str(settings.store.path), core.runner.try_out(action, core.queues())
     before, after = (
@@ -41,3 +43,12 @@ def setup(core: Core, arguments: Namespace) -> int:
         Outcome(action, "nothing was written: this was a dry run") if arguments.dry_run else core.run(action)
     )
     return announce(core, arguments, outcome, path=path, diff=shown, changed=outcome.number is not None)
+
+
+def _by_hand(store: Store, arguments: Namespace) -> str:
+    if arguments.remove:
+        return "delete by hand each entry whose command has `memtui hook` in it"
+    if arguments.json:
+        return "run it without --json to see what to add by hand"
+    print(wanted_settings(store, arguments.agent, arguments.status_line), end="", flush=True)
+    return "merge the settings above into it by hand"
