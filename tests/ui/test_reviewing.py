@@ -93,6 +93,20 @@ async def test_a_flag_says_why_and_is_dismissed_while_its_sentence_stands(review
         await me.sees("Flagged 1")
 
 
+async def test_copying_uses_pbcopy_but_not_over_ssh(reviewed, agent, home, monkeypatch):
+    agent.write("Crème glaze is out.")
+    (home / "pbcopy").write_text(f"#!/bin/sh\n/bin/cat >>{home}/copied\n")
+    (home / "pbcopy").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home), prepend=":")
+    async with reviewing(reviewed) as me:
+        await me.press("y")
+        await me.sees("Copied to the clipboard")
+        monkeypatch.setenv("SSH_CONNECTION", "set")
+        await me.press("y")
+        await me.sees("Sent to the terminal's clipboard")
+    assert (home / "copied").read_text() == "Crème glaze is out."
+
+
 async def test_a_secret_is_masked_until_revealed_and_one_key_redacts_it(reviewed, agent, home):
     agent.write(LEAK)
     async with reviewing(reviewed) as me:

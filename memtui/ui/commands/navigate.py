@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 
 from memtui.detectors.mask import masked
@@ -120,6 +121,27 @@ async def reveal(ui: Window) -> None:
     ui.say(f"Any secrets in it are {'shown' if ui.state.is_all_revealed(entries) else 'masked'}")
 
 
+def _copy_on_a_mac(text: str) -> bool:
+    """Terminal.app ignores OSC 52. Over SSH, pbcopy would reach the wrong machine's clipboard."""
+    import subprocess
+
+    if "SSH_CONNECTION" in os.environ:
+        return False
+    environment = {**os.environ, "LC_ALL": "en_US.UTF-8"}
+    try:
+        subprocess.run(
+            ["pbcopy"],
+            input=text.encode(errors="replace"),
+            env=environment,
+            capture_output=True,
+            timeout=2,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return True
+
+
 async def copy(ui: Window) -> None:
     """By OSC 52, which crosses SSH. Whether the terminal takes it cannot be known."""
     state = ui.state
@@ -127,6 +149,9 @@ async def copy(ui: Window) -> None:
         tracked.entry.text if state.is_revealed(tracked) else masked(tracked.entry.text)
         for tracked in state.targets
     ]
-    ui.app.copy_to_clipboard(visible("\n\n".join(texts)))
+    ui.app.copy_to_clipboard(text := visible("\n\n".join(texts)))
+    if await asyncio.to_thread(_copy_on_a_mac, text):
+        ui.say("Copied to the clipboard", "good")
+        return
     in_tmux = ["tmux passes it on after `set -s set-clipboard on`"] if "TMUX" in os.environ else []
     ui.say("Sent to the terminal's clipboard", "good", in_tmux)
