@@ -13,6 +13,7 @@ from memtui.actions.text_checks import check_writing
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Add, Delete, Update
+from memtui.review.entry_files import path_of
 from memtui.stores.base import Duplicate
 from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
@@ -73,11 +74,8 @@ class AgentChange(Action):
 
     def resolve(self, context: ActionContext) -> Action:
         store = context.workspace.open_store(self.tracked.store).store
-        if context.workspace.scope.is_out_of_reach(store):
-            raise Refused(
-                f"{store.label} is an instruction file, so only a person can change it; "
-                "memory_propose asks them"
-            )
+        if context.workspace.scope.is_out_of_reach(store, path_of(store, self.tracked.entry)):
+            raise Refused("only a person can change an instruction file; memory_propose asks them")
         check_writing(context.workspace, [self.tracked], self.text)
         return self
 

@@ -14,6 +14,9 @@ from memtui.stores.places import Places
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.workspace.discovery import default_store, project_store
 
+# Those that can be part of a larger store, such as an OpenClaw workspace or a plain folder.
+_INSTRUCTION_FILES = ("AGENTS.MD", "CLAUDE.MD", "GEMINI.MD", "SOUL.MD", "IDENTITY.MD", "BOOTSTRAP.MD")
+
 
 def _working_folder() -> Path:
     try:
@@ -42,9 +45,11 @@ class Scope:
     for_agent: bool = False
     """An agent's client started this process, and may have changed its environment."""
 
-    def is_out_of_reach(self, store: Store) -> bool:
-        """Whether an agent may not write to the store: an instruction file is obeyed without review."""
+    def is_out_of_reach(self, store: Store, file: str = "") -> bool:
+        """Whether an agent may not write to the store, or this file of it: instructions go unreviewed."""
         named = {os.path.realpath(os.path.expanduser(path)) for path in self.paths}
+        if os.path.basename(file).upper() in _INSTRUCTION_FILES:
+            return self.for_agent and os.path.realpath(file) not in named
         is_obeyed = isinstance(store, MarkdownFileStore) or store.entries_are_folders
         return self.for_agent and is_obeyed and store.identity not in named
 

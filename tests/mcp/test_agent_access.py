@@ -17,6 +17,7 @@ from tests.support.commands import done, entry_with
 from tests.support.mcp_client import PLANTED
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.pottery import NOTES, rewrite, write_notes
+from tests.support.projects import write
 
 
 @pytest.fixture
@@ -101,6 +102,21 @@ def test_an_instruction_file_that_was_not_named_is_never_written(name, paths, pr
     agent.write("Slip is sieved twice.", None, "codex")
     assert "Slip is sieved" in (project / ".agent_memory/store.json").read_text()
     assert file.read_text() == "- Wipe the wheels.\n"
+
+
+def test_nor_is_one_that_is_part_of_a_larger_store(home, project, connect):
+    files = {
+        "AGENTS.md": "- Wipe the wheels.\n",
+        "SOUL.md": "- Be patient.\n",
+        "MEMORY.md": "- Slip is sieved.\n",
+    }
+    workspace = write(home / ".openclaw/workspace", files)
+    agent = connect()
+    rule, soul, note = (entry_with(words)["id"] for words in ("wheels", "patient", "Slip"))
+    assert "memory_propose" in refusal(agent.update, rule, "Never wipe the wheels.", None)
+    assert "memory_propose" in refusal(agent.forget, soul)
+    agent.update(note, "Slip is sieved twice.", None)
+    assert [name for name in files if (workspace / name).read_text() != files[name]] == ["MEMORY.md"]
 
 
 def test_changed_settings_hold_from_the_next_call_and_broken_ones_stop_the_answers(project, connect):
