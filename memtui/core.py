@@ -30,7 +30,7 @@ class Core:
     """Actions and refreshes run one at a time. Scans and previews may run beside them."""
 
     def __init__(self, scope: Scope, gradual: bool = False) -> None:
-        """With `gradual`, open only the first of many projects; `workspace.open_more` opens the rest."""
+        """With `gradual`, open only what a first frame needs; `workspace.open_more` opens the rest."""
         self.settings = load_settings()
         self.workspace = Workspace(
             scope, self.settings, Ledger(data_folder(), in_memory=scope.base is not None)
@@ -43,7 +43,7 @@ class Core:
             if self.workspace.journal.unfinished():
                 self.workspace.notices += self.runner.recover()
         if gradual:
-            self.workspace.open_more()
+            self.workspace.open_first(self.scanner.older.snapshot_without)
         else:
             self.workspace.open_all()
         self._masking = ExitStack()

@@ -222,7 +222,15 @@ class Watcher:
         if not self._stopping and workspace.ages.update(workspace.open_stores):
             self._publish()
 
+    def _open_older_entries(self) -> None:
+        workspace = self._core.workspace
+        with workspace.mutex:
+            if any(open_store.is_partial for open_store in workspace.open_stores):
+                workspace.refresh()
+                self._publish()
+
     def _load(self) -> None:
+        self._open_older_entries()
         text_tools = self._core.text_tools
 
         def downloading(step: str) -> None:
@@ -246,6 +254,7 @@ class Watcher:
 
     def _scan(self) -> None:
         core = self._core
+        self._open_older_entries()
         while core.workspace.unopened and not self._stopping:
             self._on_progress(f"opening {counted(core.workspace.unopened, 'more project')}")
             core.workspace.open_more(_PUBLISH_SECONDS)

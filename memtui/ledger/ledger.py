@@ -201,10 +201,11 @@ class Ledger:
         self._follow_replacement()
         return self._replacements, self.run("PRAGMA data_version")[0][0]
 
-    def values(self, store: str, kind: str) -> dict[str, str]:
-        """Return the values of one kind of mark by key, without reading their details."""
-        if kind in (MarkKind.COST, MarkKind.SEEN):  # Numbers, which must be checked before they are used.
-            return {key: mark.value for key, mark in self.marks(store, kind).items()}
+    def values(self, store: str, kind: str, keys: Iterable[str] | None = None) -> dict[str, str]:
+        """Return the values of one kind of mark by key. For all keys, it need not read their details."""
+        # Costs and times are numbers, which must be checked before they are used.
+        if keys is not None or kind in (MarkKind.COST, MarkKind.SEEN):
+            return {key: mark.value for key, mark in self.marks(store, kind, keys).items()}
         statement = (
             "SELECT ifnull(key, '') || '', ifnull(value, '') || '' FROM marks INDEXED BY mark_values"
             " WHERE store = ? AND kind = ?"

@@ -30,9 +30,15 @@ class GitState(NamedTuple):
     """The texts of all commits."""
 
 
-def review(ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState]) -> StoreReview:
-    """Return the state of every entry that the store has, or had when it was approved."""
-    approved, pins = ledger.values(store, MarkKind.APPROVED), ledger.values(store, MarkKind.PINNED)
+def review(
+    ledger: Ledger, store: str, snapshot: Snapshot, git: Callable[[], GitState], is_partial: bool = False
+) -> StoreReview:
+    """Return the state of every entry that the store has, or had when it was approved.
+
+    What a partial snapshot lacks is not taken for removed.
+    """
+    only = snapshot.by_key if is_partial else None
+    approved, pins = (ledger.values(store, kind, only) for kind in (MarkKind.APPROVED, MarkKind.PINNED))
     known = pins | approved
     own_ids = snapshot.abilities.own_ids
     stored = snapshot.with_structure
@@ -107,7 +113,9 @@ def keys_by_content(snapshot: Snapshot, marked: dict[str, str]) -> dict[str, Ent
 
 
 def _is_same(entry: Entry, marked: str | None) -> bool:
-    return bool(marked) and marked in (entry.fingerprint, entry.placed_fingerprint, entry.former_fingerprint)
+    return bool(marked) and (
+        marked == entry.fingerprint or marked in (entry.placed_fingerprint, entry.former_fingerprint)
+    )
 
 
 def _approved_on_this_branch(

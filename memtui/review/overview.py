@@ -61,6 +61,11 @@ class Overview:
         return len(self.unread) + sum(bool(each.error) for each in self.queues.open_stores.values())
 
     @property
+    def is_partial(self) -> bool:
+        """The older entries of a large store are still to be opened."""
+        return any(open_store.is_partial for open_store in self.queues.open_stores.values())
+
+    @property
     def is_all_counted(self) -> bool:
         return not self.unopened and self.elsewhere is not None
 

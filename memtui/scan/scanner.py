@@ -14,6 +14,7 @@ from memtui.scan.entry_vectors import EntryVectors
 from memtui.scan.findings import Findings, ScanResults
 from memtui.scan.findings_cache import FindingsCache
 from memtui.scan.flag_scan import FlagScan
+from memtui.scan.older_entries import OlderEntries
 from memtui.scan.origin_scan import OriginScan
 from memtui.scan.pair_scan import PairScan
 from memtui.scan.upkeep_scan import UpkeepScan
@@ -27,6 +28,7 @@ class Scanner:
         self.cache = FindingsCache()
         self.vectors = EntryVectors(text_tools)
         self.flags = FlagScan(self.results, self.cache, workspace.settings.patterns)
+        self.older = OlderEntries(self.cache, self.flags)
         self.pairs = PairScan(self.results, self.cache, text_tools, self.vectors)
         self.upkeep = UpkeepScan(self.results)
         self.origins = OriginScan(self.results, workspace)
@@ -39,6 +41,7 @@ class Scanner:
         """Run the whole scan, yielding its progress. What is done is kept if the caller stops early."""
         open_stores = self._workspace.open_stores
         yield from self.flags.flag_quickly(open_stores)
+        self.older.note(open_stores)
         # Before the comparison, which takes far longer on a first run.
         self.upkeep.find_stale(open_stores, now or time.time())
         yield from self.pairs.compare(open_stores, cancelled)

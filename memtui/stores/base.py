@@ -312,6 +312,10 @@ class Store(ABC, Generic[T]):
         """
         return after, []
 
+    def older_bytes(self, snapshot: Snapshot[T], newest: int) -> range | None:
+        """The bytes of the store's file that can be cut out to leave only so many entries, with their ids."""
+        return None
+
     def suggestions(self, snapshot: Snapshot[T]) -> Sequence[Suggestion]:
         """Return the changes that wait in the owner's own inbox, worked out on the files as they are now."""
         return ()

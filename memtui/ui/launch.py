@@ -25,6 +25,7 @@ def run_app(scope: Scope, reveal: bool) -> int:
             < _ORDER_BEFORE_FIRST_FRAME
         ):
             core.scanner.flags.load_cached(core.workspace.open_stores)
+        core.scanner.older.note(core.workspace.open_stores)
         from memtui.ui.app import MemtuiApp
         from memtui.ui.summary import review_summary, what_waits
 

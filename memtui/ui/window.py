@@ -55,6 +55,11 @@ class Window:
     def attach_to_loop(self) -> None:
         self._event_loop, self._context_of_app = asyncio.get_running_loop(), copy_context()
 
+    async def wait_for_all_entries(self) -> None:
+        """A key such as "approve all" must not act on the part of a store that the first frame has."""
+        if self.state.overview.is_partial:
+            await asyncio.wrap_future(self.watcher.act(self.state.core.workspace.refresh))
+
     async def run_command(self, name: str) -> None:
         command = COMMANDS[name]
         if command.obstacle and (reason := command.obstacle(self.state)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class OpenStore:
     never_reviewed: bool
     structure: Sequence[TrackedEntry] = ()
     """The headings, labels and lead-ins that are not listed among `entries`."""
+    is_partial: bool = False
+    """It has only the store's newest entries. It is for the first frame, and the next refresh replaces it."""
 
     @property
     def abilities(self) -> Abilities:
@@ -103,10 +105,25 @@ def load_open_store(
     reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None = None
 ) -> OpenStore:
     """Join a store's entries with their review state. Pass `snapshot` to preview an edit."""
-    store, identity = reader.store, reader.store.identity
     snapshot = snapshot or reader.snapshot
-    reviewed = _review_of(store, snapshot, ledger) if snapshot else StoreReview([], [])
-    entries = reviewed.entries
+    reviewed = _review_of(reader.store, snapshot, ledger) if snapshot else StoreReview([], [])
+    return _open_store(reader, ledger, force, snapshot, reviewed)
+
+
+def load_partial_store(reader: Reader, ledger: Ledger, force: bool, newest: Snapshot) -> OpenStore | None:
+    """Return a store's newest entries with their state, if some of them surely wait for review."""
+    identity = reader.store.identity
+    reviewed = review(ledger, identity, newest, GitState, is_partial=True)
+    waiting = [tracked.entry.fingerprint for tracked in reviewed.entries if tracked.state != "reviewed"]
+    if not waiting or ledger.values(identity, MarkKind.ONCE_APPROVED, waiting):  # Git may approve those.
+        return None
+    return replace(_open_store(reader, ledger, force, newest, reviewed), is_partial=True)
+
+
+def _open_store(
+    reader: Reader, ledger: Ledger, force: bool, snapshot: Snapshot | None, reviewed: StoreReview
+) -> OpenStore:
+    store, identity, entries = reader.store, reader.store.identity, reviewed.entries
     return OpenStore(
         store,
         identity,

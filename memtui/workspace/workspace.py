@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,14 +17,14 @@ from memtui.ledger.journal import ActionRecord, Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
 from memtui.ledger.states import TrackedEntry
 from memtui.settings import Settings
-from memtui.stores.base import Store
+from memtui.stores.base import Snapshot, Store
 from memtui.stores.places import Places
 from memtui.stores.reader import Reader
 from memtui.workspace.discovery import distinct, stores_at
 from memtui.workspace.known_stores import remember
 from memtui.workspace.lookup import find_entry
 from memtui.workspace.named_stores import FoundStores
-from memtui.workspace.open_store import OpenStore, hazard_of, load_open_store
+from memtui.workspace.open_store import OpenStore, hazard_of, load_open_store, load_partial_store
 from memtui.workspace.pace import Pace
 from memtui.workspace.projects import is_outside_projects
 from memtui.workspace.retired import retired_entries
@@ -55,6 +55,7 @@ class Workspace:
         self.is_wide = False
         """Every known project is in scope."""
         self._readers: dict[str, Reader] = {}
+        self._partial: dict[str, OpenStore] = {}
         self._ledger_version: tuple[int, int] | None = None
         self._search = self._new_search()
         self._to_open: deque[Path] = deque()
@@ -104,6 +105,15 @@ class Workspace:
     def unopened(self) -> int:
         """How many projects in scope are still to be opened."""
         return len(self._to_open)
+
+    def open_first(self, newest_of: Callable[[Store], Snapshot | None]) -> None:
+        """Open enough for a first frame: the first projects, and of a large store only its newest entries."""
+        for identity, reader in self._readers.items():
+            newest = None if self._worktrees.twins(reader.store) else newest_of(reader.store)
+            if newest and (partial := load_partial_store(reader, self.ledger, self.scope.force, newest)):
+                self._partial[identity] = partial
+        self.open_more()
+        self._partial.clear()
 
     def open_more(self, seconds: float = _OPENING_SECONDS) -> None:
         """Open further projects, the most recently changed first, for about this much processor time."""
@@ -197,6 +207,9 @@ class Workspace:
         old = {open_store.identity: open_store for open_store in self.open_stores}
         open_stores = []
         for identity, reader in self._readers.items():
+            if identity in self._partial:
+                open_stores.append(self._partial[identity])
+                continue
             open_store = old.get(identity)
             outdated = reader.poll() or identity in decided or version != self._ledger_version
             if (

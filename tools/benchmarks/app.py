@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -78,14 +79,22 @@ def _open(bench, command=None, **more):
 def launch(bench):
     cases = {"bare": (BARE, b"ready 0", {}), "app": (None, FIRST_ROW, {})}
     cases["first"] = (None, FIRST_ROW, {"MEMTUI_HOME": str(bench.home / "never-reviewed")})
+    cases["key"] = (None, b"store order", {})
+    cases["cold"] = (None, FIRST_ROW, {**cases["first"][2], "MEMTUI_CACHE": str(bench.home / "no-cache")})
     times = {name: [] for name in cases}
     for _ in range(21 if bench.size <= 10_000 else 5):
         for name, (command, marker, more) in cases.items():
+            shutil.rmtree(bench.home / "no-cache", ignore_errors=True)
             with _open(bench, command, **more) as terminal:
+                if name == "key":
+                    until(terminal, FIRST_ROW)
+                    terminal.send("6")
                 times[name].append(Took(until(terminal, marker) - terminal.started, cpu_seconds(terminal)))
     target = 1.5 if bench.size <= 10_000 else None
     compare("launch to rows / bare app", times["app"], times["bare"], target)
     compare("with nothing reviewed / bare app", times["first"], times["bare"], target)
+    compare("to the answer to a key / bare app", times["key"], times["bare"], None)
+    compare("first launch ever / bare app", times["cold"], times["bare"], None)
 
 
 def keys(bench):

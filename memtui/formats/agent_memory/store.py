@@ -182,6 +182,12 @@ class AgentMemory(Store["ParsedStore"]):
         vectors = snapshot.parsed.vectors(Space(header.dim, True, MODEL))
         return {snapshot.entries[row]: vectors.matrix[row] for row in vectors.stored_rows()}
 
+    def older_bytes(self, snapshot: Snapshot[ParsedStore], newest: int) -> range | None:
+        document = snapshot.parsed.reading.document
+        starts = document.items.array.starts
+        is_plain = document.saved_as.is_plain_utf8 and len(starts) > newest
+        return range(starts[0], starts[-newest]) if is_plain else None
+
     def repair(self, image: Image) -> Image:
         from memtui.formats.agent_memory.repair import repaired
 

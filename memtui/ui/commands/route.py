@@ -17,6 +17,7 @@ from memtui.ui.window import Window
 
 
 async def take_input(ui: Window, event: events.Key | events.Paste) -> None:
+    await ui.wait_for_all_entries()
     key, character = (event.key, event.character) if isinstance(event, events.Key) else ("", None)
     mode, screen = ui.state.mode, ui.app.screen
     if key.startswith("alt+") and character and (isinstance(screen, Picker) or mode in ("filter", "recall")):
@@ -80,6 +81,7 @@ async def take_click(ui: Window, click: Clicked) -> None:
 async def _follow_click(ui: Window, click: Clicked) -> None:
     from memtui.ui.commands import search
 
+    await ui.wait_for_all_entries()
     await search.leave(ui)
     if isinstance(click, CommandClicked):
         await ui.run_command(click.name)

@@ -58,7 +58,8 @@ class TitleBar(Canvas):
 def _waiting(state: State) -> Line:
     """Return how much waits. It says "all reviewed" only when that is true of every project."""
     colours, overview, waiting = state.colours, state.overview, len(state.overview.inbox)
-    parts: list[Line] = [[(f"{waiting:,}{'+' * bool(overview.unopened)} to review", None)]] if waiting else []
+    more = "+" if overview.unopened or overview.is_partial else ""
+    parts: list[Line] = [[(f"{waiting:,}{more} to review", None)]] if waiting else []
     if (entries := len(overview.queues.inbox)) > waiting > 0:  # As `memtui summary` counts them.
         parts[0].append((f" ({entries:,} entries)", colours.muted))
     if overview.unreadable:
@@ -128,7 +129,7 @@ class TabBar(_Buttons):
         unknown = (
             view in (FLAGGED, DUPLICATES, CONFLICTS) and not count and not overview.queues.findings.compared
         )
-        return " …" if unknown else f" {count:,}"
+        return " …" if unknown else f" {count:,}{'+' * overview.is_partial}"
 
 
 class KeyBar(_Buttons):
