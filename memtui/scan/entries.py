@@ -11,7 +11,8 @@ from memtui.workspace.open_store import OpenStore
 def comparable(entry: Entry) -> bool:
     """Whether it makes a claim that another entry could repeat or contradict."""
     silent = entry.superseded_by or entry.scaffold or entry.archived or entry.is_skill
-    return not (silent or entry.full_text.rstrip()[-1:] in ("", ":"))
+    is_stock = entry.advice and any(advice.kind == "stock" for advice in entry.advice)
+    return not (silent or is_stock or entry.full_text.rstrip()[-1:] in ("", ":"))
 
 
 def entries_to_scan(open_stores: Sequence[OpenStore], with_removed: bool = True) -> dict[str, Entry]:

@@ -114,3 +114,19 @@ def test_the_sample_is_listed_as_serena_lists_it(shared):
     expected = json.loads((sample / "expected-names.json").read_text())
     expected["memories"].remove("global/style")
     assert json.loads(serve(store).text) == expected
+
+
+def test_links_to_global_memories_are_checked_and_serenas_own_advice_is_left_alone(home, project):
+    write(home / ".serena/memories/global", {"style": "Be brief."})
+    stock = "Keep every memory short and link it from the core one, as in `mem:example/core`."
+    notes = {
+        "core": "See `mem:global/style` and `mem:global/gone`.",
+        "global/x": "Lost.",
+        "memory_maintenance": stock,
+    }
+    for folder in (project, home / "other"):
+        (folder / ".git").mkdir(parents=True, exist_ok=True)
+        write(folder / ".serena/memories", notes if folder == project else {"memory_maintenance": stock})
+    entries = done("report", "--all-projects")["entries"]
+    kinds = {entry["text"]: [note["kind"] for note in entry["notes"]] for entry in entries}
+    assert [kinds[text] for text in notes.values()] == [["dangling"], ["withheld"], ["stock"]]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -17,8 +18,10 @@ from memtui.stores.served import Hit, LeftOut, Request, Served, Tools
 from memtui.stores.shapes.note_folder import NoteFolder
 
 _NAME = r"[A-Za-z0-9_/-]+"
-_LINK = re.compile(rf"(?<![A-Za-z0-9_])mem:({_NAME})")
+_LINK = re.compile(rf"(?<![A-Za-z0-9_/-])mem:({_NAME})")
 _IGNORED = "ignored_memory_patterns names it, so Serena's memory tools do not read it"
+_SHADOWED = "Serena looks for a name under global/ in the global folder, so it cannot read this"
+_MAINTENANCE = "memory_maintenance"
 _MOST_DANGLING = 3
 
 
@@ -71,7 +74,7 @@ class Serena(NoteFolder):
         ]
 
     def watched(self) -> Iterable[Path]:
-        return (*self.files(), *self._settings_files())
+        return (*self.files(), *self._settings_files(), _global_folder())
 
     def _name(self, entry: Entry) -> str:
         """The name by which the agent knows a memory."""
@@ -92,13 +95,13 @@ class Serena(NoteFolder):
                 entry.advice += (Advice("info", "read_only_memory_patterns keeps Serena's tools off it"),)
             if entry.raw["encoding"] != "utf-8":
                 entry.advice += (Advice("odd", "the file is UTF-16, and Serena reads only UTF-8"),)
-            own = (
-                link
-                for link in _LINK.finditer(entry.text)
-                if link[1].startswith("global/") == (self.scope == "user")
-            )
-            for link in [link for link in own if link[1] not in names][:_MOST_DANGLING]:
-                entry.advice += (Advice("dangling", "this link names no memory in the folder", *link.span()),)
+            if self.scope != "user" and entry.id.startswith("global/"):
+                entry.advice += (Advice("withheld", _SHADOWED),)
+            if entry.id == _MAINTENANCE:  # Its links are only examples.
+                entry.advice += (Advice("stock", "Serena's own advice, which it copies into every project"),)
+                continue
+            for link in islice(self._dangling(entry.text, names), _MOST_DANGLING):
+                entry.advice += (Advice("dangling", "this link names no memory", *link.span()),)
         linked = (Path(parent, name) for parent, folders, _ in os.walk(self.path) for name in folders)
         snapshot.warnings = [
             *rules.problems,
@@ -109,6 +112,15 @@ class Serena(NoteFolder):
             ),
         ]
         return snapshot
+
+    def _dangling(self, text: str, names: Container[str]) -> Iterator[re.Match[str]]:
+        """A global memory's links to a project's are not judged, as they may suit another project."""
+        for link in _LINK.finditer(text):
+            if link[1].startswith("global/") == (self.scope == "user"):
+                if link[1] not in names:
+                    yield link
+            elif self.scope != "user" and not os.path.isfile(f"{_global_folder().parent}/{link[1]}.md"):
+                yield link
 
     def serve(self, snapshot: Snapshot[None], request: Request, tools: Tools) -> Served:
         rules = settings.read_settings(self._settings_files())
@@ -146,3 +158,7 @@ class Serena(NoteFolder):
 
     def erase_traces(self) -> list[str]:
         return [f"any commits of {self.path}"] if self.scope == "project" else []
+
+
+def _global_folder() -> Path:
+    return settings.serena_home(Path.home(), os.environ) / "memories/global"

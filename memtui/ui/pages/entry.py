@@ -154,7 +154,9 @@ def _quote(state: State, tracked: TrackedEntry, start: int, end: int, style: Sty
 
 def advice_line(state: State, tracked: TrackedEntry | None, advice: Advice) -> Line:
     colours = state.colours
-    line: Line = [(f"· {excerpt(advice.why)}", colours.muted if advice.kind == "info" else colours.warn)]
+    line: Line = [
+        (f"· {excerpt(advice.why)}", colours.muted if advice.kind in ("info", "stock") else colours.warn)
+    ]
     if tracked and len(tracked.entry.text) > _SHORT:
         line += _quote(state, tracked, advice.start, advice.end, colours.stress)
     return line
