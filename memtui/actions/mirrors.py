@@ -30,7 +30,7 @@ def who_would_lose(store: Store, kept: Store, places: Places, before: Readers | 
     readers = Readers(places)
     before = before or readers
     now, then = before.of(store), readers.of(kept)
-    if not (isinstance(kept, InstructionFile) or set(then) & set(AGENTS)):
+    if not (isinstance(kept, InstructionFile) or kept.owner == store.owner or set(then) & set(AGENTS)):
         return None
     always = set(before.at_start(store)) - set(readers.at_start(kept))
     losers = [name for name in now if name not in then or name in always]

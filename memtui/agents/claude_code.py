@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from memtui.agents.imports import first_few
 from memtui.agents.rule import LoadRule, drop_hidden_blocks
 from memtui.agents.search import FileSearch
-from memtui.agents.settings import setting_within, strings
-from memtui.agents.start.claude_code import MOST_BYTES, held_back_for
-from memtui.agents.start.claude_settings import MANAGED_FOLDERS, managed_folders
-from memtui.stores.agent_folders import (
-    claude_folder,
-)
+from memtui.agents.start.claude_code import EXCLUDED, MOST_BYTES, held_back_for
+from memtui.agents.start.claude_settings import MANAGED_FOLDERS, ClaudeSettings, managed_folders
 from memtui.stores.base import Gauge
 from memtui.stores.shapes.loaded_file import LoadedFile
 
@@ -55,18 +50,13 @@ def is_managed(path: Path) -> bool:
 
 def find(search: FileSearch) -> None:
     places = search.places
-    own = claude_folder(places)
+    settings = ClaudeSettings(search.start_for("claude-code"))
+    own = settings.folder
     for managed in managed_folders(places):
         search.offer(managed / "CLAUDE.md", ClaudeFile())
-    local = places.project / ".claude"
-    files = (own / "settings.json", local / "settings.json", local / "settings.local.json")
-    globs = [
-        glob for file in files for glob in strings(setting_within(places, own, file, "claudeMdExcludes"))
-    ]
 
     def offer(path: Path, rule_class: type[LoadRule], folder: Path | None) -> None:
-        excluded = any(fnmatchcase(str(path), glob) for glob in globs)
-        search.offer(path, rule_class("claudeMdExcludes names it" if excluded else ""), folder)
+        search.offer(path, rule_class(EXCLUDED if settings.excludes(path) else ""), folder)
 
     offer(own / "CLAUDE.md", ClaudeFile, None)
     for path in search.files_in(own / "rules", ".md", None):

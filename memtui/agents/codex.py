@@ -9,8 +9,8 @@ from pathlib import Path
 from memtui.agents.nested import USUAL_NAMES
 from memtui.agents.rule import LoadRule
 from memtui.agents.search import FileSearch
-from memtui.agents.settings import file_names, setting
-from memtui.agents.start.codex import BUDGET_BYTES, NAMES, own_folder
+from memtui.agents.settings import file_names
+from memtui.agents.start.codex import BUDGET_BYTES, NAMES, CodexSettings, present_in
 from memtui.stores.base import Gauge
 from memtui.stores.markdown.load_limit import fitting
 from memtui.stores.places import repository_root
@@ -43,7 +43,7 @@ class CodexProjectFile(LoadRule):
 class CodexUserFile(LoadRule):
     @classmethod
     def for_path(cls, path: Path) -> LoadRule:
-        return cls(_why_skipped(path, NAMES))
+        return cls(_why_skipped(path, NAMES, even_if_empty=False))
 
 
 class CodexGenerated(LoadRule):
@@ -69,14 +69,12 @@ def rule_by_place(path: Path) -> type[LoadRule] | None:
 
 
 def find(search: FileSearch) -> None:
-    own = own_folder(search.places)
+    settings = CodexSettings(search.start_for("codex"))
+    own = settings.folder
     for name in NAMES:
         search.offer(own / name, CodexUserFile.for_path(own / name))
-    config = setting(search.places, own / "config.toml") or {}
-    names = [*NAMES, *file_names(config.get("project_doc_fallback_filenames"))]
+    names, budget = file_names(settings.names), settings.budget
     search.nested_names |= {name: CodexProjectFile() for name in names if name not in USUAL_NAMES}
-    budget = config.get("project_doc_max_bytes")
-    budget = budget if type(budget) is int and budget >= 0 else BUDGET_BYTES
     for folder in search.project_folders:
         for path in (folder / name for name in names):
             rule = _in_chain(path, search.places.project, names, budget)
@@ -86,17 +84,13 @@ def find(search: FileSearch) -> None:
 
 def _in_chain(path: Path, root: Path, names: Sequence[str], budget: int) -> CodexProjectFile:
     above = [folder for folder in reversed(path.parent.parents) if folder.is_relative_to(root)]
-    earlier = tuple(loaded for folder in above if (loaded := _loaded_in(folder, names)))
+    earlier = tuple(loaded for folder in above for loaded in present_in(folder, names)[:1])
     return CodexProjectFile(_why_skipped(path, names), earlier, budget)
 
 
-def _loaded_in(folder: Path, names: Sequence[str]) -> Path | None:
-    return next((folder / name for name in names if _size_of(folder / name)), None)
-
-
-def _why_skipped(path: Path, names: Sequence[str]) -> str:
-    preferred = names[: names.index(path.name)] if path.name in names else ()
-    loaded = _loaded_in(path.parent, preferred)
+def _why_skipped(path: Path, names: Sequence[str], even_if_empty: bool = True) -> str:
+    preferred = present_in(path.parent, names[: names.index(path.name)] if path.name in names else ())
+    loaded = next((each for each in preferred if even_if_empty or _size_of(each)), None)
     return f"Codex loads {loaded.name} instead" if loaded else ""
 
 

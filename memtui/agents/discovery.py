@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Literal
 
 from memtui.agents import claude_code, codex, editors, gemini, memory_bank, opencode, shared_notes
+from memtui.agents.listing import files_below
 from memtui.agents.nested import nested_files
 from memtui.agents.rule import LoadRule, UnknownFile
-from memtui.agents.search import FileSearch, FoundFile, files_below
+from memtui.agents.search import FileSearch, FoundFile
 from memtui.agents.start.agents import AGENTS, files_of
 from memtui.disk.files import is_within
 from memtui.formats.instruction_files import can_be_opened, is_markdown, is_text, plain_name

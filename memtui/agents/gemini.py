@@ -9,7 +9,8 @@ from pathlib import Path
 from memtui.agents.nested import USUAL_NAMES
 from memtui.agents.rule import LoadRule, OnDemand
 from memtui.agents.search import FileSearch, FoundFile
-from memtui.agents.settings import file_names, setting, setting_within, strings
+from memtui.agents.settings import file_names, setting, strings
+from memtui.agents.start.gemini import GeminiSettings
 from memtui.formats.instruction_files import plain_name
 from memtui.model import Add, Edit
 from memtui.stores.agent_folders import GEMINI_MEMORY, gemini_folder
@@ -50,13 +51,11 @@ def rule_by_place(path: Path) -> type[LoadRule] | None:
 
 
 def find(search: FileSearch) -> None:
-    places, own = search.places, gemini_folder(search.places)
-    files = (own / "settings.json", places.project / ".gemini/settings.json")
-    users, projects = (file_names(setting_within(places, own, file, "context", "fileName")) for file in files)
-    search.nested_names |= {name: GeminiFile() for name in projects or users if name not in USUAL_NAMES}
+    settings = GeminiSettings(search.start_for("gemini"))
+    places, own, names = search.places, settings.folder, file_names(settings.names)
+    search.nested_names |= {name: GeminiFile() for name in names if name not in USUAL_NAMES}
     for folder in (None, *search.folders):
-        names = (projects if folder in search.project_folders else []) or users or ["GEMINI.md"]
-        for name in dict.fromkeys([*names, "GEMINI.md"]):
+        for name in names:
             is_above = folder is not None and folder not in search.project_folders
             skipped = "Gemini CLI loads nothing above the project" if is_above else ""
             search.offer((folder or own) / name, GeminiFile(skipped), folder)

@@ -8,11 +8,7 @@ from typing import NamedTuple
 
 from memtui.formats.hook_settings import STATUS_LINE, hook_entry
 from memtui.model import Entry
-from memtui.stores.agent_folders import (
-    claude_folder,
-    codex_folder,
-    gemini_folder,
-)
+from memtui.stores.agent_folders import claude_folder, codex_folder, gemini_folder
 from memtui.stores.places import Places
 
 

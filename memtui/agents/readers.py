@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ class _Loaded(NamedTuple):
 
     at_start: set[str]
     later: set[str]
+    left_out: Container[str]
 
 
 class Readers:
@@ -66,10 +68,13 @@ class Readers:
 
     def at_start(self, store: Store) -> list[str]:
         """Like `of`, but without those that load an instruction file only for some of their work."""
-        if store.entries_are_folders:
+        if store.readers or store.entries_are_folders:
             return list(store.readers)
         if not isinstance(store, MarkdownFileStore):
-            return [_BY_OWNER.get(store.owner, store.format)]
+            name = _BY_OWNER.get(store.owner, store.format)
+            folders = folders_of(store, self._places) if name in AGENTS else []
+            is_off = folders and all(store.identity in self._in(folder)[name].left_out for folder in folders)
+            return [] if is_off else [name]
         starts = [self._in(folder) for folder in folders_of(store, self._places)]
         return [name for name in AGENTS if any(store.identity in each[name].at_start for each in starts)]
 
@@ -77,7 +82,9 @@ class Readers:
         if folder not in self._loaded:
             starts = {name: files_of(name, Places.around(folder)) for name in AGENTS}
             self._loaded[folder] = {
-                name: _Loaded(set(map(os.path.realpath, {part.path for part in start.parts})), start.later)
+                name: _Loaded(
+                    {os.path.realpath(part.path) for part in start.parts}, start.later, start.left_out
+                )
                 for name, start in starts.items()
             }
         return self._loaded[folder]

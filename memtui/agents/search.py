@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memtui.agents.imports import imported_by
+from memtui.agents.listing import files_below
 from memtui.agents.rule import LoadRule
-from memtui.disk.files import is_within, walk
-from memtui.errors import Unreadable
+from memtui.agents.start.agents import AGENTS
+from memtui.agents.start.start import Start
+from memtui.disk.files import is_within
 from memtui.formats.instruction_files import is_text
 from memtui.stores.places import Places
 
@@ -36,14 +37,6 @@ class _Importer(NamedTuple):
     hops_left: int
 
 
-def files_below(folder: Path, ending: str) -> list[Path]:
-    """Return the files with this ending, or as many as were listed before the limit on files."""
-    files: list[Path] = []
-    with suppress(Unreadable):
-        files.extend(walk(folder, ending))
-    return files
-
-
 class FileSearch:
     """The search of one project. `found` has each file once, by its real path."""
 
@@ -62,6 +55,12 @@ class FileSearch:
         self.nested_names: dict[str, LoadRule] = {}
         """The names that an agent loads from subfolders besides the usual ones, going by its settings."""
         self._importers: deque[_Importer] = deque()
+
+    def start_for(self, agent: str) -> Start:
+        """Return an empty start, through which that agent's settings are read."""
+        return Start(
+            self.places, files_only=True, own_folder=AGENTS[agent].own_folder(self.places), looks=True
+        )
 
     def offer(self, path: Path, rule: LoadRule, folder: Path | None = None) -> None:
         """Keep a file if it exists. `folder` is the one of `folders` that led to it, if any."""

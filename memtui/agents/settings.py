@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memtui.disk import limits
-from memtui.disk.files import decode, is_within, read_file
+from memtui.disk.files import decode, read_file
 from memtui.errors import Unreadable
 from memtui.formats.instruction_files import is_text
 from memtui.stores.places import Places
@@ -58,9 +58,3 @@ def strings(value: Any) -> list[str]:
 def file_names(value: Any) -> list[str]:
     """Return the values that are bare names of text files, so that a setting cannot point elsewhere."""
     return [name for name in strings(value) if "/" not in name and is_text(Path(name))]
-
-
-def setting_within(places: Places, own_folder: Path, path: Path, *keys: str) -> Any:
-    """Like `setting`, but a file outside `own_folder` is read only if it really lies in the project."""
-    may_read = path.parent == own_folder or is_within(path, places.project)
-    return setting(places, path, *keys) if may_read else None

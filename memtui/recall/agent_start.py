@@ -34,6 +34,11 @@ class AgentStart:
                 real = os.path.realpath(real) if real.endswith("MEMORY.md") else real
                 self._holders[real], self._bytes[real] = open_store, data
         self._start: Start = start_of(agent, places, self._bytes)
+        for store in (each.store for each in open_stores if each.entries):
+            if agent in store.readers and not store.entries_are_folders:
+                self._start.doubt(
+                    f"a hook of {store.owner} adds its own text; `--for {store.format}` shows it"
+                )
 
     def answer(self, question: Question, focus: TrackedEntry | None) -> Answer:
         count, start = self._text_tools.count, self._start
@@ -84,7 +89,9 @@ class AgentStart:
                 continue
             if not isinstance(entry.place, MarkdownBlock):
                 if entry.file or len(holder.snapshot.image) == 1:
-                    yield entry, entry.text if spans else parts[0].text.strip().rpartition("\n")[2]
+                    sent = parts[0].text.strip()
+                    sent = sent.rpartition("\n")[2] if parts[0].kind == "index" else sent
+                    yield entry, entry.text if spans else sent
             elif text := _within(entry, source, spans):
                 yield entry, text
 
@@ -95,6 +102,8 @@ class AgentStart:
             served = store.serve(open_store.snapshot, Request(0, boot=True), self._text_tools)
             reasons |= {left.entry: left.why for left in served.left_out}
         for entry, reason in reasons.items():
+            if store.entries_are_folders and entry.file:
+                reason = self._start.left_out.get(os.path.realpath(entry.file), reason)
             if tracked := open_store.tracked_of(entry):
                 yield AnswerRow(tracked, entry.caption, self._text_tools.count(entry.caption), why=reason)
 

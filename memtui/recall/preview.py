@@ -15,6 +15,7 @@ from memtui.ledger.plan import Draft, Plan
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry
 from memtui.recall.agent_start import AgentStart
+from memtui.recall.agreement import Agreement
 from memtui.recall.answers import Answer, AnswerRow, Difference, Question
 from memtui.recall.memtui_rules import MemtuiRules
 from memtui.recall.owner_rules import OwnerRules
@@ -35,6 +36,7 @@ class Previewer:
         self._workspace, self._text_tools, self._queues = workspace, text_tools, queues
         self._memtui_rules = MemtuiRules(text_tools)
         self._owner_rules = OwnerRules(text_tools)
+        self._agreement = Agreement(workspace.places, text_tools)
         self._costs: WeakKeyDictionary[Snapshot, tuple[object, int]] = WeakKeyDictionary()
         self._readership: Readership | None = None
         self._readership_until = 0.0
@@ -76,6 +78,14 @@ class Previewer:
     ) -> Answer:
         """Answer the question. The answer can also explain why `focus` is or is not in it."""
         queues = queues or self._queues()
+        answer = self._answer(question, queues, focus)
+        is_narrowed = answer.inexact and (question.k, question.budget, question.type) != (None, None, None)
+        if answer.rules == "owner" and not (question.agent or is_narrowed):
+            claims_all = question.boot and not (question.store or self._workspace.scope.paths)
+            self._agreement.check(answer, list(queues.open_stores.values()), claims_all)
+        return answer
+
+    def _answer(self, question: Question, queues: Queues, focus: TrackedEntry | None = None) -> Answer:
         now = time.time() if question.as_of is None else question.as_of
         if self.rules_for(question, queues).rules == "owner":
             if question.agent in AGENTS:
@@ -101,7 +111,8 @@ class Previewer:
         found = zip(written, flags_of(written, self._workspace.settings.patterns), strict=True)
         flags = {**queues.findings.flags, **{entry.fingerprint: listed for entry, listed in found}}
         drafted = Queues(list(open_stores.values()), replace(queues.findings, flags=flags), queues.now)
-        now, then = self.answer(question, queues), self.answer(question, drafted)
+        now, then = self.answer(question, queues), self._answer(question, drafted)
+        then.inexact = then.inexact or now.inexact
         return Difference(then, _only_in(then, now), _only_in(now, then), now.tokens - then.tokens)
 
     def _drafted(self, open_store: OpenStore, draft: Draft, pins: set[str]) -> tuple[OpenStore, list[Entry]]:
@@ -171,7 +182,7 @@ class Previewer:
         if tracked.key not in open_store.by_key:
             gone = "removed" if open_store.abilities.own_ids else "removed or rewritten"
             return "its store cannot be read" if open_store.error else gone
-        row = self.answer(replace(question, as_of=queues.now), queues, tracked).row_of(tracked)
+        row = self._answer(replace(question, as_of=queues.now), queues, tracked).row_of(tracked)
         return row.why if row else None
 
 

@@ -215,7 +215,7 @@ class Store(ABC, Generic[T]):
 
     @property
     def readers(self) -> Sequence[str]:
-        """If `entries_are_folders`, the agents that list them."""
+        """The agents that get its text, where those are not just its owner."""
         return ()
 
     def files(self) -> Iterable[Path]:

@@ -1,16 +1,20 @@
 """`boot --for` and `read_by`, with no real client. `peers/test_real_starts.py` confirms the layouts."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from memtui.agents.start.agents import AGENTS
 from memtui.core import Core
 from memtui.formats.claude_code.slugs import slug_of
 from memtui.recall.answers import Question
+from memtui.stores.places import Places
 from memtui.workspace.scope import Scope
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.layouts import MARKER, write
 from tests.support.listed_layouts import LISTED
+from tests.support.small_layouts import OF_A_SUBAGENT, SMALL
 
 
 def read_by(home):
@@ -30,6 +34,57 @@ def test_each_agent_gets_the_expected_words_in_order(name, monkeypatch):
     assert answer["exact"], answer["inexact"]
     in_hits = {word for hit in answer["hits"] for word in MARKER.findall(hit["text"])}
     assert in_hits == set(layout.markers) - {"ZQQUOTEDQZ"}  # That one is only quoted in a warning.
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_the_sum_of_the_stores_is_what_the_agent_gets_or_says_that_it_is_not(name, monkeypatch):
+    layout = SMALL[name]
+    layout.lay_out(monkeypatch)
+    AGENTS[layout.agent].own_folder(Places.around(Path.cwd())).mkdir(parents=True, exist_ok=True)
+    own, summed = run("boot", "--json", "--for", layout.agent).json, run("boot", "--json").json
+    assert (MARKER.findall(own["context"]), own["inexact"]) == (layout.markers, [])
+    assert MARKER.findall(summed["context"]) == layout.markers or (summed["inexact"] and not summed["exact"])
+
+
+def test_the_sum_is_exact_where_it_is_one_agents_start(home, project):
+    (home / ".claude").mkdir()
+    write(project / "CLAUDE.md", "# Ours\n\n1. Use tabs.\n\n<!-- private -->\n")
+    assert done("boot")["inexact"] == []
+    (home / ".config/opencode").mkdir(parents=True)
+    answer = done("boot")
+    assert answer["inexact"] == ["OpenCode gets other text of it; `--for opencode` shows what"]
+    assert [store["exact"] for store in answer["stores"]] == [False]
+
+
+def test_a_named_store_is_approximate_and_has_no_reader_if_a_setting_turns_it_off(home, project, monkeypatch):
+    memory = write(home / ".claude/projects" / slug_of(project) / "memory/MEMORY.md", "- A fact.\n").parent
+    assert done("boot", "--store", memory)["exact"] and [*read_by(home).values()] == [["claude-code"]]
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")
+    assert "CLAUDE_CODE_DISABLE_AUTO_MEMORY" in done("boot", "--store", memory)["inexact"][0]
+    assert [*read_by(home).values()] == [[]]
+
+
+@pytest.mark.parametrize("name", OF_A_SUBAGENT)
+def test_a_subagents_memory_is_found_and_shown_as_it_gets_it(name, monkeypatch):
+    layout = OF_A_SUBAGENT[name]
+    layout.lay_out(monkeypatch)
+    memory = Path.cwd() / ".claude/agent-memory/rev"
+    assert str(memory) in [store["path"] for store in done("stores")["stores"]]
+    assert MARKER.findall(done("boot", "--store", memory)["context"]) == layout.markers
+    assert not done("boot")["exact"]
+
+
+def test_a_skill_that_is_an_entry_is_a_hit_with_its_id_or_says_why_it_is_not(project):
+    write(project / ".agents/skills/a/SKILL.md", "---\nname: a\ndescription: Fires kilns\n---\nBody.\n")
+    write(project / ".agents/skills/b/SKILL.md", "---\nname: b\n---\nBody.\n")
+    (hit,) = done("boot", "--for", "gemini")["hits"]
+    assert hit["id"] == "a" and "<description>Fires kilns</description>" in hit["text"]
+    assert "no valid name and description" in done("boot", "--for", "codex")["left_out"][0]["why"]
+
+
+def test_a_delete_says_that_a_resumed_session_still_has_the_text(home, project):
+    write(home / ".claude/projects" / slug_of(project) / "memory/MEMORY.md", "- One.\n- Two.\n")
+    assert "resumed" in done("delete", entry_with("One")["id"])["remarks"][0]
 
 
 def test_hits_are_entries_in_the_agents_order_and_each_file_has_its_cost(home, project):

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.safety.world import THOROUGH
-from tests.support.layouts import RandomLayout, compare
+from tests.support.layouts import MARKER, RandomLayout, compare, text_sent
 from tests.support.listed_layouts import LISTED
+from tests.support.small_layouts import OF_A_SUBAGENT, SMALL
 
 _SEEDS = {"claude-code": 6, "codex": 6, "gemini": 1, "opencode": 1}
 _SLOW = ("gemini", "opencode")
@@ -16,12 +17,20 @@ def _is_quick(name):
     return agent not in _SLOW or name == next(each for each in LISTED if LISTED[each].agent == agent)
 
 
-@pytest.mark.parametrize("name", [name for name in LISTED if THOROUGH or _is_quick(name)])
+@pytest.mark.parametrize("name", [*LISTED, *SMALL] if THOROUGH else [*filter(_is_quick, LISTED)])
 def test_the_client_sends_the_expected_words(name, monkeypatch):
-    layout = LISTED[name]
+    layout = (LISTED | SMALL)[name]
     layout.lay_out(monkeypatch)
     _, sent, differences = compare(layout.agent)
     assert (sent, differences) == (layout.markers, [])
+
+
+@pytest.mark.parametrize("name", OF_A_SUBAGENT)
+def test_a_subagent_gets_the_expected_words(name, monkeypatch):
+    layout = OF_A_SUBAGENT[name]
+    layout.lay_out(monkeypatch)
+    sent = MARKER.findall(text_sent("claude-code", ["--agent", "rev"]))
+    assert [word for word in sent if word != "ZQXQZ"] == layout.markers  # That one is its description.
 
 
 @pytest.mark.parametrize(

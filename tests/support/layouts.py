@@ -21,9 +21,9 @@ MARKER = re.compile(r"ZQ\w+?QZ|(?:(?<=\n- )|(?<=^- )|(?<=<name>))[x.]?[abC]\d+\b
 _GEMINI_KEY = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
 
 
-def text_sent(agent):
+def text_sent(agent, flags=()):
     """Run the real client in the working folder. Returns all that the model reads, in order."""
-    (request,) = run_client(agent, "hello", start_only=True).requests
+    (request,) = run_client(agent, "hello", flags=flags, start_only=True).requests
     fields = ("system", "systemInstruction", "instructions", "messages", "contents", "input", "tools")
     return "".join(_texts([request.get(field) for field in fields]))
 

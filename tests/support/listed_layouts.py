@@ -53,15 +53,15 @@ def _make(path, text):
         write(path, text.encode("utf-8", "surrogateescape"))
 
 
-def _skill(name, word, more=""):
+def skill(name, word, more=""):
     return f"---\nname: {name}\ndescription: Does {{{word}}}\n{more}---\n{{BODY}}\n"
 
 
-def _gemini(**context):
+def gemini_settings(**context):
     return {"security": {"auth": {"selectedType": "gemini-api-key"}}, "context": context}
 
 
-_ON = "[features]\nmemories = true\n"
+CODEX_MEMORIES_ON = "[features]\nmemories = true\n"
 _CLAUDE_CODE = {
     "order, imports, rules and skills": ListedLayout(
         "claude-code",
@@ -92,10 +92,10 @@ _CLAUDE_CODE = {
             "app/.claude/agent-memory/rev/MEMORY.md": "{SUB}",
             "app/.claude/memory/MEMORY.md": "{UNLINKED}",
             "MEM/MEMORY.md": "<!-- {HIDDEN} --> {INDEX}\n" + "- x\n" * 199 + "- {QUOTED}\n- {LOST}\n",
-            "app/.claude/agents/rev.md": _skill("rev", "SUBAGENT"),
-            "app/.claude/skills/a/SKILL.md": _skill("a", "SKILL", "when_to_use: For {WHEN}\n"),
-            "app/.claude/skills/b/SKILL.md": _skill("b", "OFF", "disable-model-invocation: true\n"),
-            ".claude/commands/c.md": _skill("c", "COMMAND"),
+            "app/.claude/agents/rev.md": skill("rev", "SUBAGENT"),
+            "app/.claude/skills/a/SKILL.md": skill("a", "SKILL", "when_to_use: For {WHEN}\n"),
+            "app/.claude/skills/b/SKILL.md": skill("b", "OFF", "disable-model-invocation: true\n"),
+            ".claude/commands/c.md": skill("c", "COMMAND"),
         },
         "USER MINE TEAM MAIN AFTER D JSON BOLD H1 H2 H3 H4 RULE "
         "LOCAL INDEX QUOTED SUBAGENT SKILL WHEN COMMAND",
@@ -108,7 +108,7 @@ _CLAUDE_CODE = {
             "app/x.md": "{C}",
             "app/AGENTS.override.md": "{OVERRIDE}",
             "app/.claude/AGENTS.md": "{DOT}",
-            "MEM/t.md": _skill("t", "NOTE"),
+            "MEM/t.md": skill("t", "NOTE"),
         },
         "A C DOT NOTE",
     ),
@@ -159,7 +159,7 @@ _CLAUDE_CODE = {
             "app/CLAUDE.local.md": "{LOCAL}",
             "app/.claude/worktrees/b/CLAUDE.md": "{OWN}",
             "MEM/MEMORY.md": "{INDEX}",
-            "app/.claude/skills/a/SKILL.md": _skill("a", "SKILL"),
+            "app/.claude/skills/a/SKILL.md": skill("a", "SKILL"),
         },
         "LOCAL OWN INDEX SKILL",
         "app/.claude/worktrees/b",
@@ -203,10 +203,10 @@ _CLAUDE_CODE = {
             "app/.claude/skills/B/SKILL.md": "---\ndescription: {C}: {D}\n---\n",
             "app/.claude/skills/c/SKILL.md": "---\ndescription: {BROKEN}\nstray\n---\n# {FIRST}\n{BODY}",
             "app/.claude/skills/d/SKILL.md": f"---\ndescription: {{LONG}} {'word ' * 310}{{CUT}}\n---\n",
-            "app/.claude/skills/e/f/SKILL.md": _skill("f", "NESTED"),
-            "app/.claude/commands/g/SKILL.md": _skill("g", "FOLDER"),
-            "app/.claude/commands/g/h.md": _skill("h", "BESIDE"),
-            "app/.claude/agents/r.md": _skill("r", "SUBAGENT", "tools: Read, Grep\n"),
+            "app/.claude/skills/e/f/SKILL.md": skill("f", "NESTED"),
+            "app/.claude/commands/g/SKILL.md": skill("g", "FOLDER"),
+            "app/.claude/commands/g/h.md": skill("h", "BESIDE"),
+            "app/.claude/agents/r.md": skill("r", "SUBAGENT", "tools: Read, Grep\n"),
         },
         "SUBAGENT A B C D FIRST LONG FOLDER",
     ),
@@ -215,7 +215,7 @@ _CLAUDE_CODE = {
         {
             "app/CLAUDE.md": "{A}",
             "MEM/MEMORY.md": "{B}",
-            ".claude/skills/a/SKILL.md": _skill("a", "SKILL"),
+            ".claude/skills/a/SKILL.md": skill("a", "SKILL"),
         },
         "SKILL",
         variables=[("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1")],
@@ -225,7 +225,7 @@ _CODEX = {
     "order, a long summary, fallbacks and the budget": ListedLayout(
         "codex",
         {
-            ".codex/config.toml": _ON + '[projects."$HOME/app"]\ntrust_level = "trusted"\n',
+            ".codex/config.toml": CODEX_MEMORIES_ON + '[projects."$HOME/app"]\ntrust_level = "trusted"\n',
             "app/.codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\n'
             "project_doc_max_bytes = 70\n",
             ".codex/memories_v2/memory_summary.md": f"v1\n- {{HEAD}}\n\n{'x' * 6000} "
@@ -246,7 +246,7 @@ _CODEX = {
     "the chosen version, in a project that is not trusted": ListedLayout(
         "codex",
         {
-            ".codex/config.toml": _ON
+            ".codex/config.toml": CODEX_MEMORIES_ON
             + '[memories]\nversion = "v2"\n[projects."$HOME/app"]\ntrust_level = "untrusted"\n',
             ".codex/memories/memory_summary.md": "v1\n{ONE}",
             ".codex/memories_v2/memory_summary.md": "v1\n{TWO}",
@@ -259,21 +259,21 @@ _CODEX = {
         {
             ".codex/config.toml": "[features]\nomit_skill_descriptions = false\n"
             '[[skills.config]]\nname = "off"\nenabled = false\n',
-            ".codex/skills/a/SKILL.md": _skill("a", "USERS"),
+            ".codex/skills/a/SKILL.md": skill("a", "USERS"),
             "app/.codex/skills/z/SKILL.md": "---\ndescription: >\n  {NO}\n  {NAME}\n---\n",
-            "app/.agents/skills/g/b/SKILL.md": _skill("b", "NESTED"),
+            "app/.agents/skills/g/b/SKILL.md": skill("b", "NESTED"),
             "app/.agents/skills/c/SKILL.md": f"---\ndescription: {{LONG}} {'word ' * 205}{{CUT}}\n---\n",
-            "app/.agents/skills/.d/SKILL.md": _skill("d", "HIDDEN"),
-            "app/.agents/skills/e/SKILL.md": "\ufeff" + _skill("e", "MARKED"),
-            "app/.agents/skills/f/SKILL.md": _skill("f", "NAMED"),
+            "app/.agents/skills/.d/SKILL.md": skill("d", "HIDDEN"),
+            "app/.agents/skills/e/SKILL.md": "\ufeff" + skill("e", "MARKED"),
+            "app/.agents/skills/f/SKILL.md": skill("f", "NAMED"),
             "app/.agents/skills/f/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
-            "app/.agents/skills/off/SKILL.md": _skill("off", "OFF"),
+            "app/.agents/skills/off/SKILL.md": skill("off", "OFF"),
         },
         "NESTED LONG NO NAME USERS",
     ),
     "skills by name alone, and only a global file": ListedLayout(
         "codex",
-        {"app/.agents/skills/a/SKILL.md": _skill("{NAME}", "OMITTED"), ".codex/AGENTS.md": "{GLOBAL}"},
+        {"app/.agents/skills/a/SKILL.md": skill("{NAME}", "OMITTED"), ".codex/AGENTS.md": "{GLOBAL}"},
         "NAME GLOBAL",
     ),
     "memories are off unless switched on": ListedLayout(
@@ -290,8 +290,8 @@ _GEMINI = {
     "names, imports, private memory and extensions": ListedLayout(
         "gemini",
         {
-            ".gemini/settings.json": _gemini(fileName="AGENTS.md"),
-            "app/.gemini/settings.json": _gemini(fileName="TEAM.md"),
+            ".gemini/settings.json": gemini_settings(fileName="AGENTS.md"),
+            "app/.gemini/settings.json": gemini_settings(fileName="TEAM.md"),
             ".gemini/TEAM.md": "{TEAM}",
             ".gemini/GEMINI.md": "{GLOBAL} @../a.md @~/a.md",
             "a.md": "{OUT}",
@@ -308,14 +308,14 @@ _GEMINI = {
             "app/c.md": "{COMMENTED}",
             "app/a.json": "{JSON}",
             "app/TEAM.md": "x" * 35_000 + " {WHOLE}",
-            ".agents/skills/a/SKILL.md": _skill("a", "SKILL"),
+            ".agents/skills/a/SKILL.md": skill("a", "SKILL"),
         },
         "SKILL TEAM GLOBAL PRIVATE EXTENSION A COMMENTED JSON Z WHOLE",
     ),
     "another home, from a subfolder that sorts first": ListedLayout(
         "gemini",
         {
-            "alt/.gemini/settings.json": _gemini(),
+            "alt/.gemini/settings.json": gemini_settings(),
             "alt/.gemini/GEMINI.md": "{ALT}",
             ".gemini/GEMINI.md": "{USUAL}",
             "alt/.gemini/projects.json": {"projects": {"$HOME/app": "app"}},
@@ -344,7 +344,7 @@ _OPENCODE = {
             "app/a/b/AGENTS.md": "{NEAR}",
             "app/opencode.jsonc": '{"instructions": ["docs/*.md", "AGENTS.md"]} // ours',
             "app/docs/a.md": "{LISTED}",
-            ".claude/skills/a/SKILL.md": _skill("a", "SKILL"),
+            ".claude/skills/a/SKILL.md": skill("a", "SKILL"),
         },
         "GLOBAL NEAR ROOT LISTED SKILL",
         "app/a/b",

@@ -29,8 +29,9 @@ _OPENCODE_SETTINGS = {"model": "mock/m", "provider": {"mock": _OPENCODE_PROVIDER
 _QUICK_START = {
     "GEMINI_CLI_NO_RELAUNCH": "true", "OPENCODE_DB": ":memory:", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
     "BUN_JSC_useFTLJIT": "0", "BUN_JSC_useDFGJIT": "0", "BUN_JSC_numberOfGCMarkers": "1",
+    "UV_THREADPOOL_SIZE": "1",  # With more threads, Gemini CLI lists a folder's skills as their reads finish.
 }  # fmt: skip
-"""These halve the time to the first request, and have no part in what it holds."""
+"""These halve the time to the first request, and change no rule."""
 
 
 class Ran(NamedTuple):

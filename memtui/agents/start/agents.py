@@ -11,12 +11,7 @@ from typing import NamedTuple
 
 from memtui.agents.start import claude_code, codex, gemini, opencode
 from memtui.agents.start.start import Start
-from memtui.stores.agent_folders import (
-    claude_folder,
-    codex_folder,
-    gemini_folder,
-    opencode_folder,
-)
+from memtui.stores.agent_folders import claude_folder, codex_folder, gemini_folder, opencode_folder
 from memtui.stores.places import Places
 
 

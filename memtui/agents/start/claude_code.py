@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from memtui.agents.imports import first_few
+from memtui.agents.listing import names_in
 from memtui.agents.start.claude_index import give_index
 from memtui.agents.start.claude_settings import ClaudeSettings, managed_folders
 from memtui.agents.start.claude_skills import give_descriptions
 from memtui.agents.start.claude_text import HIDDEN, shown
-from memtui.agents.start.skills import names_in
 from memtui.agents.start.start import Start, is_on, table
 from memtui.disk import limits
 from memtui.disk.files import is_within
@@ -24,7 +24,7 @@ _MANAGED = "organization-managed policy instructions"
 _USERS = "user's private global instructions for all projects"
 _PROJECTS = "project instructions, checked into the codebase"
 _LOCAL = "user's private project instructions, not checked in"
-_EXCLUDED = "claudeMdExcludes names it"
+EXCLUDED = "claudeMdExcludes names it"
 _IMPORTED = """
     md txt text rst adoc org tex json yaml yml toml ini cfg conf properties xml html css csv log sql env lock
     diff patch proto graphql py js ts go rs sh tsx jsx java kt c h cpp cs rb php swift bash lua vue
@@ -37,10 +37,10 @@ def load(start: Start) -> None:
     settings = ClaudeSettings(start)
     if is_on(settings.variable("CLAUDE_CODE_DISABLE_CLAUDE_MDS")):
         start.remarks.append("CLAUDE_CODE_DISABLE_CLAUDE_MDS is set, so no instructions or index are sent")
+        start.leave_out(settings.memory_folder, "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set")
     else:
         _Instructions(start, settings).give_all()
-        if not start.files_only:
-            _give_memory(start, settings)
+        _give_memory(start, settings)
     if not start.files_only:
         give_descriptions(start, settings)
         settings.note_doubts()
@@ -119,7 +119,7 @@ class _Instructions:
     def _rules(self, folder: Path, origin: str) -> None:
         for path in self._rule_files(folder, origin, set()):
             if self._settings.excludes(path):
-                self._start.leave_out(path, _EXCLUDED)
+                self._start.leave_out(path, EXCLUDED)
             else:
                 self._file(Path(os.path.realpath(path)), origin, is_rule=True)
 
@@ -153,7 +153,7 @@ class _Instructions:
         if not os.path.isfile(path) or (real := os.path.realpath(path)) in self._seen:
             return False
         if self._settings.excludes(path):
-            start.leave_out(path, _EXCLUDED)
+            start.leave_out(path, EXCLUDED)
             return False
         self._seen.add(real)
         if os.path.getsize(path) > MOST_BYTES:
@@ -197,7 +197,13 @@ def _give_memory(start: Start, settings: ClaudeSettings) -> None:
     folder, usual = settings.memory_folder, settings.default_memory_folder
     if why := settings.why_memory_is_off:
         start.leave_out(folder, why)
-    else:
+    elif not start.files_only:
         give_index(start, folder)
-    if folder != usual:
-        start.leave_out(usual, "autoMemoryDirectory names another folder")
+    passed_over = {
+        usual: "autoMemoryDirectory names another folder",
+        start.places.project / ".claude/memory": "no setting, link or import leads Claude Code to it",
+    }
+    for other, why in passed_over.items():
+        used = (folder, *(part.path for part in start.parts))
+        if os.path.exists(other) and not any(is_within(path, other) for path in used):
+            start.leave_out(other, why)

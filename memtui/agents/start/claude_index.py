@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from memtui.agents.search import files_below
+from memtui.agents.listing import files_below
 from memtui.agents.start.claude_text import HIDDEN, shown
 from memtui.agents.start.start import Span, Start
 from memtui.disk.files import utf16_length

@@ -11,11 +11,7 @@ from typing import Any
 from memtui.agents.settings import strings
 from memtui.agents.start.start import Start, has_start_hook, is_on, table
 from memtui.formats.claude_code.slugs import slug_of
-from memtui.stores.agent_folders import (
-    chosen_claude_folder,
-    claude_folder,
-    claude_state_file,
-)
+from memtui.stores.agent_folders import chosen_claude_folder, claude_folder, claude_state_file
 from memtui.stores.places import Places
 
 MANAGED_FOLDERS = ("etc/claude-code", "Library/Application Support/ClaudeCode")

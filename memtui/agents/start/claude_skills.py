@@ -7,10 +7,10 @@ import re
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from memtui.agents.search import files_below
+from memtui.agents.listing import files_below, names_in
 from memtui.agents.settings import strings
 from memtui.agents.start.claude_settings import ClaudeSettings
-from memtui.agents.start.skills import Skill, collated, names_in, read_skills
+from memtui.agents.start.skills import Skill, collated, read_skills
 from memtui.agents.start.start import Start, is_on
 from memtui.stores.markdown import front_matter
 

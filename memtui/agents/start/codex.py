@@ -10,16 +10,19 @@ from typing import Any
 from memtui.agents.settings import strings
 from memtui.agents.start.codex_skills import give_skills
 from memtui.agents.start.start import BOM, Span, Start, has_start_hook, table, whole
-from memtui.stores.agent_folders import (
-    codex_folder,
+from memtui.formats.codex.layout import (
+    FOLDERS,
+    HANDBOOK,
+    SUMMARY,
+    SUMMARY_BYTES,
+    version_in_use,
+    why_not_given,
 )
+from memtui.stores.agent_folders import codex_folder
 from memtui.stores.markdown.load_limit import fitting, units
-from memtui.stores.places import Places
 
 NAMES = ("AGENTS.override.md", "AGENTS.md")
 BUDGET_BYTES = 32_768
-SUMMARY_BYTES = 10_000
-FOLDERS = {"v1": "memories", "v2": "memories_v2"}
 _NOT_APPLIED = (
     "profile",
     "developer_instructions",
@@ -29,18 +32,31 @@ _NOT_APPLIED = (
 )
 
 
-def own_folder(places: Places) -> Path:
-    return codex_folder(places)
+class CodexSettings:
+    """The user's settings, with those of each trusted folder of the project laid over them."""
+
+    def __init__(self, start: Start) -> None:
+        own = self.folder = codex_folder(start.places)
+        config = users = start.settings(own / "config.toml")
+        markers = users.get("project_root_markers")
+        self.chain = start.project_chain([".git"] if markers is None else strings(markers))
+        for folder in self.chain:
+            if folder / ".codex" != own and _trust(start, users, folder, self.chain[0]) == "trusted":
+                config = _laid_over(config, start.settings(folder / ".codex/config.toml"))
+        self.config, self.is_untrusted = config, _trust(start, users, start.places.cwd) == "untrusted"
+        self.names = list(dict.fromkeys([*NAMES, *strings(config.get("project_doc_fallback_filenames"))]))
+        budget = config.get("project_doc_max_bytes")
+        self.budget = budget if type(budget) is int and budget >= 0 else BUDGET_BYTES
+
+
+def present_in(folder: Path, names: Sequence[str]) -> list[Path]:
+    """Return a folder's instruction files. The first hides the others, even if it is empty."""
+    return [folder / name for name in names if os.path.isfile(folder / name)]
 
 
 def load(start: Start) -> None:
-    own = codex_folder(start.places)
-    config = users = start.settings(own / "config.toml")
-    markers = users.get("project_root_markers")
-    chain = start.project_chain([".git"] if markers is None else strings(markers))
-    for folder in chain:
-        if folder / ".codex" != own and _trust(start, users, folder, chain[0]) == "trusted":
-            config = _laid_over(config, start.settings(folder / ".codex/config.toml"))
+    settings = CodexSettings(start)
+    own, chain, config, names = settings.folder, settings.chain, settings.config, settings.names
     _give_summary(start, own, config)
     if not start.files_only:
         give_skills(start, own, chain, config)
@@ -48,13 +64,11 @@ def load(start: Start) -> None:
     count = len(start.parts)
     _give_global(start, own)
     has_global = len(start.parts) > count
-    names = list(dict.fromkeys([*NAMES, *strings(config.get("project_doc_fallback_filenames"))]))
-    budget = config.get("project_doc_max_bytes")
-    if _trust(start, users, start.places.cwd) == "untrusted":
+    if settings.is_untrusted:
         for path in (folder / name for folder in chain for name in names):
             start.leave_out(path, "Codex's settings call the project untrusted")
     else:
-        _give_chain(start, chain, names, budget if type(budget) is int and budget >= 0 else BUDGET_BYTES)
+        _give_chain(start, chain, names, settings.budget)
     if given := start.parts[count:]:
         place = f" for {start.places.cwd}" if len(given) > has_global else ""
         opening = f"# AGENTS.md instructions{place}\n\n<INSTRUCTIONS>\n"
@@ -79,19 +93,14 @@ def _laid_over(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
 
 
 def _give_summary(start: Start, own: Path, config: dict[str, Any]) -> None:
-    options = table(config, "memories")
-    version = str(options.get("version") or ("v1" if os.path.exists(own / "memories") else "v2"))
-    if version not in FOLDERS:
+    if version_in_use(own, config) not in FOLDERS:
         start.doubt("memtui knows only the versions v1 and v2 of Codex's memories")
-    is_on = table(config, "features").get("memories") is True and options.get("use_memories") is not False
-    for name, folder in FOLDERS.items():
-        path = own / folder / "memory_summary.md"
-        if not is_on or name != version:
-            start.leave_out(
-                path, f"Codex uses its {version} memories" if is_on else "Codex's memories are off"
-            )
+    for folder in FOLDERS.values():
+        path = own / folder / SUMMARY
+        if why := why_not_given(own / folder, config):
+            start.leave_out(path, why)
             continue
-        start.leave_out(path.with_name("MEMORY.md"), "read only when the agent looks for it", later=True)
+        start.leave_out(path.with_name(HANDBOOK), "read only when the agent looks for it", later=True)
         text = start.text(path) or ""
         body, spans = text.strip(), whole(text)
         if (size := units(body, "utf-8")) > SUMMARY_BYTES:
@@ -126,7 +135,7 @@ def _give_global(start: Start, own: Path) -> None:
 def _give_chain(start: Start, chain: Sequence[Path], names: Sequence[str], budget: int) -> None:
     room = budget
     for folder in chain:
-        present = [folder / name for name in names if os.path.isfile(folder / name)]
+        present = present_in(folder, names)
         for other in present[1:]:
             start.leave_out(other, f"Codex loads {present[0].name} instead")
         for path in present[:1]:

@@ -8,37 +8,37 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from memtui.agents.imports import first_few
 from memtui.agents.settings import strings
 from memtui.agents.start.skills import give_as_xml, read_skills, skill_files
 from memtui.agents.start.start import Span, Start, has_start_hook, is_on, table
 from memtui.disk.files import is_within
-from memtui.stores.agent_folders import (
-    gemini_folder,
-)
+from memtui.stores.agent_folders import gemini_folder
 from memtui.stores.markdown import front_matter
-from memtui.stores.places import Places
 
 _HOPS = 5
 _CODE_OR_IMPORT = re.compile(r"(?s)(`{1,80}).*?\1|(?<![^ \t\r\n])@([./A-Za-z][^ \t\r\n]*)")
 
 
-def own_folder(places: Places) -> Path:
-    return gemini_folder(places)
+class GeminiSettings:
+    def __init__(self, start: Start) -> None:
+        own = self.folder = gemini_folder(start.places)
+        self.is_trusted = _is_trusted(start, own)
+        folders = dict.fromkeys((own, start.places.cwd / ".gemini") if self.is_trusted else (own,))
+        self.layers = [start.settings(folder / "settings.json", comments=True) for folder in folders]
+        context = {key: value for layer in self.layers for key, value in table(layer, "context").items()}
+        self.names = list(dict.fromkeys([*strings(context.get("fileName")), "GEMINI.md"]))
+        self.markers = strings(context.get("memoryBoundaryMarkers", [".git"]))
 
 
 def load(start: Start) -> None:
-    own, cwd = gemini_folder(start.places), start.places.cwd
-    is_trusted = _is_trusted(start, own)
-    folders = dict.fromkeys((own, cwd / ".gemini") if is_trusted else (own,))
-    layers = [start.settings(folder / "settings.json", comments=True) for folder in folders]
-    context = {key: value for layer in layers for key, value in table(layer, "context").items()}
-    names = list(dict.fromkeys([*strings(context.get("fileName")), "GEMINI.md"]))
-    markers = strings(context.get("memoryBoundaryMarkers", [".git"]))
+    settings, cwd = GeminiSettings(start), start.places.cwd
+    own, is_trusted, names, markers = settings.folder, settings.is_trusted, settings.names, settings.markers
     files = _Files(start, markers)
     extensions = _extensions(start, own)
     if not start.files_only:
         _give_skills(start, [*extensions, own, own.with_name(".agents")], is_trusted)
-        _note_doubts(start, layers)
+        _note_doubts(start, settings.layers)
     files.give(own / name for name in names)
     for name in strings(table(start.settings(own / "projects.json"), "projects").get(str(cwd))):
         memory = own / "tmp" / name / "memory"
@@ -51,6 +51,10 @@ def load(start: Start) -> None:
         files.give(projects)
     for path in () if is_trusted else projects:
         start.leave_out(path, "Gemini CLI does not trust the folder")
+    if files.failed:
+        start.remarks.append(
+            f"Gemini CLI cannot import {first_few([*files.failed])}, and puts an error there"
+        )
 
 
 def _is_trusted(start: Start, own: Path) -> bool:
@@ -106,6 +110,8 @@ class _Files:
     def __init__(self, start: Start, markers: Sequence[str]) -> None:
         self._start, self._markers = start, markers
         self._seen: set[str] = set()
+        self.failed: dict[str, None] = {}
+        """The imports that lead to no file, as written."""
 
     def give(self, paths: Iterable[Path]) -> None:
         start = self._start
@@ -131,11 +137,13 @@ class _Files:
             if "\0" in name or not is_within(target, root):
                 start.give(path, "instructions", f"<!-- Import failed: {name} - Path traversal attempt -->")
                 start.leave_out(target, "imported from outside the project")
+                self.failed[f"@{name}"] = None
             elif target in importers:
                 start.give(path, "instructions", f"<!-- File already processed: {name} -->")
             elif (imported := start.text(target)) is None:
                 cause = f"ENOENT: no such file or directory, access '{target}'"
                 start.give(path, "instructions", f"<!-- Import failed: {name} - {cause} -->")
+                self.failed[f"@{name}"] = None
             else:
                 start.give(path, "instructions", f"<!-- Imported from: {name} -->\n")
                 self._expand(target, imported, Span(0, len(imported)), root, (*importers, target))

@@ -7,13 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from memtui.agents.listing import names_in
 from memtui.agents.settings import strings
-from memtui.agents.start.skills import collated, give_as_xml, names_in, read_skills, skill_files
+from memtui.agents.start.skills import collated, give_as_xml, read_skills, skill_files
 from memtui.agents.start.start import Start, is_on, table, whole
-from memtui.stores.agent_folders import (
-    opencode_folder,
-    usual_opencode_folder,
-)
+from memtui.stores.agent_folders import opencode_folder, usual_opencode_folder
 
 _CONFIGS = ("opencode.json", "opencode.jsonc")
 _MOST_MATCHES, _SKILL_DEPTH = 500, 20

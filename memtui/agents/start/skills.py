@@ -6,11 +6,11 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memtui.agents.listing import names_in
 from memtui.agents.start.start import Start, table
 from memtui.disk import limits
 
@@ -69,13 +69,6 @@ def yaml_table(text: str) -> dict[str, Any] | None:
         return table(yaml.load(text, yaml.BaseLoader)) if len(text) <= _YAML_CHARACTERS else None
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
-
-
-def names_in(folder: Path) -> list[str]:
-    """Return a folder's names in the file system's own order; none if it cannot be listed."""
-    with suppress(OSError, ValueError):
-        return os.listdir(folder)
-    return []
 
 
 def skill_files(start: Start, folder: Path, depth: int, hidden: bool = False) -> Iterator[Path]:

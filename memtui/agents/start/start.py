@@ -49,6 +49,8 @@ class Start:
     """Only which instruction files are loaded is wanted, so memory folders and skills are passed over."""
     own_folder: Path | None = None
     """The agent's folder under the home, whose files `files_only` may open."""
+    looks: bool = False
+    """Settings files are recorded among the places that were searched."""
     parts: list[Part] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """Why a file, or the rest of it, is not given, by real path."""
@@ -94,7 +96,7 @@ class Start:
 
     def settings(self, path: Path, comments: bool = False) -> dict[str, Any]:
         """Return a JSON or TOML file's table. One that does not parse sets nothing, and raises a doubt."""
-        data = self.data(path)
+        data = self.data(path) if not self.looks or self.places.look(path) else None
         try:
             return table(parsed(path, data, comments)) if data and data.strip() else {}
         except (Unreadable, ValueError, RecursionError):

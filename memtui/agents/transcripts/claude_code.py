@@ -23,9 +23,7 @@ from memtui.agents.transcripts.reader import (
 from memtui.agents.transcripts.shell import shell_effects
 from memtui.disk.files import read_file
 from memtui.errors import Unreadable
-from memtui.stores.agent_folders import (
-    claude_folder,
-)
+from memtui.stores.agent_folders import claude_folder
 from memtui.stores.places import Places
 
 _TAGGED = re.compile(r"<(command-name|command-args|bash-input|bash-stdout)>(.*?)</\1>", re.DOTALL)

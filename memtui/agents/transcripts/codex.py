@@ -21,9 +21,7 @@ from memtui.agents.transcripts.reader import (
     write_from_patch,
 )
 from memtui.agents.transcripts.shell import shell_effects
-from memtui.stores.agent_folders import (
-    codex_folder,
-)
+from memtui.stores.agent_folders import codex_folder
 from memtui.stores.places import Places
 
 _SESSION_FOLDERS = ("sessions", "archived_sessions")

@@ -21,9 +21,7 @@ from memtui.agents.transcripts.reader import (
 from memtui.agents.transcripts.shell import shell_effects
 from memtui.disk.files import read_file
 from memtui.errors import Unreadable
-from memtui.stores.agent_folders import (
-    gemini_folder,
-)
+from memtui.stores.agent_folders import gemini_folder
 from memtui.stores.places import Places
 
 _CONTEXT = re.compile(

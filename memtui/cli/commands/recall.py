@@ -81,8 +81,8 @@ def _say_who_gets_it(core: Core, question: Question, answer: Answer) -> None:
     readership = core.preview.readership()
     if not question.agent:
         given = (core.workspace.open_store(each.store) for each in answer.stores if each.tokens)
-        readers = [names for each in given if (names := set(readership.read_by(each)) & set(AGENTS))]
-        if readers and not set.intersection(*readers):
+        readers = [set(readership.read_by(each)) for each in given]
+        if len(readers) > 1 and not set.intersection(*readers):
             answer.inexact.append("no one agent gets all of this; `--for AGENT` shows what each gets")
     elif not answer.text:
         answer.remarks.append(f"{name_of(question.agent)} is given no memory here")

@@ -51,6 +51,10 @@ def _candidates(places: Places) -> Iterator[Folder]:
     for root in dict.fromkeys((config, places.home / ".claude")):
         yield from (Folder(path, "user") for path in places.folders_in(root / "agent-memory"))
     yield from _inside(places, places.project)
+    if places.cwd != places.project:  # A subagent's memory is under the folder where Claude Code started.
+        below = (places.folders_in(places.cwd / ".claude" / name) for name in SUBAGENT_FOLDERS)
+        project = places.project
+        yield from (Folder(path, project=project, boundary=project) for paths in below for path in paths)
     if places.all_projects:
         yield from _of_other_projects(places, config, claude_state_file(places))
 

@@ -65,8 +65,8 @@ def _doubt(memory: ParsedFolder) -> str | None:
     )
     if memory.index_name != INDEX:
         return f"Claude Code looks for {INDEX}, and on most Linux disks would not find {memory.index_name}"
-    if loaded.limit == "25 KB":
-        return "the vendor does not say exactly where an index over 25 KB is cut"
+    if loaded.limit:
+        return "Claude Code adds a warning where it cuts the index; `--for claude-code` shows the main one's"
     if comments and loaded.lines + comments > MOST_LINES:
         return "the blank lines left by comments may move the cut"
     if memory.index.hidden_kinds and memory.notes and not os.path.lexists(memory.root / INDEX):

@@ -118,7 +118,7 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
     def caveat(self, entry: Entry | None) -> str | None:
         from memtui.formats.claude_code.summaries import same_excerpt
 
-        restart = "a running session keeps the index that it started with"
+        restart = "a running session keeps the index that it started with, and so does one that is resumed"
         hook = dict(entry.fields).get("hook") if entry else None
         if entry and hook and same_excerpt(hook, entry.text, entry.text) is None:
             return (

@@ -71,6 +71,10 @@ class ClaudeMem(Store["Timeline"]):
         return "" if self.path == self._database else self.path.name
 
     @property
+    def readers(self) -> Sequence[str]:
+        return "claude-code", self.format
+
+    @property
     def label(self) -> str:
         return f"claude-mem ({self._name or 'no project'})"
 
