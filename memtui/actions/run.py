@@ -47,7 +47,7 @@ class NeedsConsent(Refused):
 class Runner:
     def __init__(self, context: ActionContext) -> None:
         self._context, self._workspace = context, context.workspace
-        self._writer = Writer(context.workspace.ledger, self._forget_texts)
+        self._writer = Writer(context.workspace.ledger, self._forget_texts, context.workspace.scope.force)
 
     def recover(self) -> list[str]:
         """Finish or take back what a dead process left open, and say which."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from memtui.disk import database, limits, linux
@@ -16,6 +16,8 @@ from memtui.model import digest
 
 PartChanges = Mapping[str, tuple[bytes | None, bytes | None]]
 """For each part, what it holds and what it should hold. None is absent."""
+RowWriters = Mapping[str, Callable[[str, PartChanges], bool]]
+"""By the path of a database: what stands in for `database.write_rows`."""
 
 
 class Overtaken(MemtuiError):
@@ -33,7 +35,9 @@ def differences(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Part
     }
 
 
-def write_parts(changes: PartChanges, modes: Mapping[str, int] | None = None) -> None:
+def write_parts(
+    changes: PartChanges, modes: Mapping[str, int] | None = None, writers: RowWriters | None = None
+) -> None:
     """Write all of the changes, or raise having written none. `modes` are for files that are created."""
     steps = _steps(changes)
     files = {path: changes[path][1] for path in steps if path in changes}
@@ -44,7 +48,7 @@ def write_parts(changes: PartChanges, modes: Mapping[str, int] | None = None) ->
         try:
             for path, data in files.items():
                 _stage(path, data, modes.get(path))
-            _put_all(steps, modes)
+            _put_all(steps, modes, writers or {})
         finally:
             for path in files:
                 with suppress(OSError):
@@ -72,11 +76,11 @@ def _steps(changes: PartChanges) -> dict[str, PartChanges]:
     return dict(steps)
 
 
-def _put_all(steps: Mapping[str, PartChanges], modes: Mapping[str, int]) -> None:
+def _put_all(steps: Mapping[str, PartChanges], modes: Mapping[str, int], writers: RowWriters) -> None:
     done: list[str] = []
     try:
         for path, step in steps.items():
-            _put(path, step)
+            _put(path, step, writers)
             done.append(path)
     except MemtuiError as error:
         try:
@@ -84,7 +88,7 @@ def _put_all(steps: Mapping[str, PartChanges], modes: Mapping[str, int]) -> None
                 back = {part: (after, before) for part, (before, after) in steps[path].items()}
                 if path in back:
                     _stage(path, back[path][1], modes.get(path))
-                _put(path, back)
+                _put(path, back, writers)
         except MemtuiError:
             raise HalfWritten(str(error)) from error
         raise
@@ -155,9 +159,10 @@ def _stage(path: str, data: bytes | None, mode: int | None) -> None:
         raise _cannot_write(path, error) from error
 
 
-def _put(path: str, step: PartChanges) -> None:
+def _put(path: str, step: PartChanges, writers: RowWriters) -> None:
+    write_rows = writers.get(path, database.write_rows)
     try:
-        written = _put_file(path, *step[path]) if path in step else database.write_rows(path, step)
+        written = _put_file(path, *step[path]) if path in step else write_rows(path, step)
     except (FileExistsError, FileNotFoundError):
         written = False
     except OSError as error:

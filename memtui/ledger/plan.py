@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from memtui.disk.database import file_of
-from memtui.disk.write import differences, mode_of
+from memtui.disk.write import RowWriters, differences, mode_of
 from memtui.errors import Refused
 from memtui.formats.codex.layout import check_keeps_layout
 from memtui.ledger.journal import EntryChange, Erasure, StoreRecord
@@ -59,6 +60,14 @@ def check_inside(store: Store, parts: Iterable[str]) -> None:
         check_keeps_layout(path)
         if not store.may_follow(Path(path)):
             raise Refused(f"{path}: is a link out of the project, so nothing was changed")
+
+
+def row_writers(parts: Iterable[StoreRecord], force: bool = False) -> RowWriters:
+    return {
+        file_of(patch.part): partial(part.store.write_rows, force=force)
+        for part in parts
+        for patch in part.patches
+    }
 
 
 def check_spares_others(store: Store, edits: Sequence[Edit], changes: Iterable[Change]) -> None:

@@ -15,7 +15,7 @@ from memtui.disk.write import PartChanges, differences, remove_leftovers, rescue
 from memtui.errors import Refused, Unreadable
 from memtui.ledger.journal import ActionRecord, EntryChange, Erasure, StoreRecord
 from memtui.ledger.patch import Patch, checksum
-from memtui.ledger.plan import check_inside, check_spares_others, counterpart, is_still_there
+from memtui.ledger.plan import check_inside, check_spares_others, counterpart, is_still_there, row_writers
 from memtui.model import Delete, Edit, Entry, Restore
 from memtui.stores.base import Image, Snapshot
 from memtui.stores.draft import parse, try_edits
@@ -37,7 +37,7 @@ def resume(record: ActionRecord) -> bool:
     changes: dict[str, tuple[bytes | None, bytes | None]] = {}
     for part, held in zip(record.stores, contents, strict=True):
         changes |= _what_remains(part, held, record.erasure)
-    write_parts(changes, record.modes)
+    write_parts(changes, record.modes, row_writers(record.stores))
     return True
 
 
@@ -48,7 +48,7 @@ def reassert(part: StoreRecord, erasure: Erasure | None) -> bool:
     current = Reader(part.store).read()
     changes = differences(current.image, _completed(part, current, erasure).image) if current.image else {}
     check_inside(part.store, changes)
-    write_parts(changes)
+    write_parts(changes, writers=row_writers([part]))
     return bool(changes)
 
 

@@ -12,7 +12,7 @@ from memtui.errors import MemtuiError, Refused
 from memtui.ledger.erase import erase
 from memtui.ledger.journal import ActionKind, ActionRecord, Journal, PastAction
 from memtui.ledger.ledger import Ledger, LedgerReplaced
-from memtui.ledger.plan import Draft, Plan, check_inside
+from memtui.ledger.plan import Draft, Plan, check_inside, row_writers
 from memtui.ledger.recovery import reassert, resume
 from memtui.stores.base import Store
 from memtui.stores.reader import Reader, stamps
@@ -52,8 +52,10 @@ def _resume(record: ActionRecord) -> bool:
 
 
 class Writer:
-    def __init__(self, ledger: Ledger, forget_texts: Callable[[list[str]], None]) -> None:
-        self._ledger = ledger
+    def __init__(
+        self, ledger: Ledger, forget_texts: Callable[[list[str]], None], force: bool = False
+    ) -> None:
+        self._ledger, self._force = ledger, force
         self.journal = Journal(ledger)
         self._forget_texts = forget_texts
 
@@ -109,7 +111,7 @@ class Writer:
             action = self.journal.begin(kind, verb, plan.summary, record, reverses and reverses.number)
         parts = {part: change for draft in plan.drafts.values() for part, change in draft.parts.items()}
         try:
-            write_parts(parts, record.modes)
+            write_parts(parts, record.modes, row_writers(record.stores, self._force))
         except MemtuiError as error:
             try:
                 if isinstance(error, HalfWritten) and _resume(record):

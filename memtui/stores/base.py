@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
     from typing_extensions import TypeVar
 
+    from memtui.disk.write import PartChanges
+
     # The default lets the layers above write a bare `Store` or `Snapshot`. `typing` has it from Python 3.13.
     T = TypeVar("T", default=Any)
 else:
@@ -265,6 +267,12 @@ class Store(ABC, Generic[T]):
     def lock(self) -> AbstractContextManager[object]:
         """The owner's lock, held from the last read to the rename."""
         return nullcontext()
+
+    def write_rows(self, path: str, changes: PartChanges, force: bool) -> bool:
+        """Change rows of a database, as `database.write_rows` does. An owner that caches them is asked to."""
+        from memtui.disk.database import write_rows
+
+        return write_rows(path, changes)
 
     def clear_stale_lock(self) -> None:
         """Remove a lock that a killed memtui left behind."""

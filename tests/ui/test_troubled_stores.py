@@ -1,7 +1,6 @@
 """Stores that are damaged, or that memtui must not write to."""
 
 import subprocess
-import sys
 
 from tests.formats.examples import gortex, openclaw
 from tests.support.pottery import NOTES
@@ -67,7 +66,7 @@ async def test_a_running_gortex_can_be_reviewed_and_is_written_once_it_stops(hom
     store, pid_file = gortex.EXAMPLES["gortex-gob"](home, project), home / ".gortex/cache/daemon.pid"
     before = store.read_bytes()
     pid_file.parent.mkdir()
-    with subprocess.Popen([sys.executable, "-Sc", "input()"], stdin=subprocess.PIPE) as daemon:
+    with subprocess.Popen(["gortex", "-c", "read line"], executable="sh", stdin=subprocess.PIPE) as daemon:
         pid_file.write_text(str(daemon.pid))
         async with reviewing(store) as me:
             await me.press("a")

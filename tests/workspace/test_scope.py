@@ -12,6 +12,7 @@ from memtui.core import Core
 from memtui.workspace.scope import Scope
 from tests.formats.examples import agent_memory, claude_code, gortex, hermes, openchamber, openclaw
 from tests.support.commands import done, entry_with, refused, run
+from tests.support.gortex_stand_in import running_daemon
 from tests.support.notebook import waiting
 from tests.support.patience import no_waiting  # noqa: F401
 from tests.support.projects import write
@@ -146,16 +147,15 @@ def test_a_wiped_index_is_rebuilt_beside_its_topics(home, project):
     assert len(list(folder.rglob("*.md"))) == 1 + len(claude_code.TOPICS)
 
 
-def test_a_running_gortex_makes_its_store_read_only(home, project):
+def test_a_running_gortex_that_is_not_on_the_path_makes_its_store_read_only(home, project):
     gortex.write_database(home / ".gortex" / "sidecar.sqlite")
-    (home / ".gortex" / "daemon.pid").write_text(str(os.getpid()))
     name = entry_with("scale driver")["id"]
-    assert not done("stores")["stores"][0]["writable"]
-    assert "gortex daemon stop" in refused("delete", name)
-    done("approve", name)
-    done("delete", name, "--force")
-    assert "gortex daemon stop" in refused("undo")
-    (home / ".gortex" / "daemon.pid").unlink()
+    with running_daemon(home):
+        assert not done("stores")["stores"][0]["writable"]
+        assert "gortex daemon stop" in refused("delete", name)
+        done("approve", name)
+        done("delete", name, "--force")
+        assert "gortex daemon stop" in refused("undo")
     done("undo")
     assert entry_with("scale driver")["state"] == "reviewed"
 

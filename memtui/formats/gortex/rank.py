@@ -55,7 +55,7 @@ class _Scored(NamedTuple):
 
 
 def serve(snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) -> Served:
-    question = _question(request.query)
+    question = _question(request.query, snapshot.parsed)
     ranked = sorted(_scored(snapshot.parsed, question, request), key=lambda item: item.order, reverse=True)
     top = _TOP if request.k is None else request.k
     if not request.query.strip():
@@ -93,32 +93,24 @@ def serve(snapshot: Snapshot[ParsedMemories], request: Request, tools: Tools) ->
 
 def score(snapshot: Snapshot[ParsedMemories], entry: Entry, request: Request) -> float | None:
     """Return an entry's score, or None if it matches nothing in the query: gortex does not score those."""
-    scored = _scored(snapshot.parsed, _question(request.query), request)
+    scored = _scored(snapshot.parsed, _question(request.query, snapshot.parsed), request)
     return next((item.score for item in scored if item.entry is entry), None)
 
 
-def _question(query: str) -> _Question:
-    """Split a query into anchors, such as `pkg/a.go` and `pkg/a.go::Name`, and the words of the task."""
+def _question(query: str, loaded: ParsedMemories) -> _Question:
+    """Split a query into the anchors that some memory has, such as `pkg/a.go::Name`, and the task's words."""
     question = _Question(set(), set(), set())
     for word in query.split():
         bare = word.lstrip("`'\"(").rstrip("`'\"),;:.?!").removesuffix("(")
         file, _, name = bare.partition("::")
-        if name and ("." in file or "/" in file):
-            question.symbols.add(bare)
+        if (name or "." in file or "/" in file) and not loaded.anchors.isdisjoint((bare, file)):
+            question.symbols.update([bare] if name else ())
             question.files.add(file)
-        elif _is_path(bare):
-            question.files.add(bare)
         else:
             runs = groupby(word, lambda letter: letter.isalpha() or letter.isdecimal() or letter == "_")
             found = (lower("".join(run)) for in_word, run in runs if in_word)
             question.keywords.update(key for key in found if len(key) >= 3 and key not in _STOP_WORDS)
     return question
-
-
-def _is_path(word: str) -> bool:
-    stem, _, extension = word.rpartition(".")
-    is_file_name = len(stem) > 1 and len(extension) <= 5 and extension.isalnum() and extension.islower()
-    return "://" not in word and (is_file_name or "/" in word.strip("/"))
 
 
 def _scored(loaded: ParsedMemories, question: _Question, request: Request) -> Iterator[_Scored]:

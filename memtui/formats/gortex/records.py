@@ -92,6 +92,11 @@ class ParsedMemories:
     def searched(self) -> list[str]:
         return [lower(f"{entry.title or ''}\n{entry.text}") for entry in self.live]
 
+    @cached_property
+    def anchors(self) -> set[str]:
+        columns = ("symbol_ids", "file_paths", "auto_links")
+        return {anchor for entry in self.live for name in columns for anchor in entry.place.record[name]}
+
 
 def lower(text: str) -> str:
     """Go's lower case, which maps each letter by itself."""

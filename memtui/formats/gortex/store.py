@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from memtui.disk import limits
 from memtui.disk.files import peek
+from memtui.errors import Refused
 from memtui.formats.gortex import locations
 from memtui.formats.gortex.locations import DATABASE, GLOBAL_FOLDERS, GOB
 from memtui.model import Edit, Entry
@@ -17,6 +18,7 @@ from memtui.stores.places import Places
 from memtui.stores.served import Request, Served, Tools
 
 if TYPE_CHECKING:
+    from memtui.disk.write import PartChanges
     from memtui.formats.gortex.records import ParsedMemories
 
 
@@ -82,6 +84,30 @@ class GortexDatabase(_Gortex):
             return "gortex (no daemon)"
         return "gortex (daemon)" if folder.name in (".gortex", "gortex") else f"gortex ({folder.name})"
 
+    def _live_program(self) -> str | None:
+        """The program through which to write, while the daemon runs."""
+        return locations.program_for(self.path) if locations.running_daemon(self.path) else None
+
+    def hazard(self) -> str | None:
+        hazard = super().hazard()
+        return None if hazard and locations.program_for(self.path) else hazard
+
+    def caveat(self, entry: Entry | None) -> str | None:
+        if not self._live_program():
+            return super().caveat(entry)
+        return "to undo this, stop the gortex daemon first" if entry and entry.superseded_by else None
+
+    def write_rows(self, path: str, changes: PartChanges, force: bool) -> bool:
+        from memtui.formats.gortex import daemon
+
+        if program := self._live_program():
+            try:
+                return daemon.write_rows(program, self.path, changes)
+            except Refused:
+                if not force:
+                    raise
+        return super().write_rows(path, changes, force)
+
     def watched(self) -> Iterable[Path]:
         from memtui.formats.gortex import table
 
@@ -100,7 +126,7 @@ class GortexDatabase(_Gortex):
     def apply(self, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.gortex import table
 
-        return table.apply(self.path, snapshot, edits, now)
+        return table.apply(self.path, snapshot, edits, now, unites_links=not self._live_program())
 
     def repair(self, image: Image) -> Image:
         from memtui.formats.gortex import table

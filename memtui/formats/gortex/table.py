@@ -74,8 +74,12 @@ def _memory(part: str, row: Row) -> StoredMemory:
     for name in _LISTS:
         if (items := _items(record[name])) is None:
             odd.append(f"its {name} is not a JSON list of texts")
-        record[name] = [record[name]] if items is None else items
+        record[name] = [record[name]] if items is None else list(items)
     return StoredMemory(record, part, fatal, odd)
+
+
+def record_of(row: Row) -> Record:
+    return _memory("", row).record
 
 
 def _converted(value: Any, expected: type) -> Any:
@@ -116,10 +120,14 @@ def _stored(values: Record) -> Row:
     }
 
 
-def apply(path: Path, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float) -> Image:
+def apply(
+    path: Path, snapshot: Snapshot[ParsedMemories], edits: Sequence[Edit], now: float, unites_links: bool
+) -> Image:
     plan = edit.plan(snapshot, edits, now, next(iter(snapshot.parsed.source), None))
     image, table = dict(snapshot.image), memories(path)
     for entry, values in plan.changed.items():
+        if not unites_links:  # The daemon lets nobody set them.
+            values.pop("auto_links", None)
         image[entry.place.at] = encode_row(entry.raw["row"] | _stored(values))
     for entry, old in plan.replaced.items():
         key = {column: entry.raw["row"][column] for column in table.key_columns}

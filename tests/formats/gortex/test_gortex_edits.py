@@ -2,9 +2,6 @@
 
 import gzip
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 
@@ -15,6 +12,7 @@ from memtui.formats.gortex import edit as gortex_edit
 from memtui.model import Add, Delete, Entry, Pin, Restore, Supersede, Update
 from memtui.stores.places import Places
 from tests.formats.examples.gortex import KEY, MEMORIES, memory, write_database, write_gob
+from tests.support.gortex_stand_in import running_daemon
 from tests.support.stores import load, named, save, serve
 
 
@@ -206,14 +204,12 @@ def test_a_secret_is_scrubbed_from_every_place(make):
 
 def test_a_running_daemon_is_a_hazard_and_a_stale_pid_file_is_not(make, home, monkeypatch):
     store, pid_file = make(), home / ".gortex" / "cache" / "daemon.pid"
-    pid_file.parent.mkdir()
-    with subprocess.Popen([sys.executable, "-Sc", "input()"], stdin=subprocess.PIPE) as daemon:
-        pid_file.write_text(f"{daemon.pid}\n")
+    with running_daemon(home):
         assert "gortex daemon stop" in store.hazard()
-        daemon.communicate(b"\n")
-    for stale in (str(daemon.pid), "", "0", "-1", "9" * 30, "soon"):
+        pid = pid_file.rename(home / "other.pid").read_text()
+        assert store.hazard() is None
+        monkeypatch.setenv("GORTEX_DAEMON_PIDFILE", str(home / "other.pid"))
+        assert pid in store.hazard()
+    for stale in (pid, "", "0", "-1", "9" * 30, "soon"):
         pid_file.write_text(stale)
         assert store.hazard() is None
-    (home / "other.pid").write_text(str(os.getpid()))
-    monkeypatch.setenv("GORTEX_DAEMON_PIDFILE", str(home / "other.pid"))
-    assert str(os.getpid()) in store.hazard()

@@ -34,6 +34,12 @@ def test_a_symbol_brings_its_file_and_its_words_are_no_keywords(store_of):
     assert scores(store, "About FROST, frost") == [2.5]
 
 
+def test_a_word_that_only_looks_like_a_file_gives_keywords(store_of):
+    store = store_of([memory(1, "The build needs Node.js 22."), memory(2, "Use TCP/UDP probes.")])
+    assert scores(store, "Node.js") == [2.5]
+    assert scores(store, "tcp/udp") == [3.5]
+
+
 def test_recency_counts_for_thirty_days_and_no_confidence_is_full_confidence(store_of):
     store = store_of([memory(0, "Ladders.", confidence=0.0)])
     assert scores(store, "ladders", START / 1e9 + 29 * 86_400) == [2.8]
