@@ -57,28 +57,30 @@ _CODE = ObservationMode(
 
 def data_folder(places: Places) -> Path:
     usual = places.home / ".claude-mem"
-    named = _values_in(usual / FILE).get(f"{_PREFIX}DATA_DIR")
+    named = (_values_in(usual / FILE) or {}).get(f"{_PREFIX}DATA_DIR")
     in_settings = Path(os.path.expanduser(named)) if isinstance(named, str) and named.isprintable() else None
     return places.from_environment(f"{_PREFIX}DATA_DIR") or usual / (in_settings or "")
 
 
-def _json_object(path: Path) -> dict[str, Any]:
-    """Return the file's object. claude-mem takes a file that it cannot read as empty."""
+def _json_object(path: Path) -> dict[str, Any] | None:
+    """Return the file's object, which is empty if there is no file. None if it cannot be read."""
     try:
         value = json.loads(read_file(path, limits.MIB) or b"{}")
     except (Unreadable, ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+        return None
+    return value if isinstance(value, dict) else None
 
 
-def _values_in(path: Path) -> dict[str, Any]:
+def _values_in(path: Path) -> dict[str, Any] | None:
     values = _json_object(path)
-    return nested if isinstance(nested := values.get("env"), dict) else values
+    return nested if values and isinstance(nested := values.get("env"), dict) else values
 
 
 class ClaudeMemSettings:
     def __init__(self, folder: Path, environ: Mapping[str, str]) -> None:
-        given = {**_values_in(folder / FILE), **environ}
+        in_file = _values_in(folder / FILE)
+        self._unreadable = folder / FILE if in_file is None else None
+        given = {**(in_file or {}), **environ}  # claude-mem too falls back on its defaults.
         self._values = {name: given.get(_PREFIX + name, default) for name, default in _DEFAULTS.items()}
         self.doubts: list[str] = []
         """Why the preview may differ from what claude-mem gives."""
@@ -102,6 +104,8 @@ class ClaudeMemSettings:
 
     @property
     def why_read_only(self) -> str | None:
+        if self._unreadable:
+            return f"{self._unreadable} is not a JSON object, so memtui cannot tell whether cloud sync is on"
         if self["RUNTIME"] != "worker":
             return (
                 f"{_PREFIX}RUNTIME keeps the memory on a server, so a change here would not reach the agent"

@@ -148,6 +148,9 @@ class ClaudeMem(Store["Timeline"]):
 
     def erase_traces(self) -> list[str]:
         copies = {self._database.with_name(name): what for name, what in _FURTHER_COPIES.items()}
+        copies |= dict.fromkeys(
+            sorted(self._database.parent.glob(f"{DATABASE}.bak*")), "a backup of the database"
+        )
         named = [f"{folder}: {what}" for folder, what in copies.items() if os.path.exists(folder)]
         return _tables(self._database).observations.erase_traces() + named
 

@@ -67,8 +67,8 @@ def known_files(places: Places) -> Iterator[GraphLocation]:
         named.append(GraphLocation(marked, None if places.project == places.home else places.project))
     defaults = (install / folder / _NAMES[0] for install in installs for folder in _FORK_FOLDERS)
     named += map(GraphLocation, filter(os.path.exists, defaults))
-    for path, project in (found for found in named if places.look(found.path)):
-        yield from (GraphLocation(file, project) for file in files_meant_by(path))
+    for found in (found for found in named if places.look(found.path)):
+        yield from (GraphLocation(file, found.project) for file in files_meant_by(found.path))
     for folder in (*scripts, local):
         path = next((folder / name for name in _NAMES if places.look(folder / name)), None)
         if path and (folder != local or is_within(path, places.project)):

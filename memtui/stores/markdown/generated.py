@@ -18,7 +18,7 @@ _WHY = "claude-mem generates this block from its database"
 
 def generated_span(text: str) -> range:
     """Return the offsets of the block with its tags. Empty if there is none."""
-    opening = re.search(rf"(?m)^{_OPENING}", text) if _OPENING in text else None
+    opening = re.search(rf"(?<![^\r\n]){_OPENING}", text) if _OPENING in text else None
     end = text.find(_CLOSING, opening.end()) if opening else -1
     return range(opening.start(), end + len(_CLOSING)) if opening and end >= 0 else range(0)
 

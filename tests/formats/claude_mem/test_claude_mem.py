@@ -118,6 +118,11 @@ def test_it_is_read_only_where_the_memory_lives_elsewhere(home, project, setting
     assert query(path, "SELECT count(*) FROM observations") == [(5,)]
 
 
+def test_settings_that_cannot_be_read_make_it_read_only(home, project):
+    write_database(home).with_name("settings.json").write_text('{"CLAUDE_MEM_CLOUD_SYNC_HUB_URL": "a",}')
+    assert "settings.json is not a JSON object" in refused("delete", "1")
+
+
 def test_a_row_that_was_ever_synced_is_not_written(home, project):
     head = "sync_entity_heads", {"entity_id": "a", "kind": "summary", "origin_local_id": "1"}
     write_database(home, [*ROWS, observation(9, "From the laptop", origin_device_id="laptop"), head])
@@ -154,7 +159,9 @@ def test_redact_reaches_prompts_and_tool_calls_and_names_the_vector_copy(home, p
     leaked = observation(9, "Login works", narrative=f"The token is {KEY}", facts=[f"Token: {KEY}"])
     insert(path, [leaked, tool_use, ("user_prompts", {"prompt_text": f"Use {KEY}"})])
     path.with_name("chroma").mkdir()
+    path.with_name("claude-mem.db.bak-upgrade").touch()
     result = run("redact", entry_with("Login works")["id"])
     assert traces(home, *PIECES) == []
     assert query(path, "SELECT prompt_text FROM user_prompts") == [("Use [redacted]",)]
     assert f"Not reached: {path.with_name('chroma')}" in result.stdout + result.stderr
+    assert f"Not reached: {path}.bak-upgrade" in result.stdout + result.stderr
