@@ -19,7 +19,7 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete, Edit, Entry, Update
 from memtui.review.queues import Queues
 from memtui.review.remedies import Deletion, Rewrite, StoreFit
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.stores.base import Gauge
 from memtui.text.plural import counted
 from memtui.workspace.lookup import name_of

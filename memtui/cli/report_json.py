@@ -17,7 +17,7 @@ from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
 from memtui.review.troubles import store_troubles
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.times import iso_time
 from memtui.workspace.lookup import qualified_ids
 from memtui.workspace.open_store import OpenStore

@@ -18,7 +18,7 @@ from memtui.review.files import file_diffs
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.troubles import store_troubles
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.diff import changed_ranges
 from memtui.text.plural import counted
 from memtui.text.safe import one_line

@@ -10,7 +10,6 @@ from memtui.model import Advice
 from memtui.provenance.traces import NEVER_READ
 from memtui.review.dismissals import is_dismissed
 from memtui.scan.findings import Findings
-from memtui.text.passages import passages
 from memtui.workspace.open_store import OpenStore
 
 FAULTS_FROM_FORMATS = frozenset({"orphan", "dangling", "front-matter"})
@@ -36,6 +35,8 @@ def standing_advice(findings: Findings, open_store: OpenStore, tracked: TrackedE
 
 def quoted_sentence(advice: Advice, text: str) -> str:
     """Return the sentence of `text` that holds the advice's words, or nothing if it points at none."""
+    from memtui.text.passages import passages
+
     touched = (
         [each for each in passages(text) if each.start < advice.end and each.end > advice.start]
         if advice.end

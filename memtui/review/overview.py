@@ -16,7 +16,7 @@ from memtui.review.queues import Queues
 from memtui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from memtui.review.upkeep import UpkeepRow
+    from memtui.review.upkeep_row import UpkeepRow
     from memtui.workspace.elsewhere import Elsewhere
     from memtui.workspace.stranded import Stranded
 

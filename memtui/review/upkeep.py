@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
 
 from memtui.detectors.structure import HOOK
 from memtui.ledger.states import TrackedEntry
@@ -12,6 +11,7 @@ from memtui.review.advice import has_faded
 from memtui.review.queues import Queues
 from memtui.review.remedies import Deletion, Remedy, Rewrite, StoreFit, StoreRepair, remedy_for
 from memtui.review.troubles import store_troubles
+from memtui.review.upkeep_row import Saving, UpkeepRow
 from memtui.stores.notes import KeepsNotes
 from memtui.stores.served import Hit, Request, Tools
 from memtui.workspace.open_store import OpenStore
@@ -28,32 +28,6 @@ KINDS = (
     "long-index-line",
 )
 """The kinds of advice that can have a remedy."""
-
-
-class Saving(NamedTuple):
-    """The tokens that a remedy saves."""
-
-    at_start: int = 0
-    """In every run: the part of the entry that its agent is given unasked."""
-    on_demand: int = 0
-    """Each time the agent opens or recalls the entry."""
-    exact: bool = True
-
-    @property
-    def label(self) -> str:
-        about = "" if self.exact else "~"
-        parts = ((self.at_start, "a run"), (self.on_demand, "when read"))
-        return ", ".join(f"{about}{tokens:,} {when}" for tokens, when in parts if tokens)
-
-
-class UpkeepRow(NamedTuple):
-    store: str
-    tracked: TrackedEntry | None
-    """None for a trouble of the whole store."""
-    advice: Sequence[Advice]
-    """The first is the main reason."""
-    remedy: Remedy | None
-    saves: Saving = Saving()
 
 
 class UpkeepList:

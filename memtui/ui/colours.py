@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rich.color import Color as RichColor
 from rich.color import ColorSystem
@@ -53,8 +53,7 @@ def _brief(colour: Color) -> RichColor:
     return exact.downgrade(ColorSystem.EIGHT_BIT) if colour.r == colour.g == colour.b else exact
 
 
-@dataclass(frozen=True)
-class Colours:
+class Colours(NamedTuple):
     base: Style
     muted: Style
     frame: Style

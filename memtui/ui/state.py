@@ -22,7 +22,7 @@ from memtui.review.groups import Group
 from memtui.review.overview import Overview
 from memtui.review.proposals import OpenProposal
 from memtui.review.queues import Queues
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.ui.colours import Colours
 from memtui.ui.keymap import Keymap
 from memtui.ui.lines import MASKING_MARGIN

@@ -12,7 +12,7 @@ from memtui.review.groups import Group
 from memtui.review.overview import Overview
 from memtui.review.proposals import OpenProposal
 from memtui.review.queues import Queues
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 
 Row = InboxChange | OpenProposal | TrackedEntry | UpkeepRow | Group | PastAction
 

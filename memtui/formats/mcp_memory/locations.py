@@ -77,7 +77,7 @@ def known_files(places: Places) -> Iterator[GraphLocation]:
 
 def _project_paths(places: Places) -> Iterator[Path]:
     for name in _PROJECT_SETTINGS:
-        if is_within(places.project / name, places.project):
+        if places.look(places.project / name) and is_within(places.project / name, places.project):
             for value in _values(_settings(places, places.project / name), places, places.project):
                 yield Path(os.path.normpath(places.project / _SCRIPT_FOLDER / value))
 
@@ -147,6 +147,8 @@ def _table(parent: Any, key: str) -> dict[str, Any]:
 
 
 def _values(settings: Any, places: Places, project: Path) -> Iterator[str]:
+    if not settings:
+        return
     known = {**places.environ, "workspaceFolder": str(project), "userHome": str(places.home)}
     known.setdefault("HOME", str(places.home))
 

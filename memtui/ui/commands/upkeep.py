@@ -9,7 +9,7 @@ from memtui.actions.fit import can_fit
 from memtui.actions.sweep import Sweep, Tidy, sweep_bounds
 from memtui.errors import Refused
 from memtui.review.remedies import Deletion
-from memtui.review.upkeep import Saving, UpkeepRow
+from memtui.review.upkeep_row import Saving, UpkeepRow
 from memtui.text.plural import counted
 from memtui.ui.commands.act import act
 from memtui.ui.commands.decide import seen_targets

@@ -11,7 +11,7 @@ from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.proposals import OpenProposal
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.safe import one_line
 from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of
 from memtui.ui.names import summary_in_words

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from memtui.review.remedies import Rewrite
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt

@@ -8,7 +8,7 @@ from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
 from memtui.review.groups import Group
 from memtui.review.proposals import OpenProposal
-from memtui.review.upkeep import UpkeepRow
+from memtui.review.upkeep_row import UpkeepRow
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt, fit, joined
 from memtui.ui.pages.change import change_page
