@@ -16,6 +16,7 @@ from memtui.review.entry_files import path_of
 from memtui.review.file_diff import FileDiff
 from memtui.review.files import file_diffs
 from memtui.review.groups import Group
+from memtui.review.newly_found import newly_found_line
 from memtui.review.queues import Queues
 from memtui.review.troubles import store_troubles
 from memtui.review.upkeep_row import UpkeepRow
@@ -54,6 +55,8 @@ class ReportText:
             stores += f", since {self._quote(self._base)}"
         headline = f"memtui: {len(queues.inbox):,} to review, {len(queues.flagged):,} flagged, in {stores}"
         yield "# " * self._markdown + headline
+        if not self._base and (said := newly_found_line(queues)):
+            yield f"{said} `memtui approve --all --store PATH` starts one from now."
         yield from self._out_of_view()
         if not queues.open_stores:
             yield "No memory found here. `memtui stores --verbose` shows where it looked."

@@ -300,11 +300,15 @@ def changes_in(open_store: OpenStore) -> StoreChanges:
 def inbox_changes(
     inbox: Sequence[TrackedEntry], flagged: Sequence[TrackedEntry], open_stores: Mapping[str, OpenStore]
 ) -> list[InboxChange]:
-    """Group the inbox by project, store and file. In each group, what is flagged comes first."""
+    """Group the inbox by project, store and file. In each group, what is flagged comes first.
+
+    A store that has never been reviewed comes last, so that it buries no change to the others.
+    """
     homes = {store: changes_in(open_stores[store]) for store in {tracked.store for tracked in inbox}}
     changes = list(dict.fromkeys(homes[tracked.store].change_of(tracked) for tracked in inbox))
     urgent = dict.fromkeys(homes[tracked.store].change_of(tracked) for tracked in flagged)
-    by_store: dict[str, list[InboxChange]] = {store: [] for store in open_stores}
+    known_first = sorted(open_stores, key=lambda store: open_stores[store].never_reviewed)
+    by_store: dict[str, list[InboxChange]] = {store: [] for store in known_first}
     for change in changes:
         if change not in urgent:
             by_store[change.store].append(change)

@@ -22,6 +22,7 @@ from memtui.actions.undo import Redo, RestoreFromHistory, Undo
 from memtui.errors import Refused
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
+from memtui.review.newly_found import newly_found
 from memtui.review.queues import Queues
 from memtui.stores.base import Store
 from memtui.text.plural import counted
@@ -111,6 +112,7 @@ async def start_from_now(ui: Window) -> None:
     choices = [
         Option([(f"{what} ({counted(len(entries), 'entry', 'entries')})", None)], partial(start, entries))
         for what, entries in (
+            ("Only the newly found stores", newly_found(ui.state.queues)),
             ("All stores", everything),
             ("Only the instruction files that git tracks", tracked),
         )
