@@ -29,8 +29,11 @@ if TYPE_CHECKING:
 class Core:
     """Actions and refreshes run one at a time. Scans and previews may run beside them."""
 
-    def __init__(self, scope: Scope, gradual: bool = False) -> None:
-        """With `gradual`, open only what a first frame needs; `workspace.open_more` opens the rest."""
+    def __init__(self, scope: Scope, gradual: bool = False, unread: bool = False) -> None:
+        """With `gradual`, open only what a first frame needs; `workspace.open_more` opens the rest.
+
+        With `unread`, the stores are found, and none is read before `workspace.open_all`.
+        """
         self.settings = load_settings()
         self.workspace = Workspace(
             scope, self.settings, Ledger(data_folder(), in_memory=scope.base is not None)
@@ -44,7 +47,7 @@ class Core:
                 self.workspace.notices += self.runner.recover()
         if gradual:
             self.workspace.open_first(self.scanner.older.snapshot_without)
-        else:
+        elif not unread:
             self.workspace.open_all()
         self._masking = ExitStack()
         self._masking.enter_context(

@@ -53,7 +53,7 @@ class AgentAccess:
     def __init__(self, scope: Scope, reviewed_only: bool, tell_person: Callable[[str], None]) -> None:
         self._variables = RestoredVariables()
         self._scope = scope
-        self._core = Core(scope)
+        self._core = Core(scope, unread=True)
         self._reviewed_only = reviewed_only
         self._tell_person = tell_person
         self._turn = threading.Lock()
@@ -208,7 +208,7 @@ class AgentAccess:
         self._stop_if_closing()
         self._is_outdated |= self._variables.refresh() or load_settings() != self._core.settings
         if self._is_outdated:
-            fresh = Core(self._scope)
+            fresh = Core(self._scope, unread=True)
             self._core.close()
             self._core, self._scanned, self._is_outdated = fresh, None, False
             self._patient_until = time.monotonic() + MODEL_PATIENCE
@@ -218,7 +218,7 @@ class AgentAccess:
         core = self._core
         self._stop_if_closing()
         core.workspace.rediscover()
-        core.workspace.refresh()
+        core.workspace.open_all()
         if (state := (core.workspace.open_stores, core.text_tools.vectors.ready)) != self._scanned:
             for _ in core.scanner.steps(cancelled=self._closing.is_set):
                 self._stop_if_closing()
