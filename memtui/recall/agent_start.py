@@ -52,10 +52,14 @@ class AgentStart:
             holder = self._holders.get(os.path.realpath(path))
             rows = list(self._rows(holder, parts)) if holder else []
             sent = "".join(part.text for part in parts).rstrip()
-            answer.files.append(GivenFile(path, parts[0].kind, sent, count(sent), rows))
+            answer.files.append(
+                GivenFile(path, parts[0].kind, sent, count(sent), rows, start.cuts.get(path, ""))
+            )
             answer.hits += rows
             if holder:
                 costs[holder.identity] = costs.get(holder.identity, 0) + answer.files[-1].tokens
+        loaded = set(map(os.path.realpath, by_file))
+        answer.passed_over = {Path(real): why for real, why in start.left_out.items() if real not in loaded}
         answer.stores = [StoreAnswer(store, None, cost) for store, cost in costs.items()]
         given = {row.tracked.ref for row in answer.hits}
         for open_store in self._open_stores:
@@ -122,7 +126,8 @@ class AgentStart:
 
         kept, over = (kept, []) if budget is None else fitted(kept, budget, cost)
         answer.inexact.append(f"cut to your limits; {self._name} is given {answer.tokens:,} tokens")
-        answer.hits, answer.left_out, answer.files = kept, over + cut + answer.left_out, []
+        answer.hits, answer.left_out = kept, over + cut + answer.left_out
+        answer.files, answer.passed_over = [], {}
         answer.text, answer.tokens = "\n".join(row.text for row in kept), cost(kept)
 
 

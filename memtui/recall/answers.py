@@ -74,6 +74,8 @@ class GivenFile(NamedTuple):
     text: str
     tokens: int
     rows: Sequence[AnswerRow]
+    cut: str = ""
+    """Why the rest of it is not given, if a limit cuts it."""
 
 
 class StoreAnswer(NamedTuple):
@@ -101,6 +103,8 @@ class Answer:
     """How many entries were kept from a place in the answer. `left_out` lists only the first few."""
     files: list[GivenFile] = field(default_factory=list)
     """In one agent's start, the files in the order in which it gets them."""
+    passed_over: dict[Path, str] = field(default_factory=dict)
+    """In one agent's start, why it gets nothing of a file or folder that it might have loaded."""
 
     def shown_text(self, reveal: bool) -> str:
         pieces = (piece for row in self.hits for piece in _pieces(row.tracked))

@@ -79,6 +79,8 @@ class Previewer:
         """Answer the question. The answer can also explain why `focus` is or is not in it."""
         queues = queues or self._queues()
         answer = self._answer(question, queues, focus)
+        if answer.rules == "owner" and question.agent in AGENTS:
+            answer.remarks += filter(None, [self.readership().missed_by(question.agent)])
         is_narrowed = answer.inexact and (question.k, question.budget, question.type) != (None, None, None)
         if answer.rules == "owner" and not (question.agent or is_narrowed):
             claims_all = question.boot and not (question.store or self._workspace.scope.paths)

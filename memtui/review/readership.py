@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from memtui.agents.imports import first_few
 from memtui.agents.readers import Readers, name_of
 from memtui.agents.start.agents import AGENTS, in_use
 from memtui.formats.instruction_files import InstructionFile
@@ -53,6 +54,16 @@ class Readership:
         )
         return [Fact(line) for line in lines if line]
 
+    def missed_by(self, agent: str) -> str | None:
+        """Name this folder's files whose rules one of the person's agents sees, and this agent does not."""
+        labels = [
+            each.store.label
+            for each in self.open_stores
+            if each.project and self._places.cwd.is_relative_to(each.store.project or each.project)
+            if agent not in self.read_by(each) and self.lone_rules(each)
+        ]
+        return f"only another of your agents sees the rules in {first_few(labels)}" if labels else None
+
     def lone_rules(self, open_store: OpenStore) -> str | None:
         """Say how many entries of an instruction file reach one of the person's agents and no other."""
         if len(self._in_use) < 2 or not isinstance(open_store.store, InstructionFile):
@@ -74,7 +85,8 @@ class Readership:
         ]
         if not lone:
             return None
-        count, rest = counted(len(lone), "entry", "entries"), " or ".join(map(name_of, others))
+        count, (*most, last) = counted(len(lone), "entry", "entries"), map(name_of, others)
+        rest = f"{', '.join(most)} or {last}" if most else last
         return f"only {name_of(readers[0])} sees {count} of it, not {rest}"
 
 

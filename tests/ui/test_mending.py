@@ -95,14 +95,3 @@ async def test_a_conflict_is_two_sentences_and_is_mended_at_one(home, project):
         await me.press("c")
     texts = "".join((folder / name).read_text() for name in files)
     assert texts.count("listens on port") == 1 and filler in texts and "Ines set it up." in texts
-
-
-async def test_the_preview_shows_all_that_one_agent_starts_with(night, project):
-    (project / "CLAUDE.md").write_text("- Sweep the floor.\n")
-    async with reviewing(size=(100, 30)) as me:
-        await me.press("Y")
-        await me.click("Claude Code  ")
-        assert "all that Claude Code starts with" in me.recall
-        assert "Sweep the floor" in me.recall and "about the firing" in me.recall
-        await me.press("escape")
-        assert "starts with" not in me.screen

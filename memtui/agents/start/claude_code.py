@@ -9,9 +9,7 @@ from pathlib import Path
 
 from memtui.agents.imports import first_few
 from memtui.agents.listing import names_in
-from memtui.agents.start.claude_index import give_index
 from memtui.agents.start.claude_settings import ClaudeSettings, managed_folders
-from memtui.agents.start.claude_skills import give_descriptions
 from memtui.agents.start.claude_text import HIDDEN, shown
 from memtui.agents.start.start import Start, is_on, table
 from memtui.disk import limits
@@ -42,6 +40,8 @@ def load(start: Start) -> None:
         _Instructions(start, settings).give_all()
         _give_memory(start, settings)
     if not start.files_only:
+        from memtui.agents.start.claude_skills import give_descriptions  # Late, for start-up time.
+
         give_descriptions(start, settings)
         settings.note_doubts()
 
@@ -198,6 +198,8 @@ def _give_memory(start: Start, settings: ClaudeSettings) -> None:
     if why := settings.why_memory_is_off:
         start.leave_out(folder, why)
     elif not start.files_only:
+        from memtui.agents.start.claude_index import give_index
+
         give_index(start, folder)
     passed_over = {
         usual: "autoMemoryDirectory names another folder",

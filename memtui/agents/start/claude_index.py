@@ -41,7 +41,9 @@ def give_index(start: Start, folder: Path) -> None:
         line_end = kept.rfind("\n", 0, room + 1)
         kept, limit = kept[: line_end if line_end > 0 else room], "25 KB"
     is_cut = len(kept) < len(body)
-    start.leave_out(path, f"past the {limit} limit" if is_cut else HIDDEN)
+    if is_cut:
+        start.cut(path, f"past the {limit} limit")
+    start.leave_out(path, HIDDEN)
     if kept:
         sent = _HEADING.format(path) + _quoted(kept) + (_warning(body, kept) if is_cut else "")
         length, written = len(text) - len(text.lstrip()) + len(kept), "".join(source[a:b] for a, b in spans)

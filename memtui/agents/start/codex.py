@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from memtui.agents.settings import strings
-from memtui.agents.start.codex_skills import give_skills
 from memtui.agents.start.start import BOM, Span, Start, has_start_hook, table, whole
 from memtui.formats.codex.layout import (
     FOLDERS,
@@ -59,6 +58,8 @@ def load(start: Start) -> None:
     own, chain, config, names = settings.folder, settings.chain, settings.config, settings.names
     _give_summary(start, own, config)
     if not start.files_only:
+        from memtui.agents.start.codex_skills import give_skills  # Late, for start-up time.
+
         give_skills(start, own, chain, config)
         _note_doubts(start, [own, *(folder / ".codex" for folder in chain)], config)
     count = len(start.parts)
@@ -109,7 +110,7 @@ def _give_summary(start: Start, own: Path, config: dict[str, Any]) -> None:
             lead = len(text) - len(text.lstrip())
             spans = [Span(0, lead + head), Span(lead + tail, len(text))]
             body = f"{body[:head]}…{-((SUMMARY_BYTES - size) // 4)} tokens truncated…{body[tail:]}"
-            start.leave_out(path, "in the middle that Codex cuts at 2,500 tokens")
+            start.cut(path, "in the middle that Codex cuts at 2,500 tokens")
         if body:
             rule = "========= MEMORY_SUMMARY {} =========\n"
             start.give(path, "summary", f"{rule.format('BEGINS')}{body}\n{rule.format('ENDS')}\n", spans)
@@ -141,7 +142,7 @@ def _give_chain(start: Start, chain: Sequence[Path], names: Sequence[str], budge
         for path in present[:1]:
             data = start.data(path) or b""
             if len(data) > room:
-                start.leave_out(path, f"past Codex's budget of {budget:,} bytes")
+                start.cut(path, f"past Codex's budget of {budget:,} bytes")
             text = data[:room].decode("utf-8", "replace")
             if text.strip():
                 start.give(path, "instructions", text, whole(text.removeprefix(BOM)))

@@ -54,6 +54,8 @@ class Start:
     parts: list[Part] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     """Why a file, or the rest of it, is not given, by real path."""
+    cuts: dict[Path, str] = field(default_factory=dict)
+    """The limit that cuts a file."""
     later: set[str] = field(default_factory=set)
     """The real paths of files that the agent gets later in a run, if it needs them."""
     doubts: list[str] = field(default_factory=list)
@@ -111,6 +113,10 @@ class Start:
             real = os.path.realpath(path)
             self.left_out.setdefault(real, why)
             self.later.update([real] if later else [])
+
+    def cut(self, path: Path, why: str) -> None:
+        self.cuts[path] = why
+        self.leave_out(path, why)
 
     def doubt(self, why: str) -> None:
         if why not in self.doubts:

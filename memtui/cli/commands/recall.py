@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
-from memtui.agents.imports import first_few
 from memtui.agents.readers import OTHER_READERS, name_of
 from memtui.agents.registry import store_classes
 from memtui.agents.start.agents import AGENTS
@@ -58,7 +57,11 @@ def recall(core: Core, arguments: Namespace) -> int:
         whose = "memtui's" if answer.rules == "memtui" else "the owner's"
         whose = f"{name_of(question.agent)}'s" if question.agent else whose
         for file in answer.files:
-            tell(one_line(masked(f"{file.tokens:>7,}  {file.path}")))
+            tell(
+                one_line(masked(f"{file.tokens:>7,}  {file.path}" + f"  (cut: {file.cut})" * bool(file.cut)))
+            )
+        for path, why in answer.passed_over.items():
+            tell(one_line(masked(f"{'-':>7}  {path}  ({why})")))
         tell(f"{about}{answer.tokens:,}{limit} tokens, by {whose} rules")
     for remark in (*answer.remarks, *(f"approximate: {reason}" for reason in answer.inexact)):
         tell(one_line(masked(remark)))
@@ -86,14 +89,6 @@ def _say_who_gets_it(core: Core, question: Question, answer: Answer) -> None:
             answer.inexact.append("no one agent gets all of this; `--for AGENT` shows what each gets")
     elif not answer.text:
         answer.remarks.append(f"{name_of(question.agent)} is given no memory here")
-    lone = [
-        each.store.label
-        for each in (readership.open_stores if question.agent in AGENTS else ())
-        if each.project and core.workspace.places.cwd.is_relative_to(each.store.project or each.project)
-        if question.agent not in readership.read_by(each) and readership.lone_rules(each)
-    ]
-    if lone:
-        answer.remarks.append(f"only another of your agents sees the rules in {first_few(lone)}")
 
 
 def _answer(core: Core, question: Question) -> Answer:
@@ -129,7 +124,8 @@ def _document(core: Core, answer: Answer, reveal: bool) -> dict[str, Any]:
         "tokens": answer.tokens,
         "hits": [each for file in answer.files for each in hits_of(file)] or [*map(hit, answer.hits)],
         "files": [
-            {"path": str(file.path), "kind": file.kind, "tokens": file.tokens} for file in answer.files
+            {"path": str(file.path), "kind": file.kind, "tokens": file.tokens, "cut": file.cut or None}
+            for file in answer.files
         ],
         "left_out": [{**reference(core, row.tracked), "why": row.why} for row in answer.left_out],
         "stores": [

@@ -9,7 +9,6 @@ from memtui.actions.watch import ForgetQuery, SaveQuery
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import Question
-from memtui.review.readership import Agent
 from memtui.ui.commands.act import act, work
 from memtui.ui.lines import excerpt
 from memtui.ui.screens.picker import Option
@@ -136,7 +135,8 @@ async def take_key(ui: Window, key: str) -> bool:
 async def go_to_hit(ui: Window, index: int) -> None:
     rows = rows_of(ui.state)
     await leave(ui)
-    if index < len(rows) and (tracked := ui.state.queues.current(rows[index].tracked)):
+    shown = rows[index].tracked if index < len(rows) else None
+    if shown and (tracked := ui.state.queues.current(shown)):
         ui.state.go_to(tracked)
 
 
@@ -147,17 +147,15 @@ async def rules(ui: Window) -> None:
     )
 
 
-async def choose_agent(ui: Window) -> None:
-    state = ui.state
-
-    async def preview(agent: Agent | None) -> None:
-        state.agent_name = agent.name if agent else ""
-        state.question = Question(boot=True, agent=agent.id) if agent else Question()
-
-    agents = await work(ui, state.core.preview.agents)
-    options = [Option([(excerpt(agent.name), None)], partial(preview, agent)) for agent in agents]
-    options.append(Option([("Only the store under the cursor", state.colours.muted)], partial(preview, None)))
-    await ui.pick("Preview the start of", options)
+async def next_agent(ui: Window) -> None:
+    """Go through the agents on this machine, and then back to the store under the cursor."""
+    state, agents = ui.state, await work(ui, ui.state.core.preview.agents)
+    if not agents:
+        raise Refused("no agent was found on this machine")
+    ids = [agent.id for agent in agents]
+    at = ids.index(state.question.agent) + 1 if state.question.agent in ids else 0
+    state.question, state.hit = Question(boot=True, agent=ids[at]) if agents[at:] else Question(), 0
+    state.agent_name = agents[at].name if agents[at:] else ""
 
 
 async def reviewed_only(ui: Window) -> None:

@@ -10,6 +10,7 @@ from textual.geometry import NULL_REGION, Region
 from memtui.review.changes import InboxChange
 from memtui.ui.state import State
 from memtui.ui.tabs import INBOX, Row, entries_of
+from memtui.ui.widgets.recall_pane import rows_of
 
 _SAMPLED, _SHORT_TEXT = 50, 400
 _SIDE_BY_SIDE = 116
@@ -17,6 +18,7 @@ _LIST_BY_EDITOR = 100
 _ROOM_FOR_RECALL = 34
 _RECALL_BESIDE = 28
 _THREE_COLUMNS = 196
+_RECALL_FRAME = 3
 
 
 class Arrangement(NamedTuple):
@@ -42,7 +44,10 @@ def arrange(state: State, whole: Region, list_lines: int, is_comparing: bool) ->
         rest, recall = whole.split_vertical(whole.width * 72 // 100)
     elif state.is_asking or (has_room and not under_list):
         share = whole.height * 2 // 5 if state.is_asking else whole.height // 4
-        rest, recall = whole.split_horizontal(max(whole.height - min(max(share, 5), 14), 0))
+        share = min(max(share, 5), 14)
+        if state.question.agent and state.mode != "editor":
+            share = max(share, min(len(rows_of(state)) + _RECALL_FRAME, whole.height * 3 // 5))
+        rest, recall = whole.split_horizontal(max(whole.height - share, 0))
     if state.mode == "editor":
         if not is_comparing and rest.width >= _LIST_BY_EDITOR:
             listing, editor = rest.split_vertical(rest.width * 38 // 100)

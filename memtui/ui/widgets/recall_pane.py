@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from textual import events
 
 from memtui.recall.answers import Answer, AnswerRow, Difference
@@ -10,6 +12,7 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, bar, excerpt, fit, joined, spread, width_of, wrap
+from memtui.ui.start_rows import FileRow, file_rows
 from memtui.ui.state import State
 from memtui.ui.widgets.canvas import Canvas, Clicked, highlighted, padded
 
@@ -23,10 +26,12 @@ class HitClicked(Clicked):
         self.index = index
 
 
-def rows_of(state: State) -> list[AnswerRow]:
+def rows_of(state: State) -> Sequence[AnswerRow | FileRow]:
     answer = state.difference.answer if state.difference else state.answer
     if answer is None:
         return []
+    if answer.files or answer.passed_over:
+        return file_rows(answer, state.core.workspace.places)[:_MOST_ROWS]
     leaving = [row._replace(why="drops out") for row in state.difference.leaving] if state.difference else []
     gone = {row.tracked.ref for row in leaving}
     rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked.ref not in gone]
@@ -62,13 +67,18 @@ class RecallPane(Canvas):
             return self.framed(body, (width, height), [("Recall", colours.strong)])
         rows, page = rows_of(state), height - 3
         state.hit = max(0, min(state.hit, len(rows) - 1))
-        roomy = page > 12 and len(rows) * 3 <= page + 1
+        roomy = page > 12 and len(rows) * 3 <= page + 1 and not answer.files
         per_row = 3 if roomy else 1
         page = (page + per_row - 1) // per_row
         self._top = max(0, min(self._top, state.hit), state.hit - page + 1) if state.mode == "recall" else 0
         self._row_at = {}
         for index in range(self._top, min(self._top + page, len(rows))):
-            for line in self._hit_lines(rows[index], index, width - 2, roomy):
+            row = rows[index]
+            for line in (
+                [self._file_line(row, index, width - 2)]
+                if isinstance(row, FileRow)
+                else self._hit_lines(row, index, width - 2, roomy)
+            ):
                 self._row_at[len(body) + 1] = index
                 body.append(line)
         if not rows:
@@ -102,6 +112,9 @@ class RecallPane(Canvas):
             )
         if state.question.query or state.mode == "recall":
             return query
+        if state.question.agent:
+            hint = "in its order. {agent} shows the next agent, {recall} goes through the list."
+            return [("› ", colours.key), *with_keys(state, hint, colours.muted)]
         return [
             ("› ", colours.key),
             *with_keys(state, "the start of a run. Press {recall} to ask a question.", colours.muted),
@@ -163,6 +176,29 @@ class RecallPane(Canvas):
         line = joined(parts, (" · ", colours.muted))
         room = width - width_of(more)
         return [*(fit(line, room) if width_of(line) > room else line), *more]
+
+    def _file_line(self, row: FileRow, index: int, width: int) -> Line:
+        state, colours = self.state, self.state.colours
+        is_cursor, is_loaded = state.mode == "recall" and index == state.hit, row.tokens is not None
+        open_entries = [each for each in row.entries if each.store in state.queues.open_stores]
+        flagged = sum(bool(state.queues.flags(each)) for each in open_entries)
+        unreviewed = sum(each.state != "reviewed" for each in open_entries)
+        if row.why:
+            note = (
+                excerpt(f"cut: {row.why}" if is_loaded else row.why),
+                colours.warn if is_loaded else colours.muted,
+            )
+        elif flagged:
+            note = (f"! {flagged:,} flagged", colours.bad)
+        else:
+            note = (f"{unreviewed:,} unreviewed" * bool(unreviewed), colours.muted)
+        cost = f"{row.tokens:>6,} tok  " if is_loaded else "not loaded  "
+        name = (excerpt(row.name), None if is_loaded else colours.muted)
+        left: Line = [("▌" if is_cursor else " ", colours.key), (cost, colours.muted), name]
+        aside: Line = [("  ", None), note, (" ", None)]
+        room = max(width - width_of(left), width // 3)
+        line = spread(left, fit(aside, room) if width_of(aside) > room else aside, width)
+        return highlighted(line, colours.cursor) if is_cursor else line
 
     def _hit_lines(self, row: AnswerRow, index: int, width: int, roomy: bool) -> list[Line]:
         state, colours = self.state, self.state.colours

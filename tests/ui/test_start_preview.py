@@ -1,0 +1,53 @@
+"""The key that goes through the agents, on the smallest screen."""
+
+import re
+
+from memtui.formats.claude_code.slugs import slug_of
+from tests.support.commands import done
+from tests.support.layouts import write
+from tests.support.reviewer import reviewing
+
+
+def rows(me):
+    return re.findall(r"(?:(\d+) tok|not loaded) +(\S+)", me.recall)
+
+
+async def test_each_agents_files_are_listed_in_its_order_with_their_costs(home, project):
+    write(home / ".codex/config.toml", "project_doc_max_bytes = 20")
+    write(home / ".claude/projects" / slug_of(project) / "memory/MEMORY.md", "- The kiln is new.\n")
+    write(project / "CLAUDE.md", "- Sweep the floor.\n\n@data.json\n")
+    write(project / "data.json", "{}")
+    write(project / "AGENTS.md", "- Use tabs.\n- This one is cut short.\n")
+    for name in "ab":
+        write(project / f".claude/commands/{name}.md", "Fire the kiln.\n")
+    async with reviewing(size=(80, 24)) as me:
+        await me.press("Y")
+        assert "all that Claude Code starts with" in me.recall and "(2 descriptions)" in me.recall
+        shown = rows(me)
+        index = "~/.claude/projects/…/memory/MEMORY.md"
+        assert [name for _, name in shown] == [
+            "CLAUDE.md",
+            "data.json",
+            index,
+            ".claude/commands",
+            "AGENTS.md",
+        ]
+        assert "Claude Code loads CLAUDE.md instead" in me.recall
+        await me.press("r", "down", "down", "enter")
+        assert me.state.tracked.entry.text == "The kiln is new."
+        await me.press("Y")
+        assert "all that Codex starts with" in me.recall and "cut: past Codex's budget of 20" in me.recall
+        assert "only another of your agents sees the rules in CLAUDE.md" in me.recall
+        await me.press("Y")
+        assert "starts with" not in me.screen
+        await me.press("Y", "escape")
+        assert "starts with" not in me.screen
+    costs = [file["tokens"] for file in done("boot", "--for", "claude-code")["files"]]
+    assert [int(tokens) for tokens, _ in shown[:4]] == [*costs[:3], sum(costs[3:])]
+
+
+async def test_with_no_agent_on_the_machine_the_key_says_so(project):
+    write(project / "CLAUDE.md", "- Sweep the floor.\n")
+    async with reviewing(size=(80, 24)) as me:
+        await me.press("Y")
+        assert "agent was found" in me.screen
