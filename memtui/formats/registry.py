@@ -35,7 +35,6 @@ _SKILLS = (
 )
 
 BUILT_IN: dict[str, tuple[str, ...] | None] = {
-    "memtui.formats.skills:Skills": _SKILLS,
     "memtui.formats.serena:Serena": (".serena", "~/.serena", "$SERENA_HOME"),
     "memtui.formats.copilot:Copilot": _VS_CODE,
     "memtui.formats.codex.store:CodexMemories": ("~/.codex/memories*", "$CODEX_HOME"),
@@ -59,6 +58,7 @@ BUILT_IN: dict[str, tuple[str, ...] | None] = {
     ),
     "memtui.formats.claude_code:ClaudeCode": _ALWAYS,
     "memtui.formats.claude_code.dot_agents:DotAgents": (".agents/memory", "~/.agents/memory"),
+    "memtui.formats.skills:Skills": _SKILLS,
     "memtui.formats.instruction_files:InstructionFile": _ALWAYS,
     "memtui.formats.hook_settings:HookSettings": (),
     "memtui.formats.plain_folder:PlainFolder": (),

@@ -133,14 +133,17 @@ class StoreSearch:
         )
 
     def _as_reviewed(self, store: Store) -> list[Store]:
-        """Return `.agents/memory` file by file if it was reviewed so, as imports, to keep the approvals."""
-        if store.ledger_id == "DotAgents":
-            from memtui.agents.search import files_below
-
-            known = {each.identity: each for each in self._known}
-            files = files_below(Path(store.identity), ".md")
-            if store.identity not in known and any(str(file) in known for file in files):
-                return [AgentFile(file, store.scope, store.project, store.boundary) for file in files]
+        """Return a folder as it was reviewed before it had a format, so that the approvals hold."""
+        if store.ledger_id not in ("DotAgents", "Skills"):
+            return [store]
+        known = {each.identity: each for each in self._known}
+        if earlier := known.get(store.identity):
+            return [earlier if earlier.ledger_id == "PlainFolder" else store]
+        if store.ledger_id == "DotAgents":  # Its files may have been reviewed as imports.
+            with suppress(MemtuiError):
+                files = [Path(os.path.realpath(file)) for file in store.files() if store.may_follow(file)]
+                if any(str(file) in known for file in files):
+                    return [AgentFile(file, store.scope, store.project, store.boundary) for file in files]
         return [store]
 
     def _without_hidden(self, stores: Iterable[Store]) -> FoundStores:

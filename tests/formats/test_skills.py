@@ -177,3 +177,17 @@ def test_the_skills_of_codexs_memory_are_written_under_its_lock(home, project):
     assert (len(waiting()), serve(store).text) == (5, "")
     with store.lock(), (home / ".codex/memories.lock").open() as other, pytest.raises(BlockingIOError):
         fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def test_a_store_of_another_format_inside_a_skill_opens_as_itself(folder):
+    for text in ("Paper comes in reams.", "Card comes in sheets."):
+        assert done("add", text, "--store", folder / "bind/store.json")["store"].endswith("bind/store.json")
+
+
+def test_a_folder_that_was_reviewed_as_plain_markdown_keeps_its_approvals(project):
+    write(project / "lore", {"glue/SKILL.md": skill("glue")})
+    done("approve", "--all", "--store", "lore")
+    (project / ".claude").mkdir()
+    (project / ".claude/skills").symlink_to("../lore")
+    assert [store["format"] for store in done("stores")["stores"]] == ["markdown-folder"]
+    assert waiting() == {}

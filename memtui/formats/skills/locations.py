@@ -72,7 +72,7 @@ def readers_of(folder: Path) -> list[str]:
     for place in PLACES:
         other = folder.parent.parent / place.folder
         with suppress(Unreadable):
-            paths = (other, *(each.path for each in _children(str(other)) if each.is_symlink()))
+            paths = (str(other), *(each.path for each in _children(str(other)) if each.is_symlink()))
             if any(f"{os.path.realpath(path)}/".startswith(f"{real}/") for path in paths):
                 found += place.readers
     return list(dict.fromkeys(found))

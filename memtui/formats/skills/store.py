@@ -72,6 +72,8 @@ class Skills(Store[list[Entry]]):
 
     def _reviews(self, path: Path) -> bool:
         """Whether the path is part of an entry. If not, it is left to open as plain Markdown."""
+        if not os.path.lexists(path):
+            return False
         with suppress(Unreadable):
             return any(path.is_relative_to(self.path / each.id) for each in self.parse(self.read()).entries)
         return True

@@ -69,5 +69,5 @@ def _banners(state: State) -> Iterator[Line]:
         yield [(excerpt(said), colours.warn), *with_keys(state, "  {saved_queries} shows it")]
     if not state.overview.history and any(open_store.never_reviewed for open_store in open_stores):
         yield with_keys(state, "First look: all is new. Review it, or {start_from_now} to start from now.")
-    elif said := newly_found_line(state.queues):
-        yield with_keys(state, f"{said} {{start_from_now}} starts those from now.")
+    elif found := newly_found_line(state.queues):
+        yield with_keys(state, f"{found} {{start_from_now}} starts those from now.")
