@@ -37,7 +37,7 @@ class KiloBankFile(_BankFile):
 def rule_by_place(path: Path) -> type[LoadRule] | None:
     """For a file in a bank, or in a folder directly inside one."""
     bank = next((folder for folder in path.parents[:2] if folder.name.lower() == FOLDER), None)
-    return bank and _rule_in(bank)
+    return _rule_in(bank) if bank else None
 
 
 def _rule_in(bank: Path) -> type[LoadRule]:

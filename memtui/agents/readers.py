@@ -58,7 +58,11 @@ class Readers:
         if store not in self._found:
             folders = folders_of(store, self._places)
             own_rule = store.rule if isinstance(store, AgentFile) else None
-            if isinstance(store, AgentFile) and (store.rule.nested or not store.found_rule):
+            if (
+                isinstance(store, AgentFile)
+                and store.scope != "user"
+                and (store.rule.nested or not store.found_rule)
+            ):
                 folders.append(_folder_served_by(store.path))
             real, starts = store.identity, (each for folder in folders for each in self._in(folder).items())
             found = {name for name, files in starts if real in files.at_start or real in files.later}

@@ -12,6 +12,7 @@ from memtui.disk.files import is_within, peeking_within, read_file
 from memtui.disk.limits import STORE_BYTES
 from memtui.errors import MemtuiError, Unreadable
 from memtui.formats.agent_memory import AgentMemory, default_path
+from memtui.formats.codex.layout import FOLDERS, SUMMARY
 from memtui.formats.plain_folder import PlainFolder
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
@@ -69,7 +70,7 @@ def stores_at(name: str | Path, plain_folder: bool = True) -> list[Store]:
             if not stores or kind.format == stores[0].format:
                 stores += kind.recognise(path)
     if path.is_dir():
-        stores = distinct([*stores, *_project_stores(path)])
+        stores = distinct([*stores, *_project_stores(path), *_codex_memories(path)])
         if plain_folder and not stores and (plain := PlainFolder.at(path)) and not stores_below(path):
             stores += plain
         stores = stores or [project_store(path)]
@@ -96,6 +97,12 @@ def stores_below(folder: Path) -> dict[str, list[Store]]:
         for child in (children if len(children) <= _MOST_FOLDERS else ())
     }
     return {name: stores for name, stores in found.items() if stores}
+
+
+def _codex_memories(folder: Path) -> list[Store]:
+    """Codex's own folder holds these beside its instruction files."""
+    inside = (folder / name for name in FOLDERS.values())
+    return [store for each in inside if os.path.isfile(each / SUMMARY) for store in stores_at(each)]
 
 
 def _project_stores(folder: Path) -> list[Store]:

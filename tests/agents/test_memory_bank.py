@@ -28,6 +28,7 @@ def test_a_bank_is_found_in_any_letter_case_with_its_reader(project, folder, rea
     [
         (LOG, [3, 4, 6, 8, 12, 13]),
         ("2026-03-02 09:30 - One.\r\n2026-03-02 09:31 - Two.\r\n", [1, 2]),
+        ("[2026-03-02 09:30:00] - One.\n[2026-03-02 09:31:00] - Two.\n".replace(" ", "\xa0"), [1, 2]),
         ("```\n[2026-03-02 09:30:00] - One.\n[2026-03-02 09:31:00] - Two.\n```\n", [1]),
         ("- Seen in the log.\n  [2026-03-02 09:30:00] - One.\n", [1]),
         ("Never repeat:\n[2026-03-02 09:30:00] - One.\n[2026-03-02 09:31:00] - Two.\n", [1]),

@@ -233,3 +233,12 @@ def test_a_line_that_left_the_summary_for_a_note_is_named_in_the_correction_when
     done("revert", *(entry["id"] for entry in done("report")["entries"] if entry["state"] != "reviewed"))
     assert (path.read_text(), waiting()) == (SUMMARY, [])
     assert [f"Added:\n```\n{RYE}\n```" in note for note in corrections(path)] == [True]
+
+
+def test_codexs_own_folder_stands_for_its_instructions_and_its_memories(path):
+    own = path.parents[1]
+    (own / "AGENTS.md").write_text("- Be brief.\n")
+    stores = done("stores", "--store", own)["stores"]
+    assert [(store["path"], store["read_by"]) for store in stores] == [
+        (str(file), ["codex"]) for file in (own / "AGENTS.md", path)
+    ]

@@ -52,24 +52,27 @@ class CodexMemories(MarkdownFileStore):
 
     @classmethod
     def discover(cls, places: Places) -> Iterable[Self]:
-        stores = (cls(codex_folder(places) / folder / name, "user") for folder, name in _FILES)
+        stores = cls._within(codex_folder(places))
         return [store for store in stores if places.look(store.path) or store._has_notes()]
 
     @classmethod
     def recognise(cls, path: Path) -> Iterable[Self]:
-        def within(own: Path) -> list[Self]:
-            return [cls(own / folder / name, "user") for folder, name in _FILES]
-
         real = os.path.realpath(path)
-        if linked := [store for own in own_folders() for store in within(own) if store.identity == real]:
+        if linked := [store for own in own_folders() for store in cls._within(own) if store.identity == real]:
             return linked[:1]
         folder = next((each for each in (path, *path.parents[:4]) if each.name in FOLDERS.values()), None)
-        stores = [store for store in within(folder.parent) if store.path.parent == folder] if folder else []
+        stores = (
+            [store for store in cls._within(folder.parent) if store.path.parent == folder] if folder else []
+        )
         if not stores or not (path.name == SUMMARY or stores[0]._is_codexs()):
             return []
         if path == folder:
             return [store for store in stores if store._is_summary or os.path.lexists(store.path)]
         return [store for store in stores if path == store.path or store._owns_note(path)]
+
+    @classmethod
+    def _within(cls, own: Path) -> list[Self]:
+        return [cls(own / folder / name, "user") for folder, name in _FILES]
 
     def _is_codexs(self) -> bool:
         """Other agents have a folder named `memories` too."""

@@ -12,8 +12,10 @@ from memtui.stores.markdown import MarkdownBlock, MarkdownFile, entry_text
 from memtui.stores.markdown.lines import lines_of
 from memtui.stores.markdown.outline import COLONS
 
-_DATED = re.compile(r"(?<![^\r\n])\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?\]? +[-\u2013\u2014] ")
-_TIME = re.compile(r":\d\d\]? ")
+_DATED = re.compile(
+    r"(?<![^\r\n])\[?\d{4}-\d\d-\d\d[ \xa0T]\d\d:\d\d(?::\d\d)?\]?[ \xa0]+[-\u2013\u2014][ \xa0]"
+)
+_TIME = re.compile(r":\d\d\]?[ \xa0]")
 """Far quicker to search for, as it opens with a fixed character."""
 _RAW_OF_PART = ("kind", "marker", "source")
 
