@@ -19,9 +19,9 @@ from memtui.ledger.states import TrackedEntry
 from memtui.model import Edit, Entry, Update
 from memtui.stores.base import Store
 from memtui.stores.draft import try_edits
+from memtui.text.verdicts import forbids
 from memtui.workspace.lookup import name_of
 
-_FORBIDS = re.compile(r"\b(?:never|not|avoid|forbidden)\b|n['’]ts?\b", re.IGNORECASE)
 _STRUCTURE = re.compile(r"\n[ \t]*(?:#+ |\||```|~~~|[-*+] |\d+[.)] )")
 """A heading, table, fence or list, which joining the lines would ruin."""
 
@@ -89,8 +89,8 @@ class MergeEntries(Action):
         merged = proposed_merge(self.entries)
         draft = plan.drafts[self.entries[0].store]
         notes = notes_of(draft.store, draft.snapshot)
-        if merged != survivor.text and not (notes and notes.is_note(survivor)):
-            _check_same_sense(self.entries)
+        if not (notes and notes.is_note(survivor)):
+            _check_same_sense(self.entries, merged)
         if "\n" in merged and merged != survivor.text:
             try:
                 try_edits(draft.store, draft.snapshot, [Update(survivor, merged)], time.time())
@@ -109,15 +109,25 @@ def proposed_merge(entries: Sequence[TrackedEntry]) -> str:
     return merged_text([kept.text, *(with_summaries(other, kept) for other in others)])
 
 
-def _check_same_sense(entries: Sequence[TrackedEntry]) -> None:
-    """Refuse to join a line from under "Never" with one that is not: either would say its opposite."""
-    forbidding = {
-        tracked: next((words for words in tracked.entry.context if _FORBIDS.search(words)), "")
-        for tracked in entries
-    }
-    if any(forbidding.values()) and not all(forbidding.values()):
+def _check_same_sense(entries: Sequence[TrackedEntry], merged: str) -> None:
+    """Refuse to put the words of one line under a heading that would make them say something else."""
+    from memtui.stores.markdown.document import specific_context
+
+    contexts = {tracked: specific_context(tracked.entry) for tracked in entries}
+    forbidding = {tracked: next(filter(forbids, context), "") for tracked, context in contexts.items()}
+    if any(forbidding.values()) and not all(
+        each or forbids(one.entry.text) for one, each in forbidding.items()
+    ):
         tracked = max(forbidding, key=lambda each: bool(forbidding[each]))
         raise Refused(f"not merged: {tracked.id} stands under “{forbidding[tracked]}” and another does not")
+    keeper, *others = entries
+    is_repeat = any(merged == tracked.entry.text for tracked in entries)
+    for tracked in () if is_repeat else others:
+        if lost := [words for words in contexts[tracked] if words not in keeper.entry.context]:
+            raise Refused(
+                f"not merged: {tracked.id} stands under “{lost[-1]}” and {keeper.id} does not. "
+                "Give the merged text yourself"
+            )
 
 
 def _update_mirror(plan: ActionPlan, tracked: TrackedEntry, kept_in: Store, text: str) -> bool:

@@ -7,7 +7,9 @@ import textwrap
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 
+from memtui.disk.files import splice
 from memtui.stores.markdown import MarkdownBlock, split
+from memtui.stores.markdown.introductions import closing_lead_in
 from memtui.stores.markdown.outline import LEAD_IN
 from memtui.stores.sections import LEAF, STEP_NUMBER, SectionPart, outline, title_of
 from memtui.text.passages import passages
@@ -27,7 +29,13 @@ def merged_notes(texts: Sequence[str]) -> str:
 
 def _tree(text: str) -> SectionPart:
     """Return the outline with each run of bullets as one part, of the kind "bullets"."""
-    root = outline(text)
+    # Without a blank line before it, a lead-in would be read as the end of the bullet above.
+    ends = (
+        text.rfind("\n", 0, block.tail)
+        for block in split("the text", text)
+        if block.kind == "item" and closing_lead_in(text[block.body : block.tail])
+    )
+    root = outline(splice(text, [(at, at, "\n") for at in ends]))
     for part in list(root.walk()):
         grouped: list[SectionPart] = []
         for child in part.children:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from memtui.actions.action import Action
 from memtui.actions.context import ActionContext
-from memtui.actions.move_block import with_its_context
+from memtui.actions.move_block import check_steps_go_together, reach_of, with_its_context
 from memtui.actions.plan import ActionPlan, added_by, after_edit, by_store
 from memtui.actions.promote import is_promotion, promote
 from memtui.errors import Refused
@@ -44,10 +44,11 @@ class MoveEntries(Action):
         return [*by_store(self.entries), self.to.identity]
 
     def plan(self, plan: ActionPlan) -> str:
-        to = self.to
+        to, sources = self.to, by_store(self.entries)
         notes = [each for each in self.entries if is_promotion(plan.open_stores[each.store], each, to)]
         for store, group in by_store(each for each in self.entries if each not in notes).items():
             stored = [plan.find(tracked) for tracked in group]
+            check_steps_go_together(stored)
             for tracked, entry in zip(group, stored, strict=True):
                 marked = set(plan.marks)
                 copy = _copy(plan, plan.open_stores[store], entry, to)
@@ -63,6 +64,8 @@ class MoveEntries(Action):
                     plan.pin(moved, moved.entry)
             plan.edit(store, [Delete(entry) for entry in stored], lossless=True)
         promote(plan, notes, to)
+        if (reach := reach_of(to)) and any(reach_of(plan.open_stores[store]) != reach for store in sources):
+            plan.remarks.append(f"{to.store.label} is loaded only for {reach}")
         plan.count = len(self.entries)
         return f"moved {name_of(self.entries)} to {to.store.label}"
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
+from memtui.agents.store import AgentFile
 from memtui.errors import Refused
 from memtui.model import Add, Entry
+from memtui.text.links import CODE, with_links
+from memtui.text.verdicts import is_verdict
 from memtui.workspace.open_store import OpenStore
 
-# Code comes first, so that what only looks like a path inside it is passed over.
-_RELATIVE_PATH = (
-    r"`[^`\n]*+`|(?:(?<!\S)(?P<sign>@)|\]\()(?P<path>(?![/~])[\w./-]+\.[A-Za-z]\w*)(?=[.,;:]?(?:\s|$)|[)#])"
-)
+_IMPORT = CODE + r"|(?<!\S)@(?P<path>(?![/~])[\w./-]*\w)(?=[.,;:]?(?:\s|$)|[)#])"
+_FOR_THEIR_FOLDER = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
 
 
 def with_its_context(add: Add, entry: Entry, source: OpenStore, to: OpenStore) -> Add:
@@ -22,19 +25,39 @@ def with_its_context(add: Add, entry: Entry, source: OpenStore, to: OpenStore) -
     from memtui.stores.markdown.outline import as_phrase
 
     context = specific_context(entry)
-    if (globs := _globs(source)) and globs != _globs(to):
-        context = (f"Only for files that match {', '.join(globs)}", *context)
+    if (reach := reach_of(source)) and reach != reach_of(to):
+        context = (f"Only for {reach}", *context)
+    is_prose = entry.place.kind not in ("fence", "code")
+    text = _repathed(entry, source, to) if is_prose else entry.text
     if to.abilities.contexts:
-        text = entry.text if entry.place.kind == "fence" else _repathed(entry, to)
         return replace(add, text=text, title=None, context=context)
-    if entry.place.kind != "fence" and any(
-        found["sign"] for found in re.finditer(_RELATIVE_PATH, entry.text)
-    ):
-        raise Refused(f"{entry.where} imports a file, which {to.store.label} cannot do")
-    title = entry.title if to.abilities.titles and entry.title in context else None
+    # An agent may be given a text without its title.
+    is_title = to.abilities.titles and entry.title in context and not is_verdict(entry.title or "")
+    title = entry.title if is_title else None
     phrase = as_phrase(words for words in context if words != title)
     joint = " " if entry.place.kind in ("item", "paragraph") else "\n\n"
-    return replace(add, text=f"{phrase}{joint}{entry.text}" if phrase else entry.text, title=title)
+    return replace(add, text=f"{phrase}{joint}{text}" if phrase else text, title=title)
+
+
+def check_steps_go_together(entries: Sequence[Entry]) -> None:
+    from memtui.stores.markdown.steps import step_hash
+
+    going = {step_hash(entry) for entry in entries}
+    for entry in entries:
+        if entry.step and not going.issuperset((*entry.step.earlier, *entry.step.later)):
+            raise Refused(f"{entry.where} is a numbered step; move it together with the rest of its list")
+
+
+def reach_of(open_store: OpenStore) -> str:
+    """Name the files that an instruction file is loaded for. Empty if that is all of them."""
+    if globs := _globs(open_store):
+        return f"files that match {', '.join(globs)}"
+    path, project = open_store.store.path, open_store.project
+    if project and path.is_relative_to(project) and path.name.lower() in _FOR_THEIR_FOLDER:
+        folders = takewhile(lambda name: not name.startswith("."), path.parent.relative_to(project).parts)
+        if folder := "/".join(folders):
+            return f"files in {folder}/"
+    return ""
 
 
 def _globs(open_store: OpenStore) -> list[str]:
@@ -50,15 +73,27 @@ def _globs(open_store: OpenStore) -> list[str]:
     )
 
 
-def _repathed(entry: Entry, to: OpenStore) -> str:
+def _follows_imports(open_store: OpenStore) -> bool:
+    return isinstance(open_store.store, AgentFile) and open_store.store.rule.import_hops > 0
+
+
+def _repathed(entry: Entry, source: OpenStore, to: OpenStore) -> str:
     """Return its text with relative imports and links that lead to the same files from the new place."""
     old = os.path.dirname(entry.file)
-    new = to.store.path if to.store.path.is_dir() else to.store.path.parent
+    new = str(to.store.path if to.store.path.is_dir() else to.store.path.parent)
 
-    def moved(found: re.Match[str]) -> str:
-        if not found["path"] or old == str(new):
+    def moved(path: str) -> str:
+        return os.path.relpath(os.path.join(old, path), new) + "/" * path.endswith("/")
+
+    def imported(found: re.Match[str]) -> str:
+        path = found["path"]
+        if not path or not (os.path.splitext(path)[1] or os.path.isfile(os.path.join(old, path))):
             return found[0]
-        path = os.path.relpath(os.path.join(old, found["path"]), new)
-        return found[0].removesuffix(found["path"]) + path
+        if _follows_imports(source) and not _follows_imports(to):
+            raise Refused(f"{entry.where} imports a file, which {to.store.label} cannot do")
+        return f"@{moved(path)}" if to.abilities.contexts and old != new else found[0]
 
-    return re.sub(_RELATIVE_PATH, moved, entry.text)
+    text = re.sub(_IMPORT, imported, entry.text, flags=re.MULTILINE)
+    if old == new or not to.abilities.contexts:
+        return text
+    return with_links(text, lambda link: link.to(moved(link.path)) if link.is_local else None)

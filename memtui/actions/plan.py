@@ -9,7 +9,7 @@ from memtui.actions.secret_forms import keep_secret_out_of_id
 from memtui.errors import Refused
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.marks import Address, Mark, MarkKind, content_mark
-from memtui.ledger.plan import Plan
+from memtui.ledger.plan import MovedOn, Plan
 from memtui.ledger.states import TrackedEntry, unused
 from memtui.ledger.tracked import with_all_along
 from memtui.model import Add, Advice, Delete, Edit, Entry, Finding, Restore
@@ -48,7 +48,11 @@ class ActionPlan:
         """Return the entry as the store has it under the lock. Refuses if it is not what the person saw."""
         if tracked.state == "removed":
             raise Refused(f"{tracked.id} is no longer in the store; revert brings it back")
-        return self.drafts[tracked.store].find(tracked.entry, tracked.id)
+        draft = self.drafts[tracked.store]
+        found = draft.find(tracked.entry, tracked.id)
+        if found.context != tracked.entry.context and draft.image is draft.original:
+            raise MovedOn(tracked.id, tracked.entry, found)
+        return found
 
     def edit(self, store: str, edits: Sequence[Edit], lossless: bool = False) -> list[Change]:
         """Make the edits. An entry that goes loses its marks; one that changes with them keeps its state.

@@ -15,11 +15,11 @@ from memtui.actions.rearrange import notes_of, write_rearranged
 from memtui.disk import limits
 from memtui.disk.files import decode, read_file
 from memtui.errors import Refused
+from memtui.formats.instruction_files import InstructionFile
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Delete, Entry
 from memtui.stores.notes import Rearranged
 from memtui.stores.sections import outline
-from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 
@@ -58,7 +58,7 @@ def _is_note(source: OpenStore, tracked: TrackedEntry) -> bool:
 
 
 def is_promotion(source: OpenStore, tracked: TrackedEntry, to: OpenStore) -> bool:
-    return isinstance(to.store, MarkdownFileStore) and _is_note(source, tracked)
+    return isinstance(to.store, InstructionFile) and _is_note(source, tracked)
 
 
 def promotion_targets(open_stores: Iterable[OpenStore], tracked: TrackedEntry) -> list[Path]:

@@ -94,7 +94,7 @@ class Propose(Action):
 
 
 def _seen(entries: Iterable[TrackedEntry]) -> tuple[SeenEntry, ...]:
-    named = (SeenEntry(each.store, each.key, each.id, each.entry.fingerprint) for each in entries)
+    named = (SeenEntry(each.store, each.key, each.id, each.entry.placed_fingerprint) for each in entries)
     return tuple(dict.fromkeys(named))
 
 

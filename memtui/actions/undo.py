@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memtui.actions.action import Action
+from memtui.actions.action import Action, Outcome
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan
+from memtui.disk.write import replace_by_link
 from memtui.errors import Refused
 from memtui.ledger.journal import ActionKind, PastAction
 from memtui.ledger.marks import Address, MarkKind
@@ -77,6 +78,16 @@ class Undo(Action):
                 else "nothing was written: the store is like that already"
             )
         return f"{'undid' if is_undo else 'redid'}: {deed}"
+
+    def finish(self, context: ActionContext, outcome: Outcome) -> None:
+        """A deleted link has come back as a file with the bytes that it led to."""
+        assert self.target
+        for part in context.workspace.journal.record(self.target).stores:
+            for patch in part.patches:
+                if patch.link and not replace_by_link(patch.part, patch.link):
+                    outcome.remarks.append(
+                        f"{patch.part} is no longer a link: {patch.link} has changed or gone"
+                    )
 
 
 class Redo(Undo):

@@ -61,6 +61,21 @@ def mode_of(path: str) -> int | None:
     return None
 
 
+def link_of(path: str) -> str | None:
+    return os.readlink(path) if os.path.islink(path) else None
+
+
+def replace_by_link(path: str, link: str) -> bool:
+    """Make a file a symbolic link, if that leads to the same bytes. Otherwise it stays a file."""
+    target, temporary = os.path.join(os.path.dirname(path), link), _temporary(path)
+    with suppress(OSError, MemtuiError), folders_held([os.path.dirname(temporary)]):
+        data = read_file(target, limits.STORE_BYTES)
+        if data is not None and not os.path.samefile(path, target) and _holds(path, data):
+            os.symlink(link, temporary)
+            os.replace(temporary, path)
+    return os.path.islink(path)
+
+
 def _steps(changes: PartChanges) -> dict[str, PartChanges]:
     """Group the changes by file, growing files first, so that a crash never loses a moved entry."""
     steps: dict[str, dict[str, tuple[bytes | None, bytes | None]]] = {}

@@ -23,6 +23,8 @@ class Patch(NamedTuple):
     """Offset in the old bytes, what stood there and what replaces it, one character for each byte."""
     mode: int | None = None
     """The permissions of a created or deleted file, so that undo restores them."""
+    link: str | None = None
+    """Where a deleted file led, if it was a symbolic link."""
 
     @classmethod
     def between(cls, part: str, before: bytes | None, after: bytes | None, mode: int | None = None) -> Patch:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from memtui.disk.database import file_of
-from memtui.disk.write import RowWriters, differences, mode_of
+from memtui.disk.write import RowWriters, differences, link_of, mode_of
 from memtui.errors import Refused
 from memtui.formats.codex.layout import check_keeps_layout
 from memtui.ledger.journal import EntryChange, Erasure, StoreRecord
@@ -161,7 +161,9 @@ class Draft:
             self.store,
             [EntryChange(old, new, left[old.fingerprint] if old else 0) for old, new in self.changes],
             [
-                Patch.between(part, old, new, self._mode(part, old, new))
+                Patch.between(part, old, new, self._mode(part, old, new))._replace(
+                    link=link_of(part) if new is None else None
+                )
                 for part, (old, new) in self.parts.items()
             ],
             list(self.copies),

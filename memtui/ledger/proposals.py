@@ -22,6 +22,11 @@ class SeenEntry(NamedTuple):
     key: str
     id: str
     fingerprint: str
+    """The placed one, as for an approval."""
+
+    @property
+    def content(self) -> str:
+        return self.fingerprint.partition("@")[0]
 
 
 @dataclass(frozen=True)
@@ -50,9 +55,9 @@ class Proposal:
     @property
     def signature(self) -> str:
         """The same for two proposals that would do the same, whatever their reasons or spacing."""
-        named = sorted(seen.fingerprint for seen in self.entries)
+        named = sorted(seen.content for seen in self.entries)
         words = (self.text or "").casefold().split()
-        others = self.title, self.type, sorted(self.fields.items()), self.by and self.by.fingerprint, self.to
+        others = self.title, self.type, sorted(self.fields.items()), self.by and self.by.content, self.to
         return digest(ascii((self.verb, named, words, others)))
 
     def rejections(self) -> list[Address]:

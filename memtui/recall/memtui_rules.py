@@ -17,6 +17,7 @@ from memtui.recall.candidates import Candidates
 from memtui.recall.lines import line_for, with_context
 from memtui.recall.sections import excerpt
 from memtui.review.queues import Queues
+from memtui.text.verdicts import is_verdict
 
 if TYPE_CHECKING:
     import numpy as np
@@ -255,6 +256,8 @@ class _Selection:
     def _told_as(self, row: int, part: str) -> AnswerRow:
         tracked = self.candidates.entries[row]
         text = with_context(tracked.entry, part) if part else tracked.entry.caption
+        above = tracked.entry.context
+        text = "".join(f"{words}: " for words in above if is_verdict(words) and words not in text) + text
         tokens = self.text_tools.count(self._line(tracked, part) + "\n")
         unreviewed = tracked.is_unreviewed
         return AnswerRow(tracked, text, tokens, self._score(row), self._decay(tracked), "", unreviewed, part)

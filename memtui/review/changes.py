@@ -83,7 +83,7 @@ class InboxChange:
     def files(self) -> Sequence[FileDiff]:
         """Its own files first, then its share of the index."""
         files = self._home.files_of(self) if self.paths else []
-        if any(file.hunks for file in files):
+        if files:
             return files
         return [
             entry_diff(path_of(self._home.diff.store, tracked.entry), tracked) for tracked in self.entries
@@ -151,6 +151,7 @@ class StoreChanges:
                 "removed" if diff.is_gone(path) else "new" if diff.is_new(path) else "changed", [path]
             )
         self._by_path = by_path
+        self._place_dead_links()
         self._place_index_changes(index_only, by_path[together[0]] if together else None)
         self._by_entry: dict[EntryRef, InboxChange] = {
             tracked.ref: change for change in dict.fromkeys(by_path.values()) for tracked in change.entries
@@ -160,6 +161,21 @@ class StoreChanges:
         return InboxChange(
             self, status, [tracked for path in paths for tracked in self.diff.waiting.get(path, ())], paths
         )
+
+    def _place_dead_links(self) -> None:
+        """An index line becomes an entry when its note goes. That is part of the note's change."""
+        diff = self.diff
+        for path, change in list(self._by_path.items()) if any(map(diff.is_gone, self._by_path)) else ():
+            if change.paths != [path] or diff.note_in(path) or diff.is_gone(path):
+                continue
+            for tracked in [each for each in change.entries if each.state == "new"]:
+                gone = filter(diff.is_gone, linked_paths(path, tracked.entry.text))
+                owner = next(filter(None, map(self._by_path.get, gone)), None)
+                if owner and not diff.has_new_words(path, tracked):
+                    change.entries.remove(tracked)
+                    owner.entries.append(tracked)
+            if not change.entries:
+                del self._by_path[path]
 
     def _consolidated(self, renamed: Mapping[str, InboxChange]) -> list[str]:
         """Return the files between which text has moved, and those that went at the same time."""

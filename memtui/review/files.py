@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 from memtui.errors import MemtuiError
 from memtui.ledger.states import TrackedEntry
-from memtui.review.changes import InboxChange, changes_in
+from memtui.review.changes import changes_in
 from memtui.review.entry_files import path_of
 from memtui.review.file_diff import FileDiff
 from memtui.review.queues import Queues
-from memtui.review.store_diff import StoreDiff
 
 
 def _real(path: str) -> str:
@@ -26,8 +25,12 @@ def file_diffs(queues: Queues, paths: Sequence[str] = ()) -> list[FileDiff]:
     found: dict[object, FileDiff] = {}
     for change in queues.changes:
         if change.status != "flagged":
-            for file in _as_on_disk(change, changes_in(queues.open_stores[change.store]).diff):
-                found.setdefault(file.path if file.whole_file else file, file)
+            whole = changes_in(queues.open_stores[change.store]).diff
+            for file in change.files:
+                if file.whole_file:  # A change has only its own share of an index.
+                    found.setdefault(file.path, whole.files[file.path])
+                else:
+                    found[file] = file
     wanted = [_real(path) for path in paths]
     for path, real in zip(paths, wanted, strict=True):
         if not os.path.exists(real) and not any(_is_below(queues, file, real) for file in found.values()):
@@ -35,19 +38,6 @@ def file_diffs(queues: Queues, paths: Sequence[str] = ()) -> list[FileDiff]:
     return [
         file for file in found.values() if not wanted or any(_is_below(queues, file, real) for real in wanted)
     ]
-
-
-def _as_on_disk(change: InboxChange, diff: StoreDiff) -> list[FileDiff]:
-    """Return whole files' diffs where there are any, also of a file that is empty or only renamed."""
-    if all(file.whole_file for file in change.files):
-        return [diff.files[file.path] for file in change.files]
-    if own := [diff.files[path] for path in change.paths if path in diff.files]:
-        return own
-    # An index line becomes an entry when its note goes, though no byte of the index has changed.
-    is_only_effect = change.paths and any(
-        file.status in ("removed", "renamed") for file in diff.files.values()
-    )
-    return [] if is_only_effect else list(change.files)
 
 
 def _is_below(queues: Queues, file: FileDiff, folder: str) -> bool:

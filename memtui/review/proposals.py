@@ -35,8 +35,14 @@ class OpenProposal:
     def _unchanged(self, seen: SeenEntry) -> TrackedEntry | None:
         open_store = self._open_stores.get(seen.store)
         tracked = open_store.by_key.get(seen.key) if open_store else None
-        is_same = tracked and tracked.state != "removed" and tracked.entry.fingerprint == seen.fingerprint
-        return tracked if is_same else None
+        if not tracked or tracked.state == "removed":
+            return None
+        # A proposal that was filed before 0.2.0 has the plain one.
+        return (
+            tracked
+            if seen.fingerprint in (tracked.entry.placed_fingerprint, tracked.entry.fingerprint)
+            else None
+        )
 
     @property
     def store(self) -> str:

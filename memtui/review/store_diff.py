@@ -62,6 +62,15 @@ class StoreDiff:
             return False
         return self.approved.get(path) == self.snapshot.image.get(path)
 
+    def has_new_words(self, path: str, tracked: TrackedEntry) -> bool:
+        """Whether any of the entry's lines is not in the approved file."""
+        first, last = tracked.entry.line - 1, tracked.entry.line + tracked.entry.text.count("\n")
+        hunks = self.files[path].hunks if path in self.files else ()
+        return self.approved is None or any(
+            hunk.added and hunk.new_start < last and first < hunk.new_start + len(hunk.added)
+            for hunk in hunks
+        )
+
     def is_new(self, path: str) -> bool:
         return path not in self._files_once_approved
 

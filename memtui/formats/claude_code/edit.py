@@ -245,7 +245,9 @@ class FolderEditor:
         for file in ({entry.id for entry in referrers} & self.files.keys()) - self.exact_files:
             note = Note(self.memory.root, file, self.files[file])
             if not note.fault:
-                body = links.relinked(self._without_hub_lines(note), self.root, note.folder, self.successors)
+                itself = (file, self._link_name(note))
+                successors = {key: None if new in itself else new for key, new in self.successors.items()}
+                body = links.relinked(self._without_hub_lines(note), self.root, note.folder, successors)
                 self.files[file] = note.rewritten(body, {}, None)
 
     def _without_hub_lines(self, note: Note) -> str:

@@ -118,6 +118,8 @@ class MemoryNotes(IndexedNotes):
                 if link.target and link.key not in self.memory.notes and link.target in meant:
                     successors[link.key] = meant[link.target]
         gone = {key for note in parts for key in (note.file, *note.names)}
+        if self.is_note(kept):  # What linked to it is now part of it.
+            gone |= {kept.id, *kept.place.names} - {link.key for link in kept.place.links}
         return links.relinked(
             links.relinked(text, root, folder, successors), root, folder, dict.fromkeys(gone)
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +13,11 @@ from memtui.model import Entry, digest
 from memtui.stores.markdown import entry_text, steps
 from memtui.stores.markdown.blocks import MarkdownBlock
 from memtui.stores.markdown.generated import generated_span, mark_generated
+from memtui.stores.markdown.introductions import introduction_in
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.markdown.outline import (
+    LABEL,
+    LEAD_IN,
     WORDLESS,
     Governor,
     Governors,
@@ -24,6 +28,7 @@ from memtui.stores.markdown.outline import (
     paragraph_governor,
 )
 from memtui.stores.markdown.split import split
+from memtui.text.verdicts import is_verdict
 
 Adjust = Callable[[str, list[MarkdownBlock]], Iterable[MarkdownBlock]]
 Describe = Callable[["MarkdownFile", MarkdownBlock, Entry], Entry | None]
@@ -60,6 +65,8 @@ class MarkdownFile:
         blocks = split(path, self.text)
         self.blocks = list(adjust(self.text, blocks)) if adjust else blocks
         self.hashes = [hash_of(self.text[block.body : block.tail]) for block in self.blocks]
+        self.introductions = list(self._introductions())
+        """For each block, the words that would introduce an item that came after it."""
         self.entries: list[Entry] = []
         """In the file's order, with the headings, labels and lead-ins among them."""
         self._read_entries(describe)
@@ -73,13 +80,24 @@ class MarkdownFile:
 
     @cached_property
     def title(self) -> MarkdownBlock | None:
-        """The heading that names the whole file: the first one, if no other is of level 1 as it is."""
+        """The heading that only names the file: the first one, if no other is of level 1 as it is."""
         headings = [block for block in self.blocks if block.kind == "heading"]
-        return (
-            headings[0]
-            if headings and [block for block in headings if block.level == 1] == headings[:1]
-            else None
-        )
+        is_alone = headings and [block for block in headings if block.level == 1] == headings[:1]
+        return headings[0] if is_alone and not is_verdict(headings[0].heading) else None
+
+    def introduction_of(self, index: int) -> str:
+        return self.introductions[index - 1] if index and self.blocks[index].kind == "item" else ""
+
+    def _introductions(self) -> Iterator[str]:
+        words = ""
+        for block, following in zip_longest(self.blocks, self.blocks[1:]):
+            is_in_list = block.kind in ("item", "comment")
+            if block.kind == "item" or (following and following.kind == "item" and not is_in_list):
+                own = introduction_in(block.kind, self.text[block.body : block.tail])
+                words = "" if own and governor_of(self.text, block) else own or words * is_in_list
+            elif not is_in_list:
+                words = ""
+            yield words
 
     def _read_entries(self, describe: Describe | None) -> None:
         scope = InForce()
@@ -139,6 +157,10 @@ class MarkdownFile:
             raw["rule after"] = self._rule(index + 1)
         if source != (entry_text.written(text, marker, self.newline) if "\n" in text else marker + text):
             raw["source"] = source
+        lead_in = "" if own else around.lead_in
+        if introduction := self.introduction_of(index):
+            raw["introduction"] = introduction
+            lead_in = as_phrase(_with_introduction([each for each in raw["under"] if each[0] >= LABEL], raw))
         fields: tuple[tuple[str, str], ...] = ()
         if len(chain) > 1:
             fields = (("above", " > ".join(parent.heading for parent in chain[:-1])),)
@@ -155,7 +177,7 @@ class MarkdownFile:
             file=str(self.path),
             line=block.line,
             context=around.context,
-            lead_in="" if own else around.lead_in,
+            lead_in=lead_in,
             governs=own.words if own else "",
             scaffold=bool(own and own.is_structure),
             raw=raw,
@@ -237,7 +259,14 @@ def specific_context(entry: Entry) -> tuple[str, ...]:
     """Return what must go with an entry that moves: its context, less the title of its file."""
     if not isinstance(entry.raw, dict) or "under" not in entry.raw:
         return ()
-    return entry.context[1:] if entry.raw.get("titled") else entry.context
+    return _with_introduction(entry.raw["under"][bool(entry.raw.get("titled")) :], entry.raw)
+
+
+def _with_introduction(under: Iterable[tuple[int, str]], raw: dict[str, Any]) -> tuple[str, ...]:
+    """An item's introduction takes the place of the lead-in further up."""
+    if "introduction" not in raw:
+        return tuple(words for _, words in under if words)
+    return (*(words for rank, words in under if words and rank < LEAD_IN), as_phrase([raw["introduction"]]))
 
 
 def hash_of(source: str) -> str:

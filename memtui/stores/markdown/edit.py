@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from memtui.errors import Refused
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
@@ -12,6 +13,7 @@ from memtui.stores.markdown.blocks import TITLE_CHARS
 from memtui.stores.markdown.document import MarkdownFile
 from memtui.stores.markdown.find_place import WantedContext, can_follow, put
 from memtui.stores.markdown.generated import check_generated, is_generated
+from memtui.stores.markdown.introductions import closing_lead_in
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import COLONS, LABEL, LEAD_IN, Governor, Governors
 from memtui.stores.markdown.pin import BlockPinner
@@ -54,7 +56,9 @@ class MarkdownEditor:
             elif isinstance(edit, Update):
                 self._update(edit)
             elif isinstance(edit, Pin) and edit.on:
-                self._note_leaving(node := self._node(edit.entry))
+                node = self._node(edit.entry)
+                governors = (self.blocks.by_governor[each] for each in node.above if each.is_structure)
+                self.unwanted += (each for each in governors if each is not self.blocks.title)
                 self.pinner.pin(node, edit.leaves_section)
             elif not isinstance(edit, Delete | Restore | Pin):
                 raise self._refusal("Markdown has no mark for a superseded entry. Delete the old one instead")
@@ -77,6 +81,15 @@ class MarkdownEditor:
 
     def _delete(self, edits: Sequence[Delete]) -> None:
         nodes = [self._node(edit.entry) for edit in edits]
+        going = set(nodes)
+        for edit, node in zip(edits, nodes, strict=True):
+            if node.is_introduction and closing_lead_in(node.body) and not edit.spares_lead_in:
+                led = takewhile(lambda other: other.introduction, self.blocks.following(node))
+                if not going.issuperset(led):
+                    raise self._refusal(
+                        f"not saved, as the item at line {node.line} ends in “{node.passes_on}”, which the "
+                        "next lines stand under. Put a blank line before those words first"
+                    )
         for edit, node in zip(edits, nodes, strict=True):
             if not node.is_structure and not node.gone:
                 self._note_leaving(node, edit.spares_lead_in)
@@ -121,11 +134,14 @@ class MarkdownEditor:
             else:
                 put(blocks, node, wanted)
         else:
-            put(blocks, node, self._wanted(node, edit.title, edit.context))
+            put(blocks, node, self._wanted(node, edit.title, edit.context)._replace(is_new=True))
         if node.kind == node.previous.kind == "item":
             marker = entry_text.marker_of("item", node.previous.body)
-            marker = marker if node.previous is beside else _next_marker(marker)
-            node.body = spell(blocks, text, [entry_text.written(text, marker, self.newline)]).body
+            if node.previous is not beside and steps.number_of(marker) is not None:
+                node.gap = self.newline  # It is no further step.
+            else:
+                marker = marker if node.previous is beside else f"{marker.strip()} "
+                node.body = spell(blocks, text, [entry_text.written(text, marker, self.newline)]).body
 
     def _wanted(self, node: BlockNode, title: str | None, context: Sequence[str] = ()) -> WantedContext:
         """Return what is to govern a block that is new here: the words given, or else neutral ones."""
@@ -145,7 +161,8 @@ class MarkdownEditor:
                 rank = (LEAD_IN if depth == len(context) else LABEL) if words.endswith(COLONS) else level
                 outer, level = (*outer, Governor(rank, words)), min(level + 1, LABEL)
             return WantedContext(outer)
-        if self.blocks.root.previous.scope.above(node.kind, None) == outer:
+        last = self.blocks.root.previous
+        if last.scope.above(node.kind, None) == outer and not last.passes_on:
             return WantedContext(outer)
         return self._wanted(node, NEUTRAL_HEADING)
 
@@ -202,8 +219,3 @@ class MarkdownEditor:
 
 def _nearest_heading(governors: Governors) -> str:
     return next((governor.words for governor in reversed(governors) if governor.is_heading), "")
-
-
-def _next_marker(marker: str) -> str:
-    bullet, number = marker.strip(), steps.number_of(marker)
-    return f"{bullet} " if number is None else f"{number + 1}{bullet[-1]} "

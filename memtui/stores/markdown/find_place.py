@@ -16,6 +16,8 @@ class WantedContext(NamedTuple):
     governors: Governors
     is_partial: bool = False
     """Only the nearest headings are known: others may stand above them, and a lead-in below."""
+    is_new: bool = False
+    """The block has not stood in this file, so no list's introduction is meant for it."""
 
     def is_met_by(self, above: Governors) -> bool:
         if not self.is_partial:
@@ -29,6 +31,8 @@ class WantedContext(NamedTuple):
 def can_follow(blocks: BlockList, node: BlockNode, after: BlockNode, wanted: WantedContext) -> bool:
     """Whether `node` would be governed as wanted there, and leave the meaning of all else alone."""
     if after.gone or after in blocks.closed or after.next.kind == "front matter":
+        return False
+    if wanted.is_new and after.passes_on and not node.own:
         return False
     if not wanted.is_met_by(after.scope.above(node.kind, node.own)):
         return False

@@ -20,6 +20,9 @@ class BlockNode:
     """The block as a heading, label or lead-in."""
     introduces: str = "item"
     """Of a lead-in that is being put in: the kind of block that is to follow it."""
+    passes_on: str = ""
+    """The words that would introduce an item after it, as the file was read."""
+    introduction: str = ""
     gap: str = ""
     """The blank lines before it."""
     hash: str = ""
@@ -45,6 +48,10 @@ class BlockNode:
     @property
     def is_structure(self) -> bool:
         return self.kind in WORDLESS or bool(self.own and self.own.is_structure)
+
+    @property
+    def is_introduction(self) -> bool:
+        return self.passes_on != self.introduction and self.next.introduction == self.passes_on != ""
 
     def would_be_misplaced(self, above: Governors) -> bool:
         """Whether it would mean something else under these governors."""
@@ -79,6 +86,8 @@ class BlockList:
                 head=text[block.start : block.body],
                 tail=self.ended(text[block.tail : block.end]),
                 own=governor_of(text, block),
+                passes_on=document.introductions[index],
+                introduction=document.introduction_of(index),
                 gap=document.gap_before(index),
                 hash=document.hashes[index],
                 line=block.line,

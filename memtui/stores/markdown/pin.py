@@ -6,7 +6,7 @@ from memtui.errors import Refused
 from memtui.stores.markdown import entry_text, steps
 from memtui.stores.markdown.find_place import WantedContext, can_follow, governor_node
 from memtui.stores.markdown.layout import BlockList, BlockNode
-from memtui.stores.markdown.outline import Governors, as_phrase, context_of
+from memtui.stores.markdown.outline import LEAD_IN, Governor, Governors, as_phrase, context_of
 
 
 class BlockPinner:
@@ -24,18 +24,24 @@ class BlockPinner:
         marker = entry_text.marker_of(node.kind, node.body)
         if steps.number_of(marker) is not None:
             raise self._refusal("a numbered step stays in its list")
+        if node.is_introduction:
+            raise self._refusal("it introduces the lines after it")
         title = self.blocks.title
         start = title if title and title.own in node.above else self.blocks.top
         leads = tuple(governor for governor in node.above if not governor.is_heading)
         wanted = WantedContext((*start.scope.governors, *leads) if leaves_section else node.above)
         self.blocks.remove(node)
-        if not self._put_under_governors(node, start, wanted):
-            self._put_with_words(node, marker, start, wanted.governors[len(start.scope.governors) :])
+        if node.introduction or not self._put_under_governors(node, start, wanted):
+            governors = wanted.governors[len(start.scope.governors) :]
+            if node.introduction:
+                outer = (each for each in governors if each.rank < LEAD_IN)
+                governors = (*outer, Governor(LEAD_IN, node.introduction))
+            self._put_with_words(node, marker, start, governors)
         self._latest = node
 
     def _is_first(self, node: BlockNode) -> bool:
         before = node.previous
-        while before.is_structure and before is not self._latest:
+        while (before.is_structure or before.is_introduction) and before is not self._latest:
             before = before.previous
         return before is self._latest or before.kind in ("start", "front matter")
 
@@ -75,7 +81,7 @@ class BlockPinner:
         if node.kind not in ("item", "paragraph") or not after:
             raise self._refusal(f"it would no longer stand under “{phrase}”")
         node.body = f"{marker}{phrase} {node.body[len(marker) :]}"
-        node.hash, node.rewritten = "", True
+        node.hash, node.rewritten, node.introduction, node.passes_on = "", True, "", ""
         self.blocks.insert(node, after)
 
     def _refusal(self, why: str) -> Refused:

@@ -133,7 +133,7 @@ class BlockRestorer:
             scope = after.scope.after("rule", None) if rule_before else after.scope
             is_met = self._governs_alike(scope.above(node.kind, node.own), node, place)
             scope = scope.after(node.kind, node.own)
-            if not is_met or after.next.kind == "front matter":
+            if not is_met or after in blocks.closed or after.next.kind == "front matter":
                 continue
             if not blocks.disturbs(scope.after("rule", None) if rule_after else scope, after):
                 rules = (BlockNode("rule", "---", tail=blocks.newline) for _ in range(2))

@@ -70,12 +70,12 @@ def _at_most(lines: list[Line], most: int, width: int) -> list[Line]:
 
 
 def _body(state: State, change: InboxChange, width: int, height: int) -> Iterator[PageRow]:
-    context = min(max(height // len(state.stops_of(change)) // 2 - 4, 2), _MOST_CONTEXT)
+    context = min(max(height // (len(state.stops_of(change)) or 1) // 2 - 4, 2), _MOST_CONTEXT)
     lost = [stop for stop in state.stops_of(change) if stop.lost]
     yield from _lost_rows(state, change, lost, width)
     stop = len(lost)
     for number, file in enumerate(change.files):
-        if number or lost or len(change.paths) > 1:
+        if number or lost or len(change.paths) > 1 or not file.hunks:
             yield from [PageRow([])] * bool(number or lost)
             yield PageRow(_file_heading(state, change, file, width))
         shown = file.shown_through(state.mask_for(change.entries))

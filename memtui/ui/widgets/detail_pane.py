@@ -52,7 +52,7 @@ class DetailPane(Canvas):
     def _make_page(self, row: Row | None, member: int | None) -> Page:
         state, width = self.state, max(self.place.width - 4, 8)
         if isinstance(row, InboxChange):
-            if state.stops_of(row):
+            if row.paths:
                 return change_page(state, row, width, self._height)
             return entry_page(state, row.entries[0], width)
         if isinstance(row, TrackedEntry):

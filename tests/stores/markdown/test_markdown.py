@@ -122,11 +122,12 @@ def test_new_text_stays_one_entry_in_the_files_own_line_ends(text, after):
     assert edited("X\r\n\r\nb", lambda entry: [Update(entry("X"), text)]) == after
 
 
-def test_an_addition_follows_the_list_that_it_joins():
+def test_an_addition_goes_to_the_end_of_its_section_and_is_no_further_step():
     text = "## A\n1. a\n\n---\n## B\n* b"
     adds = [Add("c", title="A"), Add("d"), Add("e", title="C")]
     assert (
-        edited(text, lambda _: adds) == "## A\n1. a\n2. c\n\n---\n## B\n* b\n\n## Notes\n\n- d\n\n## C\n\n- e"
+        edited(text, lambda _: adds)
+        == "## A\n1. a\n\n- c\n\n---\n## B\n* b\n\n## Notes\n\n- d\n\n## C\n\n- e"
     )
 
 

@@ -1,10 +1,16 @@
 """What stands above a line is part of its meaning: through the commands, on real files."""
 
 import json
+import re
 
 import pytest
 
+from memtui.actions.edit import EditEntries
+from memtui.actions.revert import Revert
+from memtui.core import Core
 from memtui.formats.claude_code.slugs import slug_of
+from memtui.ledger.plan import MovedOn
+from memtui.workspace.scope import Scope
 from tests.support.commands import done, entry_with, refused, run
 from tests.support.patience import no_waiting  # noqa: F401
 
@@ -194,7 +200,11 @@ def test_a_delete_that_would_change_what_another_line_says_is_refused(rules, tex
     [
         (
             "- Use pnpm.\n\n## Never run\n- make reset-db\n",
-            "- Never run: make reset-db\n- Use pnpm.\n\n## Never run\n",
+            "- Never run: make reset-db\n- Use pnpm.\n",
+        ),
+        (
+            "# M\n\n## Do\n- Use pnpm.\n\n## Never run\n- make reset-db\n",
+            "# M\n\n## Never run\n\n- make reset-db\n\n## Do\n- Use pnpm.\n",
         ),
         ("- Use pnpm.\n\nNever run:\n- make reset-db\n", "- Never run: make reset-db\n- Use pnpm.\n"),
         ("Never run:\n- make all\n- make reset-db\n", "Never run:\n- make reset-db\n- make all\n"),
@@ -256,3 +266,132 @@ def test_reverting_a_line_leaves_the_approved_lead_in_that_it_was_put_under(rule
     rules.write_text("Open questions:\n- Which port?\n\n## Build\n- Use pnpm.\n")
     act("revert", "Which port")
     assert (rules.read_text(), waiting()) == ("Open questions:\n\n## Build\n- Use pnpm.\n", [])
+
+
+INTRODUCTIONS = [
+    "\nNever run\n",
+    "\n*Never run*\n\n",
+    "\nThey wipe the data. Never run these.\n",
+    "\n<Never run>\n\n",
+    "- Never run:\n",
+    "Never run:\n",
+]
+
+
+@pytest.mark.parametrize("words", INTRODUCTIONS)
+def test_words_that_introduce_a_list_in_any_form_go_with_its_lines(index, rules, words):
+    rules.write_text("")
+    approved(index, before := f"- Be brief.\n\nAlways:\n- lint\n{words}- make all\n- make reset-db\n")
+    assert "Never run" in run("recall", "reset the db", "--rules", "memtui").stdout.partition("\n")[0]
+    act("pin", "reset-db")
+    assert re.match(r"- Never run( these)?: make reset-db\n", index.read_text())
+    done("undo")
+    act("move", "reset-db", "--to", rules)
+    assert re.fullmatch(r"Never run( these)?:\n- make reset-db\n", rules.read_text())
+    done("undo")
+    done("add", "Tag each release.", "--store", index.parent)
+    assert index.read_text() == before + "\n## Notes\n\n- Tag each release.\n"
+
+
+def test_a_field_that_is_not_filled_in_introduces_nothing(index):
+    approved(index, "- Be brief.\n- **Name:**\n- **Zone:** UTC\n")
+    act("pin", "Zone")
+    assert index.read_text() == "- **Zone:** UTC\n- Be brief.\n- **Name:**\n"
+
+
+def test_a_line_that_ends_in_the_next_lead_in_is_not_deleted_alone(rules):
+    rules.write_text("Always:\n- lint\nNever:\n- push\n")
+    assert "ends in “Never:”" in refused("delete", entry_with("lint")["id"])
+
+
+def test_a_title_that_forbids_is_no_mere_name(rules, project):
+    (agents := project / "AGENTS.md").write_text("# Always\n- lint\n")
+    approved(rules, "# Never\n- push to main\n- skip review\n")
+    assert "Never: skip review" in run("recall", "skip review", "--rules", "memtui").stdout
+    act("move", "push to", "--to", agents)
+    done("add", "Tag it.", "--store", rules)
+    assert [entry_with(words)["context"] for words in ("push to", "Tag it")] == [["Never"], ["Notes"]]
+
+
+def test_a_list_of_steps_gains_and_loses_none_unasked(rules, project):
+    approved(rules, STEPS)
+    assert "numbered step" in refused("move", entry_with("Drop")["id"], "--to", project / "AGENTS.md")
+    done("add", "Be brief.", "--store", rules)
+    assert rules.read_text() == STEPS + "\n- Be brief.\n"
+
+
+def test_a_rule_moved_out_of_a_folder_names_it_and_one_moved_in_gets_a_remark(rules, project):
+    (project / "api").mkdir()
+    (inner := project / "api" / "CLAUDE.md").write_text("- Use tabs, as [here](docs/) and in @STYLE\n")
+    (project / "api" / "STYLE").write_text("Tabs.\n")
+    rules.write_text("- Be brief.\n")
+    assert "cannot do" in refused("move", entry_with("Use tabs")["id"], "--to", project / "AGENTS.md")
+    act("move", "Use tabs", "--to", rules)
+    moved = entry_with("Use tabs")
+    assert moved["context"] == ["Only for files in api/"]
+    assert moved["text"] == "Use tabs, as [here](api/docs/) and in @api/STYLE"
+    assert "only for files in api/" in run("move", entry_with("brief")["id"], "--to", inner).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["## Always\n- squash\n## Never\n- squash\n", "## Frontend\n- use tabs\n## Backend\n- lint first\n"],
+)
+def test_a_merge_puts_no_words_under_a_heading_that_alters_them(rules, text):
+    rules.write_text(text)
+    assert "stands under" in refused("merge", *(entry["id"] for entry in waiting()))
+
+
+def test_notes_merge_under_a_lead_in_that_has_no_blank_line_before_it(index):
+    (kept := index.with_name("a.md")).write_text("Always:\n- lint\nNever:\n- skip review\n")
+    index.with_name("b.md").write_text("Always:\n- tag it\n")
+    done("merge", "a.md", "b.md")
+    assert kept.read_text() == "Always:\n- lint\n- tag it\n\nNever:\n- skip review\n"
+
+
+@pytest.mark.parametrize("other", ["Use pnpm.", "Lock versions, as [first](a.md) and [[a]] say."])
+def test_a_merge_leaves_no_link_to_itself(index, other):
+    (kept := index.with_name("a.md")).write_text("Use pnpm. See [more](b.md) and [[b]].\n")
+    index.with_name("b.md").write_text(other)
+    done("merge", "a.md", "b.md")
+    assert "See more and b." in kept.read_text() and "[" not in kept.read_text()
+
+
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_undo_of_a_merge_brings_a_link_back_unless_its_target_has_changed(index, has_changed):
+    index.with_name("a.md").write_text("Use pnpm.\n")
+    (target := index.with_name("shared.txt")).write_text("Lock versions.\n")
+    (link := index.with_name("b.md")).symlink_to(target.name)
+    done("merge", "a.md", "b.md")
+    target.write_text("Other words.\n" if has_changed else "Lock versions.\n")
+    assert ("no longer a link" in run("undo").stderr) == has_changed
+    assert (link.is_symlink(), link.read_text()) == (not has_changed, "Lock versions.\n")
+
+
+def test_a_proposal_is_out_of_date_once_its_line_is_under_other_words(rules):
+    before, after, _ = CHANGES["moved to another lead-in"]
+    approved(rules, before)
+    act("delete", "push to", "--propose", "The branch is protected.")
+    rules.write_text(after)
+    assert "out of date" in refused("accept", 1)
+
+
+def test_an_edit_is_refused_once_its_line_is_under_other_words(rules):
+    before, after, _ = CHANGES["moved to another lead-in"]
+    approved(rules, before)
+    with Core(Scope(offline=True)) as core:
+        seen = core.queues().entries[-1]
+        rules.write_text(after)
+        with pytest.raises(MovedOn):
+            core.run(EditEntries([seen], "push to any branch"))
+
+
+def test_the_index_line_of_a_note_that_went_is_part_of_that_change_and_not_shown_as_added(index):
+    (note := index.with_name("a.md")).write_text("Use pnpm.\n")
+    approved(index, "- [A](a.md) — tools\n")
+    note.unlink()
+    with Core(Scope(offline=True)) as core:
+        (change,) = core.queues().changes
+        assert (change.status, change.added, len(change.entries)) == ("removed", 0, 2)
+        core.run(Revert(change.entries))
+    assert (note.read_text(), index.read_text(), waiting()) == ("Use pnpm.\n", "- [A](a.md) — tools\n", [])
