@@ -28,6 +28,7 @@ _SKILLS = (
     *(
         "$CLAUDE_CONFIG_DIR/skills",
         "$CODEX_HOME",
+        "$GEMINI_CLI_HOME",
         "~/.codex/memories/skills",
         "$HERMES_HOME",
         "~/.hermes/profiles",

@@ -137,6 +137,7 @@ def test_a_secret_in_a_file_that_is_no_store_is_masked(project):
             '{"hooks": {"SessionStart": [{"hooks": [{"command": "x"}]}]}}',
             "hook",
         ),
+        ("opencode", ".config/opencode/agents/r.md", "Review.", "agents"),
         ("gemini", ".gemini/settings.json", '{"context": {"importFormat": "flat"}}', "importFormat"),
         ("opencode", ".config/opencode/opencode.json", '{"instructions": ["https://a.invalid/b"]}', "web"),
     ],
@@ -148,10 +149,17 @@ def test_what_is_not_understood_makes_it_approximate(home, project, agent, file,
 
 
 def test_another_release_makes_it_approximate(home, project, monkeypatch):
-    write(home / "versions/3.0.1", "").chmod(0o755)
-    (home / "claude").symlink_to(home / "versions/3.0.1")
+    write(home / "versions/2.1.240", "").chmod(0o755)
+    (home / "claude").symlink_to(home / "versions/2.1.240")
     monkeypatch.setenv("PATH", str(home))
-    assert "Claude Code 3.0.1 is installed" in done("boot", "--for", "claude-code")["inexact"][0]
+    assert "Claude Code 2.1.240 is installed" in done("boot", "--for", "claude-code")["inexact"][0]
+
+
+def test_settings_for_the_whole_machine_make_it_approximate(home, project, monkeypatch):
+    monkeypatch.setenv("MEMTUI_SYSTEM_ROOT", str(home))
+    assert done("boot", "--for", "codex")["exact"]
+    write(home / "etc/codex/config.toml", "project_doc_max_bytes = 1")
+    assert "etc/codex are not applied" in done("boot", "--for", "codex")["inexact"][0]
 
 
 def test_other_owners_go_by_their_formats_name(home, project):

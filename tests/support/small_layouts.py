@@ -107,6 +107,15 @@ _GEMINI = {
 _OPENCODE = {
     "the global file": ({".config/opencode/AGENTS.md": "{A}"}, "A"),
     "listed files": ({"app/opencode.json": {"instructions": ["docs/*.md"]}, "app/docs/a.md": "{A}"}, "A"),
+    "the user's last list counts": (
+        {
+            ".config/opencode/config.json": {"instructions": ["a.md"]},
+            "app/a.md": "{A}",
+            ".config/opencode/opencode.json": {"instructions": ["b.md"]},
+            "app/b.md": "{B}",
+        },
+        "B",
+    ),
     "no repository": ({"AGENTS.md": "{A}"}, "A", "p"),
     "no override": ({_SHARED: "{A}", "app/AGENTS.override.md": "{B}"}, "A"),
     "comments stay": ({_OWN: "{A}\n\n<!-- {B} -->"}, "A B"),

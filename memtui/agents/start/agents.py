@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.start import claude_code, codex, gemini, opencode
-from memtui.agents.start.start import Start
+from memtui.agents.start.start import Start, system_root
 from memtui.stores.agent_folders import claude_folder, codex_folder, gemini_folder, opencode_folder
 from memtui.stores.places import Places
 
@@ -30,6 +30,7 @@ AGENTS = {
     "gemini": KnownAgent("Gemini CLI", "gemini", "0.72.0", gemini.load, gemini_folder),
     "opencode": KnownAgent("OpenCode", "opencode", "1.19.5", opencode.load, opencode_folder),
 }
+_SYSTEM_SETTINGS = {"codex": "etc/codex", "gemini": "etc/gemini-cli", "opencode": "etc/opencode"}
 
 
 def in_use(places: Places) -> list[str]:
@@ -46,8 +47,11 @@ def start_of(name: str, places: Places, known: Mapping[str, bytes]) -> Start:
     """Return all that the agent is given. `known` has bytes to use in place of the disk's."""
     agent, start = AGENTS[name], Start(places, known)
     agent.load(start)
+    root, shared = system_root(places), _SYSTEM_SETTINGS.get(name)
+    if root and shared and os.path.exists(root / shared):
+        start.doubt(f"the settings in {root / shared} are not applied")
     installed = _installed_version(agent, start)
-    if installed and installed.split(".")[:2] != agent.version.split(".")[:2]:
+    if installed and installed != agent.version:
         start.doubt(f"{agent.name} {installed} is installed, and these are the rules of {agent.version}")
     return start
 
@@ -60,11 +64,11 @@ def files_of(name: str, places: Places) -> Start:
 
 
 def _installed_version(agent: KnownAgent, start: Start) -> str | None:
-    """Tell the version from where the program lies, if that is under the home. It is never run."""
+    """Tell the version from where the program lies. It is never run."""
     found = shutil.which(agent.program, path=start.places.environ.get("PATH", ""))
-    if not (found and Path(found).is_relative_to(start.places.home)):
+    if not (found and Path(found).is_relative_to(system_root(start.places) or start.places.home)):
         return None
     program = Path(os.path.realpath(found))
     packages = (Start(start.places).settings(folder / "package.json") for folder in program.parents[:2])
-    names = (program.name, *(str(package.get("version")) for package in packages))
+    names = (program.name, *(str(package.get("version")) for package in packages), program.parent.name)
     return next((name for name in names if re.fullmatch(r"\d+\.\d+\.\d+", name)), None)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import pwd
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memtui.agents.settings import strings
-from memtui.agents.start.start import Start, has_start_hook, is_on, table
+from memtui.agents.start.start import Start, has_start_hook, is_on, system_root, table
 from memtui.formats.claude_code.slugs import slug_of
 from memtui.stores.agent_folders import chosen_claude_folder, claude_folder, claude_state_file
 from memtui.stores.places import Places
@@ -18,11 +16,7 @@ MANAGED_FOLDERS = ("etc/claude-code", "Library/Application Support/ClaudeCode")
 
 
 def managed_folders(places: Places) -> list[Path]:
-    """Return none when HOME is not the account's own, as in a test, unless MEMTUI_SYSTEM_ROOT is set."""
-    root = places.from_environment("MEMTUI_SYSTEM_ROOT")
-    with suppress(KeyError):
-        if not root and Path(pwd.getpwuid(os.getuid()).pw_dir) == places.home:
-            root = Path("/")
+    root = system_root(places)
     return [root / folder for folder in MANAGED_FOLDERS] if root else []
 
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from memtui.agents.listing import names_in
 from memtui.agents.settings import strings
@@ -35,10 +36,11 @@ def load(start: Start) -> None:
             start.give(path, "instructions", f"Instructions from: {path}\n{text}\n", whole(text))
     if not start.files_only:
         _give_skills(start, chain, [usual, *later])
-        if any(names_in(folder / name) for folder in (usual, *later) for name in ("plugin", "plugins")):
-            start.doubt("a plugin of OpenCode's can add text")
-        if places.environ.get("OPENCODE_CONFIG"):
-            start.doubt("the settings in OPENCODE_CONFIG are not applied")
+        for kind in ("plugin", "agent"):
+            if any(names_in(folder / name) for folder in (usual, *later) for name in (kind, f"{kind}s")):
+                start.doubt(f"what OpenCode's {kind}s add is not shown")
+        for name in filter(places.environ.get, ("OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT")):
+            start.doubt(f"the settings in {name} are not applied")
 
 
 def _is_off(start: Start, *switches: str) -> bool:
@@ -73,16 +75,25 @@ def _first_present(start: Start, groups: Sequence[Sequence[Path]]) -> list[Path]
     return found
 
 
+def _config(start: Start, path: Path) -> dict[str, Any]:
+    config = start.settings(path, comments=True)
+    for name in filter(config.get, ("plugin", "skills", "mcp", "agent")):
+        start.doubt(f"OpenCode's setting `{name}` can add text that is not shown")
+    if "skill" in table(config, "permission") or "skill" in table(config, "tools"):
+        start.doubt("OpenCode's permissions for skills are not applied")
+    return config
+
+
 def _listed(start: Start, config_folders: Sequence[Path], chain: Sequence[Path]) -> Iterator[Path]:
     """Yield the files that the setting `instructions` names."""
-    items = []
-    for path in (folder / name for folder in config_folders if os.path.isdir(folder) for name in _CONFIGS):
-        config = start.settings(path, comments=True)
-        items += strings(config.get("instructions"))
-        for name in filter(config.get, ("plugin", "skills", "mcp")):
-            start.doubt(f"OpenCode's setting `{name}` can add text that is not shown")
-        if "skill" in table(config, "permission") or "skill" in table(config, "tools"):
-            start.doubt("OpenCode's permissions for skills are not applied")
+    users, *others = config_folders
+    own = [_config(start, users / name) for name in ("config.json", *_CONFIGS)]
+    # Among the user's own files the last list replaces the others. The projects' lists add to it.
+    configs = [config for config in own if "instructions" in config][-1:]
+    configs += (
+        _config(start, folder / name) for folder in others if os.path.isdir(folder) for name in _CONFIGS
+    )
+    items = (item for config in configs for item in strings(config.get("instructions")))
     for item in dict.fromkeys(items):
         if item.startswith(("http://", "https://")):
             start.doubt("OpenCode also fetches instructions from the web, which memtui does not")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import pwd
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -132,6 +134,15 @@ class Start:
         """Return the folders from the nearest that holds a marker down; with none, the working folder."""
         marked = self.chain(lambda folder: any(os.path.exists(folder / name) for name in markers))
         return marked or [self.places.cwd]
+
+
+def system_root(places: Places) -> Path | None:
+    """Return None when HOME is not the account's own, as in a test, unless MEMTUI_SYSTEM_ROOT is set."""
+    root = places.from_environment("MEMTUI_SYSTEM_ROOT")
+    with suppress(KeyError):
+        if not root and Path(pwd.getpwuid(os.getuid()).pw_dir) == places.home:
+            root = Path("/")
+    return root
 
 
 def whole(text: str) -> list[Span]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from memtui.disk import limits
 from memtui.disk.files import read_file
 from memtui.errors import Unreadable
+from memtui.stores.agent_folders import claude_folder
 from memtui.stores.places import Places
 
 FILE = "settings.json"
@@ -125,7 +126,7 @@ class ClaudeMemSettings:
 
     def _mode(self, folder: Path, environ: Mapping[str, str]) -> ObservationMode:
         """Read the mode from its files: `code--ja` is `code.json` with `code--ja.json` laid over it."""
-        claude = Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+        claude = claude_folder(Places(Path.home(), folder, folder, environ))
         places = [folder / "modes", claude / "plugins/marketplaces/thedotmack/plugin/modes"]
         if own := environ.get(f"{_PREFIX}MODES_DIR"):
             places.insert(0, Path(own))

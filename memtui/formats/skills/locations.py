@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from memtui.disk import limits
 from memtui.errors import Unreadable
+from memtui.stores.agent_folders import claude_folder, codex_folder, gemini_folder
 from memtui.stores.places import Places
 
 MAIN_FILE = "SKILL.md"
@@ -27,17 +28,17 @@ class SkillPlace(NamedTuple):
     folder: str
     """Under the project or the home folder."""
     readers: tuple[str, ...] = ()
-    variable: str = ""
-    """For the user's, moves the agent's own folder."""
+    own_folder: Callable[[Places], Path | None] = lambda places: None
+    """For the user's, where the agent's own folder is if it can be moved."""
 
 
-_HERMES = SkillPlace(".hermes/skills", ("hermes",), "HERMES_HOME")
-CODEX_MEMORIES = SkillPlace(".codex/memories/skills", ("codex",), "CODEX_HOME")
+_HERMES = SkillPlace(".hermes/skills", ("hermes",), lambda places: places.from_environment("HERMES_HOME"))
+CODEX_MEMORIES = SkillPlace(".codex/memories/skills", ("codex",), codex_folder)
 PLACES = (
-    SkillPlace(".claude/skills", ("claude-code", "opencode"), "CLAUDE_CONFIG_DIR"),
+    SkillPlace(".claude/skills", ("claude-code", "opencode"), claude_folder),
     SkillPlace(".agents/skills", ("codex", "gemini", "opencode", "openclaw")),
-    SkillPlace(".codex/skills", ("codex",), "CODEX_HOME"),
-    SkillPlace(".gemini/skills", ("gemini",)),
+    SkillPlace(".codex/skills", ("codex",), codex_folder),
+    SkillPlace(".gemini/skills", ("gemini",), gemini_folder),
     SkillPlace(".openclaw/workspace/skills", ("openclaw",)),
     _HERMES,
     CODEX_MEMORIES,
@@ -47,7 +48,7 @@ PLACES = (
 def users_folders(places: Places) -> dict[Path, SkillPlace]:
     found = {}
     for place in PLACES:
-        moved = places.from_environment(place.variable) if place.variable else None
+        moved = place.own_folder(places)
         found[moved / place.folder.partition("/")[2] if moved else places.home / place.folder] = place
     hermes = next(folder for folder, place in found.items() if place is _HERMES)
     return found | {each / "skills": _HERMES for each in places.folders_in(hermes.with_name("profiles"))}
