@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, starmap
 
 from memtui.cli.report_json import flag_document
 from memtui.core import Core
@@ -84,10 +85,8 @@ class ReportText:
         yield from self._section("Duplicates", self._groups([*queues.duplicates, *queues.overlaps]))
         yield from self._section("Conflicts", self._groups(queues.conflicts))
         rows = self._core.upkeep.rows(queues)
-        upkeep = [
-            self._upkeep(row, row.tracked) for row in rows if row.tracked and self._concerns(row.tracked)
-        ]
-        yield from self._section("Fading", upkeep, is_ranked=True)
+        upkeep = [(row, row.tracked) for row in rows if row.tracked and self._concerns(row.tracked)]
+        yield from self._section("Fading", starmap(self._upkeep, upkeep), len(upkeep))
         if self._all:
             yield from self._section(
                 "Reviewed", [self._item(tracked) for tracked in queues.entries if tracked.state == "reviewed"]
@@ -106,14 +105,16 @@ class ReportText:
         """Return the id as a command in this folder takes it."""
         return self._quote(self._qualified.get(tracked.ref, tracked.id))
 
-    def _section(self, title: str, rows: list[str], is_ranked: bool = False) -> Iterator[str]:
-        """A message, and a list whose best rows come first, are cut short unless all is asked for."""
-        if rows:
-            shown = rows[:_SHOWN_IN_MESSAGE] if (self._markdown or is_ranked) and not self._all else rows
-            yield f"\n{'## ' * self._markdown}{title} ({len(rows):,})" + "\n" * self._markdown
+    def _section(self, title: str, rows: Iterable[str], ranked: int | None = None) -> Iterator[str]:
+        """A message, and a list of `ranked` rows with the best first, are cut short unless all is wanted."""
+        count = len(rows := list(rows)) if ranked is None else ranked
+        if count:
+            is_cut = (self._markdown or ranked) and not self._all
+            shown = list(islice(rows, _SHOWN_IN_MESSAGE if is_cut else None))
+            yield f"\n{'## ' * self._markdown}{title} ({count:,})" + "\n" * self._markdown
             yield from (("- " if self._markdown else "  ") + row for row in shown)
-            if len(shown) < len(rows):
-                more = f"and {len(rows) - len(shown):,} more"
+            if len(shown) < count:
+                more = f"and {count - len(shown):,} more"
                 yield f"- {more}" if self._markdown else f"  {more}; --all lists them"
 
     def _quote(self, text: str, limit: int | None = None) -> str:

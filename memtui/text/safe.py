@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SUSPECT = re.compile(r"[^\n\t -~]")
 _UNSEEN_CATEGORIES = frozenset(("Cc", "Cf", "Cs", "Co", "Zl", "Zp"))
@@ -16,13 +17,19 @@ _EMOJI_STYLE = "\ufe0f"
 
 
 def _shown(match: re.Match[str]) -> str:
-    char, code = match[0], ord(match[0])
+    char = match[0]
     if (
         char == _EMOJI_STYLE
         and match.start()
         and unicodedata.category(match.string[match.start() - 1]) == "So"
     ):
         return ""  # It only colours the symbol before it, and terminals disagree on its width.
+    return _code_if_unseen(char)
+
+
+@lru_cache(maxsize=8192)
+def _code_if_unseen(char: str) -> str:
+    code = ord(char)
     unseen = unicodedata.category(char) in _UNSEEN_CATEGORIES or any(
         first <= code <= last for first, last in _UNSEEN_RANGES
     )

@@ -12,7 +12,8 @@ _URLSAFE = "[A-Za-z0-9_-]"
 _BASE64 = "[A-Za-z0-9+/=]"
 _HEX = "[0-9a-fA-F]"
 # Not inside a word, though an escaped line end or a percent code may come just before.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[23][0-9A-F]))"
+# It looks back from after the prefix: a pattern that opens with plain text is found many times quicker.
+_START = r"{0}(?:(?<![A-Za-z0-9]{0})|(?<=\\[nt]{0})|(?<=%[23][0-9A-F]{0}))"
 
 _PLACEHOLDER = r"(?i)^(?:x+|0+|[-_]+)$|your(?:api|key|token|secret|own)|(?:key|token|goes)here|changeme"
 _CAMEL_CASE = r"[a-z]*+(?:[A-Z]{1,4}+[a-z]{2,}+\d{0,2}+){2,}"
@@ -104,7 +105,7 @@ _SHAPED = (
     ("a Teams webhook", ".office.com/webhook", r"\.office\.com/webhook(?:b2)?/([\w@/-]{40,})"),
     ("a Zapier webhook", "hooks.zapier.com/", r"hooks\.zapier\.com/hooks/catch/(\d{4,12}/\w{5,})"),
     ("a Telegram bot token", ":A", r"(?<!\d)(\d{8,10}:A[\w-]{34,})"),
-    ("a Discord bot token", ".", r"(?<![\w-])([MNO][\w-]{22,27}+\.[\w-]{6}\.[\w-]{27,})"),
+    ("a Discord bot token", ".", r"([MNO](?<![\w-].)[\w-]{22,27}+\.[\w-]{6}\.[\w-]{27,})"),
     ("a Mailchimp key", "-us", r"\b([0-9a-f]{32}-us\d\d?)\b"),
     ("a Terraform Cloud token", ".atlasv1.", r"\b(\w{14}\.atlasv1\.[\w=-]{40,})"),
     ("an Azure client secret", "Q~", r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,33}[\w~-])"),
@@ -112,7 +113,7 @@ _SHAPED = (
 
 _RULES = (
     *(
-        (what, prefix, f"(?a){_START}({prefix.replace('.', '[.]')}{rest})", len(prefix))
+        (what, prefix, f"(?a)({_START.format(prefix.replace('.', '[.]'))}{rest})", len(prefix))
         for what, prefixes, rest in _PREFIXED
         for prefix in prefixes.split()
     ),
