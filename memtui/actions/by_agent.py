@@ -13,8 +13,8 @@ from memtui.actions.text_checks import check_writing
 from memtui.errors import Refused
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Add, Delete, Update
-from memtui.review.entry_files import path_of
 from memtui.stores.base import Duplicate
+from memtui.stores.entry_files import path_of
 from memtui.workspace.lookup import name_of
 from memtui.workspace.open_store import OpenStore
 

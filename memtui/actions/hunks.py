@@ -16,9 +16,9 @@ from memtui.errors import Refused
 from memtui.ledger.plan import Draft
 from memtui.model import Restore
 from memtui.review.changes import InboxChange
-from memtui.review.entry_files import front_matter_lines, lines_of, lines_with_ends
 from memtui.review.file_diff import FileDiff, Hunk
 from memtui.review.lost_text import LostSentence
+from memtui.stores.entry_files import front_matter_lines, lines_of, lines_with_ends
 from memtui.text.placement import placed_as_before
 from memtui.text.plural import counted
 

@@ -18,11 +18,11 @@ from memtui.hooks.event import AGENTS, HookEvent
 from memtui.hooks.status import Status, stamp
 from memtui.hooks.writes import planned_writes
 from memtui.ledger.versions import Version
-from memtui.review.entry_files import path_of
 from memtui.review.queues import Queues
 from memtui.scan.write_check import findings_in_write
 from memtui.settings import Settings, load_settings
 from memtui.stores.base import Store
+from memtui.stores.entry_files import path_of
 from memtui.stores.places import Places
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
 from memtui.text.plural import counted
@@ -88,7 +88,7 @@ def _look(event: HookEvent, status: Status) -> Queues:
         stamps = {path: stamp(path) for path in (*files, *absent, *folders)}
         workspace.refresh()
         record_versions(workspace, partial(_run_of, event) if event.moment == "after" else None)
-        for _ in core.scanner.flags.flag_quickly(workspace.open_stores):
+        for _ in core.scanner.flags.find_flags(workspace.open_stores):
             pass
         core.scanner.find_came_back()
         queues, ledger = core.queues(), str(workspace.ledger.path)

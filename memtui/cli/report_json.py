@@ -11,13 +11,13 @@ from memtui.detectors.mask import masked, masked_field
 from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY, Advice, Entry, Finding
 from memtui.review.advice import quoted_sentence
-from memtui.review.entry_files import path_of
 from memtui.review.flags import quote_of
 from memtui.review.groups import Group
 from memtui.review.queues import Queues
 from memtui.review.store_facts import can_do
 from memtui.review.troubles import store_troubles
 from memtui.review.upkeep_row import UpkeepRow
+from memtui.stores.entry_files import path_of
 from memtui.text.times import iso_time
 from memtui.workspace.lookup import qualified_ids
 from memtui.workspace.open_store import OpenStore

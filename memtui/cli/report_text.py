@@ -13,7 +13,6 @@ from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Finding
 from memtui.review.advice import quoted_sentence
-from memtui.review.entry_files import path_of
 from memtui.review.file_diff import FileDiff
 from memtui.review.files import file_diffs
 from memtui.review.groups import Group
@@ -21,6 +20,7 @@ from memtui.review.newly_found import newly_found_line
 from memtui.review.queues import Queues
 from memtui.review.troubles import store_troubles
 from memtui.review.upkeep_row import UpkeepRow
+from memtui.stores.entry_files import path_of
 from memtui.text.diff import changed_ranges
 from memtui.text.plural import counted
 from memtui.text.safe import one_line

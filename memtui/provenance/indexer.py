@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 import time
 from collections import Counter
@@ -14,7 +13,6 @@ from hashlib import blake2b
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from memtui.agents.transcripts.events import Event, FileWrite, Told, ToolCall
 from memtui.agents.transcripts.reader import TranscriptReader
@@ -25,8 +23,8 @@ from memtui.provenance.run_index import Bookmark, News, RunIndex, Sighting, Told
 from memtui.provenance.transcript_file import Block, TranscriptFile
 from memtui.provenance.write import Background, Write, is_stamp, line_hash, seconds_of
 from memtui.stores.places import Places
+from memtui.text.linked_paths import linked_paths
 
-_LINK = re.compile(r"\]\(<?([^()<>#\n]{1,500}?\.md)\b")
 _SAVE_SECONDS = 1.0
 _MOST_AWAITED = 16
 """Calls that never got a result are given up, oldest first."""
@@ -170,9 +168,9 @@ class Indexer:
         key = blake2b(f"{path}\0{text}".encode("utf-8", "surrogatepass"), digest_size=8).digest()
         if key not in self._texts_seen:
             self._texts_seen.add(key)
-            folder = os.path.dirname(path)
-            links = (os.path.normpath(os.path.join(folder, unquote(link))) for link in _LINK.findall(text))
-            hashes = {*map(line_hash, text.split("\n")), *map(link_hash, links)}
+            lines = text.split("\n")
+            links = (link for line in lines if "](" in line for link in linked_paths(path, line))
+            hashes = {*map(line_hash, lines), *map(link_hash, links)}
             self._news.texts[key] = ToldText(path, b"".join(hashes), {})
         return key
 

@@ -19,6 +19,7 @@ from memtui.provenance.indexer import link_hash
 from memtui.provenance.run_index import Sighting, ToldText
 from memtui.provenance.traces import NEVER_READ, OUTSIDE_SOURCE, EntryTrace, LaterRuns, TracedPart, parts_of
 from memtui.provenance.write import Origin, line_hash
+from memtui.stores.entry_files import is_note
 from memtui.workspace.open_store import OpenStore
 
 SOURCE_NAMES = {
@@ -146,7 +147,7 @@ class StoreTracer:
                 end = part.start + len(entry.text[part.start : part.end].rstrip())
                 yield Advice(OUTSIDE_SOURCE, _why_outside(part.origin.outside), part.start, end)
         real = self._files.real.get(path, path)
-        is_on_demand = path.endswith(f"/{entry.id}") and all(text.path != real for text in self._told)
+        is_on_demand = is_note(path, entry) and all(text.path != real for text in self._told)
         # Where no note at all is on record as read, the agent may get them in a way that is not recorded.
         is_passed_over = self._reads and real not in self._reads and later.told >= RUNS_TO_CALL_IT_UNREAD
         if is_on_demand and is_passed_over and tracked.state == "reviewed":

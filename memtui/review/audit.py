@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memtui.detectors.mask import masked
 from memtui.ledger.states import TrackedEntry
 from memtui.model import DAY
-from memtui.review.entry_files import is_markdown, path_of
 from memtui.review.queues import Queues
+from memtui.stores.entry_files import is_markdown, path_of
 
 ENTRIES = 15
 _EXCERPT = 300

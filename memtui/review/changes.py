@@ -12,10 +12,11 @@ from weakref import WeakKeyDictionary
 
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
-from memtui.review.entry_files import is_markdown, lines_of, path_of
 from memtui.review.file_diff import FileDiff, Hunk, entry_diff
-from memtui.review.index_lines import linked_paths, split_by_owner
+from memtui.review.index_lines import split_by_owner
 from memtui.review.store_diff import StoreDiff
+from memtui.stores.entry_files import is_markdown, lines_of, path_of
+from memtui.text.linked_paths import linked_paths
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore
 

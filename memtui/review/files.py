@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from memtui.errors import MemtuiError
 from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import changes_in
-from memtui.review.entry_files import path_of
 from memtui.review.file_diff import FileDiff
 from memtui.review.queues import Queues
+from memtui.stores.entry_files import path_of
 
 
 def _real(path: str) -> str:

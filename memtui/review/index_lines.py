@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from typing import TypeVar
-from urllib.parse import unquote
 
 from memtui.review.file_diff import Hunk
 
 Owner = TypeVar("Owner")
-
-_LINK = re.compile(r"\]\(<?([^()<>#\n]+?\.md)\b", re.IGNORECASE)
-
-
-@lru_cache(maxsize=8192)  # Every action asks again about each line of the index.
-def linked_paths(path: str, line: str) -> tuple[str, ...]:
-    """Return the Markdown files that a line of the file at `path` links to."""
-    folder = posixpath.dirname(path)
-    return tuple(
-        posixpath.normpath(posixpath.join(folder, unquote(target))) for target in _LINK.findall(line)
-    )
 
 
 def split_by_owner(

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from memtui.review.entry_files import front_matter_lines
 from memtui.review.file_diff import FileDiff
 from memtui.review.moved_text import words_of
+from memtui.stores.entry_files import front_matter_lines
 from memtui.text.passages import Passage, passages
 
 _REWORDED = 0.6

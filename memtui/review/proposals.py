@@ -11,8 +11,8 @@ from memtui.detectors.flags import entry_flags
 from memtui.ledger.proposals import Proposal, SeenEntry
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry, Finding, Pattern, digest
-from memtui.review.entry_files import lines_of, path_of
 from memtui.review.file_diff import FileDiff, FileStatus, entry_diff, hunks_between
+from memtui.stores.entry_files import lines_of, path_of
 from memtui.stores.suggestion import Suggestion
 from memtui.text.plural import counted
 from memtui.workspace.open_store import OpenStore

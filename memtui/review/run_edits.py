@@ -9,8 +9,8 @@ from typing import NamedTuple
 from memtui.provenance.conversation import removed_lines
 from memtui.provenance.history import FileHistory
 from memtui.provenance.write import Write, is_stamp, line_hash
-from memtui.review.entry_files import front_matter_lines
 from memtui.review.file_diff import FileDiff, Hunk
+from memtui.stores.entry_files import front_matter_lines
 
 
 class HunkEdit(NamedTuple):

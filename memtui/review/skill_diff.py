@@ -9,10 +9,10 @@ from functools import cached_property
 
 from memtui.formats.skills.skill import files_of, shown
 from memtui.ledger.states import TrackedEntry
-from memtui.review.entry_files import lines_of, path_of
 from memtui.review.file_diff import FileDiff, FileStatus, hunks_between
 from memtui.review.store_diff import StoreDiff
 from memtui.stores.base import Image
+from memtui.stores.entry_files import lines_of, path_of
 
 
 class SkillDiff(StoreDiff):

@@ -9,10 +9,10 @@ from functools import cached_property
 
 from memtui.errors import MemtuiError
 from memtui.ledger.states import TrackedEntry, edits_to_revert
-from memtui.review.entry_files import is_markdown, is_note, lines_of, path_of
 from memtui.review.file_diff import FileDiff, FileStatus, Hunk, hunks_between, with_moves_marked
 from memtui.review.moved_text import ChangedTexts, Flow
 from memtui.stores.base import Image
+from memtui.stores.entry_files import is_markdown, is_note, lines_of, path_of
 from memtui.workspace.open_store import OpenStore
 
 

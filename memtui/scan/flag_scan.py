@@ -31,7 +31,7 @@ class FlagScan:
         """Take up what earlier runs found. No detector runs."""
         self._publish(self._entries_of(open_stores, cached_only=True))
 
-    def flag_quickly(self, open_stores: Sequence[OpenStore]) -> Iterator[str]:
+    def find_flags(self, open_stores: Sequence[OpenStore]) -> Iterator[str]:
         """Scan the entries never seen. Yields its progress between steps."""
         self._publish(entries := self._entries_of(open_stores))
         waiting = deque(key for key in entries.by_key if key not in self._found)

@@ -53,7 +53,7 @@ class Scanner:
     def steps(self, now: float | None = None, cancelled: Callable[[], bool] = lambda: False) -> Iterator[str]:
         """Run the whole scan, yielding its progress. What is done is kept if the caller stops early."""
         open_stores = self._workspace.open_stores
-        yield from self.flags.flag_quickly(open_stores)
+        yield from self.flags.find_flags(open_stores)
         self.older.note(open_stores)
         # Before the comparison, which takes far longer on a first run.
         self.upkeep.find_stale(open_stores, now or time.time())

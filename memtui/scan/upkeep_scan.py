@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from memtui.ledger.git import run_git
 from memtui.model import Advice, Entry
 from memtui.scan.findings import ScanResults
+from memtui.stores.entry_files import is_note
 from memtui.workspace.open_store import OpenStore
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def _advice_on(
     if entry.is_skill:  # Its dates and paths are examples, or are relative to its own folder.
         return tuple(conflict_markers(entry))
     # A paragraph of a page is part of something larger, and no record by itself.
-    stands_alone = open_store.abilities.own_ids or entry.file.endswith((f"/{entry.id}", f"/{entry.id}.md"))
+    stands_alone = open_store.abilities.own_ids or is_note(entry.file, entry)
     return (
         *conflict_markers(entry),
         *(finished_work(entry) if stands_alone and not entry.archived else ()),

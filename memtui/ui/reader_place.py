@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from memtui.ledger.entry_ref import EntryRef
 from memtui.ledger.states import TrackedEntry
-from memtui.review.entry_files import is_markdown, lines_of, path_of
 from memtui.review.queues import Queues
+from memtui.stores.entry_files import is_markdown, lines_of, path_of
 
 
 class LinkNumber(NamedTuple):

@@ -11,9 +11,9 @@ from memtui.cli.unified_diff import UnifiedDiff, wants_colour
 from memtui.core import Core
 from memtui.detectors.mask import masked
 from memtui.errors import MemtuiError
-from memtui.review.entry_files import lines_of
 from memtui.review.file_diff import FileDiff, hunks_between
 from memtui.stores.base import Store
+from memtui.stores.entry_files import lines_of
 
 
 def setup(core: Core, arguments: Namespace) -> int:

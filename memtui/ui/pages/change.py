@@ -8,8 +8,8 @@ from itertools import chain, groupby, islice
 
 from memtui.ledger.states import TrackedEntry
 from memtui.review.changes import InboxChange
-from memtui.review.entry_files import path_of
 from memtui.review.file_diff import FileDiff
+from memtui.stores.entry_files import path_of
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from rich.style import Style
 
 from memtui.model import Finding
-from memtui.review.entry_files import front_matter_lines
 from memtui.review.file_diff import FileDiff, Hunk
+from memtui.stores.entry_files import front_matter_lines
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.colours import Colours

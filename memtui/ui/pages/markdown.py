@@ -15,7 +15,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from rich.style import Style
 
-from memtui.review.entry_files import front_matter_lines
+from memtui.stores.entry_files import front_matter_lines
 from memtui.ui.colours import Colours
 from memtui.ui.lines import Piece, Span
 from memtui.ui.pages.hunks import source_spans
