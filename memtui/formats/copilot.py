@@ -47,7 +47,7 @@ class Copilot(MarkdownFiles[CopilotFiles]):
         for user in filter(places.look, _user_folders(places)):
             if folder := _memories_in(str(user / "globalStorage")):
                 yield cls(folder, "user")
-            for workspace in places.folders_in(user / "workspaceStorage"):
+            for workspace in () if places.has_seen_home else places.folders_in(user / "workspaceStorage"):
                 if (folder := _memories_in(str(workspace))) and os.path.isdir(folder / "repo"):
                     project = _project_of(workspace)
                     if places.all_projects or _is_at_work_in(places, project):

@@ -26,6 +26,8 @@ class Places:
     environ: Mapping[str, str]
     all_projects: bool = False
     looked: list[Path] = field(default_factory=list)
+    has_seen_home: bool = False
+    """What agents file under the home for each project has been found already, in one search for all."""
 
     @classmethod
     def around(cls, folder: Path, all_projects: bool = False) -> Places:

@@ -110,7 +110,7 @@ class StoreSearch:
             return FoundStores(unread=[f"{places.cwd}: the project's folder cannot be listed"])
         self._follow_moves(places.cwd)
         kept_for_it = (store for store in self.under_home if store.project == places.cwd)
-        return self._complete([*discover(places), *kept_for_it], places)
+        return self._complete([*discover(replace(places, has_seen_home=True)), *kept_for_it], places)
 
     def of_no_project(self, projects: Iterable[Path]) -> FoundStores:
         """Find the stores under the home folder that belong to none of these projects."""

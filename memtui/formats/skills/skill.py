@@ -54,6 +54,13 @@ def entry_of(root: Path, name: str, files: Files) -> Entry:
     )
 
 
+def listed_only(name: str, files: Files) -> Entry:
+    """Return just what an agent's list of skills needs, which is much quicker."""
+    keys = front_matter.read(files[main_file_of(files)].decode("utf-8-sig", "replace"))
+    title, description = keys.get("name") or posixpath.basename(name), keys.get("description", "").strip()
+    return Entry("", id=name, title=title, description=description, place=keys)
+
+
 def _advice(keys: dict[str, str]) -> Iterable[Advice]:
     if tools := keys.get("allowed-tools"):
         yield Advice("info", f"while it runs, these need no permission: {' '.join(tools.split())[:200]}")

@@ -108,15 +108,14 @@ class Skills(Store[list[Entry]]):
         return not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_OTHER_FILE
 
     def parse(self, image: Image) -> Snapshot[list[Entry]]:
-        from memtui.formats.skills.skill import entry_of
+        from memtui.formats.skills.skill import entry_of, listed_only
 
         receipts = Receipts(self.path, self.scope == "user", self.may_follow)
         entries: list[Entry] = []
         installed: list[Entry] = []
         for name, files in self._skills_in(image).items():
             if self.trusts_installers and receipts.cover(name, files):
-                main = {file: data for file, data in files.items() if locations.is_main_file(file)}
-                installed.append(entry_of(self.path, name, main))
+                installed.append(listed_only(name, files))
             else:
                 entries.append(entry := entry_of(self.path, name, files))
                 if self.trusts_installers and receipts.mention(entry.title or name, files):
