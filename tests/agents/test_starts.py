@@ -1,18 +1,19 @@
 """`boot --for` and `read_by`, with no real client. `peers/test_real_starts.py` confirms the layouts."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from memtui.agents.start.agents import AGENTS
+from memtui.agents.start.agents import AGENTS, start_of
 from memtui.core import Core
 from memtui.formats.claude_code.slugs import slug_of
 from memtui.recall.answers import Question
 from memtui.stores.places import Places
 from memtui.workspace.scope import Scope
 from tests.support.commands import done, entry_with, refused, run
-from tests.support.layouts import MARKER, write
+from tests.support.layouts import MARKER, RandomLayout, write
 from tests.support.listed_layouts import LISTED
 from tests.support.small_layouts import OF_A_SUBAGENT, SMALL
 
@@ -85,6 +86,27 @@ def test_a_skill_that_is_an_entry_is_a_hit_with_its_id_or_says_why_it_is_not(pro
 def test_a_delete_says_that_a_resumed_session_still_has_the_text(home, project):
     write(home / ".claude/projects" / slug_of(project) / "memory/MEMORY.md", "- One.\n- Two.\n")
     assert "resumed" in done("delete", entry_with("One")["id"])["remarks"][0]
+
+
+def test_the_random_layouts_reach_settings_imports_rules_skills_and_limits(home, monkeypatch):
+    met = set()
+    for seed in range(20):
+        with monkeypatch.context() as patch:
+            patch.setenv("HOME", str(home / str(seed)))
+            layout = RandomLayout(seed)
+            for name, value in layout.variables.items():
+                patch.setenv(name, value)
+            for agent in AGENTS:
+                start = start_of(agent, Places.around(layout.cwd), {})
+                met |= {f"{agent} {why}" for why in start.left_out.values()}
+                met |= {f"{agent} {part.path.relative_to(home)}" for part in start.parts}
+    wanted = [
+        *(f"{agent} .*/SKILL.md" for agent in AGENTS),
+        r"claude-code .*/i\d+\.md", "claude-code .*/rules/", "claude-code claudeMdExcludes",
+        "claude-code past the", "codex past Codex's budget", "codex in the middle", "codex .*are off",
+        r"gemini .*/i\d+\.md", "gemini .*/TEAM.md", "gemini .*/MEMORY.md", "opencode .*/guides/",
+    ]  # fmt: skip
+    assert [pattern for pattern in wanted if not any(re.match(pattern, each) for each in met)] == []
 
 
 def test_hits_are_entries_in_the_agents_order_and_each_file_has_its_cost(home, project):
