@@ -1,6 +1,6 @@
-"""Finds the instruction files in a repository's subfolders, without walking its tree or starting git.
+"""Finds the instruction files in a repository's subfolders, without walking all its tree or starting git.
 
-Tracked files come from git's index, at any depth. Others are looked for two folders deep.
+Tracked files come from git's index, wherever they are. Others are looked for in the folders nearest the top.
 """
 
 from __future__ import annotations
@@ -17,8 +17,9 @@ from memtui.disk import limits
 from memtui.disk.files import read_file
 
 USUAL_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.override.md", "AGENTS.md", "GEMINI.md")
+_IN_OWN_FOLDER = ".claude/CLAUDE.md"
 _NOT_SOURCES = {"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"}
-_MOST_FOLDERS = 200
+_MOST_FOLDERS = 400
 _MOST_LISTED = 1000
 
 
@@ -56,21 +57,21 @@ def _names_in_index(index: Path, version: object, wanted: tuple[str, ...]) -> tu
 
 
 def _near_the_top(project: str, names: tuple[str, ...]) -> Iterator[str]:
-    first = _subfolders(project, "")[:_MOST_FOLDERS]
-    second = (below for folder in first for below in _subfolders(project, folder))
-    for folder in (*first, *islice(second, _MOST_FOLDERS)):
-        found = [folder + name for name in names if os.access(f"{project}/{folder}{name}", os.F_OK)]
-        # Another repository inside this one is a project of its own.
-        if found and not any(
-            os.path.lexists(f"{project}/{top}/.git") for top in (folder, folder.split("/")[0])
-        ):
-            yield from found
+    folders = [""]
+    for folder in islice(folders, _MOST_FOLDERS + 1):  # The list grows as it is read.
+        children = _listed(f"{project}/{folder}")
+        present = {child.name.lower() for child in children}
+        if folder and ".git" in present:  # Another repository inside this one is a project of its own.
+            continue
+        for name in (*names, _IN_OWN_FOLDER) if folder else ():
+            # Whether another letter case counts is for the disk to say.
+            if name.lower().partition("/")[0] in present and os.access(f"{project}/{folder}{name}", os.F_OK):
+                yield folder + name
+        below = (child.name for child in children if child.is_dir(follow_symlinks=False))
+        folders += sorted(f"{folder}{name}/" for name in below if name[0] != "." and name not in _NOT_SOURCES)
 
 
-def _subfolders(project: str, folder: str) -> list[str]:
-    with suppress(OSError), os.scandir(f"{project}/{folder}") as children:
-        names = (
-            child.name for child in islice(children, _MOST_LISTED) if child.is_dir(follow_symlinks=False)
-        )
-        return sorted(f"{folder}{name}/" for name in names if name[0] != "." and name not in _NOT_SOURCES)
+def _listed(folder: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as children:
+        return list(islice(children, _MOST_LISTED))
     return []

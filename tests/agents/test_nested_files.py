@@ -82,3 +82,12 @@ def test_the_names_in_the_agents_settings_are_found_in_subfolders_too(home, proj
     assert {store["path"]: store["read_by"] for store in done("stores")["stores"]} == {
         str(path): [agent] for path, agent in zip(paths, ("opencode", "codex", "gemini"), strict=True)
     }
+
+
+def test_a_file_that_git_does_not_track_is_found_among_the_nearest_folders(project, monkeypatch):
+    new = ["packages/app/.claude/CLAUDE.md", "packages/app/src/api/AGENTS.md"]
+    for name in new:
+        write(project / name)
+    assert names(project) == new
+    monkeypatch.setattr("memtui.agents.nested._MOST_FOLDERS", 3)
+    assert names(project) == new[:1]

@@ -242,3 +242,10 @@ def test_codexs_own_folder_stands_for_its_instructions_and_its_memories(path):
     assert [(store["path"], store["read_by"]) for store in stores] == [
         (str(file), ["codex"]) for file in (own / "AGENTS.md", path)
     ]
+
+
+def test_a_write_through_mcp_does_not_land_in_a_summary_that_was_not_named(path):
+    with Core(Scope(for_agent=True)) as core:
+        assert core.workspace.store_for_new_entries().format == "agent-memory"
+    with Core(Scope((str(path),), for_agent=True)) as core:
+        assert core.workspace.store_for_new_entries().path == path
