@@ -143,7 +143,7 @@ class MemoryStore:
                 wanted &= index.of_type(type_filter)
             rows = (
                 row
-                for row in scores.best_first(wanted)
+                for row in scores.best_first_lazily(wanted)
                 if not exclude_ids or records[row]["id"] not in exclude_ids
             )
             budget = Budget(budget_tokens, len if budget_tokens is None else count_tokens)

@@ -1,7 +1,8 @@
 """A little agent-memory, written from its description and sharing no code with memtui.
 
-It is the second process of the tests, the judge of what an agent is given, and the plain baseline of
-the benchmark: it decodes, decays and encodes entry by entry. Each format takes only its own lock.
+It is the second process of the tests, the judge of what an agent is given, and the benchmark's stand-in:
+like agent-memory it decodes, decays and encodes entry by entry, and sorts in numpy. Each format takes only
+its own lock.
 
     python -m tests.support.agent_memory_owner PATH FORMAT NAME COUNT
 """
@@ -70,7 +71,7 @@ def age_in_days(entry, now):
         moment = datetime.fromisoformat(entry.get("updated_at") or entry["created_at"])
     except ValueError:
         return 0
-    return max(now - moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 0) / 86400
+    return max(now - (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), 0) / 86400
 
 
 def check_format_3(entries):
@@ -110,9 +111,8 @@ class Owner:
             return
         payload = json.loads(self.path.read_text("utf-8"))
         same_embedder = (payload["embedder"], payload["dim"]) == ("HashingEmbedder", DIM)
-        entries, vectors = [], []
+        entries, vectors, defaults = [], [], self._new("", "", "", "")
         for raw in payload["entries"]:
-            defaults = self._new(raw["text"], raw["type"], raw["id"], "")
             entries.append({key: raw.get(key, default) for key, default in defaults.items()})
             vectors.append(self._decode(raw.get("embedding") if same_embedder else None, raw["text"]))
         self.matrix = np.array(vectors, np.float32).reshape(len(entries), DIM)
@@ -247,18 +247,25 @@ class Owner:
     def recall(self, query, now=None, k=5, budget=300, floor=0.15, count=count_tokens):
         """(entry, score) pairs, best first."""
         self.reload()
-        now, scored = now or time.time(), []
-        for entry, cosine in zip(
-            self.entries, np.einsum("ij,j", self.matrix, embed(query)).tolist(), strict=True
-        ):
-            fades = cosine > 0 and entry["type"] in HALF_LIVES
-            score = cosine * 0.5 ** (age_in_days(entry, now) / HALF_LIVES[entry["type"]]) if fades else cosine
-            if score >= floor and entry.get("status") != "superseded":
-                scored.append((entry, score))
+        now = now or time.time()
+        cosines = np.einsum("ij,j", self.matrix, embed(query))
+        decays = [
+            0.5 ** (age_in_days(entry, now) / half_life)
+            if (half_life := HALF_LIVES.get(entry["type"]))
+            else 1.0
+            for entry in self.entries
+        ]
+        scores = np.where(cosines > 0, cosines * np.array(decays), cosines)
         hits = []
-        for entry, score in sorted(scored, key=lambda pair: -pair[1]):
-            if len(hits) == k:
+        for row in np.argsort(-scores):
+            entry, score = self.entries[row], float(scores[row])
+            if len(hits) == k or score < floor:
                 break
+            if entry.get("status") == "superseded":
+                continue
+            if budget is None:
+                hits.append((entry, score))
+                continue
             entries = [*(hit for hit, _ in hits), entry]
             if self.version == 3:
                 cost = count("\n".join(map(self.line, entries)))

@@ -1,12 +1,7 @@
 """python -m tools.benchmarks [PART ...] [SIZE ...]"""
 
-import os
 import sys
-import tempfile
-from pathlib import Path
-from unittest.mock import patch
 
-from tests.support.environment import scratch_environment
 from tools.benchmarks import app, memory_store, preview, projects
 from tools.benchmarks.bench import Bench
 from tools.benchmarks.hooks import hooks
@@ -14,15 +9,6 @@ from tools.benchmarks.mcp_start import mcp_start
 from tools.benchmarks.report import report
 from tools.benchmarks.scanning import scanning
 from tools.benchmarks.transcripts import transcripts
-
-
-def _memory_store():
-    with (
-        tempfile.TemporaryDirectory() as home,
-        patch.dict(os.environ, scratch_environment(Path(home)), clear=True),
-    ):
-        memory_store.report()
-
 
 ON_A_STORE = {
     "launch": (app.launch, (200, 10_000)),
@@ -37,7 +23,7 @@ ON_A_STORE = {
 OTHERS = {
     "hooks": hooks,
     "mcp": mcp_start,
-    "memory-store": _memory_store,
+    "memory-store": memory_store.report,
     "preview": preview.report,
     "projects": projects.many_projects,
     "notes": projects.many_notes,

@@ -21,6 +21,7 @@ from memtui.stores import jsondoc
 from memtui.stores.jsondoc import Array, skip_space
 
 BAD_JSON = (ValueError, StopIteration, RecursionError)
+VECTOR_KEY = b' "embedding": "'
 
 _DECODER = json.JSONDecoder()
 _COMMA = re.compile(r"[ \t\r\n]*,[ \t\r\n]*")
@@ -113,9 +114,10 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Entry
             end = ends[-1]
         else:
             record, end = read_value(text, position)
-            if not (is_ascii or body[position:end].isascii()):
-                record = read_value(body[position:end].decode(), 0)[0]
+            source = b"" if is_ascii else body[position:end]
             vector = record.pop("embedding", None) if type(record) is dict else None
+            if not source.isascii():
+                record = _read_as_utf8(source, vector)
             records.append(record)
             sizes.append(None if vector is None else stored_size(vector))
             starts.append(position)
@@ -129,6 +131,18 @@ def _scan_items(path: Path, text: str, body: bytes, opening: int, earlier: Entry
         raise Unreadable(path, f"has more than the limit of {limits.ENTRIES:,} entries")
     _past(text, end, "]")
     return EntrySpans(body, Array.at(text, opening, skip_space(text, end), starts, ends), records, sizes)
+
+
+def _read_as_utf8(source: bytes, vector: Any) -> Any:
+    """Read an item again, less its vector. That is most of its bytes, so it is skipped if it comes last."""
+    quote = source.rfind(b'"')
+    is_last = type(vector) is str and vector.isascii() and source[quote + 1 :].strip() == b"}"
+    if is_last and source.endswith(VECTOR_KEY + vector.encode(), 0, quote):
+        source = source[: quote - len(vector)] + source[quote:]
+    record = _DECODER.raw_decode(source.decode())[0]
+    if type(record) is dict:
+        record.pop("embedding", None)
+    return record
 
 
 class _Reuse:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from memtui.formats.agent_memory.vectors import Matrix
 from memtui.model import DAY
 
 NEAR_MISSES = 10
+_FIRST_SORTED = 64
 Rows = NDArray[np.intp]
 
 
@@ -27,6 +28,13 @@ class Scores(NamedTuple):
         rows = np.flatnonzero(chosen)
         ordered: list[int] = rows[np.argsort(-self.scores[rows], kind="stable")].tolist()
         return ordered
+
+    def best_first_lazily(self, chosen: NDArray[np.bool_]) -> Iterator[int]:
+        """The same order, with all but the best few sorted only if they are asked for."""
+        scores = self.scores[chosen]
+        cut = np.partition(scores, -_FIRST_SORTED)[-_FIRST_SORTED] if len(scores) > _FIRST_SORTED else -np.inf
+        yield from self.best_first(chosen & (self.scores >= cut))
+        yield from self.best_first(chosen & (self.scores < cut))
 
 
 class RecallIndex:
@@ -58,8 +66,8 @@ class RecallIndex:
         """The rows that fade, their times (NaN if unreadable) and their half-lives in seconds."""
         rows = [row for row, kind in enumerate(self.types) if kind in HALF_LIVES]
         times = [seconds(last_touched(self.records[row], self.header)) for row in rows]
-        half_lives = [HALF_LIVES[self.records[row]["type"]] * DAY for row in rows]
-        return np.array(rows, np.intp), np.array(times, np.float64), np.array(half_lives, np.float64)
+        half_lives = [HALF_LIVES[kind] for kind in self.types if kind in HALF_LIVES]
+        return np.array(rows, np.intp), np.array(times, np.float64), np.array(half_lives, np.float64) * DAY
 
     def expired(self, now: float) -> NDArray[np.bool_]:
         """What format 3 leaves out at the start of a run: handoffs and worklogs past two half-lives."""

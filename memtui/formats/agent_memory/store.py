@@ -180,7 +180,8 @@ class AgentMemory(Store["ParsedStore"]):
         from memtui.formats.agent_memory.vectors import Space
 
         vectors = snapshot.parsed.vectors(Space(header.dim, True, MODEL))
-        return {snapshot.entries[row]: vectors.matrix[row] for row in vectors.stored_rows()}
+        by_row = vectors.matrix.copy(order="C")
+        return {snapshot.entries[row]: by_row[row] for row in vectors.stored_rows()}
 
     def older_bytes(self, snapshot: Snapshot[ParsedStore], newest: int) -> range | None:
         document = snapshot.parsed.reading.document

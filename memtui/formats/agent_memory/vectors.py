@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from binascii import a2b_base64
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memtui.formats.agent_memory.document import StoreFile
-from memtui.formats.agent_memory.hash_embedder import signed_counts, unpack
+from memtui.formats.agent_memory.hash_embedder import signed_counts
 from memtui.formats.agent_memory.schema import HASHING_DIM, is_memory
+from memtui.formats.agent_memory.stored_columns import stored_columns
 
 Matrix = NDArray[np.float32]
 _BLOCK = 256
-# A table look-up is several times quicker than numpy's own conversion.
-_HALF_TO_FLOAT = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
-_LAST_KEY = b' "embedding": "'
 
 
 class HashingEmbedder:
@@ -32,11 +28,15 @@ class HashingEmbedder:
         for vector, text in zip(vectors, texts, strict=True):
             counts = signed_counts(text, self.dim)
             vector[list(counts)] = list(counts.values())
-        return _to_unit(vectors)
+        return _to_unit(vectors, _lengths(vectors))
 
 
-def _to_unit(vectors: Matrix) -> Matrix:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+def _lengths(vectors: Matrix) -> Matrix:
+    lengths: Matrix = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return lengths
+
+
+def _to_unit(vectors: Matrix, lengths: Matrix) -> Matrix:
     vectors /= np.where(lengths > 0, lengths, np.float32(1))[:, None]
     return vectors
 
@@ -51,7 +51,10 @@ class Space(NamedTuple):
 
 
 class StoredVectors:
-    """A matrix with a row for each record. Rows of unchanged records are copied from `earlier`."""
+    """A matrix with a row for each record. Rows of unchanged records are copied from `earlier`.
+
+    It is laid out by column, so that a hashed query, which is mostly zeros, reads little of it.
+    """
 
     def __init__(self, document: StoreFile, space: Space, earlier: StoredVectors | None = None):
         self.records = document.records
@@ -67,24 +70,26 @@ class StoredVectors:
             sources = np.array([rows.get(id(record), -1) for record in self.records], np.intp)
             # Copy the flags before the rows: another thread may be filling in `earlier`.
             self._known, self.damaged = earlier._known[sources], earlier.damaged[sources]
-            self.matrix = earlier.matrix.take(sources, axis=0)
+            self.matrix = earlier.matrix.T.take(sources, axis=1).T
             fresh = np.flatnonzero(sources < 0).tolist()
             self.matrix[fresh], self._known[fresh], self.damaged[fresh] = 0, False, False
         else:
-            self.matrix = np.zeros((count, space.dim), np.float32)
+            self.matrix = np.zeros((count, space.dim), np.float32, order="F")
             self._known, self.damaged = np.zeros(count, np.bool_), np.zeros(count, np.bool_)
             fresh = list(range(count))
-        wanted = [row for row in fresh if space.stored and self._sizes[row] == space.dim]
+        sizes, dim = self._sizes, space.dim
+        wanted = [row for row in fresh if sizes[row] == dim] if space.stored else []
         for start in range(0, len(wanted), _BLOCK):
             self._decode(document, wanted[start : start + _BLOCK])
 
     def _decode(self, document: StoreFile, rows: list[int]) -> None:
-        halves = np.frombuffer(b"".join(_stored_bytes(document, rows)), "<u2").reshape(len(rows), -1)
-        block = _HALF_TO_FLOAT.take(halves)
-        sound = np.isfinite(np.einsum("ij,ij->i", block, block))
+        block = stored_columns(document, rows).T
+        lengths = _lengths(block)
+        sound = np.isfinite(lengths)
         block[~sound] = 0
-        self.matrix[rows] = _to_unit(block)
-        self._known[rows], self.damaged[rows] = sound, ~sound
+        where = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+        self.matrix[where] = _to_unit(block, lengths)
+        self._known[where], self.damaged[where] = sound, ~sound
 
     def stored_rows(self) -> list[int]:
         return [row for row in np.flatnonzero(~self.damaged).tolist() if self._sizes[row] == self.space.dim]
@@ -111,7 +116,8 @@ class StoredVectors:
 
     def cosines(self, vector: Matrix) -> Matrix:
         # Not `@`: its threads wait for each other, which takes ten times as long on a busy machine.
-        cosines: Matrix = np.einsum("ij,j->i", self.matrix, vector)
+        used = np.flatnonzero(vector) if 3 * np.count_nonzero(vector) < len(vector) else slice(None)
+        cosines: Matrix = np.einsum("ji,j->i", self.matrix.T[used], vector[used])
         return cosines
 
     def nearest(self, vector: Matrix, threshold: float, among: NDArray[np.bool_]) -> int | None:
@@ -119,28 +125,3 @@ class StoredVectors:
         cosines = self.cosines(vector)
         close = np.flatnonzero(among & self._known & (cosines >= threshold))
         return int(close[cosines[close].argmax()]) if len(close) else None
-
-
-def _stored_bytes(document: StoreFile, rows: list[int]) -> list[bytes]:
-    """The float16 values of these items; NaN where they cannot be read."""
-    body, ends, dim = document.items.body, document.items.array.ends, document.header.dim
-    length = (2 * dim + 2) // 3 * 4
-    found = []
-    for row in rows:
-        # The owner writes the vector last, where it can be cut out with no JSON parsed.
-        quote = body.rfind(b'"', 0, ends[row])
-        data = b""
-        if (
-            body.endswith(_LAST_KEY, 0, max(quote - length, 0))
-            and body[quote + 1 : ends[row]].strip() == b"}"
-        ):
-            with suppress(ValueError):
-                data = a2b_base64(body[quote - length : quote])
-        found.append(
-            data if len(data) == 2 * dim else _slow_bytes(document.whole_record(row)["embedding"], dim)
-        )
-    return found
-
-
-def _slow_bytes(stored: Any, dim: int) -> bytes:
-    return np.array(unpack(stored, dim) or [np.nan] * dim, "<f2").tobytes()
