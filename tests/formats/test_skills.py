@@ -130,13 +130,11 @@ def test_a_linked_skill_counts_once_and_has_both_readers(project):
 def test_what_is_passed_over_is_named_and_is_never_deleted(home, folder):
     write(folder, {"bind/film.mp4": "x" * 1_100_000, "kit/SKILL.md": skill("kit"), "kit/.git/HEAD": ""})
     (folder / "bind/private").symlink_to(write(home / "private", {"key": "Okapi"}))
+    (folder / "fold/key").symlink_to("../trim/scripts/trim.sh")
     os.mkfifo(folder / "bind/pipe")
     report = done("report")
-    assert [warning.split()[3:6] for warning in report["stores"][0]["warnings"]] == [
-        ["is", "a", "link;"],
-        ["is", "a", "git"],
-        ["is", "over", "1"],
-    ]
+    named = sorted(Path(warning.split()[2]).name for warning in report["stores"][0]["warnings"])
+    assert named == ["film.mp4", "key", "kit", "private"]
     assert [note["kind"] for note in entry_with("Sew the")["notes"]] == ["odd", "odd"]
     assert "Okapi" not in json.dumps(report)
     done("delete", "bind")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -102,10 +103,14 @@ class Skills(Store[list[Entry]]):
         return (*self.files(), *filter(self.may_follow, record_files(self.path)))
 
     def skips(self, path: Path) -> bool:
-        """A large asset or a stray pipe must not make all the skills unreadable."""
+        """A large asset or a pipe must not make all skills unreadable, nor a link lead to a private file."""
         if locations.is_main_file(path.name):
             return False
-        return not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_OTHER_FILE
+        try:
+            status = os.lstat(path)
+        except OSError:
+            return False
+        return not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_OTHER_FILE
 
     def parse(self, image: Image) -> Snapshot[list[Entry]]:
         from memtui.formats.skills.skill import entry_of, listed_only
@@ -154,7 +159,7 @@ class Skills(Store[list[Entry]]):
             yield main, f"what {os.path.dirname(main)} has past {locations.MOST_FILES} files"
         for path in (path for path in listing.files if str(path) not in image):
             if os.path.isfile(path) and self.skips(path):
-                yield str(path), f"{path} is over 1 MiB"
+                yield str(path), f"{path} is {'a link' if path.is_symlink() else 'over 1 MiB'}"
 
     def apply(self, snapshot: Snapshot[list[Entry]], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.skills import skill
