@@ -111,9 +111,15 @@ class Watcher:
         if self._writer.ident is not None:
             return
         self._download = "loading the model"
-        self._loader.run(self._load)
-        self._scanner.run(self._scan)
+        if any(open_store.is_partial for open_store in self._core.workspace.open_stores):
+            self._loader.run(self._open_older_entries)
+        else:
+            self._load_and_scan()
         self._writer.start()
+
+    def _load_and_scan(self, delay: float = 0.0) -> None:
+        self._loader.run(self._load, delay)
+        self._scanner.run(self._scan, delay)
 
     def stop(self) -> None:
         """Stop the threads, once the actions already asked for are saved."""
@@ -223,14 +229,17 @@ class Watcher:
             self._publish()
 
     def _open_older_entries(self) -> None:
-        workspace = self._core.workspace
-        with workspace.mutex:
-            if any(open_store.is_partial for open_store in workspace.open_stores):
-                workspace.refresh()
-                self._publish()
+        """Keys wait for this, so it shows only the inbox, and all other work comes after it."""
+        core = self._core
+        try:
+            with core.workspace.mutex:
+                core.workspace.refresh()
+                core.scanner.flags.load_cached(core.workspace.open_stores)
+                self._on_overview(opening_overview(core.workspace, core.queues()), False)
+        finally:
+            self._load_and_scan(_DRAWING_SECONDS)
 
     def _load(self) -> None:
-        self._open_older_entries()
         text_tools = self._core.text_tools
 
         def downloading(step: str) -> None:
@@ -254,7 +263,6 @@ class Watcher:
 
     def _scan(self) -> None:
         core = self._core
-        self._open_older_entries()
         while core.workspace.unopened and not self._stopping:
             self._on_progress(f"opening {counted(core.workspace.unopened, 'more project')}")
             core.workspace.open_more(_PUBLISH_SECONDS)

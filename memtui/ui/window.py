@@ -51,6 +51,7 @@ class Window:
         """The filter or the recall query, while it is typed."""
         self.editor: OpenEditor | None = None
         self.saving = False
+        self._opened = asyncio.Event()
 
     def attach_to_loop(self) -> None:
         self._event_loop, self._context_of_app = asyncio.get_running_loop(), copy_context()
@@ -58,7 +59,8 @@ class Window:
     async def wait_for_all_entries(self) -> None:
         """A key such as "approve all" must not act on the part of a store that the first frame has."""
         if self.state.overview.is_partial:
-            await asyncio.wrap_future(self.watcher.act(self.state.core.workspace.refresh))
+            self.watcher.start()  # A key typed ahead can come before the first frame.
+            await self._opened.wait()
 
     async def run_command(self, name: str) -> None:
         command = COMMANDS[name]
@@ -96,12 +98,14 @@ class Window:
 
     def _fault(self, fault: Exception) -> None:
         """Show an error in the status bar. Raising it could cost the person an open editor."""
+        self._opened.set()  # No key may wait for an overview that is not coming.
         if not isinstance(fault, MemtuiError | OSError):
             self.faults.append(fault)
             fault = MemtuiError(f"memtui has a fault here: {type(fault).__name__}: {fault}")
         self.say(str(fault).replace(f"{Path.home()}/", "~/"), "bad")
 
     def _show(self, overview: Overview, by_person: bool) -> None:
+        self._opened.set()
         self.state.show(overview, by_person)
         self.state.notices += self.state.core.workspace.take_notices()
         self.sync()

@@ -5,7 +5,6 @@ import pytest
 from memtui.core import Core
 from memtui.scan import older_entries
 from memtui.ui.app import MemtuiApp
-from memtui.watcher import Watcher
 from memtui.workspace.scope import Scope
 from tests.support.commands import done
 from tests.support.pottery import NOTES, write_notes
@@ -57,14 +56,12 @@ def test_a_store_that_is_broken_near_its_end_is_reported_as_ever(store):
         assert core.workspace.open_stores[0].error
 
 
-@pytest.mark.parametrize("typed", ["", "6"])
+@pytest.mark.parametrize("typed", ["", "G"])
 async def test_its_counts_are_marked_until_the_rest_is_open_and_a_key_waits_for_that(
     store, monkeypatch, typed
 ):
     done("report")
     monkeypatch.setattr(MemtuiApp, "on_ready", lambda _: None)
-    if typed:
-        monkeypatch.setattr(Watcher, "_open_older_entries", lambda _: None)
     with Core(Scope(offline=True), gradual=True) as core:
         app = MemtuiApp(core)
         async with app.run_test(size=(150, 40)) as pilot:
@@ -72,9 +69,9 @@ async def test_its_counts_are_marked_until_the_rest_is_open_and_a_key_waits_for_
             assert "2+ to review" in me.screen
             assert "All 2+" in me.screen
             if typed:
-                me.send(typed)
+                me.send(*typed)
                 await me.keys_taken()
-                assert len(me.state.rows) == len(NOTES)
+                assert me.state.cursor == len(NOTES) - 1
             app.window.watcher.start()
             await me.sees("7 to review")
         assert not app.faults
