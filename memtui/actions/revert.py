@@ -48,6 +48,8 @@ class Revert(Action):
             _revert_in(plan, store, with_all_along(rows))
             if all(row.entry.scaffold for row in rows) and not plan.drafts[store].parts:
                 raise Refused(f"{name_of(rows)} governs the lines under it; edit it, or revert those too")
+            if all(_has_only_moved(row) for row in rows) and not plan.drafts[store].parts:
+                raise Refused(f"{name_of(rows)} cannot be moved back by itself; edit the file, or approve it")
         for tracked in unwanted:
             if not tracked.entry.scaffold:
                 plan.retire(tracked, "deleted")
@@ -55,6 +57,10 @@ class Revert(Action):
         if spared := sum(map(len, self._waiting.values())) - plan.count:
             plan.remarks.append(f"{counted(spared, 'pinned entry', 'pinned entries')} left alone")
         return f"reverted {name_of([*restored, *unwanted])}"
+
+
+def _has_only_moved(tracked: TrackedEntry) -> bool:
+    return bool(tracked.before and tracked.before.fingerprint == tracked.entry.fingerprint)
 
 
 def _revert_in(plan: ActionPlan, store: str, entries: Sequence[TrackedEntry]) -> None:

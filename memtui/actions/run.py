@@ -103,7 +103,7 @@ class Runner:
                     draft.replace(image)
                 attempts[-1].remarks += remarks
             if action.kind in ("person", "final") and not action.on_damaged_store:
-                approve_order(attempts[-1])
+                approve_order(attempts[-1], attempts[-1].open_stores)
 
         readers = [workspace.reader(open_store.store) for open_store in (*open_stores, *with_blocks)]
         lost_rules = LostRules(workspace.places, open_stores, action.verb in ("move", "promote"))

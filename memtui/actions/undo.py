@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memtui.actions.action import Action, Outcome
+from memtui.actions.approve_order import approve_order
 from memtui.actions.context import ActionContext
 from memtui.actions.plan import ActionPlan
 from memtui.disk.write import replace_by_link
@@ -68,6 +69,9 @@ class Undo(Action):
         except MovedOn as moved:
             way_on = "; earlier actions can be undone from the history" if is_undo else ""
             raise Refused(f"cannot {self.kind} “{deed}”: {moved}{way_on}") from moved
+        # Where a later decision has recorded the order anew, the old mark cannot come back.
+        reordered = (at.store for at in record.marks if at.kind == MarkKind.ORDER and at not in plan.marks)
+        approve_order(plan, (store for store in reordered if store in plan.drafts))
         plan.remarks += [f"its id was taken, so {old} is now {new}" for old, new in renamed.items()]
         if plan.drafts and not any(draft.parts for draft in plan.drafts.values()):
             # 0.1.0 did not record where a pinned line had stood.

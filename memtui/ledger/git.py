@@ -48,7 +48,13 @@ def git_state(
         }
 
     clean = is_blob(data, head)
-    return GitState(tracked, clean, in_head, lambda: texts_in("HEAD"), lambda: texts_in("--all"))
+    return GitState(
+        tracked,
+        clean,
+        in_head,
+        lambda: texts_in("HEAD"),
+        lambda: texts_in("--branches", "--remotes", "--tags"),
+    )
 
 
 def _contents(folder: str, names: Iterable[bytes]) -> list[bytes]:

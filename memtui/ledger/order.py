@@ -7,8 +7,10 @@ of a whole store. A fingerprint cannot, since a new line would then change its n
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from memtui.ledger.marks import Mark
 from memtui.model import Entry, digest
@@ -17,15 +19,18 @@ from memtui.stores.markdown.old_entries import block_raw
 Blocks = Mapping[str, Entry]
 """Entries by their keys in the ledger, in the store's order."""
 
+_NESTED = ">"
+
 
 class ApprovedOrder:
     def __init__(self, stored: str, has_one_file: bool) -> None:
         """`stored` has a line for each file: its name, and then the names of its blocks."""
         self._has_one_file = has_one_file
+        files = [line.split() for line in stored.split("\n") if line]
         self._turns = {
-            file: {name: turn for turn, name in enumerate(names)}
-            for file, *names in map(str.split, filter(None, stored.split("\n")))
+            file: {name.rstrip(_NESTED): turn for turn, name in enumerate(names)} for file, *names in files
         }
+        self._nested = {name[:-1] for names in files for name in names if name[-1] == _NESTED}
 
     def out_of_place(self, blocks: Blocks) -> list[str]:
         """Return the keys of the fewest blocks that must have moved, within a file or to another."""
@@ -36,9 +41,36 @@ class ApprovedOrder:
             moved += [
                 key
                 for name, key in names.items()
-                if name not in staying and any(name in each for each in self._turns.values())
+                if name not in staying or (name in self._nested) != _is_nested(blocks[key])
+                if any(name in each for each in self._turns.values())
             ]
         return moved
+
+    def match_twins(
+        self, keys: list[str | None], entries: Sequence[Entry], marked: Mapping[str, str]
+    ) -> None:
+        """Of blocks that are alike, give each the key of the one that was approved beside its neighbour."""
+        values = [entry.placed_fingerprint for entry in entries]
+        present, approved = Counter(values), Counter(marked.values())
+        twins = [at for at, value in enumerate(values) if approved[value] * present[value] > 1]
+        free = {key: value for key, value in marked.items() if approved[value] * present[value] > 1}
+        for at in twins:
+            keys[at] = None
+        pairs = [pair for turns in self._turns.values() for pair in pairwise(turns)]
+        for step, beside in ((1, {later: name for name, later in pairs}), (-1, dict(pairs))):
+            for at in twins[::-step]:
+                neighbour = keys[at + step] if 0 <= at + step < len(keys) and not keys[at] else None
+                if free.get(key := beside.get(neighbour or "", "")) == values[at]:
+                    keys[at] = key
+                    del free[key]
+        left: dict[str, list[str]] = {}
+        for key in (name for turns in self._turns.values() for name in turns if name in free):
+            left.setdefault(free.pop(key), []).append(key)
+        for key, value in free.items():
+            left.setdefault(value, []).append(key)
+        for at in twins:
+            if not keys[at] and left.get(values[at]):
+                keys[at] = left[values[at]].pop(0)
 
     def set_bounds(self, settled: Blocks, reworded: Blocks, olds: Blocks) -> None:
         """Tell each approved version in `olds` between which blocks of the file a revert is to put it.
@@ -70,8 +102,9 @@ class ApprovedOrder:
         now = _names_by_file(settled)
         waiting = set(map(_name, marked)).difference(*now.values())
         files = now if self._has_one_file and now else {*self._turns, *now}
+        nested = self._nested & waiting | {_name(key) for key in settled if _is_nested(settled[key])}
         lines = [
-            " ".join((file, *merged))
+            " ".join((file, *(name + _NESTED * (name in nested) for name in merged)))
             for file in sorted(files)
             if (merged := _merged(list(now.get(file, ())), self._turns_in(file), waiting))
         ]
@@ -133,6 +166,11 @@ def _names_by_file(blocks: Blocks) -> dict[str, dict[str, str]]:
         if raw := block_raw(entry):
             found.setdefault(raw["file"], {})[_name(key)] = key
     return {_hidden(file.casefold()): names for file, names in found.items()}
+
+
+def _is_nested(entry: Entry) -> bool:
+    """Only an index has entries that are nested in others."""
+    return bool(block_raw(entry).get("around", ("",))[0].isspace())
 
 
 def _name(key: str) -> str:

@@ -27,7 +27,7 @@ class GitState(NamedTuple):
     earlier: Callable[[], Container[str]] = frozenset
     """The texts of the commits that led to it."""
     anywhere: Callable[[], Container[str]] = frozenset
-    """The texts of all commits."""
+    """The texts of the commits of all branches. A stash does not count, since an agent can make one."""
 
 
 def review(
@@ -43,6 +43,13 @@ def review(
     own_ids = snapshot.abilities.own_ids
     stored = snapshot.with_structure
     keys: list[str | None] = list(snapshot.by_key) if own_ids else _keys_by_content(stored, known)
+    order = None
+    if stored_order := ledger.values(store, MarkKind.ORDER).get(""):
+        from memtui.ledger.order import ApprovedOrder
+
+        order = ApprovedOrder(stored_order, len(snapshot.image) < 2)
+        if not own_ids and ("." in "".join(known) or any("." in entry.id for entry in stored)):
+            order.match_twins(keys, stored, known)
     same = {
         key: entry for key, entry in zip(keys, stored, strict=True) if key and _is_same(entry, known.get(key))
     }
@@ -88,16 +95,15 @@ def review(
             removed = _removed_on_this_branch(removed, stored, once, accepted, git())
     if not old_marks:
         return StoreReview(entries + removed, [])
-    from memtui.ledger.order import ApprovedOrder
     from memtui.ledger.structure import PlaceReview
 
     places = PlaceReview(entries, removed, old_marks.headings)
     places.judge_contexts(placed, approved)
-    order = ApprovedOrder(ledger.values(store, MarkKind.ORDER).get("", ""), len(snapshot.image) < 2)
-    moved = order.out_of_place(settled := places.settled())
-    if moved and not (once and _is_in_committed_order(list(settled.values()), once, git())):
-        places.list_as_moved(marked_entries(ledger, store, moved))
-    places.set_bounds(order)
+    if order:
+        moved = order.out_of_place(settled := places.settled())
+        if moved and not (once and _is_in_committed_order(list(settled.values()), once, git())):
+            places.list_as_moved(marked_entries(ledger, store, moved))
+        places.set_bounds(order)
     return places.listed()
 
 

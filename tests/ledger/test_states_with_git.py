@@ -150,3 +150,9 @@ def test_a_committed_move_under_another_lead_in_is_a_change(rules):
     done("approve", "--all")
     commit(rules, "Always:\n- weigh\n- guess\n\nNever:\n- drop crates\n")
     assert waiting() == {"guess": "changed"}
+
+
+def test_a_stash_does_not_hide_a_removal(rules):
+    done("approve", done("add", "Vans leave at six.")["id"])
+    git("stash", "-q")
+    assert waiting() == {"Vans leave at six.": "removed"}

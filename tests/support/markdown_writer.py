@@ -47,10 +47,15 @@ class Writer:
         for _ in range(chance.randint(1, 3)):
             at, how = (
                 chance.randrange(len(blocks)),
-                chance.choice(["move", "move", "drop", "plant", "reword"]),
+                chance.choice(["move", "move", "drop", "plant", "reword", "copy"]),
             )
             if how == "plant" or len(blocks) < 2:
                 blocks.insert(at, self.block(chance.choice([GOVERNORS, LISTS, OTHERS])))
+            elif how == "copy":
+                is_heading = blocks[at].startswith(
+                    ("#", "**")
+                )  # Repeated over its own lines, it changes nothing.
+                blocks[chance.randrange(len(blocks) + 1) : 0] = [blocks[at]] * (not is_heading)
             elif how == "reword":
                 blocks[at] = blocks[at].replace("y", "y again", 1)
             else:

@@ -18,8 +18,10 @@ from memtui.formats.claude_code.parse import ParsedFolder, content_of, remembere
 from memtui.formats.claude_code.update_note import plan_update
 from memtui.model import Add, Delete, Edit, Entry, Pin, Restore, Update
 from memtui.stores.base import Image, Snapshot
+from memtui.stores.markdown.document import specific_context
 from memtui.stores.markdown.edit import apply_edits
 from memtui.stores.markdown.entry_text import trimmed
+from memtui.stores.markdown.outline import as_phrase
 
 DEFAULT_TYPE = "project"
 
@@ -42,6 +44,7 @@ class FolderEditor:
         self.absorbed: set[str] = set()
         self.given_lines: set[str] = set()
         self.pinned: list[str] = []
+        self.lifted: set[str] = set()
         self.unnested: list[str] = []
         self.plain_texts: list[str] = []
 
@@ -93,8 +96,7 @@ class FolderEditor:
         block = edit.entry.place
         # A nested line moves without its indent.
         if isinstance(edit, Pin) and edit.on and block.body > block.start:
-            self.index.add_line(edit.entry.text, "")
-            self.unnested.append(edit.entry.text)
+            self.unnested.append(self._lift(edit.entry, edit.entry.text))
             edit = Delete(edit.entry)
         self.index.direct(edit, edit.entry)
 
@@ -204,8 +206,15 @@ class FolderEditor:
             for pointer in pointers:
                 if pointer.line is first.line:
                     self.index.remove(pointer)
-            self.index.add_line(text, "")
+            self._lift(first.line, text)
         self.pinned.append(entry.id)
+
+    def _lift(self, line: Entry, text: str) -> str:
+        """Add a line for text that cannot move as it stands, with the words that it stood under."""
+        text = f"{as_phrase(specific_context(line))} {text}".lstrip()
+        self.index.add_line(text, "")
+        self.lifted.add(text)
+        return text
 
     def _restore(self, edit: Restore) -> None:
         old, over = edit.old, edit.over
@@ -294,7 +303,12 @@ class FolderEditor:
             own = (next((p.line for p in some if p.movable), None) for some in pointers)
             by_text = {line.text: line for line in index.document.entries}
             lines = (*own, *map(by_text.get, self.unnested))
-            self.index_data = apply_edits(index.document, [Pin(line) for line in lines if line])
+            # A line that was only just added has nothing to do with the heading that it was put under.
+            added = {
+                pointer.line.text for file in self.given_lines for pointer in index.pointers.get(file, ())
+            }
+            pins = [Pin(line, leaves_section=line.text in added | self.lifted) for line in lines if line]
+            self.index_data = apply_edits(index.document, pins)
 
 
 def _line(label: str, file: str, hook: str) -> str:

@@ -13,7 +13,7 @@ from memtui.model import Entry, digest
 from memtui.stores.markdown import entry_text, steps
 from memtui.stores.markdown.blocks import MarkdownBlock
 from memtui.stores.markdown.generated import generated_span, mark_generated
-from memtui.stores.markdown.introductions import introduction_in
+from memtui.stores.markdown.introductions import introduction_in, words_of_outer_item
 from memtui.stores.markdown.lines import with_lf
 from memtui.stores.markdown.outline import (
     LABEL,
@@ -86,14 +86,33 @@ class MarkdownFile:
         return headings[0] if is_alone and not is_verdict(headings[0].heading) else None
 
     def introduction_of(self, index: int) -> str:
-        return self.introductions[index - 1] if index and self.blocks[index].kind == "item" else ""
+        if not index or self.blocks[index].kind != "item":
+            return ""
+        return self._outer_items[index] or self.introductions[index - 1]
+
+    @cached_property
+    def _outer_items(self) -> list[str]:
+        """For each block, the words of the item that it is nested in, where a format has cut lists up."""
+        found, outer = [], list[tuple[int, MarkdownBlock]]()
+        for block in self.blocks:
+            indent = block.body - block.start if self.text[block.start : block.body].isspace() else 0
+            outer = [each for each in outer if each[0] < indent] if indent else []
+            sources = (self.text[each.body : each.tail] for _, each in outer)
+            found.append(as_phrase(filter(None, map(words_of_outer_item, sources))) if outer else "")
+            outer.append((indent, block))
+        return found
 
     def _introductions(self) -> Iterator[str]:
         words = ""
         for block, following in zip_longest(self.blocks, self.blocks[1:]):
             is_in_list = block.kind in ("item", "comment")
             if block.kind == "item" or (following and following.kind == "item" and not is_in_list):
-                own = introduction_in(block.kind, self.text[block.body : block.tail])
+                has_its_own_lines = following and self.text[following.start : following.body].isspace()
+                own = (
+                    ""
+                    if has_its_own_lines
+                    else introduction_in(block.kind, self.text[block.body : block.tail])
+                )
                 words = "" if own and governor_of(self.text, block) else own or words * is_in_list
             elif not is_in_list:
                 words = ""

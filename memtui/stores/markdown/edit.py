@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import takewhile
 
 from memtui.errors import Refused
@@ -13,7 +13,7 @@ from memtui.stores.markdown.blocks import TITLE_CHARS
 from memtui.stores.markdown.document import MarkdownFile
 from memtui.stores.markdown.find_place import WantedContext, can_follow, put
 from memtui.stores.markdown.generated import check_generated, is_generated
-from memtui.stores.markdown.introductions import closing_lead_in
+from memtui.stores.markdown.introductions import closing_lead_in, words_of_outer_item
 from memtui.stores.markdown.layout import BlockList, BlockNode
 from memtui.stores.markdown.outline import COLONS, LABEL, LEAD_IN, Governor, Governors
 from memtui.stores.markdown.pin import BlockPinner
@@ -83,13 +83,8 @@ class MarkdownEditor:
         nodes = [self._node(edit.entry) for edit in edits]
         going = set(nodes)
         for edit, node in zip(edits, nodes, strict=True):
-            if node.is_introduction and closing_lead_in(node.body) and not edit.spares_lead_in:
-                led = takewhile(lambda other: other.introduction, self.blocks.following(node))
-                if not going.issuperset(led):
-                    raise self._refusal(
-                        f"not saved, as the item at line {node.line} ends in “{node.passes_on}”, which the "
-                        "next lines stand under. Put a blank line before those words first"
-                    )
+            if not edit.spares_lead_in:
+                self._check_leaves_no_lines(node, going)
         for edit, node in zip(edits, nodes, strict=True):
             if not node.is_structure and not node.gone:
                 self._note_leaving(node, edit.spares_lead_in)
@@ -104,6 +99,22 @@ class MarkdownEditor:
                 self._remove_governor(node)
             else:
                 self.unwanted.append(node)
+
+    def _check_leaves_no_lines(self, node: BlockNode, going: Set[BlockNode]) -> None:
+        """Refuse to take out an item that the next items stand under, though it is no governor."""
+        following = self.blocks.following(node)
+        if node.next.head.isspace() and words_of_outer_item(node.body):
+            under = takewhile(lambda other: len(other.head) > len(node.head), following)
+            why = "has lines nested in it. Edit it, or delete them together"
+        elif node.is_introduction and closing_lead_in(node.body):
+            under = takewhile(lambda other: other.introduction, following)
+            why = (
+                f"ends in “{node.passes_on}”, which the next lines stand under. Put a blank line before that"
+            )
+        else:
+            return
+        if not all(other in going for other in under):
+            raise self._refusal(f"not saved, as the item at line {node.line} {why}")
 
     def _remove_governor(self, node: BlockNode) -> None:
         """Remove it, and one of the rules that set its section apart, if two would meet."""

@@ -40,6 +40,12 @@ def closing_lead_in(item: str) -> str:
     return governor.words if governor else ""
 
 
+def words_of_outer_item(source: str) -> str:
+    """An item with a link stands for a note, and is no caption of those under it."""
+    words = source[len(entry_text.marker_of("item", source)) :].replace("**", "").strip()
+    return "" if len(words) > _SHORT or "](" in words or "\n" in words else words
+
+
 def _in_item(source: str) -> str:
     if "\n" in source:
         return closing_lead_in(source)

@@ -31,11 +31,12 @@ class BlockPinner:
         leads = tuple(governor for governor in node.above if not governor.is_heading)
         wanted = WantedContext((*start.scope.governors, *leads) if leaves_section else node.above)
         self.blocks.remove(node)
-        if node.introduction or not self._put_under_governors(node, start, wanted):
+        introduction = "" if leaves_section else node.introduction
+        if introduction or not self._put_under_governors(node, start, wanted):
             governors = wanted.governors[len(start.scope.governors) :]
-            if node.introduction:
+            if introduction:
                 outer = (each for each in governors if each.rank < LEAD_IN)
-                governors = (*outer, Governor(LEAD_IN, node.introduction))
+                governors = (*outer, Governor(LEAD_IN, introduction))
             self._put_with_words(node, marker, start, governors)
         self._latest = node
 

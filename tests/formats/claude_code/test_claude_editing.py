@@ -157,7 +157,7 @@ def test_in_any_shape_of_index_a_topic_has_its_own_share(store, index):
 def test_a_nested_fact_is_pinned_without_its_indent(store):
     before = load(ClaudeCode(write(store.path, {"MEMORY.md": INDEX_SHAPES["nested"]})))
     save(store, before, Pin(named(before, "Keep it clean")))
-    assert text_of(store).startswith("- Keep it clean\n- Kitchen\n    - [Ovens]")
+    assert text_of(store).startswith("- Kitchen: Keep it clean\n- Kitchen\n    - [Ovens]")
 
 
 def test_a_wiped_folder_comes_back_byte_for_byte(store):

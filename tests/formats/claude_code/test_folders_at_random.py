@@ -77,7 +77,8 @@ def try_each_edit(store, snapshot, chance):
     with suppress(Refused):
         assert text in [each.text for each in try_edits(store, snapshot, [Add(text)], 0)[0].entries]
     with suppress(Refused):
-        assert entry.text in [each.text for each in try_edits(store, snapshot, [Pin(entry)], 0)[0].entries]
+        pinned = try_edits(store, snapshot, [Pin(entry)], 0)[0]
+        assert any(each.text.endswith(entry.text) for each in pinned.entries)
     with suppress(Refused):
         after, _ = try_edits(store, snapshot, [Delete(entry)], 0)
         entry.raw = json.loads(json.dumps(entry.raw))

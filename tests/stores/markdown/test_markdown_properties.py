@@ -127,6 +127,6 @@ def test_any_change_of_words_or_order_is_listed_and_can_be_reverted_or_approved(
         assert not waiting(core), (old, new)
         core.run(Undo())
         assert file.read_bytes() == new
-        for _ in waiting(core):
+        for _ in waiting(core) * 2:  # Of two lines that are alike, the other may be listed next.
             core.run(Approve(waiting(core)[-1:]))
         assert not waiting(core), (old, new)

@@ -80,6 +80,12 @@ CHANGES = {
         "Always\n- run the tests\n- push to main\n\nNever\n- skip review\n",
         [("changed", "push to main")],
     ),
+    "one of two like lines removed": ("- x\n- y\n- x\n", "- y\n- x\n", [("removed", "x")]),
+    "a lead-in repeated": (
+        "Run:\n- x\n\nRun:\n- y\n",
+        "Run:\n- q\n\nRun:\n- x\n\nRun:\n- y\n",
+        [("new", "q")],
+    ),
     "sections swapped": ("## A\n- a\n\n## B\n- b\n", "## B\n- b\n\n## A\n- a\n", [("changed", "b")]),
     "section under another parent": (
         NESTED,
@@ -395,3 +401,54 @@ def test_the_index_line_of_a_note_that_went_is_part_of_that_change_and_not_shown
         assert (change.status, change.added, len(change.entries)) == ("removed", 0, 2)
         core.run(Revert(change.entries))
     assert (note.read_text(), index.read_text(), waiting()) == ("Use pnpm.\n", "- [A](a.md) — tools\n", [])
+
+
+NESTED_INDEX = "- [A](a.md) — a\n- Never use:\n  - [B](b.md) — b\n- [C](c.md) — c\n"
+
+
+@pytest.fixture
+def nested(index):
+    for name in "abc":
+        index.with_name(f"{name}.md").write_text(f"About {name}.\n")
+    approved(index, NESTED_INDEX)
+    return index
+
+
+def test_a_nested_index_line_keeps_the_words_of_its_outer_item(nested):
+    assert "nested in it" in refused("delete", entry_with("Never use")["id"])
+    done("pin", "b.md")
+    assert (
+        nested.read_text() == "- Never use: [B](b.md) — b\n- [A](a.md) — a\n- Never use:\n- [C](c.md) — c\n"
+    )
+
+
+def test_an_index_line_that_is_nested_anew_has_changed(nested):
+    nested.write_text(NESTED_INDEX.replace("- [C]", "  - [C]"))
+    assert [entry["id"] for entry in waiting()] == ["c.md"]
+    done("revert", "c.md")
+    assert (nested.read_text(), waiting()) == (NESTED_INDEX, [])
+
+
+def test_a_revert_that_cannot_move_a_line_back_says_so(nested):
+    approved(nested, "- [A](a.md) a, [B](b.md) b\n")
+    nested.write_text("- [B](b.md) b, [A](a.md) a\n")
+    assert "cannot be moved back" in refused("revert", "b.md")
+
+
+def test_a_pin_can_be_undone_after_a_later_approval(index):
+    approved(index, "- one\n- two\n- three\n")
+    act("pin", "three")
+    approved(index, index.read_text() + "- four\n")
+    done("undo", 2)
+    assert (index.read_text(), waiting()) == ("- one\n- two\n- three\n- four\n", [])
+
+
+def test_a_line_that_goes_to_another_file_of_its_store_has_changed(project):
+    (folder := project / "notes").mkdir()
+    for name, text in {"a.md": "- one\n- two\n", "b.md": "- three\n"}.items():
+        (folder / name).write_text(text)
+    done("approve", "--all", "--store", folder)
+    for name, text in {"a.md": "- one\n", "b.md": "- two\n- three\n"}.items():
+        (folder / name).write_text(text)
+    done("revert", entry_with("two", "--store", folder)["id"], "--store", folder)
+    assert (folder / "a.md").read_text() == "- one\n- two\n"
