@@ -16,7 +16,6 @@ from memtui.ui.pages.entry import age_of, entry_page
 from memtui.ui.pages.group import action_page, group_page
 from memtui.ui.pages.page import Page
 from memtui.ui.pages.proposal import proposal_page
-from memtui.ui.pages.upkeep import upkeep_page
 from memtui.ui.state import State
 from memtui.ui.tabs import Row
 from memtui.ui.widgets.canvas import Canvas
@@ -60,6 +59,8 @@ class DetailPane(Canvas):
         if isinstance(row, OpenProposal):
             return proposal_page(state, row, width)
         if isinstance(row, UpkeepRow):
+            from memtui.ui.pages.upkeep import upkeep_page  # The remedies would delay the first frame.
+
             return upkeep_page(state, row, width)
         if isinstance(row, Group):
             return group_page(state, row, width, member)
