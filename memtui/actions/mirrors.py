@@ -33,11 +33,16 @@ def who_would_lose(store: Store, kept: Store, places: Places, before: Readers | 
     if not (isinstance(kept, InstructionFile) or kept.owner == store.owner or set(then) & set(AGENTS)):
         return None
     always = set(before.at_start(store)) - set(readers.at_start(kept))
-    losers = [name for name in now if name not in then or name in always]
+    losers = [name for name in _named(now, store) if name not in then or name in always]
     # OpenCode falls back on the other agents' files, which matters only to those who use it.
     if "opencode" in losers and len(now) > 1 and "opencode" not in in_use(places):
         losers.remove("opencode")
     return " and ".join(map(name_of, losers)) or None
+
+
+def _named(readers: list[str], store: Store) -> list[str]:
+    """A plain folder is listed as read by its format, which is no one that could lose a rule."""
+    return [name for name in readers if name != store.format or store.owner != InstructionFile.owner]
 
 
 def who_else_had_it(store: Store, kept: Store, places: Places) -> str | None:
@@ -48,7 +53,7 @@ def who_else_had_it(store: Store, kept: Store, places: Places) -> str | None:
     now, then = readers.of(store), readers.of(kept)
     if isinstance(store, InstructionFile) and set(then) & set(AGENTS):
         return None
-    losers = [name for name in now if name not in then]
+    losers = [name for name in _named(now, store) if name not in then]
     if losers == [store.format] and store.format not in AGENTS:
         return store.owner
     losers = [name for name in losers if name in likely_agents(places)] or losers

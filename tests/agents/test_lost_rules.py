@@ -51,6 +51,15 @@ def test_a_move_from_the_users_file_names_the_other_projects(home, project):
     assert losses("move", id_of(RULE), "--to", project / "CLAUDE.md")[0].startswith("other projects")
 
 
+def test_a_move_names_another_program_but_not_a_plain_folder(home, project):
+    target, notes = write(project / "CLAUDE.md", "- Be brief.\n"), home / "notes"
+    write(home / ".hermes/memories/MEMORY.md", RULE)
+    assert losses("move", id_of(RULE), "--to", target)[0].startswith("Hermes will no longer")
+    write(notes / "a.md", "Use tabs.\n")
+    name = entry_with("Use tabs", "--store", notes)["id"]
+    assert losses("move", name, "--store", notes, "--to", target) == []
+
+
 def test_nothing_is_said_where_all_still_get_it(project):
     write(project / "CLAUDE.md", f"@AGENTS.md\n\n- {RULE}\n- Use tabs.\n- Ask first.\n")
     write(project / "AGENTS.md", "- Be brief.\n")
