@@ -23,7 +23,14 @@ from memtui.workspace.open_store import OpenStore
 class AgentStart:
     """Works out one answer. The open stores' bytes stand in for the disk's, so it agrees with the screen."""
 
-    def __init__(self, agent: str, places: Places, open_stores: Sequence[OpenStore], text_tools: TextTools):
+    def __init__(
+        self,
+        agent: str,
+        places: Places,
+        open_stores: Sequence[OpenStore],
+        text_tools: TextTools,
+        is_asked: bool = True,
+    ):
         self._name, self._text_tools, self._open_stores = AGENTS[agent].name, text_tools, open_stores
         self._holders: dict[str, OpenStore] = {}
         self._bytes: dict[str, bytes] = {}
@@ -33,7 +40,7 @@ class AgentStart:
                 real = open_store.identity + file[len(path) :] if file.startswith(path) else file
                 real = os.path.realpath(real) if real.endswith("MEMORY.md") else real
                 self._holders[real], self._bytes[real] = open_store, data
-        self._start: Start = start_of(agent, places, self._bytes)
+        self._start: Start = start_of(agent, places, self._bytes, is_asked)
         for store in (each.store for each in open_stores if each.entries):
             if agent in store.readers and not store.entries_are_folders:
                 self._start.doubt(

@@ -46,7 +46,9 @@ class Agreement:
         known, snapshots = self._known, list[object](each.snapshot for each in open_stores)
         if time.monotonic() > known.until or [*map(id, snapshots)] != [*map(id, known.snapshots)]:
             starts = {
-                name: AgentStart(name, self._places, open_stores, self._text_tools).answer(Question(), None)
+                name: AgentStart(name, self._places, open_stores, self._text_tools, is_asked=False).answer(
+                    Question(), None
+                )
                 for name in in_use(self._places) or likely_agents(self._places)
             }
             known = self._known = _WorkedOut(time.monotonic() + _SECONDS, snapshots, starts)

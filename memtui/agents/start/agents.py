@@ -43,9 +43,10 @@ def likely_agents(places: Places) -> list[str]:
     return [name for name in AGENTS if name != "opencode" or name in in_use(places)]
 
 
-def start_of(name: str, places: Places, known: Mapping[str, bytes]) -> Start:
+def start_of(name: str, places: Places, known: Mapping[str, bytes], is_asked: bool = True) -> Start:
     """Return all that the agent is given. `known` has bytes to use in place of the disk's."""
-    agent, start = AGENTS[name], Start(places, known)
+    agent = AGENTS[name]
+    start = Start(places, known, own_folder=None if is_asked else agent.own_folder(places))
     agent.load(start)
     root, shared = system_root(places), _SYSTEM_SETTINGS.get(name)
     if root and shared and os.path.exists(root / shared):

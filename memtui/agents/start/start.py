@@ -50,7 +50,8 @@ class Start:
     files_only: bool = False
     """Only which instruction files are loaded is wanted, so memory folders and skills are passed over."""
     own_folder: Path | None = None
-    """The agent's folder under the home, whose files `files_only` may open."""
+    """The agent's folder under the home. Given if the person has not asked for this start, when only that
+    folder, the project and the usual places are opened."""
     looks: bool = False
     """Settings files are recorded among the places that were searched."""
     parts: list[Part] = field(default_factory=list)
@@ -69,7 +70,8 @@ class Start:
         """Return a file's bytes; None if it is missing, or with a doubt if memtui cannot read it."""
         if not os.path.isfile(path):
             return self.known.get(str(path))
-        if self.files_only and not self._may_open_unasked(path):
+        if self.own_folder and not self._may_open_unasked(path) and os.path.realpath(path) not in self.known:
+            self.doubt("an agent loads a file outside the project, which only `--for AGENT` opens")
             return _UNREAD
         self._reads += 1
         if self._reads > _MOST_READS or self._bytes > _MOST_BYTES:
@@ -90,7 +92,9 @@ class Start:
         if plain.is_relative_to(project) and not home.is_relative_to(project):
             return is_within(path, project)
         folder = plain.parent.parent if plain.parent.name in _AGENT_FOLDERS else plain.parent
-        is_users = any(own and plain.is_relative_to(own) for own in (self.own_folder, home / ".claude"))
+        is_users = any(
+            own and plain.is_relative_to(own) for own in (self.own_folder, home / ".claude", home / ".agents")
+        )
         return is_users or folder in (home, *project.parents) or plain.is_relative_to(project)
 
     def text(self, path: Path) -> str | None:
