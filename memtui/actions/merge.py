@@ -90,7 +90,7 @@ class MergeEntries(Action):
         draft = plan.drafts[self.entries[0].store]
         notes = notes_of(draft.store, draft.snapshot)
         if not (notes and notes.is_note(survivor)):
-            _check_same_sense(self.entries, merged)
+            _check_same_sense(self.entries)
         if "\n" in merged and merged != survivor.text:
             try:
                 try_edits(draft.store, draft.snapshot, [Update(survivor, merged)], time.time())
@@ -103,14 +103,17 @@ class MergeEntries(Action):
 
 def proposed_merge(entries: Sequence[TrackedEntry]) -> str:
     # Imported late: it loads the Markdown parser and the pair detectors.
-    from memtui.actions.merged_text import merged_text, with_summaries
+    from memtui.actions.merged_text import merged_text, with_context, with_summaries
 
     kept, *others = (tracked.entry for tracked in entries)
-    return merged_text([kept.text, *(with_summaries(other, kept) for other in others)])
+    texts = [with_summaries(other, kept) for other in others]
+    if (merged := merged_text([kept.text, *texts])) in (kept.text, *texts):
+        return merged
+    return merged_text([kept.text, *(with_context(*each, kept) for each in zip(texts, others, strict=True))])
 
 
-def _check_same_sense(entries: Sequence[TrackedEntry], merged: str) -> None:
-    """Refuse to put the words of one line under a heading that would make them say something else."""
+def _check_same_sense(entries: Sequence[TrackedEntry]) -> None:
+    """Refuse to join a line from under "Never" with one that is not: either would say its opposite."""
     from memtui.stores.markdown.document import specific_context
 
     contexts = {tracked: specific_context(tracked.entry) for tracked in entries}
@@ -120,14 +123,6 @@ def _check_same_sense(entries: Sequence[TrackedEntry], merged: str) -> None:
     ):
         tracked = max(forbidding, key=lambda each: bool(forbidding[each]))
         raise Refused(f"not merged: {tracked.id} stands under “{forbidding[tracked]}” and another does not")
-    keeper, *others = entries
-    is_repeat = any(merged == tracked.entry.text for tracked in entries)
-    for tracked in () if is_repeat else others:
-        if lost := [words for words in contexts[tracked] if words not in keeper.entry.context]:
-            raise Refused(
-                f"not merged: {tracked.id} stands under “{lost[-1]}” and {keeper.id} does not. "
-                "Give the merged text yourself"
-            )
 
 
 def _update_mirror(plan: ActionPlan, tracked: TrackedEntry, kept_in: Store, text: str) -> bool:

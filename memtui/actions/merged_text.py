@@ -9,6 +9,8 @@ from memtui.actions.merged_notes import merged_notes
 from memtui.detectors.pairs.merge import KnownSentences, best_to_keep
 from memtui.errors import Unreadable
 from memtui.model import Entry
+from memtui.stores.markdown.document import specific_context
+from memtui.stores.markdown.outline import as_phrase
 from memtui.stores.sections import outline
 from memtui.stores.titles import says_more
 
@@ -34,6 +36,14 @@ def with_summaries(entry: Entry, kept: Entry) -> str:
             at = title.end() if title else 0
             text = f"{text[:at]}{summary}\n\n{text[at:]}"
     return text
+
+
+def with_context(text: str, entry: Entry, kept: Entry) -> str:
+    """Open an entry's text with the headings and lead-in that it will no longer stand under."""
+    phrase = as_phrase(words for words in specific_context(entry) if words not in kept.context)
+    if not phrase:
+        return text
+    return f"{phrase} {text}" if entry.raw["kind"] in ("item", "paragraph") else f"{phrase}\n\n{text}"
 
 
 def _is_fact(text: str) -> bool:

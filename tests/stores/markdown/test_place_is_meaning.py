@@ -339,13 +339,15 @@ def test_a_rule_moved_out_of_a_folder_names_it_and_one_moved_in_gets_a_remark(ru
     assert "only for files in api/" in run("move", entry_with("brief")["id"], "--to", inner).stderr
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["## Always\n- squash\n## Never\n- squash\n", "## Frontend\n- use tabs\n## Backend\n- lint first\n"],
-)
-def test_a_merge_puts_no_words_under_a_heading_that_alters_them(rules, text):
-    rules.write_text(text)
+def test_a_line_under_never_is_not_merged_with_its_like_under_always(rules):
+    rules.write_text("## Always\n- squash\n## Never\n- squash\n")
     assert "stands under" in refused("merge", *(entry["id"] for entry in waiting()))
+
+
+def test_a_line_that_is_merged_into_another_section_takes_its_heading_along(rules):
+    rules.write_text("## Style\n- Use tabs.\n## Backend\n- Lint first.\n")
+    done("merge", *(entry["id"] for entry in waiting()))
+    assert "Backend: Lint first." in entry_with("Use tabs.")["text"]
 
 
 def test_notes_merge_under_a_lead_in_that_has_no_blank_line_before_it(index):
