@@ -24,21 +24,27 @@ def squeezed(text):
     return re.sub(r"\s|>|^---$", "", text)
 
 
-def pane_rows(me):
-    """The rows of the detail pane as the terminal has them, less the frame and the cursor."""
-    region = me.app.main.detail.region
-    strips = me.app.main._compositor.render_strips()[region.y + 1 : region.bottom - 1]
-    return [strip.crop(region.x + 2, region.right - 1).text for strip in strips]
+def pane_and_status(me):
+    """As the terminal has them: the rows of the detail pane, less frame and cursor, and the status."""
+    strips, region, bar = (
+        me.app.main._compositor.render_strips(),
+        me.app.main.detail.region,
+        me.app.main.status.region,
+    )
+    rows = [
+        strip.crop(region.x + 2, region.right - 1).text for strip in strips[region.y + 1 : region.bottom - 1]
+    ]
+    return rows, " ".join(strip.text for strip in strips[bar.y : bar.bottom])
 
 
 async def read_by_one_key(me):
     """Return all the text that the key brought into view, and the first screen of each row."""
     seen, first_screens = {}, {}
     for _ in range(3000):
-        rows = pane_rows(me)
+        rows, status = pane_and_status(me)
         first_screens.setdefault(me.state.cursor, rows)
         seen |= {(me.state.cursor, at): row for at, row in enumerate(rows, me.state.detail_scroll)}
-        if "That was the last change" in me.status:
+        if "That was the last change" in status:
             return "\n".join(row[2:] for _, row in sorted(seen.items())), first_screens
         await me.press("right")
     raise AssertionError("the key never came to the end")
@@ -78,14 +84,15 @@ async def check_night(before, after, size):
     old_lines, new_lines = (
         [line for name in changed for line in side.get(name, ())] for side in (before, after)
     )
-    old_text = squeezed(re.sub(r"\{\+.*?\+\}|\[-|-\]", "", squeezed(text)))
-    new_text = squeezed(re.sub(r"\[-.*?-\]|\{\+|\+\}", "", squeezed(text)))
+    text = squeezed(text)
+    old_text = squeezed(re.sub(r"\{\+.*?\+\}|\[-|-\]", "", text)) + text
+    new_text = squeezed(re.sub(r"\[-.*?-\]|\{\+|\+\}", "", text)) + text
     for side, other, lines, shown in (
         (after, before, old_lines, new_text),
         (before, after, new_lines, old_text),
     ):
         wanted = [line for name in changed for line in side.get(name, ()) if line not in other.get(name, ())]
-        assert [line for line in wanted if not is_shown(line, lines, shown + squeezed(text))] == []
+        assert [line for line in wanted if not is_shown(line, lines, shown)] == []
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
