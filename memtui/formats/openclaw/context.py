@@ -95,7 +95,10 @@ class StartupFiles:
                 entries += document.entries
         hits, left_out = sort_out(entries, losses, tools)
         text = "\n\n".join(filter(None, self.texts.values()))
-        inexact = "the cut can fall a few characters to either side" if self.losses else None
+        is_cut = any(
+            self.texts[name] and self.room[name] < length_of(self.documents[name].text) for name in self.texts
+        )
+        inexact = "the cut can fall a few characters to either side" if is_cut else None
         remark = "a direct chat; groups, subagents and scheduled jobs get no MEMORY.md"
         return Served(hits, left_out, text, tools.count(text), None, inexact, remark)
 

@@ -63,7 +63,7 @@ def test_an_untrusted_file_is_not_given_and_the_report_says_so(home, project):
     record(workspace(home, project), "MEMORY.md", "untrusted")
     done("approve", "--all")
     given = json.dumps(done("boot")["hits"])
-    assert "every bill" in given and "port 6544" not in given
+    assert "every bill" in given and "port 6544" not in given and done("boot")["exact"]
     assert "marked MEMORY.md as untrusted" in " ".join(run("report").stdout.split())
 
 
