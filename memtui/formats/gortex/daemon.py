@@ -20,6 +20,8 @@ from memtui.formats.gortex.records import LISTS, Record, float32, lower
 _SECONDS = 30
 _BOOKKEEPING = ("updated_at", "last_accessed", "access_count")
 """The daemon sets these itself."""
+_DELETE = "delete a memory: gortex has no command for that"
+_ADD = "add a memory that memtui could undo: gortex's command picks its own id, and none deletes"
 _TRIMMED = ("title", "kind", "source", "superseded_by")
 
 
@@ -30,7 +32,7 @@ def write_rows(program: str, path: Path, changes: PartChanges) -> bool:
     calls = {}
     for part, (before, after) in changes.items():
         if before is None or after is None:
-            raise _cannot(path, "delete a memory" if after is None else "add a memory for memtui")
+            raise _cannot(path, _DELETE if after is None else _ADD)
         old, new = (table.record_of(json.loads(side)) for side in (before, after))
         if keys_with[old["id"]] > 1:
             raise _cannot(path, f"tell the two memories apart that have the id {old['id']}")

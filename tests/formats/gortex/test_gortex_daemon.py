@@ -88,6 +88,7 @@ def test_what_the_daemon_cannot_do_is_refused_whole_and_leaves_no_action(call, h
         ["supersede", FIRST, "--text", "New."],
     ):
         assert "gortex daemon stop" in refused(*words)
+    assert "gortex has no command for that" in refused("delete", FIRST)
     assert not (home / "gortex-calls").exists()
     assert "not found" in refused("edit", "mem0000000000000008", "--text", "The daemon has not loaded this.")
     (home / ".gortex/config.yaml").unlink()
