@@ -26,6 +26,8 @@ class Subcommand(NamedTuple):
     """It can act on all entries at once, so it says when it has left other projects alone."""
     may_create: bool = False
     """`--store` may name a store that does not exist yet."""
+    only_reports: bool = False
+    """It writes nothing, so it goes on past a `--store` that does not exist, and ends with status 2."""
 
 
 def argument(*names: str, **options: Any) -> Argument:
@@ -113,6 +115,7 @@ COMMANDS = {
         "memtui.cli.commands.stores:stores",
         [argument("--verbose", action="store_true", help="limits, abilities, and where memtui looked")],
         widens=True,
+        only_reports=True,
     ),
     "report": Subcommand(
         "print what the app shows",
@@ -131,6 +134,7 @@ COMMANDS = {
             REVEAL,
         ],
         widens=True,
+        only_reports=True,
     ),
     "diff": Subcommand(
         "what changed since the last review, by file",
@@ -142,19 +146,26 @@ COMMANDS = {
             REVEAL,
         ],
         widens=True,
+        only_reports=True,
     ),
     "summary": Subcommand(
-        "one line for a prompt or a status bar", "memtui.cli.commands.summary:summary", [], widens=True
+        "one line for a prompt or a status bar",
+        "memtui.cli.commands.summary:summary",
+        [],
+        widens=True,
+        only_reports=True,
     ),
     "recall": Subcommand(
         "what an agent would get for a query",
         "memtui.cli.commands.recall:recall",
         [argument("query", metavar="QUERY"), _TYPE, *_ASKING],
+        only_reports=True,
     ),
     "boot": Subcommand(
         "what an agent gets at the start of a run",
         "memtui.cli.commands.recall:recall",
         [argument("query", nargs="?", default="", metavar="TASK"), _FOR, *_ASKING],
+        only_reports=True,
     ),
     "add": Subcommand(
         "save a memory as an agent would",
@@ -291,9 +302,14 @@ COMMANDS = {
         "print a brief that sends your agent to check the notes in doubt",
         "memtui.cli.commands.audit:audit",
         [],
+        only_reports=True,
     ),
     "proposals": Subcommand(
-        "list what agents propose to change", "memtui.cli.commands.proposals:proposals", [REVEAL], widens=True
+        "list what agents propose to change",
+        "memtui.cli.commands.proposals:proposals",
+        [REVEAL],
+        widens=True,
+        only_reports=True,
     ),
     "accept": Subcommand(
         "carry out proposals as your own action",
@@ -320,12 +336,14 @@ COMMANDS = {
         "which run wrote each part of an entry, and what it had read",
         "memtui.cli.commands.blame:blame",
         [argument("id", metavar="ID"), REVEAL],
+        only_reports=True,
     ),
     "log": Subcommand(
         "what agents wrote, version by version",
         "memtui.cli.commands.log:log",
         [argument("id", nargs="?", metavar="ID"), REVEAL],
         widens=True,
+        only_reports=True,
     ),
     "history": Subcommand("list your actions", "memtui.cli.commands.history:history", [], widens=True),
     "repair": Subcommand(

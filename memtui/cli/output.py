@@ -31,6 +31,7 @@ def scope_of(arguments: Namespace) -> Scope:
         arguments.force,
         widens=not command or command.widens or bool(given.get("ids") or given.get("file")),
         may_create=bool(command and command.may_create),
+        only_reports=not command or command.only_reports,
         base=given.get("base"),
         for_agent=arguments.command == "mcp",
     )

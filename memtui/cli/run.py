@@ -88,6 +88,7 @@ def _command(name: str, arguments: Namespace) -> int:
 
     from memtui.cli.output import scope_of, tell
     from memtui.core import Core
+    from memtui.workspace.named_stores import missing
 
     command = resolve_name(str(COMMANDS[name].handler))
     with Core(scope_of(arguments)) as core:
@@ -99,6 +100,6 @@ def _command(name: str, arguments: Namespace) -> int:
         if COMMANDS[name].in_bulk and core.workspace.is_outside_projects and not core.workspace.is_wide:
             tell("this folder is in no project, so no project was touched; --all-projects covers them all")
     for path in arguments.store:
-        if not os.path.exists(os.path.expanduser(path)):
-            tell(f"{path} does not exist, so it reads as empty")
+        if not os.path.exists(os.path.expanduser(path)) and missing(path) not in core.workspace.unread:
+            tell(f"{missing(path)}, so it reads as empty")
     return status

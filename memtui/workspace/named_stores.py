@@ -41,7 +41,10 @@ def named_stores(scope: Scope, known: Sequence[Store], ledger: Ledger) -> FoundS
         is_known = any(Path(store.identity).is_relative_to(real) for store in known)
         is_there = os.path.lexists(os.path.expanduser(path)) or real.parent.is_file()  # Part of a database.
         if not (is_there or is_known or scope.may_create):
-            raise MemtuiError(f"{path} does not exist")
+            if not scope.only_reports:
+                raise MemtuiError(missing(path))
+            found.unread.append(missing(path))
+            continue
         try:
             _add_path(found, path, scope, known, ledger)
         except MemtuiError as error:
@@ -49,8 +52,12 @@ def named_stores(scope: Scope, known: Sequence[Store], ledger: Ledger) -> FoundS
                 raise
             found.unread.append(str(error))
     if not found.stores:
-        raise MemtuiError(found.unread[0])
+        raise MemtuiError("; ".join(found.unread))
     return found
+
+
+def missing(path: str) -> str:
+    return f"{path} does not exist"
 
 
 def _add_path(found: FoundStores, path: str, scope: Scope, known: Sequence[Store], ledger: Ledger) -> None:

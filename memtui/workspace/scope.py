@@ -44,6 +44,8 @@ class Scope:
     """A git revision. Open only the repository's own stores, and count what it had then as reviewed."""
     for_agent: bool = False
     """An agent's client started this process, and may have changed its environment."""
+    only_reports: bool = False
+    """A path that does not exist is named as unread, and the others are opened."""
 
     def is_out_of_reach(self, store: Store, file: str = "") -> bool:
         """Whether an agent may not write to the store, or this file of it: instructions go unreviewed."""

@@ -195,10 +195,25 @@ def test_the_app_opens_projects_gradually_widens_and_finds_new_ones(home, shop, 
 
 
 @pytest.mark.parametrize(
-    "command", [["report", "--fail-on", "unreviewed"], ["summary"], ["approve", "--all"]]
+    ("command", "shown"),
+    [
+        ("report --fail-on flagged", "Tag on main."),
+        ("diff", "Tag on main."),
+        ("boot --for codex", ""),
+        ("stores", "AGENTS.md"),
+        ("summary", "1 to review"),
+    ],
 )
-def test_a_store_that_does_not_exist_is_an_error(shop, command):
-    assert "CLAUD.md does not exist" in refused(*command, "--store", shop, "--store", "CLAUD.md")
+def test_a_store_that_does_not_exist_is_an_error_that_hides_no_other(shop, command, shown):
+    result = run(*command.split(), "--store", "CLAUD.md", "--store", shop / "AGENTS.md")
+    assert result.status == 2 and shown in result.stdout
+    assert result.stderr.count("CLAUD.md does not exist") == 1
+
+
+def test_no_action_runs_beside_a_store_that_does_not_exist(shop):
+    assert "CLAUD.md does not exist" in refused("approve", "--all", "--store", shop, "--store", "CLAUD.md")
+    assert states("--store", shop / "AGENTS.md") == {"Tag on main.": "new"}
+    assert "a.md does not exist; b.md does not" in refused("report", "--store", "a.md", "--store", "b.md")
 
 
 def test_a_misspelt_markdown_name_makes_no_json_store(home):

@@ -66,7 +66,8 @@ def recall(core: Core, arguments: Namespace) -> int:
     for remark in (*answer.remarks, *(f"approximate: {reason}" for reason in answer.inexact)):
         tell(one_line(masked(remark)))
     status = store_errors(core)
-    return 0 if question.agent in AGENTS else status  # A start is whole without the stores that do not open.
+    # A start is whole without the stores that do not open, unless they were named.
+    return 0 if question.agent in AGENTS and not arguments.store else status
 
 
 def _check_agent(question: Question) -> None:

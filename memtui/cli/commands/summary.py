@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from memtui.cli.output import emit, say
+from memtui.cli.output import emit, say, tell
 from memtui.core import Core
+from memtui.detectors.mask import masked
 from memtui.review.store_facts import troubles_of
 from memtui.text.plural import counted
 
@@ -32,4 +33,6 @@ def summary(core: Core, arguments: Namespace) -> int:
         parts = [f"{number:,} {name.replace('_', ' ')}" for name, number in counts.items() if number]
         here = ", ".join(parts + [f"{counted(in_trouble, 'store')} in trouble"] * bool(in_trouble))
         say(f"{here or 'none here'}; {elsewhere}" if elsewhere else here or "nothing to review")
+    for why in workspace.unread if arguments.store else ():
+        tell(masked(why))
     return 2 if counts["unreadable"] else 0
