@@ -119,7 +119,7 @@ def test_with_few_colours_or_none_it_is_readable_and_the_cursor_shows(store, env
             terminal.drain(0.15)
             assert not [cell for cell in cells() if cell.data.strip() and cell.fg == cell.bg != "default"]
             marked = "".join(cell.data for cell in cells() if cell.reverse or cell.bg != "default")
-            assert ("Approve" if words == "search" else "spring timetable") in marked
+            assert ("Next change" if words == "search" else "spring timetable") in marked
         y, line = next(row for row in enumerate(terminal.screen.display) if "wheel course. " in row[1])
         caret = terminal.screen.buffer[y][line.index("course. ") + 7]
         assert caret.reverse or caret.bg != "default"
