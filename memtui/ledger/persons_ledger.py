@@ -37,8 +37,8 @@ def _claim(record: dict[str, str]) -> tuple[bool, float, bool]:
     """A ledger counts by its last decision. MEMTUI_HOME is often set for a trial, so there any is old."""
     folder, decided = Path(record["folder"]).absolute(), None
     address = f"{(folder / LEDGER_FILE).as_uri()}?mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
-        statement = "SELECT at + 0 FROM journal WHERE kind != 'agent' ORDER BY id DESC LIMIT 1"
+    with suppress(sqlite3.Error, UnicodeDecodeError), closing(sqlite3.connect(address, uri=True)) as database:
+        statement = "SELECT ifnull(at + 0, 0) FROM journal WHERE kind != 'agent' ORDER BY id DESC LIMIT 1"
         decided = database.execute(statement).fetchone()
     when = decided[0] if decided and "MEMTUI_HOME" not in record else 0.0
     return bool(decided), when, not decided and (folder / SETTINGS_FILE).exists()

@@ -143,3 +143,13 @@ def test_an_odd_home_is_refused_and_never_looked_up(odd, shell, monkeypatch):
     with shell({}):
         os.environ["HOME"] = odd
         assert "HOME must be an absolute path" in refused("report")
+
+
+def test_a_damaged_ledger_elsewhere_has_no_claim(shell, folder_for_agents, home):
+    with shell({}):
+        decide()
+        ledger = data_folder() / "ledger.sqlite"
+    ledger.write_bytes(ledger.read_bytes().replace(b"CREATE TABLE marks", b"CREATE TA\xffLE marks"))
+    with shell(OWN):
+        done("report")
+    assert folder_for_agents() == home / "ledger"
