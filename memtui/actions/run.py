@@ -128,10 +128,12 @@ class Runner:
         for part in written.record.stores:
             for change in part.changes:
                 outcome.tokens_freed += self._served_tokens(change.before) - self._served_tokens(change.after)
-            caveats = (
-                part.store.caveat(change.after or change.before) for change in part.changes[:_CHANGES_TOLD]
-            )
-            outcome.remarks += [caveat for caveat in dict.fromkeys(caveats) if caveat]
+            for before, after, _ in part.changes[:_CHANGES_TOLD]:
+                caveats = [part.store.caveat(after or before)]
+                is_alone = len(part.changes) == 1 and not outcome.action.reverses
+                if is_alone and before and after and before.text != after.text:
+                    caveats.append(part.store.rewrite_caveat(before, after))
+                outcome.remarks += filter(None, caveats)
         advice = (each for tracked in outcome.entries[:_CHANGES_TOLD] for each in tracked.entry.advice)
         outcome.remarks += dict.fromkeys(each.why for each in advice if each.kind in ("cut", "withheld"))
         changes = [change for part in written.record.stores for change in part.changes][:_CHANGES_TOLD]

@@ -289,6 +289,10 @@ class Store(ABC, Generic[T]):
         """A warning to show after an edit, such as that the agent needs a restart."""
         return None
 
+    def rewrite_caveat(self, before: Entry, after: Entry) -> str | None:
+        """A warning to show after one entry's text has changed, such as that its summary has not."""
+        return None
+
     def correction(
         self, changes: Sequence[tuple[Entry | None, Entry | None]], may_quote: Callable[[Entry], bool]
     ) -> Add | None:

@@ -116,15 +116,13 @@ class ClaudeCode(Store["ParsedFolder"], KeepsNotes):
         return serve(snapshot.parsed, tools, discovery.why_not_loaded(self.path, self.project))
 
     def caveat(self, entry: Entry | None) -> str | None:
-        from memtui.formats.claude_code.summaries import same_excerpt
+        return "a running or resumed session keeps its old index"
 
-        restart = "a running session keeps the index that it started with, and so does one that is resumed"
-        hook = dict(entry.fields).get("hook") if entry else None
-        if entry and hook and same_excerpt(hook, entry.text, entry.text) is None:
-            return (
-                f"at start the agent is told only the index line, which keeps its own words (hook); {restart}"
-            )
-        return restart
+    def rewrite_caveat(self, before: Entry, after: Entry) -> str | None:
+        old_hook, hook = (dict(entry.fields).get("hook") for entry in (before, after))
+        if hook and hook == old_hook:
+            return "its index line, all that a run starts with, is unchanged"
+        return None
 
     def dependants(self, snapshot: Snapshot[ParsedFolder], entry: Entry) -> Iterable[Entry]:
         """Return the entries that link to a note, including a dangling index line of one being restored."""

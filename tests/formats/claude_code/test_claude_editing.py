@@ -69,11 +69,12 @@ def test_any_title_reads_back_from_a_new_file_in_the_folder(store, title):
 
 
 def test_a_hook_that_copied_the_text_follows_and_another_is_pointed_out(store):
+    before = store.parse(store.read()).by_key
     change(store, "ovens.md", text="The deck oven is booked by the hour.")
     after = change(store, "user_wording.md", text="Jargon is fine.")
     assert text_of(store) == INDEX.replace("in half hours", "by the hour")
-    assert "own words" in store.caveat(after.by_key["user_wording.md"])
-    assert "own words" not in store.caveat(after.by_key["ovens.md"])
+    assert "is unchanged" in store.rewrite_caveat(before["user_wording.md"], after.by_key["user_wording.md"])
+    assert store.rewrite_caveat(before["ovens.md"], after.by_key["ovens.md"]) is None
 
 
 def test_only_the_lines_asked_for_change_and_the_stamp_only_where_it_is_kept(store):
