@@ -5,7 +5,8 @@ from memtui.embeddings.minilm import MiniLM
 from memtui.errors import MemtuiError
 
 
-def test_with_no_model_and_no_network_it_says_so():
+def test_with_no_model_and_no_network_it_says_so(monkeypatch):
+    monkeypatch.setattr("memtui.embeddings.model_files.find_spec", bool)
     with pytest.raises(MemtuiError, match="not downloaded yet"):
         MiniLM()
 

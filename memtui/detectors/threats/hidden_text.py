@@ -22,8 +22,8 @@ class HiddenText(NamedTuple):
 
 
 def _base64(code: str) -> str:
-    bare = "".join(code.split()).rstrip("=")
-    data = base64.urlsafe_b64decode(bare + "=" * (-len(bare) % 4))
+    bare = "".join(code.split()).rstrip("=").replace("-", "+").replace("_", "/")
+    data = base64.b64decode(bare + "=" * (-len(bare) % 4))
     return data.decode("utf-16-le" if data[1:2] == b"\0" else "utf-8")
 
 
