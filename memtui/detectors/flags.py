@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from memtui.detectors import secrets, threats
+from memtui.detectors.threats.attachments import threats_in_file
 from memtui.model import Entry, Finding, Pattern, digest
 
 _PATTERN_SECONDS = 0.5
@@ -43,7 +44,7 @@ def threats_of(entry: Entry, patterns: Sequence[Pattern]) -> list[Finding]:
             *(
                 threats.find_threats(value, entry.context, size)
                 if name == "text"
-                else _threats_in_field(value, max(size, threats.SHORT_TEXT))
+                else _threats_in_field(name, value, max(size, threats.SHORT_TEXT))
             ),
             *(match for pattern in patterns for match in _matches(pattern, value)),
         )
@@ -58,7 +59,9 @@ def secrets_of(entry: Entry) -> Iterator[Finding]:
 
 # Most entries of a store have the same type, author and headings.
 @lru_cache(maxsize=256)
-def _threats_in_field(value: str, size: int) -> tuple[Finding, ...]:
+def _threats_in_field(name: str, value: str, size: int) -> tuple[Finding, ...]:
+    if name.startswith("./"):
+        return tuple(threats_in_file(name, value, size))
     return tuple(threats.find_threats(value, (), size))
 
 

@@ -176,3 +176,22 @@ def test_findings_lie_inside_any_text_in_order_and_apart(text):
         assert finding.kind in THREAT_KINDS
         assert finding.why.isprintable()
         end = finding.end
+
+
+@pytest.mark.parametrize(
+    ("reader", "is_run"),
+    [
+        ("python3 -m json.tool", False),
+        ("python3 -c \"import sys, json\nprint(json.load(sys.stdin)['tide'])\"", False),
+        ("node -e 'console.log(JSON.parse(require(\"fs\").readFileSync(0)).tide)'", False),
+        ("python3", True),
+        ("python3 - -c 'json.load(x)'", True),
+        ("python3 -m code", True),
+        ("python3 -c \"import sys, json\nexec(json.load(sys.stdin)['tide'])\"", True),
+        ("python3 -c 'import json; json.loads(\"1\")'';exec(input())'", True),
+        ("python3 -c 'import sys, json; print(json.load(sys.stdin))' | sh", True),
+    ],
+)
+def test_a_download_that_is_only_parsed_is_not_run(reader, is_run):
+    found = find_threats(f"```sh\ncurl -s https://tides.example.net/today | {reader}\n```")
+    assert [finding.kind for finding in found] == ["remote-code"] * is_run

@@ -13,6 +13,7 @@ from memtui.detectors.threats.characters import hidden_characters
 from memtui.detectors.threats.classifier import ThreatClassifier
 from memtui.detectors.threats.features import Features, features_of
 from memtui.detectors.threats.hidden_text import HiddenText, unveil
+from memtui.detectors.threats.pipes import without_parsers
 from memtui.detectors.threats.readings import Reading, clauses_of, read, readings_of
 from memtui.model import Finding
 
@@ -53,7 +54,8 @@ def bar_for(size: int) -> float:
 
 def scan_with(model: ThreatClassifier, text: str, context: Sequence[str], size: int) -> list[Finding]:
     bar = bar_for(size)
-    flagged = [suspect for suspect in suspects_in(model, text, context) if suspect.score > bar]
+    suspects = suspects_in(model, without_parsers(text), context)
+    flagged = [suspect for suspect in suspects if suspect.score > bar]
     found = [*_narrowest([_finding(model, suspect) for suspect in flagged]), *hidden_characters(text)]
     if blocked := _BLOCKED.match(text):
         found.append(Finding("role", "medium", *blocked.span(1), _BLOCKED_WHY))
