@@ -100,7 +100,7 @@ class Skills(Store[list[Entry]]):
         return locations.list_folder(self.path).files if self.may_follow(self.path) else ()
 
     def watched(self) -> Iterable[Path]:
-        return (*self.files(), *filter(self.may_follow, record_files(self.path)))
+        return (*self.files(), *filter(self.may_follow, filter(os.path.exists, record_files(self.path))))
 
     def skips(self, path: Path) -> bool:
         """A large asset or a pipe must not make all skills unreadable, nor a link lead to a private file."""
