@@ -95,7 +95,7 @@ def test_a_database_in_a_read_only_folder_is_read_but_not_written(tmp_path):
     tmp_path.chmod(0o555)
     # Root ignores the bits, so the reader gives up root once it is inside the folder.
     script = """if True:
-        import os, pathlib, sys
+        import os, pathlib, sys, urllib.request  # Newer Pythons import the last on first use.
         from memtui.disk.database import Table
         if os.getuid() == 0:
             os.chroot("."), os.setuid(65534)

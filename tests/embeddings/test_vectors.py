@@ -37,7 +37,8 @@ def has_ended(process):
     return True
 
 
-def test_with_no_model_there_are_no_vectors_and_a_reason(cache):
+def test_with_no_model_there_are_no_vectors_and_a_reason(cache, monkeypatch):
+    monkeypatch.setattr("memtui.embeddings.model_files.find_spec", bool)
     vectors = Vectors()
     assert not vectors.load() and not vectors.ready
     assert "offline" in vectors.problem

@@ -102,7 +102,7 @@ def test_a_rebuilt_index_scores_as_a_fresh_one_and_within_bounds(before, after, 
     assert ((fresh >= 0) & (fresh <= 1)).all()
 
 
-def test_with_the_real_model_it_finds_more_than_plain_cosine():
+def test_with_the_real_model_it_finds_more_than_plain_cosine(with_model):
     project = [evaluation.Collection(evaluation.DATA / "recall-quillstack", *evaluation.real_parts())]
     ours, cosine = (
         evaluation.answers(project, evaluation.METHODS[name]) for name in ("memtui", "plain cosine")

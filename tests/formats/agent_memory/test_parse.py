@@ -132,7 +132,7 @@ def test_a_file_saved_another_way_reads_and_edits_the_same(make, resave, owner_e
         (b"[]", 'no list of "entries"'),
         (b'{"entries": [], "entries": null}', 'no list of "entries"'),
         (b'{"format": "2", "entries": []}', "1, 2 or 3"),
-        (b'{"entries": [\n{},\n]}', "line 3: not valid JSON"),
+        (b'{"entries": [\n{},\n?]}', "line 3: not valid JSON"),
         (b'{"entries": []} x', "not valid JSON"),
         (b'{"entries": [\n"\xc3\xa9 \xff"]}', "line 2: byte 0xFF"),
         (b'{"entries": [' + b"[" * 200 + b"]" * 200 + b"]}", "nested deeper"),
