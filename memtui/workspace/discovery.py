@@ -99,6 +99,27 @@ def stores_below(folder: Path) -> dict[str, list[Store]]:
     return {name: stores for name, stores in found.items() if stores}
 
 
+def stores_beside(folder: Path, stores: Iterable[Store]) -> list[Store]:
+    """Return the skills and the inbox that an agent keeps with these stores, within the named folder."""
+    from memtui.formats.gemini_inbox import GeminiInbox
+    from memtui.formats.skills import Skills
+    from memtui.formats.skills.locations import place_of
+
+    found: list[Store] = []
+    for holder in dict.fromkeys((folder, *(store.path.parent for store in stores))):
+        if holder.is_relative_to(folder):
+            for kind, inside in ((Skills, holder / "skills"), (GeminiInbox, holder / ".inbox")):
+                if (
+                    os.path.isdir(inside)
+                    and not inside.is_symlink()
+                    and (kind is not Skills or place_of(inside))
+                ):
+                    found += kind.recognise(inside)
+    for store in found:
+        _place(store, folder)
+    return found
+
+
 def _codex_memories(folder: Path) -> list[Store]:
     """Codex's own folder holds these beside its instruction files."""
     inside = (folder / name for name in FOLDERS.values())

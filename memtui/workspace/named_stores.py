@@ -13,7 +13,7 @@ from memtui.ledger.ledger import Ledger
 from memtui.stores.agent_folders import GEMINI_MEMORY
 from memtui.stores.base import Store
 from memtui.text.plural import counted
-from memtui.workspace.discovery import distinct, stores_at, stores_below
+from memtui.workspace.discovery import distinct, stores_at, stores_below, stores_beside
 from memtui.workspace.known_stores import is_wiped
 from memtui.workspace.open_store import tracked_entries_of
 from memtui.workspace.scope import Scope
@@ -73,7 +73,9 @@ def _add_path(found: FoundStores, path: str, scope: Scope, known: Sequence[Store
     if left := _notes_left_out(folder, stores):
         said = f"{path} also has {counted(len(left), 'Markdown file')} in no store, such as {left[0].name}"
         found.notices.append(f"{said}; name a file to open it")
-    found.stores = distinct([*found.stores, *stores])
+    found.stores = distinct(
+        [*found.stores, *stores, *(stores_beside(folder, stores) if folder.is_dir() else ())]
+    )
 
 
 def _notes_left_out(folder: Path, stores: Sequence[Store]) -> list[Path]:

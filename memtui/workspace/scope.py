@@ -62,7 +62,8 @@ def store_for_new_entries(scope: Scope, stores: Sequence[Store], places: Places)
     stores = [
         store
         for store in stores
-        if not store.entries_are_folders or any(path.is_relative_to(store.identity) for path in sent)
+        if not (store.entries_are_folders or store.format == "gemini-inbox")
+        or any(path.is_relative_to(store.identity) for path in sent)
     ]
     if len(stores) == 1 and not scope.is_out_of_reach(stores[0]):
         return stores[0]

@@ -39,7 +39,7 @@ def creating(path):
 def test_accepting_writes_every_file_and_deletes_the_patch_in_one_undo_step(memory):
     waiting = propose(memory, adding(memory / "MEMORY.md") + creating(memory / "crew-rota.md"))
     before = files_in(memory)
-    assert "+- Dogs travel free." in run("proposals").stdout and "1 proposals" in run("summary").stdout
+    assert "+- Dogs travel free." in run("proposals").stdout and "1 proposal" in run("summary").stdout
     done("accept", waiting["number"])
     after = files_in(memory)
     assert (after.keys(), after["crew-rota.md"]) == ({"MEMORY.md", "crew-rota.md"}, b"Ask the bosun first.\n")
@@ -78,3 +78,9 @@ def test_one_that_does_not_fit_or_leaves_its_folder_cannot_be_accepted(memory, h
     before = files_in(memory)
     assert waiting["outdated"] and "out of date" in refused("accept", waiting["number"])
     assert files_in(memory) == before and not (home / ".bashrc.md").exists()
+
+
+def test_the_named_memory_folder_has_its_inbox(memory):
+    propose(memory, adding(memory / "MEMORY.md"))
+    assert len(done("proposals", "--store", memory)["proposals"]) == 1
+    assert done("add", "Bikes go aft.", "--store", memory)["store"] == str(memory / "MEMORY.md")

@@ -30,7 +30,11 @@ def summary(core: Core, arguments: Namespace) -> int:
     if arguments.json:
         emit({**counts, "in_trouble": in_trouble, "elsewhere": elsewhere.as_json()})
     else:
-        parts = [f"{number:,} {name.replace('_', ' ')}" for name, number in counts.items() if number]
+        parts = [
+            counted(number, "proposal") if name == "proposals" else f"{number:,} {name.replace('_', ' ')}"
+            for name, number in counts.items()
+            if number
+        ]
         here = ", ".join(parts + [f"{counted(in_trouble, 'store')} in trouble"] * bool(in_trouble))
         say(f"{here or 'none here'}; {elsewhere}" if elsewhere else here or "nothing to review")
     for why in workspace.unread if arguments.store else ():
