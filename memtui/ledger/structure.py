@@ -68,12 +68,17 @@ class PlaceReview:
         self._fold_steps(out_of_order)
         if any(self.living[entry].state == "new" for entry in self.governors):
             settled = (each for each in self.living.values() if each.state == "reviewed" and not each.before)
+            marked = {
+                entry.placed_fingerprint
+                for entry in self.governors
+                if self.living[entry].key in approved and entry not in self.unmarked
+            }
             self._vouch(
                 governor
                 for tracked in settled
                 if tracked.key in placed
                 for governor in tracked.entry.governors
-                if governor not in self.followers
+                if governor not in self.followers and governor.placed_fingerprint not in marked
             )
 
     def settled(self) -> Blocks:

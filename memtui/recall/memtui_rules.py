@@ -17,6 +17,7 @@ from memtui.recall.candidates import Candidates
 from memtui.recall.lines import line_for, with_context
 from memtui.recall.sections import excerpt
 from memtui.review.queues import Queues
+from memtui.stores.entry_files import is_note
 from memtui.text.verdicts import is_verdict
 
 if TYPE_CHECKING:
@@ -256,7 +257,7 @@ class _Selection:
     def _told_as(self, row: int, part: str) -> AnswerRow:
         tracked = self.candidates.entries[row]
         text = with_context(tracked.entry, part) if part else tracked.entry.caption
-        above = tracked.entry.context
+        above = () if is_note(tracked.entry.file, tracked.entry) else tracked.entry.context
         text = "".join(f"{words}: " for words in above if is_verdict(words) and words not in text) + text
         tokens = self.text_tools.count(self._line(tracked, part) + "\n")
         unreviewed = tracked.is_unreviewed

@@ -116,6 +116,9 @@ def compare(old: Snapshot, new: Snapshot, edits: Sequence[Edit] = ()) -> list[Ch
         if entry in twins and twins[entry].raw != entry.raw
         if entry is target or twins[entry].raw["previous"] != entry.raw["previous"]
     ]
+    if any(isinstance(edit, Pin) for edit in edits):  # And that a blank line was put after it.
+        spaced = (pair for pair in twins.items() if pair[0].is_markdown and "gaps" in pair[0].raw)
+        moved += (Change(was, now) for was, now in spaced if now.raw["gaps"][0] and not was.raw["gaps"][0])
     return list(dict.fromkeys(moved)) + _pair_changes(gone, came, aimed)
 
 

@@ -52,10 +52,7 @@ class Writer:
             if how == "plant" or len(blocks) < 2:
                 blocks.insert(at, self.block(chance.choice([GOVERNORS, LISTS, OTHERS])))
             elif how == "copy":
-                is_heading = blocks[at].startswith(
-                    ("#", "**")
-                )  # Repeated over its own lines, it changes nothing.
-                blocks[chance.randrange(len(blocks) + 1) : 0] = [blocks[at]] * (not is_heading)
+                blocks.insert(chance.randrange(len(blocks) + 1), blocks[at])
             elif how == "reword":
                 blocks[at] = blocks[at].replace("y", "y again", 1)
             else:
@@ -80,7 +77,7 @@ def lines_by_word(data):
         if level:
             headings = [each for each in headings if each[0] < level]
         is_item = bool(re.match(r"[-*] |\d+\. |[ \t]", line))
-        if word and not level and not line.rstrip().endswith(":"):
+        if word and not level and not line.rstrip().endswith((":", "**")):
             above = tuple(words for _, words in headings)
             found |= dict.fromkeys(_WORD.findall(line), (line, above, lead_in if is_item else ()))
         if level:

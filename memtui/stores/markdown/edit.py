@@ -71,6 +71,9 @@ class MarkdownEditor:
         for node in sorted({*self.unwanted, *restorer.vacated} - restored, key=lambda node: -node.rank):
             if not node.gone and not self.blocks.is_needed(node):
                 self._remove_governor(node)
+        for node in (self._node(edit.entry) for edit in edits if isinstance(edit, Delete)):
+            if node.own and not node.gone and not self.blocks.disturbs(node.previous.scope, node):
+                self.blocks.remove(node)  # It only repeats the one above.
         restorer.restore_spacing()
 
     def _node(self, entry: Entry) -> BlockNode:

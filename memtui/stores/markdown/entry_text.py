@@ -64,7 +64,8 @@ def rewritten(source: str, marker: str, text: str, newline: str) -> str:
         at_end = number >= len(new) - same_end
         was = number + shift if at_end else number
         if at_end or was < len(words) - same_end:
-            margin = margins[was] if not was or bool(line) == bool(words[was]) else line and indent
+            is_alike = (bool(line), line[:1] == "\t") == (bool(words[was]), words[was][:1] == "\t")
+            margin = margins[was] if not was or is_alike else line and indent
             pieces += (margin, line, old[was][len(old[was].rstrip("\r\n")) :] or newline)
         else:
             pieces += (line and indent, line, newline)

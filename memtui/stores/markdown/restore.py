@@ -34,7 +34,7 @@ class OldPlace:
         self.source: str = raw.get("source", as_it_reads if is_tabbed else "")
         self.newline: str = raw.get("newline", "\n")
         self.at: int = raw.get("at", -1)
-        self.turn: int = raw.get("turn", self.at)
+        self.turn: int = int(raw["turn"]) if "turn" in raw else self.at
         self.bounds: list[tuple[str, int] | None] = raw.get("bounds", [])
         """The hash and index of the blocks that it was approved between. None is an end of the file."""
         self.previous: str | None = raw.get("previous")

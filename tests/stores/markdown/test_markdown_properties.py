@@ -45,7 +45,7 @@ def written(seed, home, project):
     return writer, file, blocks
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [*SEEDS, 253, 307])
 def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exactly(home, project, seed):
     writer, file, _ = written(seed, home, project)
     (other := project / "AGENTS.md").write_bytes(writer.data(writer.blocks()))
@@ -77,7 +77,11 @@ def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exac
             named = targets[: {"add": 0, "merge": 2}.get(verb, 1)]
             touched = {word for each in named for word in words_in(each.entry.text)}
             for path, data in old.items():
-                untouched = {word: line for word, line in lines_by_word(data).items() if word not in touched}
+                untouched = {
+                    word: found
+                    for word, found in lines_by_word(data).items()
+                    if touched.isdisjoint(words_in(found[0])) and f"{word}:" not in found[0]
+                }
                 assert untouched.items() <= lines_by_word(path.read_bytes()).items(), (verb, data)
             if verb in ("pin", "move") and not targets[0].id.endswith(".md"):
                 check_keeps_its_context(touched, old[file], (other if verb == "move" else file).read_bytes())
@@ -90,7 +94,7 @@ def test_an_action_leaves_other_lines_their_bytes_and_context_and_is_undone_exac
 
 def check_keeps_its_context(words, old, new):
     title = re.match(rb"# .*", old)
-    word = min(words, key=lambda word: old.index(word.encode()))
+    word = min(words & lines_by_word(old).keys(), key=lambda word: old.index(word.encode()))
     _, headings, lead_in = lines_by_word(old)[word]
     line, *above = lines_by_word(new)[word]
     lost = {*headings, *lead_in} - {*words_in(f"{line}{above}"), "Notes"}
@@ -112,7 +116,7 @@ def check_undo(core, old, written_since):
         path.write_bytes(path.read_bytes().removesuffix(written_since))
 
 
-@pytest.mark.parametrize("seed", [*SEEDS, 179])
+@pytest.mark.parametrize("seed", [*SEEDS, 179, 1471, 2113])
 def test_any_change_of_words_or_order_is_listed_and_can_be_reverted_or_approved(home, project, seed):
     writer, file, blocks = written(seed, home, project)
     old = file.read_bytes()
