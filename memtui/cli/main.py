@@ -15,15 +15,15 @@ def main(words: Sequence[str] | None = None) -> int:
         from memtui.cli.hook import hook
 
         return hook(given[1:])
-    if given[:1] == ["summary"] and words is None:
-        from memtui.cli.kept_summary import summary
-
-        return summary()
     try:
         import fcntl  # noqa: F401
     except ImportError:
         print("memtui: native Windows is not supported; run memtui in WSL (`wsl --install`)", file=sys.stderr)
         return 2
+    if given[:1] == ["summary"] and words is None:
+        from memtui.cli.kept_summary import summary
+
+        return summary()
     from memtui.cli.run import run
 
     return run(words)
