@@ -13,7 +13,7 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line, visible
 
 _CONTEXT = 3
-_BAR = 30
+_NAME, _BAR = 50, 20
 _BOLD, _RED, _GREEN, _CYAN, _PLAIN = (f"\x1b[{code}m" for code in (1, 31, 32, 36, 0))
 _MARK, _UNMARK = "\x1b[7m", "\x1b[27m"
 
@@ -23,6 +23,7 @@ def wants_colour() -> bool:
 
 
 class LineCounts(NamedTuple):
+    folder: str
     name: str
     added: int
     removed: int
@@ -63,9 +64,13 @@ class UnifiedDiff:
         yield from (self._paint(_GREEN, f"+{line}") for line in new.split("\n") if hunk.added)
 
     def stat(self, rows: Sequence[LineCounts]) -> Iterator[str]:
-        width = max(len(one_line(row.name)) for row in rows)
+        width = min(max(len(one_line(row.name)) for row in rows), _NAME)
         scale = min(1.0, _BAR / max(row.added + row.removed or 1 for row in rows))
+        rows, folder = sorted(rows, key=lambda row: row.folder), ""
         for row in rows:
+            if row.folder != folder:  # Named once: an agent's folder alone can fill a line.
+                folder = row.folder
+                yield self._paint(_BOLD, f"{one_line(folder).removesuffix('/')}/")
             plus, minus = (max(round(count * scale), bool(count)) for count in (row.added, row.removed))
             bar = self._paint(_GREEN, "+" * plus) + self._paint(_RED, "-" * minus)
             yield f" {one_line(row.name):<{width}} | {row.added + row.removed:>4} {bar}"

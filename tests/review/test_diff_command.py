@@ -29,6 +29,15 @@ def test_the_json_gives_each_file_with_its_hunks(notes, project):
     assert done("diff", "--stat")["files"] == [file]
 
 
+def test_the_counts_name_a_folder_once_and_fit_a_terminal(notes, home):
+    notes.replace("deploys.md", "thirty days", "a week")
+    notes.write("crew.md", "Who is on call", "Ask the bosun.\n")
+    folder, *rows, total = run("diff", "--stat").stdout.splitlines()
+    assert folder == f"~/{notes.folder.relative_to(home)}/" and total.startswith(" 3 files changed")
+    assert sorted(row.split()[0] for row in rows) == ["MEMORY.md", "crew.md", "deploys.md"]
+    assert max(map(len, rows)) < 80
+
+
 def test_patch_turns_the_output_back_into_the_approved_files(notes, home):
     approved = notes.files()
     notes.replace("deploys.md", "Tag on main", "Tag on release")

@@ -88,16 +88,11 @@ def _patch(core: Core, printer: UnifiedDiff, files: Sequence[Sequence[FileDiff]]
 
 
 def _stat(printer: UnifiedDiff, files: Sequence[Sequence[FileDiff]]) -> Iterator[str]:
-    def name(file: FileDiff) -> str:
-        return (
-            f"{_short(file.old_path)} => {os.path.basename(file.path)}"
-            if file.old_path
-            else _short(file.path)
-        )
+    def counts(parts: Sequence[FileDiff]) -> LineCounts:
+        folder, name = os.path.split(_short(parts[0].path))
+        if old := parts[0].old_path:
+            name = f"{os.path.relpath(old, os.path.dirname(parts[0].path))} => {name}"
+        added, removed = sum(part.added for part in parts), sum(part.removed for part in parts)
+        return LineCounts(folder, name, added, removed)
 
-    return printer.stat(
-        [
-            LineCounts(name(parts[0]), sum(part.added for part in parts), sum(part.removed for part in parts))
-            for parts in files
-        ]
-    )
+    return printer.stat([counts(parts) for parts in files])
