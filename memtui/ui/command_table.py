@@ -125,7 +125,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
                 "memtui.ui.commands.decide:dismiss", _no_entry),
         Command("revert", "R", "revert", "Revert to what was approved; in History, restore",
                 "memtui.ui.commands.decide:revert", _nothing_to_revert),
-        Command("revert_hunk", "b", "revert hunk", "Take back this one change, or restore this lost sentence",
+        Command("revert_hunk", "b", "revert change", "Take back this one change, or restore a lost sentence",
                 "memtui.ui.commands.decide:revert_hunk", _no_hunk),
         Command("restore_lost", "B", "restore all", "Restore every sentence that this change lost",
                 "memtui.ui.commands.decide:restore_lost", _nothing_lost),

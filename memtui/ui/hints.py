@@ -11,7 +11,7 @@ from memtui.ledger.journal import PastAction
 from memtui.ui.command_table import COMMANDS
 from memtui.ui.lines import Line
 from memtui.ui.state import State
-from memtui.ui.tabs import ALL, INBOX
+from memtui.ui.tabs import ALL, INBOX, can_be_swept
 
 
 class Hint(NamedTuple):
@@ -73,6 +73,8 @@ def _wanted(state: State) -> list[str]:
         amend = ["amend"] if waiting.proposal.text is not None else []
         return [*([] if waiting.outdated else ["accept", *amend]), "reject", "next_change:next", "undo"]
     if isinstance(state.row, PastAction):
+        if state.row.kind == "final":
+            return ["undo", "redo", "filter", "quit"]
         return ["undo", "redo", "open:take this back", "revert:restore", "filter", "quit"]
     if group and group.why:
         keep = "keep:keep the newer" if state.member else "keep:keep the older"
@@ -85,7 +87,7 @@ def _wanted(state: State) -> list[str]:
         return ["merge", "keep:keep this one", "next_member", "dismiss:not duplicates", "undo", "recall"]
     if row := state.upkeep_row:
         remedy = [f"tidy:{row.remedy.label}"] if row.remedy else []
-        bulk = ["sweep"] if any(each.remedy and each.tracked for each in state.overview.upkeep) else []
+        bulk = ["sweep"] if any(map(can_be_swept, state.rows)) else []
         rest = ["dismiss", "open", "edit", "delete", "pin", "retype"] if tracked else ["stores"]
         return [*remedy, *bulk, *rest, "undo", "filter"]
     if tracked is None:
@@ -103,7 +105,7 @@ def _wanted(state: State) -> list[str]:
         if stop.lost:
             return ["next_change:next", "revert_hunk:restore it", "restore_lost", "approve", "revert", "undo"]
         back = (
-            ["revert_hunk", "revert:revert all"]
+            ["revert_hunk", "revert:revert file"]
             if len(state.stops) > 1 and stop.file.status != "new"
             else ["revert"]
         )

@@ -48,3 +48,8 @@ class Keymap:
 
     def fill(self, template: str) -> str:
         return template.format_map(self._shown)
+
+
+def key_name(key: str, character: str | None) -> str:
+    """Return a pressed key as it is on the keyboard: `?`, where Textual has `question_mark`."""
+    return character if character and character.isprintable() and character != " " else key

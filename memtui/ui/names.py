@@ -1,4 +1,4 @@
-"""Names entries for a person: by their words, where they have any, and never by a hash or a slug."""
+"""Names entries and stores for a person: by their words, where they have any, and never by a hash."""
 
 from __future__ import annotations
 
@@ -8,12 +8,24 @@ from collections.abc import Sequence
 from memtui.ledger.journal import PastAction
 from memtui.ledger.states import TrackedEntry
 from memtui.model import Entry, short_id
+from memtui.stores.base import Store
 from memtui.text.plural import counted
+from memtui.text.safe import one_line
 from memtui.ui.lines import excerpt
 from memtui.ui.state import State
 
 _QUOTED = 44
 _LARGEST_RECORD = 300_000
+_HASH = re.compile(r"(?<!\S)[0-9a-f]{8,}(?![^\s,;:])")
+
+
+def store_name(state: State, store: Store) -> str:
+    """Return its label. Among several projects, `CLAUDE.md (project)` becomes `CLAUDE.md (shop)`."""
+    label, project = store.label, store.project
+    others = (each.store.project for each in state.queues.open_stores.values())
+    if project and any(other not in (None, project) for other in others):
+        label = re.sub(r"(?<=\()project(?=[,)])", lambda _: project.name, label)
+    return one_line(label)
 
 
 def words_of_entry(entry: Entry, length: int = 240, reveal: bool = False) -> str:
@@ -30,6 +42,8 @@ def quoted(entries: Sequence[TrackedEntry]) -> str:
 def summary_in_words(state: State, action: PastAction, summary: str | None = None) -> str:
     """Return an action's summary with each id replaced by its entry's words. The journal holds only ids."""
     journal, summary = state.core.workspace.journal, summary or action.summary
+    if action.kind == "final":  # What it erased has no words left.
+        summary = _HASH.sub("an entry", summary)
     if journal.size(action) > _LARGEST_RECORD:
         return summary
     record = journal.record(action)

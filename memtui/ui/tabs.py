@@ -93,6 +93,10 @@ def entries_of(row: Row | None) -> Sequence[TrackedEntry]:
     return row.entries if isinstance(row, InboxChange) else [row] if isinstance(row, TrackedEntry) else ()
 
 
+def can_be_swept(row: Row) -> bool:
+    return isinstance(row, UpkeepRow) and bool(row.remedy and row.tracked and not row.tracked.pinned)
+
+
 def key_of(row: Row) -> Hashable:
     """Return what the cursor holds on to while the list changes around it."""
     if isinstance(row, TrackedEntry):

@@ -30,7 +30,7 @@ TOUR = [
     ("j", "2 of", ""), ("2", "─ Flagged", ""), ("3", "say the same", ""), ("m", "Merge into", BACK),
     ("4", "─ Conflicts", ""), ("5", "─ Fading", ""), ("6", "─ All", ""), ("e", "─ Edit", BACK),
     ("s", "New text in place", BACK), ("n", "New memory", BACK), ("M", "─ Move", "q"), ("T", "─ Type", "q"),
-    ("D", "─ Purge", "q"), ("  s", "─ Supersede", "q\x7f"), ("S", "3 stores ─", "q"), ("f", "─ Mend", "q"),
+    ("D", "─ Purge", "q"), ("  s", "─ Supersede", "q\x7f"), ("S", "─ Stores", "q"), ("f", "─ Mend", "q"),
     ("rpears", "pears", "\r"), ("t", "memtui's rules", ""), ("w", "✓", ""), ("Q", "─ Saved", "q"),
     ("gp", "Pinned", ""), ("y", "clipboard", ""), ("d", "Deleted", ""), ("7", "─ Action", ""),
     ("j", "2 of", ""), ("G", "Approved", ""), ("u", "Undid", ""),

@@ -26,15 +26,15 @@ from memtui.review.newly_found import newly_found
 from memtui.review.queues import Queues
 from memtui.stores.base import Store
 from memtui.text.plural import counted
-from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, nothing, work
 from memtui.ui.commands.read import read
-from memtui.ui.names import quoted
+from memtui.ui.names import quoted, store_name
 from memtui.ui.screens.picker import Option
 from memtui.ui.tabs import entries_of, key_of
 from memtui.ui.window import Window
 
 _TIME_TO_READ = 0.5
+_FEW_STORES = 10
 
 
 def seen_targets(ui: Window, whole: bool = False) -> list[TrackedEntry]:
@@ -88,9 +88,11 @@ async def restore_lost(ui: Window) -> None:
 
 
 async def _wait_until(ui: Window, is_done: Callable[[], bool]) -> None:
-    """Wait for the watcher, whose progress is in the status bar meanwhile."""
+    """Wait for the watcher. Keys wait too, so the status bar says what for."""
     while ui.watcher.busy and ui.app.is_running and not is_done():
-        await asyncio.sleep(0.05)
+        ui.say(f"starting from now when this is done: {ui.state.progress or 'scanning'}…")
+        await asyncio.sleep(0.1)
+    ui.state.message = None
 
 
 def _are_scanned(queues: Queues, entries: list[TrackedEntry]) -> bool:
@@ -219,15 +221,18 @@ async def move(ui: Window) -> None:
     open_stores = state.queues.open_stores
     new = await work(ui, workspace.store_for_new_entries)
     stores = [each.store for each in open_stores.values() if not each.read_only]
+    stores += [new] * (new.identity not in open_stores)
+    project = state.open_store_of(entries[0]).store.project
+    stores.sort(key=lambda store: (store.project != project, store.project is not None))
     choices = [
         Option(
-            [(one_line(store.label), None), (f"  {ui.short_path(store.path)}", state.colours.muted)],
+            [(store_name(state, store), None), (f"  {ui.short_path(store.path)}", state.colours.muted)],
             partial(move_to, store),
             indent=2,
         )
-        for store in stores + [new] * (new.identity not in open_stores)
+        for store in stores
         if all(tracked.store != store.identity for tracked in entries)
     ]
     if not choices:
         raise Refused("no other store is open; `memtui move ID --to PATH` takes any path")
-    await ui.pick(f"Move {quoted(entries)} to", choices)
+    await ui.pick(f"Move {quoted(entries)} to", choices, searchable=len(choices) > _FEW_STORES)

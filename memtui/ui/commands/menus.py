@@ -9,13 +9,14 @@ from memtui.actions.fit import can_fit
 from memtui.actions.relink import Relink
 from memtui.actions.repair import Rebuild, Repair
 from memtui.errors import Refused
-from memtui.review.store_facts import facts_about
+from memtui.review.store_facts import facts_about, troubles_of
 from memtui.settings import settings_path
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.commands.act import act, work
 from memtui.ui.commands.notes import show_fit
 from memtui.ui.lines import Line, bar, excerpt
+from memtui.ui.names import store_name
 from memtui.ui.screens.picker import Option
 from memtui.ui.window import Window
 from memtui.workspace.open_store import OpenStore
@@ -23,8 +24,13 @@ from memtui.workspace.stranded import Stranded
 
 
 async def stores(ui: Window) -> None:
+    """List the store under the cursor first, then those in trouble."""
     state, colours = ui.state, ui.state.colours
-    open_stores = list(state.queues.open_stores.values())
+    here = state.upkeep_row or state.tracked
+    open_stores = sorted(
+        state.queues.open_stores.values(),
+        key=lambda each: (not here or each.identity != here.store, not troubles_of(each)),
+    )
     facts = await work(
         ui,
         lambda: [
@@ -42,7 +48,7 @@ async def stores(ui: Window) -> None:
         choices.append(
             Option(
                 [
-                    (one_line(open_store.store.label), colours.strong),
+                    (store_name(state, open_store.store), colours.strong),
                     (f"  {ui.short_path(open_store.store.path)}", colours.muted),
                 ],
                 indent=2,
@@ -64,7 +70,7 @@ async def stores(ui: Window) -> None:
         choices += [Option([(f"No model: {one_line(problem)}", colours.warn)]), Option([])]
     choices.append(Option([(f"Add or hide stores in {ui.short_path(settings_path())}", colours.muted)]))
     choices.append(Option([("`memtui stores --verbose` lists where memtui looked", colours.muted)]))
-    await ui.pick(counted(len(open_stores), "store"), choices)
+    await ui.pick("Stores", choices)
 
 
 async def all_projects(ui: Window) -> None:
@@ -86,7 +92,7 @@ async def fix(ui: Window) -> None:
     choices += [_relinking(ui, stranded) for stranded in ui.state.overview.stranded]
     choices += [
         Option(
-            [(f"{one_line(each.store.label)}: ", strong), ("fit it under its limit", None)],
+            [(f"{store_name(ui.state, each.store)}: ", strong), ("fit it under its limit", None)],
             partial(show_fit, ui, each),
         )
         for each in ui.state.queues.open_stores.values()
@@ -106,7 +112,7 @@ def _relinking(ui: Window, stranded: Stranded) -> Option:
 
 
 def _remedies(ui: Window, open_store: OpenStore) -> list[Option]:
-    name = (f"{one_line(open_store.store.label)}: ", ui.state.colours.strong)
+    name = (f"{store_name(ui.state, open_store.store)}: ", ui.state.colours.strong)
     remedies: list[tuple[str, Action]] = (
         [(f"repair it: {one_line(open_store.repair)}", Repair(open_store))] if open_store.repair else []
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 from textual import events
 
 from memtui.ui.command_table import COMMANDS
+from memtui.ui.keymap import key_name
 from memtui.ui.screens.picker import Picker
 from memtui.ui.widgets.bars import CommandClicked
 from memtui.ui.widgets.canvas import Clicked
@@ -60,8 +61,7 @@ async def _run_key(ui: Window, key: str, character: str | None) -> None:
     elif named and ui.state.reading:
         ui.say(keys.fill("that key works in the list: {close_reader} closes the reader"))
     elif key:
-        shown = character if character and character.isprintable() and character != " " else key
-        ui.say(f"{shown} does nothing here: {keys.key_of('help')} lists the keys")
+        ui.say(f"{key_name(key, character)} does nothing here: {keys.key_of('help')} lists the keys")
     else:
         ui.say(keys.fill("there is no field to paste into: {new} writes a new memory"))
 

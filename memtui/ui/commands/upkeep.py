@@ -15,6 +15,7 @@ from memtui.ui.commands.act import act
 from memtui.ui.commands.decide import seen_targets
 from memtui.ui.commands.notes import show_fit
 from memtui.ui.screens.picker import Option
+from memtui.ui.tabs import can_be_swept
 from memtui.ui.window import Window
 
 
@@ -36,7 +37,7 @@ async def sweep(ui: Window) -> None:
     listed = [row for row in state.rows if isinstance(row, UpkeepRow)] or state.overview.upkeep
     kinds: dict[str, list[UpkeepRow]] = {}
     for row in listed:
-        if row.remedy and row.tracked and not row.tracked.pinned:
+        if row.remedy and can_be_swept(row):
             reason = row.advice[0].kind.replace("-", " ")
             label = f"Delete ({reason})" if row.remedy == Deletion() else row.remedy.label.capitalize()
             kinds.setdefault(label, []).append(row)
@@ -52,7 +53,11 @@ async def sweep(ui: Window) -> None:
         if any(advice.kind == "faded" for row in listed for advice in row.advice)
     ]
     if not options:
-        raise Refused("nothing unpinned has faded, or has a remedy")
+        raise Refused(
+            "nothing to sweep: what is in Fading is pinned, or needs your own edit"
+            if listed
+            else "nothing is fading"
+        )
     await ui.pick("Sweep", options, "Each is one step that undo takes back. Pins stay.")
 
 

@@ -19,7 +19,7 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, ago, bar, excerpt, fit, joined, marked, wrap
-from memtui.ui.names import words_of_entry
+from memtui.ui.names import store_name, words_of_entry
 from memtui.ui.pages.hunks import HunkRows, flag_line, source_spans, wrap_item
 from memtui.ui.pages.page import Page, PageRow, plain_rows
 from memtui.ui.pages.word_marks import is_continued, unindented
@@ -44,7 +44,7 @@ def entry_page(
 ) -> Page:
     """`lead` stands at the top, and has already given the advice in `told`."""
     colours, entry = state.colours, tracked.entry
-    name = excerpt(entry.description, state.is_revealed(tracked))
+    name = excerpt(entry.description or entry.where, state.is_revealed(tracked))
     title: Line = [(name or _STATES[tracked.state], colours.strong)]
     title += [(f" · {excerpt(entry.type)}", colours.muted)] * bool(entry.type)
     return Page(title, _entry_rows(state, tracked, width, lead, told))
@@ -312,7 +312,7 @@ def _figures(state: State, tracked: TrackedEntry) -> Iterator[Line]:
     if origin := " · ".join(filter(None, (entry.agent and f"by {excerpt(entry.agent)}", when))):
         yield [(origin, colours.muted)]
     facts = [
-        open_store.store.label,
+        store_name(state, open_store.store),
         entry.where or short_id(tracked.id),
         tokens,
         "" if state.queues.is_scanned(tracked) else "not scanned yet",

@@ -15,7 +15,7 @@ from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, Span, excerpt, fit, marked, wrap
-from memtui.ui.names import summary_in_words
+from memtui.ui.names import store_name, summary_in_words
 from memtui.ui.pages.entry import age_of, changed_text
 from memtui.ui.pages.page import Page, PageRow
 from memtui.ui.state import SHOWN_CHARACTERS, State
@@ -52,12 +52,13 @@ def _group_lines(state: State, group: Group, width: int, chosen: int | None) -> 
         )
         intro = [(said, None)]
     else:
-        text_tools = state.core.text_tools
-        counts = [text_tools.count(tracked.entry.text) for tracked in entries[:2000]]
-        freed = sum(counts) - max(counts)
-        intro = [(f"A merge frees about {counted(freed, 'token')}.", None)]
+        intro = []
+        if chosen is not None:  # Beside the editor, the preview counts what the merged text frees.
+            going = [tracked for at, tracked in enumerate(entries[:2000]) if at != chosen]
+            freed = sum(state.core.text_tools.count(tracked.entry.text) for tracked in going)
+            intro.append((f"Keeping only this one frees about {counted(freed, 'token')}. ", None))
         if any(_differences(state, group, at) for at in range(min(len(entries), _CARDS))):
-            intro.append((" Marked: what the others lack.", colours.muted))
+            intro.append(("Marked: what the others lack.", colours.muted))
     columns = max(1, min(len(entries), (width + 3) // (_COLUMN + 3), 3))
     each = (width - 3 * (columns - 1)) // columns
     first = (chosen or 0) // _CARDS * _CARDS
@@ -91,7 +92,7 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     head += [(" ◆", colours.accent)] if tracked.pinned else []
     head += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
     when = f"\n{age}" if (age := age_of(state, tracked)) else ""
-    source: Line = [(one_line(state.open_store_of(tracked).store.label) + when, colours.muted)]
+    source: Line = [(store_name(state, state.open_store_of(tracked).store) + when, colours.muted)]
     about = excerpt(tracked.entry.description or " › ".join(tracked.entry.context))
     heading = [fit([(about, colours.strong)], width)] * bool(about)
     if group.sentences:
@@ -135,7 +136,7 @@ def _action_lines(state: State, action: PastAction, width: int) -> list[Line]:
     if journal.size(action) < _LARGEST_RECORD:
         record = journal.record(action)
         for part in record.stores:
-            paragraphs += [[], [(one_line(part.store.label), colours.muted)]]
+            paragraphs += [[], [(store_name(state, part.store), colours.muted)]]
             for old, new, _ in part.changes[:_CHANGES_SHOWN]:
                 before, after = (masked(entry.full_text) if entry else "" for entry in (old, new))
                 if old and new:

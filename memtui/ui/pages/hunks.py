@@ -78,11 +78,19 @@ class HunkRows:
         if tail > head:
             colours = self._colours
             line: Line = [(f"⋯ {counted(tail - head, 'line')} ", colours.muted)]
-            line += [(f"⋯ {one_line(heading)} ", colours.accent)] if heading else []
+            in_view = self._up_to_first_words(tail, end)
+            if heading and not any(_HEADING.match(text) and heading in text for text in in_view):
+                line.append((f"⋯ {one_line(heading)} ", colours.accent))
             if heading is not None and (lead_in := self._lead_in(end)) in range(head, tail):
                 line.append((f"› {one_line(after[lead_in])} ", colours.accent))
             yield PageRow(fit(line, self._width, "┄", colours.frame))
         yield from (self._context(after[at]) for at in range(tail, end))
+
+    def _up_to_first_words(self, start: int, hunk_start: int) -> Sequence[str]:
+        """Return the lines from `start` to the first of the hunk that is not blank."""
+        after = self._file.after
+        first = next((at for at in range(hunk_start, len(after)) if after[at].strip()), hunk_start)
+        return after[start : first + 1]
 
     def _lead_in(self, line: int) -> int:
         """Return the line, such as "Never:", that governs the list in which this one stands, or -1."""

@@ -14,7 +14,7 @@ from memtui.review.proposals import OpenProposal
 from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.safe import one_line
 from memtui.ui.lines import Line, Piece, age, excerpt, fit, spread, width_of
-from memtui.ui.names import summary_in_words
+from memtui.ui.names import store_name, summary_in_words
 from memtui.ui.pages.change import line_counts
 from memtui.ui.pages.entry import decay_bar, matching_lines
 from memtui.ui.state import State
@@ -73,7 +73,7 @@ def row_line(state: State, row: Row, width: int) -> Line:
     aside = ""
     if width >= _ROOM_FOR_STORE and len(state.queues.open_stores) > 1 and not state.filter:
         aside = "  " + "".join(
-            text for text, _ in fit([(one_line(state.open_store_of(row).store.label), None)], 22)
+            text for text, _ in fit([(store_name(state, state.open_store_of(row).store), None)], 22)
         )
     if width >= _ROOM_FOR_AGE:
         aside += f" {_age(state, row):>6}"
@@ -168,9 +168,7 @@ def _upkeep_line(state: State, row: UpkeepRow, width: int) -> Line:
         score = state.queues.decay(tracked)
         left = [*decay_bar(state, score, 6), (f" {score:.2f} ", colours.muted)]
     left += [("◆ ", colours.accent)] if tracked and tracked.pinned else []
-    store = state.queues.open_stores[row.store].store
-    left.append(
-        (headline_of(state, tracked) if tracked else excerpt(f"{store.label}: {row.advice[0].why}"), None)
-    )
+    store = store_name(state, state.queues.open_stores[row.store].store)
+    left.append((headline_of(state, tracked) if tracked else excerpt(f"{store}: {row.advice[0].why}"), None))
     saved = row.saves.at_start
     return spread(left, [(f" -{saved:,} tok" * bool(saved), colours.good), (" ", None)], width)

@@ -9,6 +9,7 @@ from memtui.review.upkeep_row import UpkeepRow
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt
+from memtui.ui.names import store_name
 from memtui.ui.pages.entry import advice_line, entry_page
 from memtui.ui.pages.page import Page, plain_rows
 from memtui.ui.state import State
@@ -20,7 +21,7 @@ def upkeep_page(state: State, row: UpkeepRow, width: int) -> Page:
     lead += _remedy(state, row)
     if row.tracked:
         return entry_page(state, row.tracked, width, lead, told=row.advice)
-    title: Line = [(one_line(state.queues.open_stores[row.store].store.label), colours.strong)]
+    title: Line = [(store_name(state, state.queues.open_stores[row.store].store), colours.strong)]
     return Page(title, plain_rows(lead, width, 2))
 
 

@@ -11,6 +11,7 @@ from textual.containers import Container
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
+from memtui.ui.keymap import key_name
 from memtui.ui.lines import Line, fit, wrap
 from memtui.ui.state import State
 from memtui.ui.widgets.canvas import Canvas, highlighted, padded
@@ -37,6 +38,7 @@ class _Sheet(Canvas):
         self.top = 0
         self.follows_cursor = True
         self.choice_at: dict[int, int] = {}
+        self.stray_key = ""
 
     def lines(self, width: int) -> list[tuple[int, Line]]:
         return [
@@ -59,15 +61,18 @@ class _Sheet(Canvas):
             chosen = index == picker.cursor
             line = fit([("▌ " if chosen else "  ", colours.key), *line], width - 2)
             body.append(highlighted(line, colours.cursor) if chosen else line)
+        if not lines:
+            body.append(fit([("  Nothing matches", colours.muted)], width - 2))
         keys = ("enter choose · " if picker.cursor is not None else "") + (
             "esc close" if picker.field else "esc or q close"
         )
         more = "↓ more · " if self.top + page < len(lines) else ""
+        stray: Line = [(f"{self.stray_key} does nothing here · ", colours.warn)]
         return self.framed(
             body,
             (width, height),
             [(picker.heading, colours.strong)],
-            foot=[(more + keys, colours.muted)],
+            foot=[*(stray if self.stray_key else ()), (more + keys, colours.muted)],
             active=True,
         )
 
@@ -121,7 +126,7 @@ class Picker(ModalScreen[None]):
     async def take_key(self, key: str, character: str | None) -> bool:
         """False if the key is for the search field."""
         self.narrow()
-        typed = self.field and self.field.value
+        typed, self._sheet.stray_key = self.field and self.field.value, ""
         step = _STEPS.get(key) or (None if self.field else {"j": 1, "k": -1}.get(key))
         direct = next((choice for choice in self.shown if choice.key == key and not self.field), None)
         if direct or key == "enter":
@@ -130,8 +135,11 @@ class Picker(ModalScreen[None]):
             await self._pick(None)
         elif step:
             self._step(step)
+        elif self.field:
+            return False
         else:
-            return not self.field
+            self._sheet.stray_key = key_name(key, character)
+            self._sheet.redraw()
         return True
 
     def _step(self, step: int) -> None:

@@ -8,7 +8,7 @@ from memtui.review.newly_found import newly_found_line
 from memtui.review.store_facts import troubles_of
 from memtui.ui.hints import with_keys
 from memtui.ui.lines import Line, excerpt, wrap
-from memtui.ui.names import quoted
+from memtui.ui.names import quoted, store_name
 from memtui.ui.state import State
 from memtui.ui.widgets.canvas import GrowingBar
 
@@ -56,7 +56,8 @@ def _banners(state: State) -> Iterator[Line]:
             offer = "  {fit} fits it"
         more = f" (and {len(troubled) - 1} more)" if len(troubled) > 1 else ""
         tone = colours.bad if open_store.error or open_store.snapshot.owner_error else colours.warn
-        yield [(excerpt(f"{open_store.store.label}: {trouble}{more}"), tone), *with_keys(state, offer)]
+        name = store_name(state, open_store.store)
+        yield [(excerpt(f"{name}: {trouble}{more}"), tone), *with_keys(state, offer)]
     for stranded in state.overview.stranded[:1]:
         said = f"{stranded.old.name} is gone from its folder, so no agent is given its memory."
         offer = "  {fix} moves it to " if stranded.likely else "  {fix} tells more"
