@@ -43,7 +43,7 @@ class Undo(Action):
 
     def resolve(self, context: ActionContext) -> Action:
         workspace = context.workspace
-        target = self.target or workspace.journal.last_undoable(workspace.identities)
+        target = self.target or workspace.journal.last_undoable(workspace.in_history)
         if target is None:
             raise Refused("there is nothing to undo")
         if target.kind == "final":
@@ -98,7 +98,7 @@ class Redo(Undo):
     """Take back the last undo."""
 
     def resolve(self, context: ActionContext) -> Action:
-        if target := context.workspace.journal.last_redoable(context.workspace.identities):
+        if target := context.workspace.journal.last_redoable(context.workspace.in_history):
             return Undo(target)
         raise Refused("there is nothing to redo")
 

@@ -31,6 +31,8 @@ class FoundStores:
     """For each path or project that could not be opened, why."""
     unmade: Store | None = None
     """Takes new entries where the one folder named has stores only in the folders inside it."""
+    emptied: list[Store] = field(default_factory=list)
+    """Worked on before, and no longer found because nothing is left in them."""
 
 
 def named_stores(scope: Scope, known: Sequence[Store], ledger: Ledger) -> FoundStores:
@@ -94,7 +96,8 @@ def stores_named(path: str, known: Sequence[Store], ledger: Ledger) -> list[Stor
     """Return the stores at a path. The ledger gives the format of one too empty or damaged to tell."""
     real = Path(os.path.realpath(os.path.expanduser(path)))
     same = [store for store in known if Path(store.identity) == real]
-    if any(store.ledger_id == "PlainFolder" for store in same):  # Reviewed before it had a format.
+    # Reviewed before it had a format, or before it lost the index that tells its format.
+    if any(store.ledger_id in ("PlainFolder", "DotAgents") for store in same):
         return same
     geminis = {str(folder) for folder in (real, real.parent) if folder.match(GEMINI_MEMORY)}
     if as_claudes := [store for store in known if store.identity in geminis]:  # Once taken for Claude Code's.

@@ -126,11 +126,16 @@ class StoreSearch:
     def _complete(self, stores: list[Store], places: Places) -> FoundStores:
         """Add the wiped stores whose approved entries the ledger holds, and apply the settings."""
         present = {store.identity for store in stores}
-        absent = (store for store in self._known if _belongs(store, places) and store.identity not in present)
+        absent = [store for store in self._known if _belongs(store, places) and store.identity not in present]
         wiped = [store for store in absent if has_lost_entries(store, self._ledger)]
-        return self._without_hidden(
+        # Without its index, `.agents/memory` would pass for loose files, and the loss would go unseen.
+        for folder in (store for store in absent if store.ledger_id == "DotAgents" and not is_wiped(store)):
+            stores = [*(store for store in stores if not store.path.is_relative_to(folder.path)), folder]
+        found = self._without_hidden(
             [*(each for store in stores for each in self._as_reviewed(store)), *wiped]
         )
+        found.emptied = self._without_hidden(filter(is_wiped, absent)).stores
+        return found
 
     def _as_reviewed(self, store: Store) -> list[Store]:
         """Return a folder as it was reviewed before it had a format, so that the approvals hold."""

@@ -55,6 +55,7 @@ class Workspace:
         self.is_wide = False
         """Every known project is in scope."""
         self._readers: dict[str, Reader] = {}
+        self._emptied: set[str] = set()
         self._partial: dict[str, OpenStore] = {}
         self._ledger_version: tuple[int, int] | None = None
         self._search = self._new_search()
@@ -81,6 +82,7 @@ class Workspace:
                 if store.identity not in self._readers:
                     store.clear_stale_lock()
                     self.reader(store)
+            self._emptied |= {store.identity for store in found.emptied}
             self.hidden = distinct([*self.hidden, *found.hidden])
             self.unread = list(dict.fromkeys([*self.unread, *found.unread]))
 
@@ -281,9 +283,14 @@ class Workspace:
     def identities(self) -> list[str]:
         return [open_store.identity for open_store in self.open_stores]
 
+    @property
+    def in_history(self) -> set[str]:
+        """The stores whose actions count. Deleting a store's last entry must not hide that from undo."""
+        return {*self.identities, *self._emptied}
+
     def history(self, limit: int = -1) -> list[PastAction]:
         """Return the person's actions on the open stores, newest first."""
-        return self.journal.history(self.identities, limit)
+        return self.journal.history(self.in_history, limit)
 
     def find(self, name: str, expect: str | None = None) -> TrackedEntry:
         """Return the entry with this id. With `expect`, refuse unless that is still its fingerprint."""

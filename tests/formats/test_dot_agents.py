@@ -40,3 +40,13 @@ def test_a_file_that_was_approved_as_an_import_stays_approved_when_an_index_come
     done("approve", "--all")
     project_folder(home, project)
     assert (entry_with("at night")["state"], entry_with("The deck oven")["state"]) == ("reviewed", "new")
+
+
+def test_a_lost_index_is_seen_and_can_be_put_back(home, project):
+    index = project_folder(home, project) / "MEMORY.md"
+    before = index.read_text()
+    done("approve", "--all")
+    index.unlink()
+    assert formats() == formats("--store", index.parent) == ["dot-agents"]
+    done("revert", "--file", index)
+    assert index.read_text() == before
