@@ -17,6 +17,7 @@ from memtui.text.plural import counted
 if TYPE_CHECKING:
     from memtui.review.overview import Alert
     from memtui.workspace.elsewhere import Elsewhere
+    from memtui.workspace.open_store import OpenStore
     from memtui.workspace.stranded import Stranded
 
 Result = TypeVar("Result")
@@ -100,6 +101,7 @@ class Watcher:
         self._stranded: Sequence[Stranded] = ()
         self._publishing = threading.Lock()
         self._alerts: Sequence[Alert] = ()
+        self._scanned: Sequence[OpenStore] | None = None
         self._download = ""
         self._stopping = self._acting = self._has_recorded = False
 
@@ -172,7 +174,7 @@ class Watcher:
                     elif is_free and scanner.origins.is_due and not self._loader.busy:
                         self._scanner.run(self._trace_again)
                 began = time.thread_time()
-                if self._core.workspace.refresh():
+                if self._core.workspace.refresh() or self._is_scan_behind():
                     self._changed(by_person=False)
                     self._record_versions()
                 else:
@@ -183,6 +185,11 @@ class Watcher:
                 if str(fault) != last_fault:
                     last_fault = str(fault)
                     self._on_fault(fault)
+
+    def _is_scan_behind(self) -> bool:
+        """Whether other work, such as recording versions, has read a write that no scan has seen."""
+        is_idle = self._scanned is not None and not self._scanner.busy
+        return is_idle and self._scanned is not self._core.workspace.open_stores
 
     def _record_versions(self) -> None:
         from memtui.actions.record import record_versions
@@ -271,6 +278,7 @@ class Watcher:
             self._has_recorded = True
             self._surveyor.run(self._survey)
             self._record_versions()
+        self._scanned = core.workspace.open_stores
         published_at, shown = time.monotonic(), core.queues().findings
         for steps in (
             core.scanner.steps(cancelled=lambda: self._stopping),
