@@ -33,6 +33,8 @@ class Question:
     """Under owner rules, ask this store alone."""
     agent: str | None = None
     """Under owner rules, ask only for what this agent gets. `Previewer.agents` lists them."""
+    folder: Path | None = None
+    """Where that agent starts, if not in the working folder."""
 
 
 class AnswerRow(NamedTuple):

@@ -23,6 +23,7 @@ from memtui.review.overview import Alert
 from memtui.review.queues import Queues
 from memtui.review.readership import Agent, Readership
 from memtui.stores.base import Snapshot
+from memtui.stores.places import Places
 from memtui.workspace.open_store import OpenStore, load_open_store
 from memtui.workspace.workspace import Workspace
 
@@ -80,7 +81,8 @@ class Previewer:
         queues = queues or self._queues()
         answer = self._answer(question, queues, focus)
         if answer.rules == "owner" and question.agent in AGENTS:
-            answer.remarks += filter(None, [self.readership().missed_by(question.agent)])
+            folder = question.folder or self._workspace.places.cwd
+            answer.remarks += filter(None, [self.readership().missed_by(question.agent, folder)])
         is_narrowed = answer.inexact and (question.k, question.budget, question.type) != (None, None, None)
         if answer.rules == "owner" and not (question.agent or is_narrowed):
             claims_all = question.boot and not (question.store or self._workspace.scope.paths)
@@ -92,7 +94,8 @@ class Previewer:
         if self.rules_for(question, queues).rules == "owner":
             if question.agent in AGENTS:
                 open_stores = list(queues.open_stores.values())
-                start = AgentStart(question.agent, self._workspace.places, open_stores, self._text_tools)
+                places = Places.around(question.folder) if question.folder else self._workspace.places
+                start = AgentStart(question.agent, places, open_stores, self._text_tools)
                 return start.answer(question, focus)
             return self._owner_rules.answer(self._asked(question, queues), question, now, focus)
         answer = self._memtui_rules.answer(queues, question, now, focus)

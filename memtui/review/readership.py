@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from memtui.agents.imports import first_few
@@ -54,12 +55,12 @@ class Readership:
         )
         return [Fact(line) for line in lines if line]
 
-    def missed_by(self, agent: str) -> str | None:
-        """Name this folder's files whose rules one of the person's agents sees, and this agent does not."""
+    def missed_by(self, agent: str, folder: Path) -> str | None:
+        """Name a folder's files whose rules one of the person's agents sees, and this agent does not."""
         labels = [
             each.store.label
             for each in self.open_stores
-            if each.project and self._places.cwd.is_relative_to(each.store.project or each.project)
+            if each.project and folder.is_relative_to(each.store.project or each.project)
             if agent not in self.read_by(each) and self.lone_rules(each)
         ]
         return f"only another of your agents sees the rules in {first_few(labels)}" if labels else None

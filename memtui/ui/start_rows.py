@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from memtui.ledger.states import TrackedEntry
 from memtui.recall.answers import Answer, GivenFile
-from memtui.stores.places import Places
 from memtui.text.plural import counted
 
 _LISTS = ("skills", "skill", "commands", "agents")
@@ -29,15 +28,17 @@ class FileRow(NamedTuple):
         return next(iter(self.entries), None)
 
 
-def file_rows(answer: Answer, places: Places) -> list[FileRow]:
+def file_rows(answer: Answer, project: Path, home: Path) -> list[FileRow]:
     """The descriptions from one folder share a row. The files that are passed over come last."""
-    passed_over = (FileRow(_short(path, places), None, why) for path, why in answer.passed_over.items())
-    return [*_given(answer.files, places), *passed_over]
+    passed_over = (
+        FileRow(_short(path, project, home), None, why) for path, why in answer.passed_over.items()
+    )
+    return [*_given(answer.files, project, home), *passed_over]
 
 
-def _given(files: Sequence[GivenFile], places: Places) -> Iterator[FileRow]:
+def _given(files: Sequence[GivenFile], project: Path, home: Path) -> Iterator[FileRow]:
     for path, grouped in groupby(files, _place):
-        group, name = list(grouped), _short(path, places)
+        group, name = list(grouped), _short(path, project, home)
         if group[0].kind == "description":
             name += f" ({counted(len(group), 'description')})"
         elif path != group[0].path:
@@ -52,11 +53,11 @@ def _place(file: GivenFile) -> Path:
     return file.path.parent if file.kind == "index" and file.path.name != "MEMORY.md" else file.path
 
 
-def _short(path: Path, places: Places) -> str:
-    if path.is_relative_to(places.project) and not places.home.is_relative_to(places.project):
-        return os.path.relpath(path, places.project)
-    if not path.is_relative_to(places.home):
+def _short(path: Path, project: Path, home: Path) -> str:
+    if path.is_relative_to(project) and not home.is_relative_to(project):
+        return os.path.relpath(path, project)
+    if not path.is_relative_to(home):
         return str(path)
-    parts = path.relative_to(places.home).parts
+    parts = path.relative_to(home).parts
     # Claude Code's name for a project's folder is as long as the project's path.
     return "/".join(("~", *("…" if part.startswith("-") else part for part in parts)))

@@ -242,7 +242,17 @@ class State:
             self.question,
             store=store if self.question.rules == "owner" and not self.question.agent else None,
             as_of=as_of,
+            folder=self._other_project(store) if self.question.agent else None,
         )
+
+    def _other_project(self, store: str | None) -> Path | None:
+        """Return the store's project, unless the working folder is in it. A user's store keeps the last."""
+        open_store = self.queues.open_stores.get(store or "")
+        project = open_store.store.project if open_store and not open_store.project_is_gone else None
+        if project is None:
+            return self.answered.folder if self.answered else None
+        places = self.core.workspace.places
+        return None if places.cwd.is_relative_to(project) or project == places.main_checkout else project
 
     def discard_latest_unsaved_edit(self) -> None:
         if self.left and (file := self.left[-1].file):

@@ -131,9 +131,9 @@ class Reviewer:
 
 
 @asynccontextmanager
-async def reviewing(*paths, size=(150, 40), reveal=False):
+async def reviewing(*paths, size=(150, 40), reveal=False, all_projects=False):
     """Fails the test if the app met a fault of its own."""
-    with Core(Scope(tuple(map(str, paths)), offline=True)) as core:
+    with Core(Scope(tuple(map(str, paths)), all_projects, offline=True)) as core:
         app = MemtuiApp(core, reveal)
         async with app.run_test(size=size) as pilot:
             reviewer = Reviewer(app, pilot)

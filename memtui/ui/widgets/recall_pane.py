@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from textual import events
 
+from memtui.agents.start.agents import AGENTS
 from memtui.recall.answers import Answer, AnswerRow, Difference
 from memtui.review.store_facts import cost_change
 from memtui.text.plural import counted
@@ -31,11 +33,15 @@ def rows_of(state: State) -> Sequence[AnswerRow | FileRow]:
     if answer is None:
         return []
     if answer.files or answer.passed_over:
-        return file_rows(answer, state.core.workspace.places)[:_MOST_ROWS]
+        return file_rows(answer, _project_of_start(state), state.core.workspace.places.home)[:_MOST_ROWS]
     leaving = [row._replace(why="drops out") for row in state.difference.leaving] if state.difference else []
     gone = {row.tracked.ref for row in leaving}
     rest = [row for row in answer.left_out[:_MOST_ROWS] if row.tracked.ref not in gone]
     return [*answer.hits[:_MOST_ROWS], *leaving, *rest]
+
+
+def _project_of_start(state: State) -> Path:
+    return (state.answered and state.answered.folder) or state.core.workspace.places.project
 
 
 def effect_of_saving(difference: Difference) -> str:
@@ -72,12 +78,13 @@ class RecallPane(Canvas):
         page = (page + per_row - 1) // per_row
         self._top = max(0, min(self._top, state.hit), state.hit - page + 1) if state.mode == "recall" else 0
         self._row_at = {}
+        digits = max([3, *(len(str(row.tokens or 0)) for row in rows)])
         for index in range(self._top, min(self._top + page, len(rows))):
             row = rows[index]
             for line in (
                 [self._file_line(row, index, width - 2)]
                 if isinstance(row, FileRow)
-                else self._hit_lines(row, index, width - 2, roomy)
+                else self._hit_lines(row, index, width - 2, roomy, digits)
             ):
                 self._row_at[len(body) + 1] = index
                 body.append(line)
@@ -113,7 +120,7 @@ class RecallPane(Canvas):
         if state.question.query or state.mode == "recall":
             return query
         if state.question.agent:
-            hint = "in its order. {agent} shows the next agent, {recall} goes through the list."
+            hint = "what it is given, in order. {agent} next agent, {recall} move through the list"
             return [("› ", colours.key), *with_keys(state, hint, colours.muted)]
         return [
             ("› ", colours.key),
@@ -135,7 +142,9 @@ class RecallPane(Canvas):
                 else f"{store.owner}'s rules"
             )
         if state.question.agent:
-            whose = f"all that {state.agent_name} starts with"
+            project = _project_of_start(state)
+            place = "~" if project == state.core.workspace.places.home else project.name
+            whose = f"{state.agent_name}'s start" + f" in {place}" * (state.question.agent in AGENTS)
         title: Line = [("Recall", colours.strong)]
         title += [(f" {DATES[state.days_ahead]}", colours.warn)] if state.days_ahead else []
         return [*title, (f" · {one_line(whose)}", colours.muted)]
@@ -200,14 +209,14 @@ class RecallPane(Canvas):
         line = spread(left, fit(aside, room) if width_of(aside) > room else aside, width)
         return highlighted(line, colours.cursor) if is_cursor else line
 
-    def _hit_lines(self, row: AnswerRow, index: int, width: int, roomy: bool) -> list[Line]:
+    def _hit_lines(self, row: AnswerRow, index: int, width: int, roomy: bool, digits: int) -> list[Line]:
         state, colours = self.state, self.state.colours
         tracked, dim = row.tracked, colours.muted if row.why else None
         entering = state.difference and any(other is row for other in state.difference.entering)
         is_cursor = state.mode == "recall" and index == state.hit
         sign = ("▌", colours.key) if is_cursor else ("+", colours.good) if entering else (" ", None)
         score = "" if row.score is None else f"{row.score:.2f} "
-        figures: Line = [sign, (score, dim or colours.key), (f"{row.tokens:>3} tok ", colours.muted)]
+        figures: Line = [sign, (score, dim or colours.key), (f"{row.tokens:>{digits}} tok ", colours.muted)]
         notes: list[Line] = [[(f"decay {row.decay:.2f}", colours.muted)]] if row.decay < 0.995 else []
         if row.why:
             notes.append(
