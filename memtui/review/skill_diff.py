@@ -37,12 +37,31 @@ class SkillDiff(StoreDiff):
     def changed_with(self, main: str) -> list[str]:
         """Return a waiting skill's SKILL.md, and then its other files that differ."""
         tracked, folder = self.waiting[main][0], os.path.dirname(main)
-        names = {name for entry in (tracked.before, tracked.entry) if entry for name in entry.raw["files"]}
+        sides = (entry.raw for entry in (tracked.before, tracked.entry) if entry)
+        names = {name for raw in sides for name in (*raw["files"], *raw.get("unread", ()))}
         paths = (f"{folder}/{name}" for name in sorted(names))
         return [main, *(path for path in paths if path != main and self._differs(path))]
 
+    @cached_property
+    def _unread(self) -> tuple[Image, Image]:
+        """What stands for the files that are not read, as approved and now."""
+        before: Image = {}
+        after: Image = {}
+        for main, (tracked, *_) in self.waiting.items():
+            for side, entry, state in ((before, tracked.before, "new"), (after, None, "removed")):
+                unread = (entry or tracked.entry).raw.get("unread", {}) if tracked.state != state else {}
+                side |= {
+                    f"{os.path.dirname(main)}/{name}": os.fsencode(what) for name, what in unread.items()
+                }
+        return before, after
+
+    def _sides(self, path: str) -> tuple[bytes | None, bytes | None]:
+        before, after = self._unread
+        return self.approved.get(path, before.get(path)), self.snapshot.image.get(path, after.get(path))
+
     def _differs(self, path: str) -> bool:
-        return self.approved.get(path) != self.snapshot.image.get(path)
+        old, new = self._sides(path)
+        return old != new
 
     @cached_property
     def files(self) -> Mapping[str, FileDiff]:
@@ -53,7 +72,7 @@ class SkillDiff(StoreDiff):
         }
 
     def _file(self, path: str, tracked: TrackedEntry) -> FileDiff:
-        old, new = self.approved.get(path), self.snapshot.image.get(path)
+        old, new = self._sides(path)
         before, after = (
             shown(data).split("\n") if data and b"\0" in data else lines_of(path, data) for data in (old, new)
         )

@@ -231,3 +231,41 @@ def test_an_agents_named_folder_has_its_skills_which_take_no_new_entry(home, nam
     assert run("report", "--store", home / named, "--fail-on", "flagged").status == 1
     assert run("report", "--store", home / memory, "--fail-on", "flagged").status == 0
     assert done("add", "Fold with the grain.", "--store", home / named)["store"] == str(home / memory)
+
+
+@pytest.mark.parametrize(
+    ("action", "new_folder"),
+    [
+        (["move", "trim", "--to", ".agents/skills"], ".agents/skills/trim"),
+        (["merge", "gild", "trim", "--text", "Trim, then gild."], ".claude/skills/gild"),
+    ],
+)
+def test_files_keep_their_permissions_in_another_folder(project, folder, action, new_folder):
+    write(project / ".agents/skills", {"glue/SKILL.md": skill("glue")})
+    modes = {"plough": 0o755, "account": 0o600}
+    for name, mode in modes.items():
+        (write(folder / "trim", {name: f"The {name}."}) / name).chmod(mode)
+    done(*action)
+    assert {name: (project / new_folder / name).stat().st_mode & 0o777 for name in modes} == modes
+
+
+def test_a_file_that_is_not_read_still_counts_as_a_change(folder):
+    script, link = folder / "trim/scripts/trim.sh", folder / "fold/more.md"
+    approved = script.read_text()
+    done("approve", "--all")
+    script.write_text("#" * 1_100_000)
+    link.symlink_to("/nowhere/else.md")
+    assert waiting() == {"trim": "changed", "fold": "changed"}
+    added = {Path(file["path"]).name: file["hunks"][-1]["added"] for file in done("diff")["files"]}
+    assert added == {
+        "trim.sh": ["(not read: 1,100,000 bytes)"],
+        "more.md": ["(not read: a link to /nowhere/else.md)"],
+    }
+    assert "Remove it yourself" in refused("revert", "trim")
+    script.unlink()
+    done("revert", "trim")
+    done("approve", "fold")
+    done("edit", "fold", "--text", "Fold it twice.")
+    done("delete", "fold")
+    done("undo")
+    assert (script.read_text(), waiting()) == (approved, {})

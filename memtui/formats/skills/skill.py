@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from memtui.disk.files import Decoded, decode
@@ -25,7 +27,8 @@ def main_file_of(files: Files) -> str:
     return next(name for name in files if is_main_file(name))
 
 
-def entry_of(root: Path, name: str, files: Files) -> Entry:
+def entry_of(root: Path, name: str, files: Files, unread: Mapping[str, str]) -> Entry:
+    """`unread` describes the skill's files that were passed over, so that a new one counts as a change."""
     main = main_file_of(files)
     path = root / name / main
     source = decode(path, files[main]).text
@@ -37,6 +40,7 @@ def entry_of(root: Path, name: str, files: Files) -> Entry:
         ("description", description),
         ("front matter", "\n".join(line for line in rest if line != f"name: {title}")),
         *((f"./{file}", shown(data)) for file, data in sorted(files.items()) if file != main),
+        *((f"./{file}", what) for file, what in sorted(unread.items())),
     ]
     blank = len(source) - len(source[start:].lstrip(" \t\r\n"))
     return Entry(
@@ -49,9 +53,37 @@ def entry_of(root: Path, name: str, files: Files) -> Entry:
         line=len(re.findall(r"\r\n?|\n", source[:blank])) + 1,
         description=description,
         advice=tuple(_advice(keys)),
-        raw={"skill": name, "files": {file: _kept(data) for file, data in files.items()}},
+        raw={
+            "skill": name,
+            "files": {file: _kept(data) for file, data in files.items()},
+            "modes": dict(_unusual_modes(f"{root}/{name}", files)),
+            "unread": dict(unread),
+        },
         place=keys,
     )
+
+
+def _unusual_modes(folder: str, files: Files) -> Iterator[tuple[str, int]]:
+    for file in files:
+        with suppress(OSError):
+            if (mode := os.stat(f"{folder}/{file}").st_mode & 0o777) not in (0o644, 0o664):
+                yield file, mode
+
+
+def modes_of(entry: Entry) -> dict[bytes, int]:
+    """Return the permissions that the skill's files keep in another folder, by their content."""
+    if not entry.is_skill or not (modes := entry.raw.get("modes")):
+        return {}
+    return {data: modes[file] for file, data in files_of(entry).items() if file in modes}
+
+
+def described(path: str) -> str:
+    """Return what stands for the content of a file that is not read."""
+    with suppress(OSError):
+        if os.path.islink(path):
+            return f"(not read: a link to {os.readlink(path)})"
+        return f"(not read: {os.path.getsize(path):,} bytes)"
+    return "(not read)"
 
 
 def listed_only(name: str, files: Files) -> Entry:

@@ -33,6 +33,8 @@ class Skills(Store[list[Entry]]):
     """`Snapshot.parsed` has the skills that are as an installer left them. They are not entries."""
 
     trusts_installers: bool = field(default=True, repr=False)
+    _modes: dict[bytes, int] = field(default_factory=dict, init=False, repr=False)
+    """Of the files that the edits in hand carry from one folder to another."""
 
     ledger_id = "Skills"
     format = "skills"
@@ -113,22 +115,25 @@ class Skills(Store[list[Entry]]):
         return not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_OTHER_FILE
 
     def parse(self, image: Image) -> Snapshot[list[Entry]]:
-        from memtui.formats.skills.skill import entry_of, listed_only
+        from memtui.formats.skills.skill import described, entry_of, listed_only
 
         receipts = Receipts(self.path, self.scope == "user", self.may_follow)
         entries: list[Entry] = []
         installed: list[Entry] = []
+        unread = list(self._unread(image))
         for name, files in self._skills_in(image).items():
             if self.trusts_installers and receipts.cover(name, files):
                 installed.append(listed_only(name, files))
             else:
-                entries.append(entry := entry_of(self.path, name, files))
+                folder = f"{self.path}/{name}/"
+                own = (path for path, _ in unread if path.startswith(folder) and path not in image)
+                passed_over = {path.removeprefix(folder): described(path) for path in own}
+                entries.append(entry := entry_of(self.path, name, files, passed_over))
                 if self.trusts_installers and receipts.mention(entry.title or name, files):
                     entry.advice += (_WAS_INSTALLED,)
-        unread = list(self._unread(image))
         for entry in entries if unread else ():
-            own = (why for path, why in unread if path.startswith(f"{self.path}/{entry.id}/"))
-            entry.advice += tuple(Advice("odd", f"not scanned: {why}") for why in islice(own, 3))
+            whys = (why for path, why in unread if path.startswith(f"{self.path}/{entry.id}/"))
+            entry.advice += tuple(Advice("odd", f"not scanned: {why}") for why in islice(whys, 3))
         warnings = [f"not reviewed: {why}" for _, why in unread]
         if installed:
             warnings.append(f"not reviewed: {counted(len(installed), 'installed skill')}, unchanged since")
@@ -158,7 +163,7 @@ class Skills(Store[list[Entry]]):
         for main in listing.crowded:
             yield main, f"what {os.path.dirname(main)} has past {locations.MOST_FILES} files"
         for path in (path for path in listing.files if str(path) not in image):
-            if os.path.isfile(path) and self.skips(path):
+            if (os.path.isfile(path) or os.path.islink(path)) and self.skips(path):
                 yield str(path), f"{path} is {'a link' if path.is_symlink() else 'over 1 MiB'}"
 
     def apply(self, snapshot: Snapshot[list[Entry]], edits: Sequence[Edit], now: float) -> Image:
@@ -178,6 +183,9 @@ class Skills(Store[list[Entry]]):
             names = (f"{stem}{joint}{number}" if number > 1 else stem for number in range(1, limits.FILES))
             return next(name for name in names if name.casefold() not in taken and not self._is_foreign(name))
 
+        self._modes = {}
+        for entry in (each for edit in edits for each in _sources(edit)):
+            self._modes |= skill.modes_of(entry)
         # What leaves goes first, so that its name is free for what comes.
         for edit in edits:
             if not isinstance(edit, Add | Delete | Restore | Update):
@@ -187,6 +195,12 @@ class Skills(Store[list[Entry]]):
                     f"not reverted: memtui has no copy of {edit.entry.id} as it was installed. "
                     "Edit it, delete it, or install it again"
                 )
+            if isinstance(edit, Restore) and edit.over:
+                for file, _ in edit.over.raw["unread"].items() - edit.old.raw.get("unread", {}).items():
+                    raise Refused(
+                        f"not reverted: memtui does not read {self.path}/{edit.over.id}/{file}, "
+                        "so could not bring it back. Remove it yourself, and try again"
+                    )
             if (
                 old := edit.over
                 if isinstance(edit, Restore)
@@ -218,7 +232,7 @@ class Skills(Store[list[Entry]]):
         return os.path.islink(folder) or os.path.lexists(folder / ".git") or is_category
 
     def mode_of_new(self, data: bytes) -> int | None:
-        return 0o755 if data.startswith(b"#!") else None
+        return self._modes.get(data, 0o755 if data.startswith(b"#!") else None)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -243,3 +257,10 @@ class Skills(Store[list[Entry]]):
 
     def erase_traces(self) -> list[str]:
         return [str(path) for name in (".archive", ".curator_backups") if (path := self.path / name).is_dir()]
+
+
+def _sources(edit: Edit) -> Sequence[Entry]:
+    """Return the skills whose files an edit writes anew."""
+    if isinstance(edit, Add):
+        return [edit.beside] if edit.beside else []
+    return [edit.old] if isinstance(edit, Restore) else edit.absorbs if isinstance(edit, Update) else []
