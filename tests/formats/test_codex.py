@@ -249,3 +249,12 @@ def test_a_write_through_mcp_does_not_land_in_a_summary_that_was_not_named(path)
         assert core.workspace.store_for_new_entries().format == "agent-memory"
     with Core(Scope((str(path),), for_agent=True)) as core:
         assert core.workspace.store_for_new_entries().path == path
+
+
+def test_a_long_summary_that_is_not_given_has_no_cut_to_doubt(home):
+    summary = home / ".codex/memories_v2/memory_summary.md"
+    summary.parent.mkdir(parents=True, exist_ok=True)
+    summary.write_text("v1\n\n" + "".join(f"- Locker {number} is by the quay.\n" for number in range(500)))
+    (home / ".codex/config.toml").write_text("")
+    boot = done("boot", "--store", summary)
+    assert (boot["context"], boot["inexact"]) == ("", [])

@@ -269,3 +269,5 @@ def test_a_file_that_is_not_read_still_counts_as_a_change(folder):
     done("delete", "fold")
     done("undo")
     assert (script.read_text(), waiting()) == (approved, {})
+    link.unlink()
+    assert "no copy" in refused("revert", "fold")

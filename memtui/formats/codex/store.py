@@ -111,13 +111,15 @@ class CodexMemories(MarkdownFileStore):
         return summary.read_summary(self.path, data) if self._is_summary else super().document(data)
 
     def load(self, file: LoadedFile) -> None:
+        config = self._config(file)
+        doubt = file.inexact
         if self._is_summary:
             summary.cut_middle(file)
         else:
             file.leave_out("read only when the agent looks for it")
-        config = self._config(file)
         if why := why_not_given(self.path.parent, config):
             file.leave_out(why)
+            file.inexact = doubt  # Where it would be cut no longer matters.
             file.warnings.append(f"not loaded: {why}")
             if "projects" in config:
                 file.inexact = "a trusted project's settings can change this; `--for codex` applies them"

@@ -86,6 +86,16 @@ def described(path: str) -> str:
     return "(not read)"
 
 
+def check_restorable(old: Entry, present: Entry) -> None:
+    """Refuse a revert that depends on a file that is not read, of which there is no copy."""
+    had, has = (entry.raw.get("unread", {}).items() for entry in (old, present))
+    folder = os.path.dirname(present.file)
+    if new := has - had:
+        raise Refused(f"not reverted: {folder}/{min(new)[0]} is not read. Remove it yourself, and try again")
+    if (lost := had - has) and old.raw["files"] == present.raw["files"]:
+        raise Refused(f"not reverted: memtui has no copy of {folder}/{min(lost)[0]}, which it does not read")
+
+
 def listed_only(name: str, files: Files) -> Entry:
     """Return just what an agent's list of skills needs, which is much quicker."""
     keys = front_matter.read(files[main_file_of(files)].decode("utf-8-sig", "replace"))

@@ -196,11 +196,7 @@ class Skills(Store[list[Entry]]):
                     "Edit it, delete it, or install it again"
                 )
             if isinstance(edit, Restore) and edit.over:
-                for file, _ in edit.over.raw["unread"].items() - edit.old.raw.get("unread", {}).items():
-                    raise Refused(
-                        f"not reverted: memtui does not read {self.path}/{edit.over.id}/{file}, "
-                        "so could not bring it back. Remove it yourself, and try again"
-                    )
+                skill.check_restorable(edit.old, edit.over)
             if (
                 old := edit.over
                 if isinstance(edit, Restore)
