@@ -264,7 +264,9 @@ class StoreChanges:
                     for line in (*part.added, *part.removed)
                     for path in notes_on(line)
                 )
-                entries = [*dict.fromkeys(filter(None, notes))] or part.entries or last.entries[:1]
+                if linked := [*dict.fromkeys(filter(None, notes))]:
+                    part = replace(part, is_between_entries=False)
+                entries = linked or part.entries or last.entries[:1]
                 shares.setdefault(last, []).append(replace(part, entries=entries))
         return {
             change: sorted(hunks, key=lambda hunk: (hunk.new_start, bool(hunk.added)))

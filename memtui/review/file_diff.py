@@ -34,6 +34,8 @@ class Hunk:
     """By index into `removed`: the file in which that line now stands."""
     moved_from: Mapping[int, str] = field(default_factory=dict)
     """By index into `added`: the file that the line came from."""
+    is_between_entries: bool = False
+    """No entry holds it, as with a heading, and `entries` has the nearest."""
 
     @property
     def tracked(self) -> TrackedEntry | None:

@@ -136,14 +136,14 @@ class StoreDiff:
             "renamed" if old_path else "removed" if self.is_gone(path) else "changed" if before else "new"
         )
         waiting = self.waiting.get(path) or [*filter(None, [self.note_in(path)])]
-        hunks = [replace(hunk, entries=_entries_in(hunk, waiting)) for hunk in hunks_between(before, after)]
+        hunks = [_with_entries(hunk, waiting) for hunk in hunks_between(before, after)]
         return FileDiff(self.identity, path, status, before, after, hunks, old_path)
 
 
-def _entries_in(hunk: Hunk, waiting: Sequence[TrackedEntry]) -> Sequence[TrackedEntry]:
-    """Return the entries of a file that a hunk touches, or else the nearest."""
+def _with_entries(hunk: Hunk, waiting: Sequence[TrackedEntry]) -> Hunk:
+    """Give a hunk the entries of its file that it touches, or else the nearest."""
     if len(waiting) < 2:
-        return waiting
+        return replace(hunk, entries=waiting)
     first, last = hunk.new_start + 1, hunk.new_start + len(hunk.added)
     removed = "\n".join(hunk.removed)
 
@@ -155,4 +155,7 @@ def _entries_in(hunk: Hunk, waiting: Sequence[TrackedEntry]) -> Sequence[Tracked
         kept = set(entry.text.split("\n")) if tracked.before else set()
         return any(line.strip() in removed for line in old_lines - kept if line.strip())
 
-    return [*filter(is_touched, waiting)] or [min(waiting, key=lambda each: abs(each.entry.line - first))]
+    if touched := [*filter(is_touched, waiting)]:
+        return replace(hunk, entries=touched)
+    nearest = min(waiting, key=lambda each: abs(each.entry.line - first))
+    return replace(hunk, entries=[nearest], is_between_entries=True)

@@ -56,16 +56,18 @@ def facts_about(open_store: OpenStore, cost: int, text_tools: TextTools) -> list
     facts = [
         Fact(f"{store.format}, {store.scope} scope, {counted(len(snapshot.entries), 'entry', 'entries')}")
     ]
-    facts += [
-        Fact(trouble, True) for trouble in dict.fromkeys((*troubles_of(open_store), *snapshot.warnings))
-    ]
+    for trouble in dict.fromkeys((*troubles_of(open_store), *snapshot.warnings)):
+        facts.append(
+            Fact(trouble, True, next((each for each in snapshot.gauges if fill(each) in trouble), None))
+        )
     if open_store.repair:
         facts.append(Fact(f"a repair is on offer: {open_store.repair}", True))
     if open_store.error:
         return facts
     if open_store.read_only:
         facts.append(Fact(f"read-only: {open_store.read_only}", True))
-    for gauge in snapshot.gauges:
+    told = [fact.gauge for fact in facts]
+    for gauge in (each for each in snapshot.gauges if each not in told):
         tight = gauge.used >= NEARLY_FULL * gauge.limit
         facts.append(Fact(fill(gauge) + f"; when full, {gauge.when_full}" * tight, tight, gauge))
     change = cost_change(cost, open_store.costs_at_last_review.get(text_tools.tokens.name))

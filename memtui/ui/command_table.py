@@ -17,12 +17,20 @@ def _no_entry(state: State) -> str | None:
     return None if state.targets else "there is no entry here"
 
 
+def _no_marked_entry(state: State) -> str | None:
+    """A changed heading can be in no entry, and a key must not act on another in its place."""
+    stop = state.current_stop
+    if stop and stop.hunk.is_between_entries and not (state.selection or state.reading):
+        return state.keys.fill("this change is in no entry: {revert_hunk} reverts it, {next_change} goes on")
+    return _no_entry(state)
+
+
 def _no_living_entry(state: State) -> str | None:
     if any(tracked.state == "removed" for tracked in state.targets):
         return state.keys.fill(
             "it is no longer in the store: {revert} brings it back, {approve} accepts that"
         )
-    return _no_entry(state)
+    return _no_marked_entry(state)
 
 
 def _no_group(state: State) -> str | None:
@@ -166,7 +174,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("fit", "L", "fit", "Fit the index under its load limit; shows the plan first",
                 "memtui.ui.commands.notes:fit"),
         Command("delete", "d", "delete", "Delete; History keeps it",
-                "memtui.ui.commands.decide:delete", _no_entry),
+                "memtui.ui.commands.decide:delete", _no_marked_entry),
         Command("tidy", "f", "mend", "In Fading, apply the remedy of the row or the selection",
                 "memtui.ui.commands.upkeep:tidy", _no_remedy, applies=_in_fading),
         Command("sweep", "W", "sweep", "Sweep: apply the remedies of Fading in bulk",
@@ -180,7 +188,7 @@ SECTIONS: dict[str, tuple[Command, ...]] = {
         Command("redact", "X", "redact", "Redact secrets in every copy; cannot be undone",
                 "memtui.ui.commands.decide:redact", _no_entry),
         Command("purge", "D", "purge", "Purge: delete and erase every copy; asks first",
-                "memtui.ui.commands.decide:purge", _no_entry),
+                "memtui.ui.commands.decide:purge", _no_marked_entry),
     ),
     "Recall": (
         Command("recall", "r", "recall", "Ask what the agent would recall",

@@ -39,6 +39,14 @@ def quoted(entries: Sequence[TrackedEntry]) -> str:
     return f"“{words_of_entry(entries[0].entry, _QUOTED)}”"
 
 
+def refusal_in_words(state: State, refusal: str) -> str:
+    """Return a refusal with the hashes of the entries acted on replaced by their words."""
+    if not _HASH.search(refusal):
+        return refusal
+    named = {short_id(tracked.id): tracked for tracked in (*state.whole_targets, *state.targets)}
+    return _HASH.sub(lambda match: quoted([named[match[0]]]) if match[0] in named else match[0], refusal)
+
+
 def summary_in_words(state: State, action: PastAction, summary: str | None = None) -> str:
     """Return an action's summary with each id replaced by its entry's words. The journal holds only ids."""
     journal, summary = state.core.workspace.journal, summary or action.summary

@@ -17,6 +17,7 @@ from memtui.errors import MemtuiError, Refused
 from memtui.review.overview import Overview
 from memtui.text.safe import one_line
 from memtui.ui.command_table import COMMANDS
+from memtui.ui.names import refusal_in_words
 from memtui.ui.preview import LivePreview
 from memtui.ui.screens.main import MainScreen
 from memtui.ui.screens.picker import Option, Picker
@@ -102,7 +103,8 @@ class Window:
         if not isinstance(fault, MemtuiError | OSError):
             self.faults.append(fault)
             fault = MemtuiError(f"memtui has a fault here: {type(fault).__name__}: {fault}")
-        self.say(str(fault).replace(f"{Path.home()}/", "~/"), "bad")
+        said = str(fault).replace(f"{Path.home()}/", "~/")
+        self.say(refusal_in_words(self.state, said) if isinstance(fault, Refused) else said, "bad")
 
     def _show(self, overview: Overview, by_person: bool) -> None:
         self._opened.set()

@@ -142,3 +142,39 @@ async def test_a_merge_of_unlike_entries_promises_no_saving(reviewed):
     async with reviewing(reviewed) as me:
         await me.press("6", "space", "space", "m")
         assert "To merge" in me.screen and "frees about" not in me.screen
+
+
+async def test_no_key_acts_on_another_entry_than_the_marked_change(home, project):
+    rules = "## Rules\n" + "".join(f"- Shelf {number} is for pots.\n" for number in range(12))
+    clay, line = note("clay", "Which clay we buy", "Buff."), "- [clay](clay.md) — about the clay\n"
+    folder = write_memory(
+        home, project, {"clay.md": clay, "MEMORY.md": f"# Memory\n\n{rules}\n## Notes\n{line}- Lock up.\n"}
+    )
+    approve_everything()
+    with (folder / "MEMORY.md").open("a") as file:
+        file.write("- Stir the glaze.\n- Wipe the foot.\n")
+    (folder / "clay.md").write_text(clay.replace("Buff", "Red"))
+    done("pin", "clay.md")  # Its heading comes along, and is a change with no entry.
+    written = (folder / "MEMORY.md").read_text()
+    async with reviewing() as me:
+        await me.go_to("Stir the glaze")
+        for key in "dDpeM":
+            await me.press(key)
+            assert "this change is in no entry" in me.status
+        assert (folder / "MEMORY.md").read_text() == written
+        await me.press("right", "d")
+        assert "Deleted “Stir the glaze.”" in me.status
+
+
+async def test_a_refusal_names_an_entry_by_its_words(project):
+    write(project, {"CLAUDE.md": "- Wedge the clay.\n"})
+    async with reviewing() as me:
+        await me.press("X")
+        assert "“Wedge the clay.”: no secret found" in me.status
+
+
+async def test_stores_says_once_that_an_index_is_nearly_full(home, project):
+    write_memory(home, project, {"MEMORY.md": "".join(f"- Pot {number} dried.\n" for number in range(197))})
+    async with reviewing() as me:
+        await me.press("S")
+        assert me.screen.partition("─ Stores")[2].partition("read by")[0].count("197 of 200 lines") == 1
