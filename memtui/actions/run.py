@@ -130,7 +130,7 @@ class Runner:
                 outcome.tokens_freed += self._served_tokens(change.before) - self._served_tokens(change.after)
             for before, after, _ in part.changes[:_CHANGES_TOLD]:
                 caveats = [part.store.caveat(after or before)]
-                is_alone = len(part.changes) == 1 and not outcome.action.reverses
+                is_alone = len(part.changes) == 1 and outcome.action.verb == "edit"
                 if is_alone and before and after and before.text != after.text:
                     caveats.append(part.store.rewrite_caveat(before, after))
                 outcome.remarks += filter(None, caveats)

@@ -290,7 +290,7 @@ class Store(ABC, Generic[T]):
         return None
 
     def rewrite_caveat(self, before: Entry, after: Entry) -> str | None:
-        """A warning to show after one entry's text has changed, such as that its summary has not."""
+        """A warning to show after one entry's text was edited, such as that its summary has not."""
         return None
 
     def correction(

@@ -178,3 +178,21 @@ async def test_stores_says_once_that_an_index_is_nearly_full(home, project):
     async with reviewing() as me:
         await me.press("S")
         assert me.screen.partition("─ Stores")[2].partition("read by")[0].count("197 of 200 lines") == 1
+
+
+async def test_sets_show_which_is_kept_and_conflicts_name_their_files(home, project):
+    same = "Sieve every glaze twice through an eighty mesh screen before it goes into the bucket."
+    files = {
+        f"{start}_of_sieving_all_the_studio_glazes.md": note(start, "Sieving", same)
+        for start in ("rule", "way")
+    }
+    for name, cone in (("kiln", 9), ("firing", 10)):
+        files[f"{name}.md"] = note(name, f"The {name}", f"The big gas kiln is fired for {cone} hours.")
+    write_memory(home, project, files)
+    async with reviewing(size=(80, 24)) as me:
+        await me.press("3")
+        assert "… ← keep" in me.detail
+        await me.press("4")
+        assert "kiln.md" in me.detail and "firing.md" in me.detail
+        await me.press("c")
+        assert me.status.startswith("✓") and "unchanged" not in me.status

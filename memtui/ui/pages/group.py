@@ -14,7 +14,7 @@ from memtui.review.groups import Group
 from memtui.text.plural import counted
 from memtui.text.safe import one_line
 from memtui.ui.hints import with_keys
-from memtui.ui.lines import Line, Span, excerpt, fit, marked, wrap
+from memtui.ui.lines import Line, Span, excerpt, fit, marked, width_of, wrap
 from memtui.ui.names import store_name, summary_in_words
 from memtui.ui.pages.entry import age_of, changed_text
 from memtui.ui.pages.page import Page, PageRow
@@ -84,15 +84,14 @@ def _card(state: State, group: Group, at: int, width: int, is_chosen: bool) -> l
     name = ("older", "newer")[at] if group.why else excerpt(tracked.entry.where or short_id(tracked.id))
     if group.why and None in (other.entry.time for other in group.entries):
         name += ", at a guess"
-    head: Line = (
-        [(f"● {name}", colours.key), (" ← keep" * (not group.is_overlap), colours.key)]
-        if is_chosen
-        else [(f"○ {name}", colours.muted)]
-    )
-    head += [(" ◆", colours.accent)] if tracked.pinned else []
-    head += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
+    head: Line = [(f"● {name}", colours.key) if is_chosen else (f"○ {name}", colours.muted)]
+    marks: Line = [(" ← keep", colours.key)] if is_chosen and not group.is_overlap else []
+    marks += [(" ◆", colours.accent)] if tracked.pinned else []
+    marks += [(" ! flagged", colours.bad)] if state.queues.flags(tracked) else []
+    head = [*fit(head, max(min(width_of(head), width - width_of(marks)), 1)), *marks]
+    place = f"{excerpt(tracked.entry.where)}\n" if group.why and tracked.entry.where else ""
     when = f"\n{age}" if (age := age_of(state, tracked)) else ""
-    source: Line = [(store_name(state, state.open_store_of(tracked).store) + when, colours.muted)]
+    source: Line = [(place + store_name(state, state.open_store_of(tracked).store) + when, colours.muted)]
     about = excerpt(tracked.entry.description or " › ".join(tracked.entry.context))
     heading = [fit([(about, colours.strong)], width)] * bool(about)
     if group.sentences:
