@@ -40,6 +40,13 @@ class Patch(NamedTuple):
             done = offset + len(old)
         return b"".join((*parts, data[done:]))
 
+    def shows_in(self, data: bytes) -> bool | None:
+        """Whether data that was written to since holds the new bytes or the old. None if both or neither."""
+        text = data.decode("latin-1")
+        has_old = all(old in text for _, old, _ in self.hunks)
+        has_new = all(new in text for _, _, new in self.hunks)
+        return None if has_old == has_new else has_new
+
     def reversed(self) -> Patch:
         hunks, shift = [], 0
         for offset, old, new in self.hunks:

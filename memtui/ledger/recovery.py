@@ -78,7 +78,9 @@ def _evidence(part: StoreRecord, contents: Contents) -> set[bool]:
         {patch.before: False, patch.after: True}.get(checksum(data))
         for patch, data in _with_contents(part, contents)
     }
-    if None in evidence and (snapshot := Reader(part.store).read()).image:
+    if None in evidence and all(map(_only_moves, _real_changes(part))):
+        evidence.update(patch.shows_in(data or b"") for patch, data in _with_contents(part, contents))
+    elif None in evidence and (snapshot := Reader(part.store).read()).image:
         evidence.update(_verdicts(part, snapshot))
         evidence.update(True for change in _real_changes(part) if _half_written(part, snapshot, change))
         # An entry can lie in two files. If the unwritten ones are all that it lacks, it was half made.
@@ -87,6 +89,12 @@ def _evidence(part: StoreRecord, contents: Contents) -> set[bool]:
                 verdicts = _verdicts(part, parse(part.store, _overlaid(part, snapshot.image, forward)))
                 evidence.add((bool(verdicts) and all(verdicts)) or None)
     return {sign for sign in evidence if sign is not None}
+
+
+def _only_moves(change: EntryChange) -> bool:
+    """Such an entry reads the same before and after, so only the bytes can tell."""
+    before, after, _ = change
+    return bool(before and after and before.fingerprint == after.fingerprint)
 
 
 def _verdicts(part: StoreRecord, snapshot: Snapshot) -> list[bool | None]:

@@ -8,17 +8,20 @@ from memtui.actions.move import MoveEntries
 from memtui.actions.pin import PinEntries
 from memtui.actions.undo import Undo
 from tests.conformance.specimen import ONE_OF_EACH
+from tests.safety.world import THOROUGH
 
 TEXT = "Zebra crossings are repainted each August."
 
 
 @pytest.mark.parametrize("source_name", ONE_OF_EACH)
-def test_move_to_every_format_and_undo(build, source_name):
+def test_move_to_other_formats_and_undo(build, source_name):
     source = build(source_name)
     source.core.run(AddEntry(source.open_store, TEXT))
     source.approve_all()
     source.core.run(PinEntries(source.holding(TEXT)))
-    for name in ONE_OF_EACH:
+    # Usually each format sends to five others, and so receives from five.
+    at = list(ONE_OF_EACH).index(source_name)
+    for name in ONE_OF_EACH if THOROUGH else [*ONE_OF_EACH, *ONE_OF_EACH][at : at + 15 : 3]:
         target = build(name, elsewhere=True)
         target.approve_all()
         before = source.contents()[1], target.contents()
