@@ -13,7 +13,7 @@ from memtui.disk.limits import STORE_BYTES
 from memtui.errors import MemtuiError, Unreadable
 from memtui.formats.agent_memory import AgentMemory, default_path
 from memtui.formats.codex.layout import FOLDERS, SUMMARY
-from memtui.formats.plain_folder import PlainFolder
+from memtui.formats.plain_folder import PlainFolder, is_note
 from memtui.stores.base import Store
 from memtui.stores.places import Places, repository_root
 
@@ -71,6 +71,10 @@ def stores_at(name: str | Path, plain_folder: bool = True) -> list[Store]:
                 stores += kind.recognise(path)
     if path.is_dir():
         stores = distinct([*stores, *_project_stores(path), *_codex_memories(path)])
+        if plain_folder and not stores:
+            from memtui.formats.skills import Skills
+
+            stores += Skills.at(path, is_note)
         if plain_folder and not stores and (plain := PlainFolder.at(path)) and not stores_below(path):
             stores += plain
         stores = stores or [project_store(path)]

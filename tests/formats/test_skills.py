@@ -184,7 +184,7 @@ def test_a_store_of_another_format_inside_a_skill_opens_as_itself(folder):
 
 
 def test_a_folder_that_was_reviewed_as_plain_markdown_keeps_its_approvals(project):
-    write(project / "lore", {"glue/SKILL.md": skill("glue")})
+    write(project / "lore", {"glue/SKILL.md": skill("glue"), "paper.md": "- Paper has a grain.\n"})
     done("approve", "--all", "--store", "lore")
     (project / ".claude").mkdir()
     (project / ".claude/skills").symlink_to("../lore")
@@ -271,3 +271,14 @@ def test_a_file_that_is_not_read_still_counts_as_a_change(folder):
     assert (script.read_text(), waiting()) == (approved, {})
     link.unlink()
     assert "no copy" in refused("revert", "fold")
+
+
+@pytest.mark.parametrize("name", ["lore", "."])
+def test_a_named_folder_of_skills_may_have_any_name(project, name):
+    write(
+        project / name, {"glue/SKILL.md": skill("glue"), "glue/mix.sh": "echo mix\n", "README.md": "Ours\n"}
+    )
+    done("approve", "--all", "--store", name)
+    write(project / name, {"glue/mix.sh": FETCH})
+    assert waiting("--store", name) == {"glue": "changed"}
+    assert run("report", "--store", name, "--fail-on", "flagged").status == 1

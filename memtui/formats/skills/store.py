@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -67,6 +67,18 @@ class Skills(Store[list[Entry]]):
         store = cls(folder, "user") if is_users else cls(folder, "project", repository_root(folder))
         return [store] if path == folder or store._reviews(path) else []
 
+    @classmethod
+    def at(cls, folder: Path, is_note: Callable[[Path], bool]) -> list[Self]:
+        """Return a folder of any name as a store, if it has skills and no note outside them."""
+        skills = {main.parent.name for main in folder.glob(f"[!.]*/{locations.MAIN_FILE}")}
+        if not skills or Path.home().is_relative_to(folder):
+            return []
+        with suppress(Unreadable):
+            notes = filter(is_note, locations.list_folder(folder).files)
+            if all(note.relative_to(folder).parts[0] in skills for note in notes):
+                return [cls(folder, "project", repository_root(folder))]
+        return []
+
     def _is_empty(self) -> bool:
         with suppress(OSError):
             names = (name for name in os.listdir(self.path) if not name.startswith("."))
@@ -94,8 +106,8 @@ class Skills(Store[list[Entry]]):
 
     @property
     def label(self) -> str:
-        is_inside = self.project and self.path.is_relative_to(self.project)
-        name = os.path.relpath(self.path, self.project) if is_inside else f"{self.path.parent.name}/skills"
+        is_inside = self.project in self.path.parents
+        name = os.path.relpath(self.path, self.project) if is_inside else "/".join(self.path.parts[-2:])
         return f"{name} ({self.scope})"
 
     def files(self) -> Iterable[Path]:
