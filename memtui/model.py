@@ -143,6 +143,11 @@ class Entry:
         return isinstance(self.raw, dict) and ("gaps" in self.raw or "topic" in self.raw)
 
     @property
+    def is_ordered(self) -> bool:
+        """Whether its place among the other entries is reviewed."""
+        return self.is_markdown or (isinstance(self.raw, dict) and "after" in self.raw)
+
+    @property
     def is_skill(self) -> bool:
         """Whether it tells how to do one task, and so makes no claim that holds outside that task."""
         return isinstance(self.raw, dict) and "skill" in self.raw

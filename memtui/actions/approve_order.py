@@ -1,4 +1,4 @@
-"""After an action, records the order of the Markdown blocks that no longer wait for review."""
+"""After an action, records the order of the entries that no longer wait for review."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def approve_order(plan: ActionPlan, stores: Iterable[str]) -> None:
 def _approve_in(plan: ActionPlan, store: str, decided: dict[str, Mark | None]) -> None:
     open_store, ledger = plan.open_stores[store], plan.context.workspace.ledger
     snapshot = plan.drafts[store].snapshot if store in plan.drafts else open_store.snapshot
-    if not any(entry.is_markdown for entry in snapshot.with_structure):
+    if not any(entry.is_ordered for entry in snapshot.with_structure):
         return
     from memtui.ledger.order import ApprovedOrder, order_digest  # It loads the Markdown package.
 

@@ -18,7 +18,7 @@ class MarkKind(StrEnum):
     ONCE_REMOVED = "once-removed"
     """In those files, by fingerprint: the person took it out, or accepted that it went."""
     ORDER = "order"
-    """The order of a store's Markdown blocks, as `ApprovedOrder` reads it."""
+    """The order of a store's entries, as `ApprovedOrder` reads it."""
     DISMISSED = "dismissed"
     """By fingerprint: the kinds of finding that are false alarms."""
     UNRELATED = "unrelated"

@@ -1,4 +1,4 @@
-"""The order in which the blocks of a store's Markdown files were approved.
+"""The order in which the blocks of a store's Markdown files, or Hermes' entries, were approved.
 
 Any line may depend on the one before it, so a line that changes places has changed. One mark holds the order
 of a whole store. A fingerprint cannot, since a new line would then change its neighbours.
@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 from memtui.ledger.marks import Mark
 from memtui.model import Entry, digest
@@ -81,7 +82,7 @@ class ApprovedOrder:
         others = _names_by_file(present)
         for file, waiting in _names_by_file(olds).items():
             turns, names = self._turns_in(file), others.get(file, {})
-            line = {turns[name]: block_raw(present[key]) for name, key in names.items() if name in turns}
+            line = {turns[name]: _raw(present[key]) for name, key in names.items() if name in turns}
             fixed = sorted(turns[name] for name, key in names.items() if name in turns and key in settled)
             for turn in sorted(line.keys() - set(fixed)):
                 at = bisect_left(fixed, turn)
@@ -92,7 +93,7 @@ class ApprovedOrder:
                 if (own := turns.get(name)) is not None:
                     before, after = bisect_left(fixed, own), bisect_right(fixed, own)
                     ends = (fixed[max(before - 1, 0) : before], fixed[after : after + 1])
-                    block_raw(olds[key]).update(
+                    _raw(olds[key]).update(
                         turn=own,
                         bounds=[[line[end[0]]["hash"], line[end[0]]["at"]] if end else None for end in ends],
                     )
@@ -163,9 +164,13 @@ def _names_by_file(blocks: Blocks) -> dict[str, dict[str, str]]:
     """By file, the key for each name. A note stands where its index line does."""
     found: dict[str, dict[str, str]] = {}
     for key, entry in blocks.items():
-        if raw := block_raw(entry):
-            found.setdefault(raw["file"], {})[_name(key)] = key
+        if raw := _raw(entry):
+            found.setdefault(raw.get("file", ""), {})[_name(key)] = key
     return {_hidden(file.casefold()): names for file, names in found.items()}
+
+
+def _raw(entry: Entry) -> dict[str, Any]:
+    return entry.raw if entry.is_ordered and not entry.is_markdown else block_raw(entry)
 
 
 def _is_nested(entry: Entry) -> bool:

@@ -93,11 +93,11 @@ def review(
         if removed:
             accepted = ledger.values(store, MarkKind.ONCE_REMOVED)
             removed = _removed_on_this_branch(removed, stored, once, accepted, git())
-    if not old_marks:
+    if not (old_marks or order):
         return StoreReview(entries + removed, [])
     from memtui.ledger.structure import PlaceReview
 
-    places = PlaceReview(entries, removed, old_marks.headings)
+    places = PlaceReview(entries, removed, old_marks.headings if old_marks else ())
     places.judge_contexts(placed, approved)
     if order:
         moved = order.out_of_place(settled := places.settled())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memtui.disk.files import Decoded
 from memtui.errors import Refused
-from memtui.model import Add, Delete, Edit, Restore, Update, digest
+from memtui.model import Add, Delete, Edit, Entry, Restore, Update, digest
 
 MARK = "§"
 SEPARATOR = f"\n{MARK}\n"
@@ -88,7 +88,7 @@ def edited(layout: SegmentedFile, edits: Sequence[Edit]) -> SegmentedFile:
     newline = layout.source.newline
     pieces: list[Segment | None] = list(layout.pieces)
     following: dict[int, list[Segment]] = {}
-    returning = []
+    returning, moving = [], []
 
     def piece(text: str, gap: str = "") -> Segment:
         return Segment(gap, text.replace("\n", newline), text)
@@ -106,17 +106,35 @@ def edited(layout: SegmentedFile, edits: Sequence[Edit]) -> SegmentedFile:
             following.setdefault(after, []).append(piece(checked(edit.text)))
         elif not isinstance(edit, Restore):
             raise Refused("Hermes has no pins or links, and loads every entry; edit or delete it instead")
+        elif (room := _room(layout, edit.old)) and not (edit.over and room[0] < edit.over.place < room[1]):
+            moving.append((edit.old.raw["turn"], room[0], edit.old.raw["text"]))
+            if edit.over:
+                pieces[edit.over.place] = None
         elif edit.over:
             pieces[edit.over.place] = piece(edit.old.raw["text"], layout.pieces[edit.over.place].gap)
         else:
             returning.append(edit.old.raw)
-    result = [new for at, old in enumerate([*pieces, None]) for new in (old, *following.get(at, ())) if new]
+    for _, after, text in sorted(moving, reverse=True):
+        following.setdefault(after, []).insert(0, piece(text))
+    slots = enumerate([None, *pieces, None], -1)
+    result = [new for at, old in slots for new in (old, *following.get(at, ())) if new]
     landmarks = [landmark(held.text) for held in result] if returning else []
     for raw in sorted(returning, key=lambda raw: raw["position"]):
         at = _old_place(landmarks, raw["position"], raw["after"])
         result.insert(at, piece(raw["text"]))
         landmarks.insert(at, landmark(raw["text"]))
     return layout._replace(pieces=result)
+
+
+def _room(layout: SegmentedFile, old: Entry) -> tuple[int, int] | None:
+    """Return the positions between which the approved order has an entry, if the file is as reviewed."""
+    if not (bounds := old.raw.get("bounds")):
+        return None
+    for name, at in filter(None, bounds):
+        if at >= len(layout.pieces) or landmark(layout.pieces[at].text) != name:
+            return None
+    before, after = bounds
+    return before[1] if before else -1, after[1] if after else len(layout.pieces)
 
 
 def _old_place(landmarks: list[str], position: int, after: str) -> int:

@@ -100,16 +100,17 @@ class Hermes(Store[ParsedSegments]):
         seen: set[str] = set()
         for position, (piece, block) in enumerate(zip(parsed.layout.pieces, parsed.blocks, strict=True)):
             line += segments.with_line_feeds(piece.gap).count("\n")
+            own = segments.landmark(piece.text)
             yield Entry(
                 piece.text,
                 where=f"{self.path.name}:{line}",
                 line=line,
                 advice=tuple(_advice(piece.text, block, piece.text in seen, settings)),
-                raw={"text": piece.text, "position": position, "after": after},
+                raw={"text": piece.text, "position": position, "after": after, "hash": own, "at": position},
                 place=position,
             )
             line += piece.text.count("\n")
-            after = segments.landmark(piece.text)
+            after = own
             seen.add(piece.text)
 
     def apply(self, snapshot: Snapshot[ParsedSegments], edits: Sequence[Edit], now: float) -> Image:
