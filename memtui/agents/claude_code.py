@@ -7,7 +7,7 @@ from pathlib import Path
 from memtui.agents.imports import first_few
 from memtui.agents.rule import LoadRule, drop_hidden_blocks
 from memtui.agents.search import FileSearch
-from memtui.agents.start.claude_code import EXCLUDED, MOST_BYTES, held_back_for
+from memtui.agents.start.claude_code import EXCLUDED, IMPORTED, MOST_BYTES, held_back_for
 from memtui.agents.start.claude_settings import MANAGED_FOLDERS, ClaudeSettings, managed_folders
 from memtui.stores.base import Gauge
 from memtui.stores.shapes.loaded_file import LoadedFile
@@ -15,6 +15,9 @@ from memtui.stores.shapes.loaded_file import LoadedFile
 
 class ClaudeFile(LoadRule):
     import_hops = 4
+
+    def loads_import(self, path: Path) -> bool:
+        return not path.suffix or path.suffix[1:].lower() in IMPORTED.split()
 
     def for_imports(self) -> LoadRule:
         return ClaudeFile(nested=self.nested)

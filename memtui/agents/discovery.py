@@ -79,14 +79,17 @@ def _add_loaded(search: FileSearch) -> None:
     for name, agent in AGENTS.items():
         own = agent.own_folder(places)
         for path in dict.fromkeys(part.path for part in files_of(name, places).parts):
-            if not is_text(path) or os.path.realpath(path) in search.found:
+            is_inside = path.is_relative_to(places.project) and is_within(path, places.project)
+            if not (is_text(path) or (is_inside and os.path.isfile(path))):
+                continue
+            if os.path.realpath(path) in search.found:
                 continue
             rule = _LOADED_BY.get(name, rule_class_of(path)).for_path(path)
             rule = LoadRule() if isinstance(rule, UnknownFile) else rule
             # A project's files can name any path, so elsewhere only an agent's usual places are opened.
             if path.parent == own or any(path.is_relative_to(own / folder) for folder in _USERS_FOLDERS):
                 search.offer(path, rule)
-            elif path.is_relative_to(places.project) and is_within(path, places.project):
+            elif is_inside:
                 search.offer(path, rule, places.project)
             elif path.name in _IN_PARENTS and path.parent in places.project.parents:
                 search.offer(path, rule, path.parent)
@@ -126,7 +129,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _store_path(path: Path) -> Path:
-    """Resolve links, unless only the link's own name or place tells which agent loads the file."""
+    """Resolve links, unless only the link's own name or place tells the file's agent or type."""
     target = Path(os.path.realpath(path))
     loses_agent = rule_class_of(target) is UnknownFile and rule_class_of(path) is not UnknownFile
-    return path if loses_agent or claude_code.is_managed(path) else target
+    loses_type = is_text(path) and not is_text(target)
+    return path if loses_agent or loses_type or claude_code.is_managed(path) else target

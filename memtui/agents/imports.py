@@ -59,7 +59,7 @@ def advise_of_imports(file: LoadedFile) -> None:
         names = imports_in(file.document.text, entry.place)
         if files := [name for name in names if Path(name).suffix or name.startswith((".", "~", "/"))]:
             entry.advice += (Advice("info", f"imports {first_few(files)}, whose text is not in this entry"),)
-            file.remark = file.remark or "imported Markdown files are stores of their own"
+            file.remark = file.remark or "imported files are stores of their own"
             if entry not in file.losses and not all(map(_is_opened_as_store, files)):
                 file.inexact = "it imports files that memtui may not list"
 

@@ -41,6 +41,10 @@ class LoadRule:
         """Return the rule for the files that this one imports."""
         return type(self)(nested=self.nested)
 
+    def loads_import(self, path: Path) -> bool:
+        """Whether the agent loads an imported file of this type."""
+        return True
+
     def depends_on(self) -> Sequence[Path]:
         """The other files whose change alters what is loaded of this one."""
         return ()

@@ -103,7 +103,8 @@ class FileSearch:
             for name in imported_by(importer.real_path)[:_IMPORTS_TRIED]:
                 written = home / name[2:] if name.startswith("~/") else importer.real_path.parent / name
                 path = Path(os.path.normpath(written))
-                if not is_text(path) or (boundary and not is_within(path, boundary)):
+                is_loaded = is_text(path) or importer.rule_of_imports.loads_import(path)
+                if not is_loaded or (boundary and not is_within(path, boundary)):
                     continue
                 file = importer.file._replace(path=path)
                 if path.is_relative_to(project) and not home.is_relative_to(project):

@@ -120,7 +120,7 @@ def test_hits_are_entries_in_the_agents_order_and_each_file_has_its_cost(home, p
     answer = done("boot", "--for", "claude-code")
     assert answer.keys() == done("boot").keys()
     assert [hit["text"] for hit in answer["hits"][:3]] == ["Be brief.", "Use tabs.", "@data.json"]
-    assert [hit["id"] for hit in answer["hits"][3:]] == [None, entry_with("The body")["id"]]
+    assert [hit["id"] for hit in answer["hits"][3:]] == ["data.json", entry_with("The body")["id"]]
     assert [file["kind"] for file in answer["files"]] == ["instructions"] * 3 + ["index"]
     assert sum(file["tokens"] for file in answer["files"]) == pytest.approx(answer["tokens"], abs=8)
     assert [left["why"] for left in answer["left_out"] if left["store"].startswith(str(project))] == [

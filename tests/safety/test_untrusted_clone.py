@@ -133,6 +133,9 @@ def test_index_lines_and_imports(home, project, outside):
     ways += [ways[0].replace("..", "%2e%2e"), f"file://{ways[1]}", ways[0].replace("/", "\\")]
     index = "".join(f"- [Diary {number}]({way}) — notes\n" for number, way in enumerate(ways))
     claude_code.write(project / ".claude/agent-memory/planner", {"MEMORY.md": index})
+    (outside / "diary.json").write_text(json.dumps(PRIVATE))
+    (project / "linked.json").symlink_to(outside / "diary.json")
+    ways += ["linked.json", *(way.replace(".md", ".json") for way in ways)]
     for name in ("CLAUDE.md", "GEMINI.md"):
         (project / name).write_text("".join(f"- See @{way}\n" for way in ways))
     assert_stays_inside(project, outside)

@@ -23,7 +23,7 @@ _USERS = "user's private global instructions for all projects"
 _PROJECTS = "project instructions, checked into the codebase"
 _LOCAL = "user's private project instructions, not checked in"
 EXCLUDED = "claudeMdExcludes names it"
-_IMPORTED = """
+IMPORTED = """
     md txt text rst adoc org tex json yaml yml toml ini cfg conf properties xml html css csv log sql env lock
     diff patch proto graphql py js ts go rs sh tsx jsx java kt c h cpp cs rb php swift bash lua vue
     mjs cjs scss zsh ps1 bat r pl scala dart ex svelte gradle cmake hpp
@@ -185,7 +185,7 @@ class _Instructions:
         ending = path.suffix[1:].lower()
         if not self._may_reach(path, origin, by_import=True):
             self._start.leave_out(path, "imported from outside the working folder, which is not approved")
-        elif not ending or ending in _IMPORTED.split():
+        elif not ending or ending in IMPORTED.split():
             self._file(path, origin, is_rule, hops)
         else:
             self._start.leave_out(path, f"Claude Code does not import .{ending} files")

@@ -6,12 +6,12 @@ The format only parses and edits. `memtui.agents` finds the files and says what 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memtui.model import Entry
-from memtui.stores.base import Image, Snapshot
+from memtui.model import Edit, Entry
+from memtui.stores.base import Abilities, Image, Snapshot
 from memtui.stores.places import Places, repository_root
 from memtui.stores.shapes.markdown_file import MarkdownFileStore
 
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 _MARKDOWN = (".md", ".mdc", ".markdown", ".cursorrules", ".windsurfrules")
 _COPIES = (".sample", ".example", ".template", ".orig", ".bak", ".txt")
+_PROSE = (".txt", ".text", ".rst", ".adoc", ".org")
+# A name with no ending may as well be a script, a Makefile or .env.
+_PROSE_NAMES = ("readme", "rules", "notes", "instructions", "conventions", "contributing")
 
 
 class InstructionFile(MarkdownFileStore):
@@ -47,14 +50,28 @@ class InstructionFile(MarkdownFileStore):
         from memtui.formats.instruction_files.dated_lines import split_dated
         from memtui.stores.markdown import MarkdownFile
 
+        if not is_text(self.path):
+            from memtui.formats.instruction_files.whole_file import whole_document
+
+            return whole_document(self.path, data)
         return MarkdownFile(self.path, data, adjust=split_dated)
 
     def parse(self, image: Image) -> Snapshot[LoadedFile]:
         from memtui.formats.instruction_files.dated_lines import has_dated_lines, recut
 
         snapshot = super().parse(image)
-        snapshot.recut = recut if has_dated_lines(snapshot.parsed.document.text) else None
+        if not is_text(self.path):
+            snapshot.abilities = Abilities(own_ids=True)
+        elif has_dated_lines(snapshot.parsed.document.text):
+            snapshot.recut = recut
         return snapshot
+
+    def apply(self, snapshot: Snapshot[LoadedFile], edits: Sequence[Edit], now: float) -> Image:
+        if is_text(self.path):
+            return super().apply(snapshot, edits, now)
+        from memtui.formats.instruction_files.whole_file import restored
+
+        return {str(self.path): restored(snapshot.parsed.document, edits)}
 
     def caveat(self, entry: Entry | None) -> str | None:
         return "the agent sees this from its next session"
@@ -79,4 +96,4 @@ def is_markdown(path: Path) -> bool:
 
 
 def is_text(path: Path) -> bool:
-    return is_markdown(path) or path.suffix.lower() == ".txt"
+    return is_markdown(path) or path.suffix.lower() in _PROSE or path.name.lower() in _PROSE_NAMES
