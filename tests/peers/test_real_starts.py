@@ -7,17 +7,10 @@ from tests.support.layouts import MARKER, RandomLayout, compare, text_sent
 from tests.support.listed_layouts import LISTED
 from tests.support.small_layouts import OF_A_SUBAGENT, SMALL
 
-_SEEDS = {"claude-code": 6, "codex": 6, "gemini": 1, "opencode": 1}
-_SLOW = ("gemini", "opencode")
+_SEEDS = {"claude-code": 6, "codex": 6, "gemini": 2, "opencode": 2}
 
 
-def _is_quick(name):
-    """Of a slow client, only the first layout, which holds most of its rules."""
-    agent = LISTED[name].agent
-    return agent not in _SLOW or name == next(each for each in LISTED if LISTED[each].agent == agent)
-
-
-@pytest.mark.parametrize("name", [*LISTED, *SMALL] if THOROUGH else [*filter(_is_quick, LISTED)])
+@pytest.mark.parametrize("name", [*LISTED, *SMALL])
 def test_the_client_sends_the_expected_words(name, monkeypatch):
     layout = (LISTED | SMALL)[name]
     layout.lay_out(monkeypatch)
