@@ -44,9 +44,28 @@ class RevertHunk(Action):
         file, hunk = self.file, self.hunk
         draft, name = plan.drafts[file.store], os.path.basename(file.path)
         refuse_if_changed(draft, file)
-        replace_lines(draft, file.path, range(hunk.new_start, hunk.new_start + len(hunk.added)), hunk.removed)
+        hunks = _with_other_ends(file, hunk)
+        replace_lines(
+            draft,
+            file.path,
+            *((range(each.new_start, each.new_start + len(each.added)), each.removed) for each in hunks),
+        )
         plan.count = 1
-        return f"reverted the change at line {hunk.new_start + 1} of {name}"
+        what = "the change" if len(hunks) == 1 else "both ends of the move"
+        return f"reverted {what} at line {hunk.new_start + 1} of {name}"
+
+
+def _with_other_ends(file: FileDiff, hunk: Hunk) -> list[Hunk]:
+    """Add the hunks that lines moved to or from. Half of a move would drop a line, or repeat it."""
+
+    def moved(each: Hunk) -> set[str]:
+        ends = (*(each.removed[at] for at in each.moved_to), *(each.added[at] for at in each.moved_from))
+        return {line.strip() for line in ends}
+
+    lines, earlier = moved(hunk), set[str]()
+    while lines != earlier:
+        earlier, lines = lines, lines.union(*(ends for ends in map(moved, file.hunks) if ends & lines))
+    return [each for each in file.hunks if moved(each) & lines] or [hunk]
 
 
 @dataclass(frozen=True)
@@ -72,7 +91,7 @@ class RestoreLost(Action):
                 self._bring_back_empty(plan, source)
             now = lines_of(path, draft.image.get(path))
             at, lines = placed_as_before(now, source.before, sentence.line, sentence.passage)
-            replace_lines(draft, path, range(at, at), lines)
+            replace_lines(draft, path, (range(at, at), lines))
             targets[os.path.basename(path)] = None
         return f"restored {counted(len(self.sentences), 'sentence')} to {', '.join(targets)}"
 
@@ -81,7 +100,7 @@ class RestoreLost(Action):
         draft = plan.drafts[file.store]
         draft.edit([Restore(tracked.entry) for hunk in file.hunks for tracked in hunk.entries])
         now = lines_of(file.path, draft.image.get(file.path))
-        replace_lines(draft, file.path, range(front_matter_lines(now), len(now)), [])
+        replace_lines(draft, file.path, (range(front_matter_lines(now), len(now)), []))
 
 
 def refuse_if_changed(draft: Draft, file: FileDiff) -> None:
@@ -89,12 +108,13 @@ def refuse_if_changed(draft: Draft, file: FileDiff) -> None:
         raise Refused(f"{os.path.basename(file.path)} was changed by someone else, so nothing was written")
 
 
-def replace_lines(draft: Draft, path: str, span: range, lines: Sequence[str]) -> None:
-    """Every other line keeps its bytes, and the file its encoding and its way of ending."""
+def replace_lines(draft: Draft, path: str, *changes: tuple[range, Sequence[str]]) -> None:
+    """Make `changes`, given in the file's order. Other lines keep their bytes, and the file its encoding."""
     decoded = decode(Path(path), draft.image.get(path, b""))
     is_open_ended = bool(decoded.text) and not decoded.text.endswith(("\n", "\r"))
     kept = lines_with_ends(decoded.text + decoded.newline * is_open_ended)
-    kept[span.start : span.stop] = [line + decoded.newline for line in lines]
+    for span, lines in reversed(changes):
+        kept[span.start : span.stop] = [line + decoded.newline for line in lines]
     text = "".join(kept).removesuffix(decoded.newline * is_open_ended)
     could_load = not draft.snapshot.owner_error
     draft.replace(draft.store.within_bounds({**draft.image, path: decoded.encode(text)}, draft.snapshot))

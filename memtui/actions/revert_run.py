@@ -80,7 +80,7 @@ class RevertRun(Action):
             refuse_if_changed(plan.drafts[file.store], file)
         # From the bottom up, so that the places of the other hunks hold.
         for file, edit in sorted(self.edits, key=_place, reverse=True):
-            replace_lines(plan.drafts[file.store], file.path, _span(edit), edit.lines)
+            replace_lines(plan.drafts[file.store], file.path, (_span(edit), edit.lines))
         if self.whole:
             Revert(self.whole).plan(plan)
         plan.count = self.changes

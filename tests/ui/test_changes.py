@@ -200,3 +200,28 @@ async def test_a_fold_names_the_lead_in_that_it_hides(project):
     (project / "CLAUDE.md").write_text(rules)
     async with reviewing(size=SMALL) as me:
         assert "Kiln › Never:" in me.detail and "- - fire alone" in me.detail
+
+
+@pytest.mark.parametrize(
+    ("name", "mark", "between"),
+    [("project/CLAUDE.md", "- ", "\n"), (".hermes/memories/MEMORY.md", "", "\n§\n")],
+)
+@pytest.mark.parametrize("stop", [[], ["right"]])
+async def test_taking_back_either_end_of_a_move_neither_drops_nor_repeats_the_line(
+    home, project, name, mark, between, stop
+):
+    texts = [
+        "Pears ripen indoors.",
+        "The ladder is in the barn.",
+        "Never prune in frost.",
+        "Cider takes a month.",
+    ]
+    lines, file = [mark + text for text in texts], home / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(approved := between.join(lines))
+    done("approve", "--all")
+    file.write_text(between.join([lines[3], *lines[:3]]))
+    async with reviewing() as me:
+        await me.press(*stop, "b")
+        assert "both ends of the move" in me.status
+    assert file.read_text() == approved
