@@ -1,6 +1,6 @@
 """Code review for the memory of coding agents. The names here load on first use, so importing is free."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FastEmbedEmbedder", "HashingEmbedder", "MemoryEntry", "MemoryStore", "RecallHit"]
 
 TYPE_CHECKING = False  # Type checkers take this name as true, and `typing` is slow to import.

@@ -1,5 +1,6 @@
 """The archives in releases/: homes that a released memtui wrote."""
 
+import os
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -18,6 +19,7 @@ def unpack(archive, home):
             if member.isfile():
                 (home / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (home / member.name).write_bytes(opened.extractfile(member).read())
+                os.utime(home / member.name, (member.mtime, member.mtime))
     relocate(home / ".memtui" / "ledger.sqlite", KEPT_HOME, str(home))
     for edit in home.glob(".memtui/unsaved/*.json"):
         edit.write_text(edit.read_text().replace(KEPT_HOME, str(home)))

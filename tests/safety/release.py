@@ -29,6 +29,7 @@ from tests.safety.archives import KEPT_HOME, RELEASES, relocate
 from tests.safety.world import EXAMPLES, agent_adds, core_on, living, with_text
 from tests.support.commands import done
 from tests.support.environment import scratch_environment
+from tests.support.projects import write
 
 _NAMED_AFTER_THEIR_PATH = ("claude_code/topics", "claude_code/single-file", "openchamber/project")
 _SETTINGS = """\
@@ -82,7 +83,9 @@ def write_archive(home, target):
     stores = {}
     for example in EXAMPLES.keys() - _NAMED_AFTER_THEIR_PATH:
         folder = home / example.replace("/", "-")
-        (folder / "project").mkdir(parents=True)
+        # By this file's date the unpacked project is known for the same clone, and keeps its undo.
+        description = write(folder / "project", {".git/description": ""}) / ".git/description"
+        os.utime(description, (NOW // 1, NOW // 1))
         path = EXAMPLES[example](folder, folder / "project")
         (folder / "project" / ".mcp.json").unlink(missing_ok=True)
         stores[str(path.relative_to(home))] = _review(path)
@@ -91,7 +94,7 @@ def write_archive(home, target):
     relocate(home / ".memtui" / "ledger.sqlite", str(home), KEPT_HOME)
     with tarfile.open(target, "w:gz") as archive:
         for child in sorted(home.iterdir()):
-            if child.name != ".memtui-cache":
+            if child.name not in (".memtui-cache", ".local"):
                 archive.add(child, child.name)
 
 
@@ -135,7 +138,8 @@ def _json_fields(home):
     first, second = "mem_0001", "mem_0002"
     for command, *words in (
         ["stores"], ["report"], ["summary"], ["recall", "pears prices", "--no-decay", "--budget", 8],
-        ["boot"],
+        ["boot"], ["diff"], ["log"], ["blame", first], ["tidy", "--dry-run"],
+        ["delete", second, "--propose", "It is out of date."], ["proposals"], ["reject", 1],
         ["add", "Quinces keep."], ["approve", first], ["edit", first, "--text", "Fernway sells bulbs."],
         ["pin", first], ["unpin", first], ["watch", "bulbs", first], ["watch"], ["merge", first, second],
         ["undo"], ["redo"], ["supersede", first, "--text", "Fernway is shut."], ["revert", "mem_0003"],
@@ -151,7 +155,7 @@ def public_surface(home):
 
 if __name__ == "__main__":
     RELEASES.mkdir(exist_ok=True)
-    for write in (
+    for record in (
         lambda home: write_archive(home, RELEASES / f"{memtui.__version__}.tar.gz"),
         lambda home: (RELEASES / f"{memtui.__version__}.txt").write_text(
             "\n".join(sorted(public_surface(home))) + "\n"
@@ -161,4 +165,4 @@ if __name__ == "__main__":
             os.environ.clear()
             os.environ.update(scratch_environment(Path(folder).resolve()))
             os.chdir(folder)
-            write(Path(folder).resolve())
+            record(Path(folder).resolve())

@@ -31,7 +31,7 @@ def test_its_ledger_and_settings_open_whole(version, home):
             unread = [
                 [tracked.id, tracked.entry.text, "new", False]
                 for tracked in core.workspace.open_stores[0].entries
-                if tracked.entry.where.startswith("SOUL.md:")
+                if version == "0.1.0" and tracked.entry.where.startswith("SOUL.md:")
             ]
             shown_now = view(core)
             for entry in unread:
