@@ -23,7 +23,7 @@ def read_file(path: Path | str, limit: int) -> bytes | None:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise Unreadable(path, f"is {_describe_file_type(status.st_mode)}, not a regular file")
+            raise Unreadable(path, f"is {describe_file_type(status.st_mode)}, not a regular file")
         if status.st_size <= limit:
             with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                 data = file.read(status.st_size + 1) or b""
@@ -66,7 +66,7 @@ def peek(path: Path, size: int = 4096) -> bytes:
     return start.removeprefix(codecs.BOM_UTF8)
 
 
-def _describe_file_type(mode: int) -> str:
+def describe_file_type(mode: int) -> str:
     if stat.S_ISDIR(mode):
         return "a folder"
     if stat.S_ISFIFO(mode):

@@ -96,11 +96,19 @@ def _corrupted(example, path, files):
     return not data.startswith(b"SQLite")
 
 
+_TABLES = {
+    "gortex": ["memories"],
+    "timmy": ["memory_entries"],
+    "claude_mem": ["observations", "session_summaries"],
+}
+
+
 def _wiped(example, path, files):
     for file in files:
         if file.read_bytes().startswith(b"SQLite"):
             connection = sqlite3.connect(file, isolation_level=None)
-            connection.execute(f"DELETE FROM {'memories' if 'gortex' in example else 'memory_entries'}")
+            for table in _TABLES[example.partition("/")[0]]:
+                connection.execute(f"DELETE FROM {table}")
             connection.close()
         else:
             file.unlink()

@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,14 +45,15 @@ def small_disk(folder):
         pytest.skip("mounting is not allowed here; the test with a file size limit stands in")
 
     def leave(free):
-        with open(folder / "filler", "wb", buffering=0) as filler:
-            if free is not None:
-                filler.write(bytes(shutil.disk_usage(folder).free - free))
+        filler.truncate(0)
+        if free is not None:
+            os.pwrite(filler.fileno(), bytes(shutil.disk_usage(folder).free - free), 0)
 
     try:
         shutil.copytree(kept, folder, dirs_exist_ok=True)
         shutil.rmtree(kept)
-        yield leave
+        with tempfile.TemporaryFile(dir=folder) as filler:  # It has no name, so no store reads it.
+            yield leave
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
 
@@ -134,7 +136,7 @@ def test_a_store_deleted_while_open_is_not_written_and_can_be_restored(example, 
             core.run(EditEntries([seen], "Kestrels have left."))
         assert states(core)[seen.entry.text] == "removed"
         if in_database:
-            with pytest.raises(Refused, match="start the agent once"):
+            with pytest.raises(Refused, match=r"start the agent once|run Claude Code in this project"):
                 core.run(Rebuild(core.workspace.open_stores[0]))
             assert not any(file.exists() for file in files)
         else:

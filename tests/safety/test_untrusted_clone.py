@@ -74,8 +74,9 @@ def test_any_file_or_folder_of_a_store_may_be_a_link(example, home, project, out
     for place in tried:
         for dangling in (False, True):
             start.return_to()
-            place.rename(outside / place.name)
-            place.symlink_to(outside / ("absent" if dangling else place.name))
+            # Under its own name it would make `outside` a project of the person's, which is counted.
+            place.rename(outside / f"moved{place.suffix}")
+            place.symlink_to(outside / ("absent" if dangling else f"moved{place.suffix}"))
             assert_stays_inside(project, outside)
     record_property("links", 2 * len(tried))
 

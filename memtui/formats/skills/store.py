@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from memtui.disk import limits, locks
+from memtui.disk.files import describe_file_type
 from memtui.errors import Refused, Unreadable
 from memtui.formats.skills import locations
 from memtui.formats.skills.receipts import Files, Receipts, record_files
@@ -175,8 +176,8 @@ class Skills(Store[list[Entry]]):
         for main in listing.crowded:
             yield main, f"what {os.path.dirname(main)} has past {locations.MOST_FILES} files"
         for path in (path for path in listing.files if str(path) not in image):
-            if (os.path.isfile(path) or os.path.islink(path)) and self.skips(path):
-                yield str(path), f"{path} is {'a link' if path.is_symlink() else 'over 1 MiB'}"
+            if self.skips(path):
+                yield str(path), f"{path} is {_why_skipped(path)}"
 
     def apply(self, snapshot: Snapshot[list[Entry]], edits: Sequence[Edit], now: float) -> Image:
         from memtui.formats.skills import skill
@@ -272,3 +273,10 @@ def _sources(edit: Edit) -> Sequence[Entry]:
     if isinstance(edit, Add):
         return [edit.beside] if edit.beside else []
     return [edit.old] if isinstance(edit, Restore) else edit.absorbs if isinstance(edit, Update) else []
+
+
+def _why_skipped(path: Path) -> str:
+    with suppress(OSError):
+        if not stat.S_ISREG(mode := os.lstat(path).st_mode):
+            return "a link" if stat.S_ISLNK(mode) else describe_file_type(mode)
+    return "over 1 MiB"
