@@ -136,7 +136,7 @@ def test_what_is_passed_over_is_named_and_is_never_deleted(home, folder):
     report = done("report")
     named = sorted(Path(warning.split()[2]).name for warning in report["stores"][0]["warnings"])
     assert named == ["film.mp4", "key", "kit", "pipe", "private"]
-    assert [note["kind"] for note in entry_with("Sew the")["notes"]] == ["odd", "odd"]
+    assert [note["kind"] for note in entry_with("Sew the")["notes"]] == ["odd"] * 3
     assert "Okapi" not in json.dumps(report)
     done("delete", "bind")
     assert sorted(os.listdir(folder / "bind")) == ["film.mp4", "pipe", "private"]
