@@ -44,18 +44,19 @@ def stores(core: Core, arguments: Namespace) -> int:
 def _list(core: Core) -> None:
     """A line for each store, under the agents that read it, and only the facts that need attention."""
     readership = core.preview.readership()
-    by_readers: dict[str, list[OpenStore]] = {}
+    by_readers: dict[str, list[tuple[OpenStore, list[Fact]]]] = {}
     for open_store in core.workspace.open_stores:
-        by_readers.setdefault(readership.facts(open_store)[0].text, []).append(open_store)
+        read_by, *lone_rules = readership.facts(open_store)
+        by_readers.setdefault(read_by.text, []).append((open_store, lone_rules))
     about = "" if core.text_tools.exact_tokens else "~"
-    for readers, open_stores in by_readers.items():
+    for readers, rows in by_readers.items():
         say(f"entries  tokens  {readers}")
-        for open_store in open_stores:
+        for open_store, lone_rules in rows:
             cost = core.preview.standing_cost(open_store)
             tokens = f"{about}{cost:,}" if cost else "-"
             say(f"{len(open_store.snapshot.entries):>7,} {tokens:>7}  {one_line(str(open_store.store.path))}")
             warnings = (fact for fact in facts_about(open_store, cost, core.text_tools) if fact.is_warning)
-            for fact in (*warnings, *readership.facts(open_store)[1:]):
+            for fact in (*warnings, *lone_rules):
                 say(f"{'':17}{_worded(fact)}")
         say()
     if by_readers:
